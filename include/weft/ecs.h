@@ -1,0 +1,14 @@
+// The entity-component store, usable with no scheduler and no pool.
+#ifndef WEFT_ECS_H
+#define WEFT_ECS_H
+
+#include <weft/ctx.h>
+#include <weft/entity.h>
+#include <weft/events.h>
+#include <weft/query.h>
+#include <weft/relation.h>
+#include <weft/term.h>
+#include <weft/view.h>
+#include <weft/world.h>
+
+#endif
