@@ -1,0 +1,73 @@
+# Installs the headers, the libraries, weft-bench, a CMake package and pkg-config files. Both kinds
+# of package are relocatable, and ask only for the dependencies of the layers that a user names.
+include(CMakePackageConfigHelpers)
+set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
+
+install(DIRECTORY include/weft TYPE INCLUDE)
+
+# weft_install_targets(PART TARGET...): a part of the CMake package that can be loaded alone.
+function(weft_install_targets part)
+  install(TARGETS ${ARGN} EXPORT weft-${part})
+  install(EXPORT weft-${part} NAMESPACE weft:: DESTINATION ${package_dir})
+endfunction()
+
+# weft_install_pc(NAME LIBS REQUIRES DEPENDENCIES): NAME.pc. Users of a static library link its
+# dependencies themselves, so there they are public.
+function(weft_install_pc name libs requires dependencies)
+  if(BUILD_SHARED_LIBS)
+    set(requires_private ${dependencies})
+  else()
+    string(APPEND requires " ${dependencies}")
+  endif()
+  cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_INCLUDEDIR
+             BASE_DIRECTORY ${CMAKE_INSTALL_FULL_LIBDIR} OUTPUT_VARIABLE includedir)
+  configure_file(cmake/weft.pc.in ${name}.pc @ONLY)
+  install(FILES ${PROJECT_BINARY_DIR}/${name}.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
+endfunction()
+
+weft_install_targets(sched weft_ecs weft_sched)
+if(BUILD_SHARED_LIBS)
+  weft_install_pc(weft-sched "-lweft_ecs" "" "")
+else()
+  weft_install_pc(weft-sched "-lweft_sched -lweft_ecs -lm" "" "")
+endif()
+
+if(WEFT_JOBS)
+  set(jobs_dependencies ck)
+  set(WEFT_WITH_HWLOC OFF)
+  if(TARGET PkgConfig::WEFT_HWLOC_LIB)
+    set(jobs_dependencies "ck hwloc")
+    set(WEFT_WITH_HWLOC ON)
+  endif()
+  weft_install_targets(jobs weft_jobs)
+  weft_install_pc(weft-jobs "-lweft_jobs -pthread -lm" "" ${jobs_dependencies})
+endif()
+
+if(WEFT_RUNTIME)
+  weft_install_targets(runtime weft_runtime)
+  weft_install_pc(weft "-lweft_runtime" "weft-sched weft-jobs" libuv)
+elseif(WEFT_JOBS)
+  weft_install_pc(weft "" "weft-sched weft-jobs" "")
+else()
+  weft_install_pc(weft "" weft-sched "")
+endif()
+weft_install_targets(all weft)
+
+configure_file(cmake/weft-config.cmake.in weft-config.cmake @ONLY)
+if(PROJECT_VERSION_MAJOR EQUAL 0)
+  set(compatibility SameMinorVersion)
+else()
+  set(compatibility SameMajorVersion)
+endif()
+write_basic_package_version_file(weft-config-version.cmake COMPATIBILITY ${compatibility})
+install(FILES ${PROJECT_BINARY_DIR}/weft-config.cmake ${PROJECT_BINARY_DIR}/weft-config-version.cmake
+        DESTINATION ${package_dir})
+
+if(TARGET weft-bench)
+  cmake_path(RELATIVE_PATH CMAKE_INSTALL_FULL_LIBDIR
+             BASE_DIRECTORY ${CMAKE_INSTALL_FULL_BINDIR} OUTPUT_VARIABLE bin_to_lib)
+  if(BUILD_SHARED_LIBS)
+    set_target_properties(weft-bench PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
+  endif()
+  install(TARGETS weft-bench)
+endif()

@@ -1,0 +1,23 @@
+# CPack settings for the .deb and the tarball.
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The Weft project")
+set(CPACK_PACKAGE_VENDOR "The Weft project")
+set(CPACK_PACKAGE_DESCRIPTION "Weft's headers and libraries, its CMake and pkg-config files, and weft-bench.")
+set(CPACK_PACKAGE_FILE_NAME weft-${PROJECT_VERSION}-linux-${CMAKE_SYSTEM_PROCESSOR})
+set(CPACK_STRIP_FILES ON)
+
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION libdevel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+# The pkg-config files name these, and static libraries need them to link.
+set(CPACK_DEBIAN_PACKAGE_DEPENDS libc6-dev)
+if(WEFT_JOBS)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libck-dev")
+endif()
+if(WEFT_WITH_HWLOC)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libhwloc-dev")
+endif()
+if(WEFT_RUNTIME)
+  string(APPEND CPACK_DEBIAN_PACKAGE_DEPENDS ", libuv1-dev")
+endif()
+include(CPack)

@@ -1,0 +1,18 @@
+enable_language(ASM)
+file(GLOB sources CONFIGURE_DEPENDS *.c *.S)
+weft_add_layer(jobs ${sources})
+
+weft_require(WEFT_CK ck "install libck-dev, or configure with -DWEFT_JOBS=OFF")
+target_link_libraries(weft_jobs PRIVATE PkgConfig::WEFT_CK Threads::Threads)
+
+if(WEFT_HWLOC)
+  pkg_check_modules(WEFT_HWLOC_LIB QUIET IMPORTED_TARGET GLOBAL hwloc>=2)
+endif()
+if(TARGET PkgConfig::WEFT_HWLOC_LIB)
+  target_compile_definitions(weft_jobs PRIVATE WEFT_HAVE_HWLOC)
+  target_link_libraries(weft_jobs PRIVATE PkgConfig::WEFT_HWLOC_LIB)
+endif()
+
+if(WEFT_UCONTEXT)
+  target_compile_definitions(weft_jobs PRIVATE WEFT_USE_UCONTEXT)
+endif()
