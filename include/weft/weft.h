@@ -4,18 +4,13 @@
 #define WEFT_WEFT_H
 
 #include <weft/base.h>
-#include <weft/executor.h>
-#if __has_include(<weft/ecs.h>)
 #include <weft/ecs.h>
-#endif
-#if __has_include(<weft/jobs.h>)
+#include <weft/executor.h>
 #include <weft/jobs.h>
-#endif
+#include <weft/plan.h>
+#include <weft/sched.h>
 #if __has_include(<weft/runtime.h>)
 #include <weft/runtime.h>
-#endif
-#if __has_include(<weft/sched.h>)
-#include <weft/sched.h>
 #endif
 
 #endif

@@ -1,6 +1,7 @@
 """layers.py ROOT: the library's includes follow its layers and form no cycle.
 
-A public header belongs to the lowest layer whose own header (weft/ecs.h, say) reaches it.
+A public header belongs to the lowest layer whose own header (weft/ecs.h, say) reaches it. One
+that only weft/weft.h reaches belongs to the lowest layer that may include all that it does.
 """
 
 import graphlib
@@ -55,15 +56,23 @@ def read_graph(root: Path) -> Graph:
     }
 
 
+def reach(graph: Graph, header: str) -> set[str]:
+    """The header and the public headers that it includes, however indirectly."""
+    found, pending = {header}, [header]
+    while pending:
+        fresh = {name for name in graph.get(pending.pop(), []) if name.startswith(PUBLIC)} - found
+        found |= fresh
+        pending += fresh
+    return found
+
+
 def public_layers(graph: Graph) -> dict[str, str]:
     layers = {f"{PUBLIC}{layer}.h": layer for layer in USES} | {f"{PUBLIC}executor.h": "base"}
-    for layer in USES:
-        pending = [header for header, owner in layers.items() if owner == layer]
-        while pending:
-            for header in graph.get(pending.pop(), []):
-                if header.startswith(PUBLIC) and header not in layers:
-                    layers[header] = layer
-                    pending.append(header)
+    for layer in ["jobs", "ecs", "sched", "runtime"]:
+        layers = dict.fromkeys(reach(graph, f"{PUBLIC}{layer}.h"), layer) | layers
+    for header in reach(graph, f"{PUBLIC}weft.h") - layers.keys():
+        needs = {layers[name] for name in reach(graph, header) if name in layers}
+        layers[header] = next(layer for layer in USES if needs <= USES[layer])
     return layers
 
 
@@ -86,8 +95,9 @@ def allowed(file: str, included: str, layers: dict[str, str]) -> bool:
 def problems(root: Path) -> Iterator[str]:
     graph = read_graph(root)
     layers = public_layers(graph)
+    reached = reach(graph, f"{PUBLIC}weft.h")
     for file, includes in graph.items():
-        if file.startswith(PUBLIC) and file not in layers:
+        if file.startswith(PUBLIC) and file not in reached:
             yield f"{file}: weft/weft.h does not include it"
         for included in includes:
             if not allowed(file, included, layers):

@@ -8,14 +8,15 @@ import doc_code
 import layers
 
 CLEAN = {
-    "include/weft/weft.h": "#include <weft/ecs.h>\n#include <weft/jobs.h>\n#include <weft/sched.h>",
+    "include/weft/weft.h": "#include <weft/jobs.h>\n#include <weft/plan.h>",
+    "include/weft/plan.h": "#include <weft/sched.h>",
     "include/weft/ecs.h": "#include <stddef.h>",
     "include/weft/jobs.h": "",
     "include/weft/sched.h": '#include "system.h"',
     "include/weft/system.h": "#include <weft/ecs.h>",
     "ecs/world.h": "#include <weft/ecs.h>",
     "jobs/pool.c": "#include <sched.h>\n#include <ck_ec.h>",
-    "sched/plan.h": '#include "ecs/world.h"',
+    "sched/plan.h": '#include "ecs/world.h"\n#include <weft/plan.h>',
     "docs/examples/one.c": "int main(void) {\n    int a = 0;\n\n    a++;\n    return a;\n}",
     "docs/guide.md": "```c\nint a = 0;\n// ...\nreturn a;\n```\n[one](examples/one.c#L1)",
     "README.md": "```c\n#include <weft/weft.h>\nstatic size_t count;\n```",
@@ -24,6 +25,7 @@ FAULTS = [
     ("ecs/up.c", '#include "sched/plan.h"', "may not include sched/plan.h"),
     ("ecs/up.c", '#include "../sched/plan.h"', "may not include sched/plan.h"),
     ("ecs/up.c", "#include <weft/system.h>", "may not include include/weft/system.h"),
+    ("ecs/up.c", "#include <weft/plan.h>", "may not include include/weft/plan.h"),
     ("sched/pool.c", "#include <weft/jobs.h>", "may not include include/weft/jobs.h"),
     ("sched/loop.c", "#include <uv.h>", "may not include <uv.h>"),
     ("runtime/room.c", '#include "ecs/world.h"', "may not include ecs/world.h"),
