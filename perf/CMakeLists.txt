@@ -1,0 +1,42 @@
+# The scenes, which tests and examples share, and weft-bench. Both use only Weft's public API.
+file(GLOB scenes CONFIGURE_DEPENDS scenes/*.c)
+add_library(weft_scenes STATIC ${scenes})
+target_include_directories(weft_scenes PUBLIC ${PROJECT_SOURCE_DIR})
+target_link_libraries(weft_scenes PUBLIC weft::weft m)
+# Without errno to set, sqrtf is one correctly rounded instruction.
+target_compile_options(weft_scenes PRIVATE -fno-math-errno)
+
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+weft_add_program(weft-bench ${sources})
+
+string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
+string(STRIP "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${config}}" flags)
+if(WEFT_SANITIZE)
+  string(APPEND flags " -O1 -fsanitize=${WEFT_SANITIZE}")
+endif()
+if(WEFT_BENCH_NATIVE)
+  target_compile_options(weft_scenes PRIVATE -march=native)
+  target_compile_options(weft-bench PRIVATE -march=native)
+  string(APPEND flags " -march=native")
+endif()
+set_source_files_properties(hardware.c PROPERTIES COMPILE_DEFINITIONS "BENCH_FLAGS=\"${flags}\"")
+
+# oneTBB is not instrumented, so sanitizers would misjudge it.
+if(NOT WEFT_SANITIZE AND NOT CMAKE_CROSSCOMPILING AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tbb_host.cpp)
+  include(CheckLanguage)
+  check_language(CXX)
+  if(CMAKE_CXX_COMPILER)
+    enable_language(CXX)
+    find_package(TBB 2021 CONFIG QUIET)
+  endif()
+  if(TBB_FOUND)
+    target_sources(weft-bench PRIVATE tbb_host.cpp)
+    target_link_libraries(weft-bench PRIVATE TBB::tbb)
+    target_compile_definitions(weft-bench PRIVATE BENCH_TBB_HOST)
+  endif()
+endif()
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compare/CMakeLists.txt)
+  add_subdirectory(compare)
+  target_compile_definitions(weft-bench PRIVATE BENCH_COMPARE)
+endif()

@@ -1,0 +1,48 @@
+// weft-bench: picks the command. Results go to stdout, and everything else to stderr.
+#include "perf/commands.h"
+#include "perf/output.h"
+#include <stdlib.h>
+#include <string.h>
+
+static const struct {
+    const char *name, *operands, *summary;
+    int (*run)(int argc, char **argv);
+} commands[] = {
+#ifdef BENCH_COMPARE
+    {"compare", "[WORKLOAD...]", "measure Weft beside plain arrays and other libraries",
+     compare_main},
+#endif
+    {"", "", "", NULL},
+};
+static const size_t command_count = sizeof commands / sizeof *commands;
+
+static int print_help(void) {
+    puts("Usage: weft-bench COMMAND [FLAG...]\n");
+    for (size_t i = 0; i < command_count; i++) {
+        printf("  %-7s %-15s %s\n", commands[i].name, commands[i].operands, commands[i].summary);
+    }
+    puts("\nweft-bench COMMAND --help lists a command's flags; --version prints the version.");
+    return EXIT_SUCCESS;
+}
+
+static int dispatch(int argc, char **argv) {
+    if (argc < 2) {
+        complain("name a command; see weft-bench --help");
+        return EXIT_USAGE;
+    }
+    if (!strcmp(argv[1], "--help") || !strcmp(argv[1], "-h")) return print_help();
+    if (!strcmp(argv[1], "--version")) {
+        printf("weft-bench %d.%d.%d\n", WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH);
+        return EXIT_SUCCESS;
+    }
+    for (size_t i = 0; i < command_count; i++) {
+        if (!strcmp(argv[1], commands[i].name)) return commands[i].run(argc - 1, argv + 1);
+    }
+    complain("unknown command \"%s\"; see weft-bench --help", argv[1]);
+    return EXIT_USAGE;
+}
+
+int main(int argc, char **argv) {
+    const int status = dispatch(argc, argv);
+    return output_close(stdout, "the standard output") ? status : EXIT_FAILURE;
+}

@@ -1,0 +1,2 @@
+// The arena's types.
+#include "perf/scenes/arena.h"
