@@ -29,7 +29,6 @@ function(weft_add_layer layer)
     VERSION ${PROJECT_VERSION}
     SOVERSION ${WEFT_SOVERSION}
     INSTALL_RPATH $ORIGIN)
-  target_compile_features(${target} PUBLIC c_std_11)
   target_include_directories(${target}
     PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
            $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
