@@ -1,0 +1,39 @@
+// The scenes behind one interface, for weft-bench and the tests.
+#ifndef PERF_SCENES_SCENE_H
+#define PERF_SCENES_SCENE_H
+
+#include <weft/sched.h>
+
+WEFT_BEGIN_C
+
+enum { SCENE_MAX_SYSTEMS = 512 };
+
+typedef struct scene_options {
+    uint64_t entities, seed;
+    uint64_t cost;    ///< Rounds of arithmetic for each row, in `costly` and `synthetic`.
+    uint64_t systems; ///< In `synthetic`; from 1 to SCENE_MAX_SYSTEMS.
+    double conflicts; ///< In `synthetic`: the chance that a system reads another's result.
+} scene_options;
+
+/// A function that returns false has told the world's diagnostic callback why.
+typedef struct scene {
+    const char *name, *summary;
+    scene_options defaults; ///< A scene does not use the options whose default is 0.
+    size_t state_size;      ///< Zeroed memory for the functions, which must outlive the scheduler.
+    /// Registers types and adds systems in an empty world.
+    bool (*install)(void *state, weft_sched *sched, const scene_options *options);
+    /// Spawns the entities. A world that is to be loaded skips this.
+    bool (*populate)(void *state, weft_world *world, const scene_options *options);
+} scene;
+
+extern const scene scene_arena, scene_costly, scene_synthetic;
+
+/// Lists the scenes; NULL past the last.
+const scene *scene_at(size_t index);
+
+/// NULL if there is none of that name.
+const scene *scene_find(const char *name);
+
+WEFT_END_C
+
+#endif
