@@ -1,0 +1,48 @@
+// Switches between stacks, and tells the sanitizers. Only callee-saved registers travel: the signal
+// mask stays with the thread.
+#ifndef WEFT_JOBS_CONTEXT_H
+#define WEFT_JOBS_CONTEXT_H
+
+#if !defined(WEFT_USE_UCONTEXT) && !defined(__x86_64__) && !defined(__aarch64__)
+#define WEFT_USE_UCONTEXT
+#endif
+
+#ifdef __has_feature
+#define HAS_FEATURE(name) __has_feature(name)
+#else
+#define HAS_FEATURE(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || HAS_FEATURE(address_sanitizer)
+#define WEFT_ASAN
+#endif
+#if defined(__SANITIZE_THREAD__) || HAS_FEATURE(thread_sanitizer)
+#define WEFT_TSAN
+#endif
+
+#include <stddef.h>
+#ifdef WEFT_USE_UCONTEXT
+#include <ucontext.h>
+#endif
+
+/// A thread's own stack needs no set-up: switching away from it fills its context.
+typedef struct Context {
+#ifdef WEFT_USE_UCONTEXT
+    ucontext_t registers;
+#else
+    void *stack_pointer;
+#endif
+    void (*entry)(struct Context *context);
+    const void *stack;
+    size_t stack_size;
+    struct Context *previous; ///< Under AddressSanitizer, who switched here.
+    void *sanitizer;          ///< AddressSanitizer's fake stack, or ThreadSanitizer's fiber.
+} Context;
+
+/// The first switch to the context calls `entry`, which never returns.
+void weft__context_init(Context *context, void *stack, size_t size, void (*entry)(Context *));
+/// The context must not be running; its frames are dropped.
+void weft__context_free(Context *context);
+/// Returns when something switches back to `from`.
+void weft__context_switch(Context *from, Context *to);
+
+#endif

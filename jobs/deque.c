@@ -1,0 +1,100 @@
+// The deque's slower half: growing, stealing and reordering. The job at the top is only ever taken
+// by moving `top`, so a thief whose exchange succeeds has read a whole job.
+#include "jobs/deque.h"
+
+static size_t ring_size(int64_t mask) {
+    return CACHE_LINE + ((size_t)mask + 1) * sizeof(Slot);
+}
+
+static void use_ring(Deque *deque, Ring *ring) {
+    deque->mask = ring->mask;
+    deque->slots = ring->slots;
+    // Release: a thief that finds the ring finds the jobs copied into it.
+    atomic_store_explicit(&deque->ring, ring, memory_order_release);
+}
+
+void weft__deque_init(Deque *deque, Slot *slots) {
+    atomic_init(&deque->top, 0);
+    atomic_init(&deque->bottom, 0);
+    deque->first_ring = (Ring){.mask = FIRST_RING_SLOTS - 1, .slots = slots};
+    use_ring(deque, &deque->first_ring);
+}
+
+void weft__deque_free(Deque *deque, const weft_allocator *allocator) {
+    for (Ring *ring = RELAXED(&deque->ring), *older; ring->older; ring = older) {
+        older = ring->older;
+        allocator->release(allocator->user, ring, ring_size(ring->mask));
+    }
+}
+
+static Slot *own_slot(const Deque *deque, int64_t index) {
+    return &deque->slots[index & deque->mask];
+}
+
+bool weft__deque_grow(Deque *deque, const weft_allocator *allocator) {
+    int64_t mask = 2 * deque->mask + 1;
+    Ring *ring = allocator->allocate(allocator->user, ring_size(mask), CACHE_LINE);
+    if (!ring) return false;
+    *ring = (Ring){mask, (Slot *)((char *)ring + CACHE_LINE), RELAXED(&deque->ring)};
+    int64_t bottom = RELAXED(&deque->bottom);
+    for (int64_t i = atomic_load(&deque->top); i < bottom; i++) {
+        Job job;
+        slot_read(own_slot(deque, i), &job);
+        slot_write(&ring->slots[i & mask], job);
+    }
+    use_ring(deque, ring);
+    return true;
+}
+
+static bool accepts(const Filter *filter, const Job *job) {
+    if (!filter) return true;
+    for (uint32_t i = 0; i < filter->count; i++)
+        if (job->group == filter->groups[i] || job->root == filter->groups[i]) return true;
+    return false;
+}
+
+// Returns the index of the job that it read, or -1 if the deque is empty.
+static int64_t peek(const Deque *deque, bool at_bottom, Job *job) {
+    int64_t top = atomic_load(&deque->top);
+    int64_t bottom = atomic_load(&deque->bottom);
+    if (top >= bottom) return -1;
+    const Ring *ring = atomic_load_explicit(&deque->ring, memory_order_acquire);
+    int64_t index = at_bottom ? bottom - 1 : top;
+    slot_read(&ring->slots[index & ring->mask], job);
+    return index;
+}
+
+bool weft__deque_steal(Deque *deque, const Filter *filter, Job *job) {
+    int64_t top = peek(deque, false, job);
+    return top >= 0 && accepts(filter, job) &&
+           atomic_compare_exchange_strong(&deque->top, &top, top + 1);
+}
+
+bool weft__deque_offers(const Deque *deque, const Filter *filter, bool at_bottom) {
+    Job job;
+    return peek(deque, at_bottom, &job) >= 0 && accepts(filter, &job);
+}
+
+bool weft__deque_surface(Deque *deque, const Filter *filter) {
+    int64_t bottom = RELAXED(&deque->bottom), first = RELAXED(&deque->top) + 1;
+    Job job, other;
+    for (; first < bottom; first++) {
+        slot_read(own_slot(deque, first), &job);
+        if (accepts(filter, &job)) break;
+    }
+    if (first >= bottom) return false;
+
+    // As in a pop: once the bottom is lowered, all that lies past the top is the owner's alone.
+    atomic_store(&deque->bottom, first);
+    int64_t top = atomic_load(&deque->top);
+    int64_t kept = first > top ? first : top + 1;
+    for (int64_t i = kept; i < bottom; i++) {
+        slot_read(own_slot(deque, i), &job);
+        if (accepts(filter, &job)) continue;
+        slot_read(own_slot(deque, kept), &other);
+        slot_write(own_slot(deque, i), other);
+        slot_write(own_slot(deque, kept++), job);
+    }
+    atomic_store(&deque->bottom, bottom);
+    return true;
+}

@@ -1,0 +1,132 @@
+// A growing Chase-Lev deque of jobs. Its owner pushes and pops at the bottom, anyone steals from
+// the top, and each job leaves exactly once. Modelled in test/models/deque.pml.
+//
+// The ordering sits on the operations because ThreadSanitizer does not model fences.
+#ifndef WEFT_JOBS_DEQUE_H
+#define WEFT_JOBS_DEQUE_H
+
+#include "jobs/os.h"
+
+#include <stdatomic.h>
+#include <weft/jobs.h>
+
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define RELAXED(atomic) atomic_load_explicit(atomic, memory_order_relaxed)
+
+enum { FIRST_RING_SLOTS = 256, FILTER_GROUPS = 8 };
+
+typedef struct Group Group;
+
+typedef struct Job {
+    weft_job_fn fn;
+    void *arg;
+    Group *group;      ///< NULL if nobody counts the job.
+    const Group *root; ///< The outermost group known not to finish before the job. Only compared.
+} Job;
+
+/// Accepts the jobs that some group of the list cannot finish without. NULL accepts all.
+typedef struct Filter {
+    uint32_t count;
+    const Group *groups[FILTER_GROUPS];
+} Filter;
+
+/// Atomic because a thief that is about to lose its race may read a slot while it is rewritten.
+typedef struct Slot {
+    _Atomic(weft_job_fn) fn;
+    _Atomic(void *) arg;
+    _Atomic(Group *) group;
+    _Atomic(const Group *) root;
+} Slot;
+
+/// An outgrown ring lasts as long as the deque, since a thief may still be reading it.
+typedef struct Ring {
+    int64_t mask;
+    Slot *slots;
+    struct Ring *older;
+} Ring;
+
+typedef struct Deque {
+    // Both ends share a line: a thief reads both, and so does the owner.
+    _Alignas(CACHE_LINE) _Atomic int64_t top;
+    _Atomic int64_t bottom;
+    _Atomic(Ring *) ring;
+    int64_t mask; ///< The owner's copy of the ring's.
+    Slot *slots;  ///< Likewise.
+    _Alignas(CACHE_LINE) Ring first_ring;
+} Deque;
+
+/// `slots` has room for FIRST_RING_SLOTS, and outlasts the deque.
+void weft__deque_init(Deque *deque, Slot *slots);
+void weft__deque_free(Deque *deque, const weft_allocator *allocator);
+
+/// Owner only. Doubles the room; false without memory.
+bool weft__deque_grow(Deque *deque, const weft_allocator *allocator);
+
+/// Takes the oldest job if the filter accepts it. May also fail for losing a race.
+bool weft__deque_steal(Deque *deque, const Filter *filter, Job *job);
+
+/// Tells whether the filter accepts the oldest job, or with `at_bottom`, for the owner, the newest.
+bool weft__deque_offers(const Deque *deque, const Filter *filter, bool at_bottom);
+
+/// Owner only. Moves the accepted jobs to the bottom, and tells whether there were any. If so, the
+/// deque looked empty meanwhile, and the caller must wake sleepers as after a push.
+bool weft__deque_surface(Deque *deque, const Filter *filter);
+
+static inline void slot_read(const Slot *slot, Job *job) {
+    job->fn = RELAXED(&slot->fn);
+    job->arg = RELAXED(&slot->arg);
+    job->group = RELAXED(&slot->group);
+    job->root = RELAXED(&slot->root);
+}
+
+static inline void slot_write(Slot *slot, Job job) {
+    atomic_store_explicit(&slot->fn, job.fn, memory_order_relaxed);
+    atomic_store_explicit(&slot->arg, job.arg, memory_order_relaxed);
+    atomic_store_explicit(&slot->group, job.group, memory_order_relaxed);
+    atomic_store_explicit(&slot->root, job.root, memory_order_relaxed);
+}
+
+/// Never misses a job that stays queued throughout the call.
+static inline uint64_t deque_size(const Deque *deque) {
+    int64_t top = atomic_load(&deque->top);
+    int64_t size = atomic_load(&deque->bottom) - top;
+    return size > 0 ? (uint64_t)size : 0;
+}
+
+/// Owner only.
+static inline bool deque_has_room(const Deque *deque) {
+    // Acquire: a thief's read of a slot comes before the slot's reuse.
+    int64_t top = atomic_load_explicit(&deque->top, memory_order_acquire);
+    return RELAXED(&deque->bottom) - top <= deque->mask;
+}
+
+/// Owner only, with room.
+static inline void deque_push(Deque *deque, Job job) {
+    int64_t bottom = RELAXED(&deque->bottom);
+    slot_write(&deque->slots[bottom & deque->mask], job);
+    // Publishes the slot, and precedes the pusher's look for sleepers: a thread that announces its
+    // sleep either sees this job or is seen.
+    atomic_store(&deque->bottom, bottom + 1);
+}
+
+/// Owner only. Takes the newest job if it belongs to `group`; NULL takes any.
+static inline bool deque_pop(Deque *deque, const Group *group, Job *job) {
+    int64_t last = RELAXED(&deque->bottom) - 1;
+    if (RELAXED(&deque->top) > last) return false;
+    const Slot *slot = &deque->slots[last & deque->mask];
+    if (group && RELAXED(&slot->group) != group) return false;
+
+    // Pairs with a thief's reads of top, then bottom: one of the two sees the other coming.
+    atomic_store(&deque->bottom, last);
+    int64_t top = atomic_load(&deque->top);
+    if (UNLIKELY(top >= last)) {
+        bool won = top == last && atomic_compare_exchange_strong(&deque->top, &top, last + 1);
+        atomic_store_explicit(&deque->bottom, last + 1, memory_order_release);
+        if (!won) return false;
+    }
+    slot_read(slot, job);
+    return true;
+}
+
+#endif

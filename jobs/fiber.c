@@ -1,0 +1,81 @@
+// The pool of guard-paged stacks. An idle fiber is a worker's spare or in the pool's list, and the
+// lock on that list is taken only when a worker has none or too many.
+#include "jobs/pool.h"
+
+enum {
+    // Room for waits to nest before a fresh fiber is needed, beyond what a job can count on.
+    NESTING_ROOM = 128 << 10,
+    // For the pool's own frames between a check of the floor and the job.
+    FLOOR_MARGIN = 4 << 10,
+    // Stacks begin at different offsets in their page, or their tops would share a few cache sets.
+    COLOURS = 16,
+    COLOUR_STEP = 256,
+};
+
+size_t weft__fiber_mapping_size(size_t stack_size) {
+    size_t page = weft__os_page_size();
+    return (STACK_GUARD + stack_size + NESTING_ROOM + page - 1) / page * page;
+}
+
+static Fiber *map_fiber(weft_pool *pool, bool overdraw) {
+    uint64_t count = atomic_load(&pool->stack_count);
+    do {
+        if (count >= atomic_load(&pool->stack_limit) && !overdraw) return NULL;
+    } while (!atomic_compare_exchange_weak(&pool->stack_count, &count, count + 1));
+    char *mapping = pool->resources.map_stack(pool->mapping_size);
+    if (!mapping) {
+        atomic_fetch_sub(&pool->stack_count, 1);
+        return NULL;
+    }
+    size_t offset = pool->mapping_size - count % COLOURS * COLOUR_STEP - sizeof(Fiber);
+    offset -= offset % CACHE_LINE;
+    Fiber *fiber = (Fiber *)(mapping + offset);
+    fiber->mapping = mapping;
+    fiber->floor = (uintptr_t)mapping + STACK_GUARD + pool->desc.stack_size + FLOOR_MARGIN;
+    weft__context_init(&fiber->context, mapping + STACK_GUARD, offset - STACK_GUARD,
+                       weft__fiber_main);
+    return fiber;
+}
+
+static void unmap_fiber(weft_pool *pool, Fiber *fiber) {
+    weft__context_free(&fiber->context);
+    weft__os_unmap(fiber->mapping, pool->mapping_size);
+    atomic_fetch_sub(&pool->stack_count, 1);
+}
+
+bool weft__fiber_reserve(Worker *worker, bool overdraw) {
+    if (worker->spare) return true;
+    weft_pool *pool = worker->pool;
+    pthread_mutex_lock(&pool->fiber_lock);
+    Fiber *fiber = pool->idle_fibers;
+    if (fiber) pool->idle_fibers = fiber->next;
+    pthread_mutex_unlock(&pool->fiber_lock);
+    if (!fiber) fiber = map_fiber(pool, overdraw);
+    if (fiber) push_spare(worker, fiber);
+    return fiber != NULL;
+}
+
+static void give_back(weft_pool *pool, Fiber *fiber) {
+    if (atomic_load(&pool->stack_count) > atomic_load(&pool->stack_limit)) {
+        unmap_fiber(pool, fiber);
+        return;
+    }
+    pthread_mutex_lock(&pool->fiber_lock);
+    fiber->next = pool->idle_fibers;
+    pool->idle_fibers = fiber;
+    pthread_mutex_unlock(&pool->fiber_lock);
+}
+
+void weft__fiber_trim(Worker *worker, uint32_t keep) {
+    weft_pool *pool = worker->pool;
+    if (!worker->spare) return;
+    if (2 * RELAXED(&pool->stack_count) > RELAXED(&pool->stack_limit)) keep = 0;
+    while (worker->spare_count > keep) give_back(pool, pop_spare(worker));
+}
+
+void weft__fiber_free_idle(weft_pool *pool) {
+    for (Fiber *fiber = pool->idle_fibers, *next; fiber; fiber = next) {
+        next = fiber->next;
+        unmap_fiber(pool, fiber);
+    }
+}

@@ -1,0 +1,153 @@
+// An allocator whose large blocks are interleaved across NUMA nodes. A block's size alone says
+// where it came from: small ones from the heap, huge ones from mappings of their own, and those
+// between from slabs, which are reused by size and kept until the end.
+#include "jobs/heap.h"
+#include "jobs/os.h"
+
+#include <weft/jobs.h>
+
+#ifdef WEFT_HAVE_HWLOC
+#include <hwloc.h>
+#endif
+
+enum {
+    SMALLEST_BLOCK = 8 << 10,
+    LARGEST_BLOCK = 256 << 10,
+    BLOCK_STEP = 1 << 10,
+    SLAB_SIZE = 8 << 20,
+};
+
+/// The start of a free block, or of a slab.
+typedef struct Link {
+    struct Link *next;
+} Link;
+
+struct weft_numa {
+    pthread_mutex_t lock;
+    Link *slabs;
+    size_t used; ///< Bytes of the first slab.
+    Link *free_blocks[LARGEST_BLOCK / BLOCK_STEP + 1];
+#ifdef WEFT_HAVE_HWLOC
+    hwloc_topology_t topology; ///< NULL if it could not be loaded.
+#endif
+};
+
+static size_t round_up(size_t value, size_t step) {
+    return (value + step - 1) / step * step;
+}
+
+// Where the system refuses the policy, the memory is still good.
+static void interleave(const weft_numa *numa, void *memory, size_t size) {
+#ifdef WEFT_HAVE_HWLOC
+    if (numa->topology)
+        hwloc_set_area_membind(numa->topology, memory, size,
+                               hwloc_topology_get_topology_nodeset(numa->topology),
+                               HWLOC_MEMBIND_INTERLEAVE, HWLOC_MEMBIND_BYNODESET);
+#else
+    (void)numa;
+    (void)memory;
+    (void)size;
+#endif
+}
+
+static void *map_interleaved(const weft_numa *numa, size_t size, size_t alignment) {
+    size_t page = weft__os_page_size(), slack = alignment > page ? alignment : 0;
+    if (size > SIZE_MAX - page - slack) return NULL;
+    size = round_up(size, page);
+    char *mapping = weft__os_map(size + slack);
+    if (!mapping) return NULL;
+    size_t before = round_up((uintptr_t)mapping, alignment) - (uintptr_t)mapping;
+    if (before) weft__os_unmap(mapping, before);
+    if (slack) weft__os_unmap(mapping + before + size, slack - before);
+    interleave(numa, mapping + before, size);
+    return mapping + before;
+}
+
+// Returns where in the first slab a block would start.
+static size_t next_offset(const weft_numa *numa, size_t alignment) {
+    uintptr_t slab = (uintptr_t)numa->slabs;
+    return round_up(slab + numa->used, alignment) - slab;
+}
+
+static void *carve(weft_numa *numa, size_t size, size_t alignment) {
+    if (alignment > SLAB_SIZE / 2) return NULL;
+    if (!numa->slabs || next_offset(numa, alignment) + size > SLAB_SIZE) {
+        Link *slab = map_interleaved(numa, SLAB_SIZE, 1);
+        if (!slab) return NULL;
+        slab->next = numa->slabs;
+        numa->slabs = slab;
+        numa->used = BLOCK_STEP;
+    }
+    size_t offset = next_offset(numa, alignment);
+    numa->used = offset + size;
+    return (char *)numa->slabs + offset;
+}
+
+static Link **free_list(weft_numa *numa, size_t size) {
+    return &numa->free_blocks[round_up(size, BLOCK_STEP) / BLOCK_STEP];
+}
+
+static void *allocate(void *user, size_t size, size_t alignment) {
+    weft_numa *numa = user;
+    if (size < SMALLEST_BLOCK) return heap_allocate(NULL, size, alignment);
+    if (size > LARGEST_BLOCK) return map_interleaved(numa, size, alignment);
+    pthread_mutex_lock(&numa->lock);
+    Link **link = free_list(numa, size);
+    while (*link && (uintptr_t)*link % alignment) link = &(*link)->next;
+    void *block = *link;
+    if (block) {
+        *link = (*link)->next;
+    } else {
+        block = carve(numa, round_up(size, BLOCK_STEP), alignment);
+    }
+    pthread_mutex_unlock(&numa->lock);
+    return block;
+}
+
+static void release(void *user, void *memory, size_t size) {
+    weft_numa *numa = user;
+    if (size < SMALLEST_BLOCK) {
+        heap_release(NULL, memory, size);
+    } else if (size > LARGEST_BLOCK) {
+        weft__os_unmap(memory, size);
+    } else {
+        Link *block = memory, **list = free_list(numa, size);
+        pthread_mutex_lock(&numa->lock);
+        block->next = *list;
+        *list = block;
+        pthread_mutex_unlock(&numa->lock);
+    }
+}
+
+weft_numa *weft_numa_create(void) {
+    weft_numa *numa = malloc(sizeof *numa);
+    if (!numa) return NULL;
+    *numa = (weft_numa){.lock = PTHREAD_MUTEX_INITIALIZER};
+#ifdef WEFT_HAVE_HWLOC
+    hwloc_topology_t topology;
+    if (hwloc_topology_init(&topology) != 0) return numa;
+    if (hwloc_topology_load(topology) == 0) {
+        numa->topology = topology;
+    } else {
+        hwloc_topology_destroy(topology);
+    }
+#endif
+    return numa;
+}
+
+weft_allocator weft_numa_allocator(weft_numa *numa) {
+    return numa ? (weft_allocator){allocate, release, numa} : (weft_allocator){0};
+}
+
+void weft_numa_destroy(weft_numa *numa) {
+    if (!numa) return;
+    for (Link *slab = numa->slabs, *next; slab; slab = next) {
+        next = slab->next;
+        weft__os_unmap(slab, SLAB_SIZE);
+    }
+#ifdef WEFT_HAVE_HWLOC
+    if (numa->topology) hwloc_topology_destroy(numa->topology);
+#endif
+    pthread_mutex_destroy(&numa->lock);
+    free(numa);
+}

@@ -1,0 +1,15 @@
+// Puts one thread to sleep until any other wakes it. Take a ticket, check for a reason to stay
+// awake, then park: an unpark after the ticket is never missed. Data travels by C11 atomics, since
+// ThreadSanitizer cannot see into Concurrency Kit.
+#ifndef WEFT_JOBS_PARKER_H
+#define WEFT_JOBS_PARKER_H
+
+#include <ck_ec.h>
+
+typedef struct ck_ec32 Parker;
+
+uint32_t weft__park_ticket(const Parker *parker);
+void weft__park(Parker *parker, uint32_t ticket);
+void weft__unpark(Parker *parker);
+
+#endif

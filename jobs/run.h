@@ -1,0 +1,52 @@
+// Runs jobs on the current stack. Inline, because this is most of the cost of a fork and its join.
+#ifndef WEFT_JOBS_RUN_H
+#define WEFT_JOBS_RUN_H
+
+#include "jobs/group.h"
+
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NOINLINE __attribute__((noinline))
+
+/// Not the address of a local, which AddressSanitizer may keep off the stack.
+#define STACK_HERE() ((uintptr_t)__builtin_frame_address(0))
+
+static ALWAYS_INLINE bool stack_has_room(const Worker *worker) {
+    return STACK_HERE() > worker->floor;
+}
+
+/// Calls the frame's job, and leaves it counted in its group.
+static ALWAYS_INLINE void call_job(Worker *worker, Frame *frame) {
+    const Frame *outer = worker->frame;
+    frame->top = STACK_HERE();
+    worker->frame = frame;
+    count_up(&worker->counters.started, 1);
+    if (UNLIKELY(worker->profiled)) {
+        uint64_t token = weft__pool_zone_begin(worker, WEFT_ZONE_JOB, 0);
+        frame->job.fn(frame->job.arg);
+        weft__pool_zone_end(worker, token);
+    } else {
+        frame->job.fn(frame->job.arg);
+    }
+    worker->frame = outer;
+}
+
+/// Uncounts jobs that have run. True only if that left the group done.
+static ALWAYS_INLINE bool finish_jobs(Worker *worker, Group *group, uint64_t jobs) {
+    uint64_t state = jobs * GROUP_JOB;
+    bool done = group && atomic_compare_exchange_strong_explicit(
+                             &group->state, &state, 0, memory_order_acq_rel, memory_order_relaxed);
+    if (UNLIKELY(group && !done)) weft__group_finish(worker, group, jobs, state);
+    count_up(&worker->counters.finished, jobs);
+    return done;
+}
+
+/// Runs the frame's job and then those of its group at the bottom of the deque, `most` in all. They
+/// are uncounted together, which delays nobody: the group needs the last of them anyway.
+static ALWAYS_INLINE bool run_jobs(Worker *worker, Frame *frame, Group *group, uint64_t most) {
+    uint64_t jobs = 0;
+    do call_job(worker, frame);
+    while (++jobs < most && group && deque_pop(&worker->deque, group, &frame->job));
+    return finish_jobs(worker, group, jobs);
+}
+
+#endif

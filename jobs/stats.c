@@ -1,0 +1,44 @@
+// Sums the workers' counters. Each has one writer, so counting costs no shared cache line.
+#include "jobs/pool.h"
+
+#include <string.h>
+
+#define TOTAL(pool, counter) total(pool, offsetof(Counters, counter))
+
+static uint64_t total(const weft_pool *pool, size_t offset) {
+    const Crew *crews[] = {&pool->foreground, &pool->background};
+    uint64_t sum = 0;
+    for (size_t i = 0; i < sizeof crews / sizeof *crews; i++)
+        for (const Worker *worker = NULL; (worker = weft__crew_next(crews[i], worker));)
+            sum +=
+                atomic_load((const _Atomic uint64_t *)((const char *)&worker->counters + offset));
+    return sum;
+}
+
+bool weft__pool_is_quiet(const weft_pool *pool) {
+    // Both only grow, and finished never leads, so if it is read first equality is no accident.
+    uint64_t finished = TOTAL(pool, finished);
+    return finished == TOTAL(pool, submitted);
+}
+
+static weft_pool_stats gather(const weft_pool *pool) {
+    const Crew *front = &pool->foreground, *back = &pool->background;
+    weft_pool_stats stats = {.started = TOTAL(pool, started),
+                             .steals = TOTAL(pool, steals),
+                             .sleeps = TOTAL(pool, sleeps),
+                             .suspensions = TOTAL(pool, suspensions),
+                             .queued = weft__crew_queued(front, UINT64_MAX) +
+                                       weft__crew_queued(back, UINT64_MAX),
+                             .stacks = atomic_load(&pool->stack_count),
+                             .threads = atomic_load(&front->started) + atomic_load(&back->started)};
+    stats.submitted = TOTAL(pool, submitted);
+    return stats;
+}
+
+void weft_pool_get_stats_sized(const weft_pool *pool, weft_pool_stats *stats, size_t stats_size) {
+    if (!stats) return;
+    memset(stats, 0, stats_size);
+    if (!pool) return;
+    weft_pool_stats known = gather(pool);
+    memcpy(stats, &known, stats_size < sizeof known ? stats_size : sizeof known);
+}

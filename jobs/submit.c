@@ -1,0 +1,155 @@
+// Every way to queue a job. A job is counted only once there is room for it, so a failed call
+// changes nothing.
+#include "jobs/run.h"
+
+static ALWAYS_INLINE void push(Worker *worker, Job job) {
+    if (job.group) group_add(job.group);
+    count_up(&worker->counters.submitted, 1);
+    deque_push(&worker->deque, job);
+    crew_notify(worker->crew, job.root);
+}
+
+static bool grow_and_push(Worker *worker, Job job) {
+    if (!deque_has_room(&worker->deque) &&
+        !weft__deque_grow(&worker->deque, &worker->pool->desc.allocator))
+        return false;
+    push(worker, job);
+    return true;
+}
+
+static bool push_on_lane(Crew *crew, bool detached, Job job) {
+    Worker *lane = weft__lane_lease(crew, detached);
+    if (!lane) return false;
+    bool pushed = grow_and_push(lane, job);
+    lane_release(lane);
+    return pushed;
+}
+
+bool weft__crew_post(Crew *crew, Job job) {
+    return push_on_lane(crew, true, job);
+}
+
+static weft_status queue_status(const weft_pool *pool, bool queued) {
+    if (queued) return WEFT_OK;
+    return weft__pool_fail(&pool->desc, WEFT_ERR_NO_MEMORY,
+                           "the allocator refused to grow a job queue, and the job was not queued; "
+                           "run it directly, or wait for earlier jobs first");
+}
+
+// A job cannot end before a group among its locals has, nor can its own group before its siblings.
+// So whoever waits for the running job's root is waiting for such a group's jobs too.
+static ALWAYS_INLINE const Group *root_for(const Worker *worker, const Group *group) {
+    const Frame *frame = worker->frame;
+    bool is_local = (uintptr_t)group > STACK_HERE() && (uintptr_t)group < frame->top;
+    return is_local || group == frame->job.group ? frame->job.root : group;
+}
+
+bool weft__pool_try_submit(weft_pool *pool, weft_group *shell, weft_job_fn fn, void *arg) {
+    Group *group = (Group *)shell;
+    Worker *worker = worker_in(pool);
+    if (worker) return grow_and_push(worker, (Job){fn, arg, group, root_for(worker, group)});
+    return push_on_lane(&pool->foreground, false, (Job){fn, arg, group, group});
+}
+
+static NOINLINE weft_status submit_slowly(weft_pool *pool, weft_group *group, weft_job_fn fn,
+                                          void *arg) {
+    if (!pool || !group || !fn)
+        return weft__pool_refuse_null(pool, "weft_pool_submit", "pool, group and job");
+    return queue_status(pool, weft__pool_try_submit(pool, group, fn, arg));
+}
+
+// Never inlined, since its frame marks where the locals of its caller end.
+NOINLINE weft_status weft_pool_submit(weft_pool *pool, weft_group *shell, weft_job_fn job,
+                                      void *arg) {
+    Group *group = (Group *)shell;
+    Worker *worker = worker_in(pool);
+    if (UNLIKELY(!worker || !group || !job || !deque_has_room(&worker->deque)))
+        return submit_slowly(pool, shell, job, arg);
+    push(worker, (Job){job, arg, group, root_for(worker, group)});
+    return WEFT_OK;
+}
+
+// One thread is enough for work to go on, though `wanted` are tried for.
+static weft_status need_thread(Crew *crew, uint32_t wanted) {
+    int error = weft__crew_start(crew, wanted);
+    if (!error || atomic_load(&crew->started)) return WEFT_OK;
+    return weft__pool_fail_to_start(&crew->pool->desc, error);
+}
+
+static weft_status post_to_threads(Crew *crew, weft_group *shell, weft_job_fn fn, void *arg) {
+    Group *group = (Group *)shell;
+    weft_status status = need_thread(crew, crew->size);
+    if (status != WEFT_OK) return status;
+    return queue_status(crew->pool, weft__crew_post(crew, (Job){fn, arg, group, group}));
+}
+
+weft_status weft_pool_detach(weft_pool *pool, weft_group *group, weft_job_fn job, void *arg) {
+    if (!pool || !job) return weft__pool_refuse_null(pool, "weft_pool_detach", "pool and job");
+    return post_to_threads(&pool->foreground, group, job, arg);
+}
+
+weft_status weft_pool_background(weft_pool *pool, weft_group *group, weft_job_fn job, void *arg) {
+    if (!pool || !job) return weft__pool_refuse_null(pool, "weft_pool_background", "pool and job");
+    return post_to_threads(&pool->background, group, job, arg);
+}
+
+static weft_status on_completion(weft_pool *pool, Group *group, const Completion *completion) {
+    weft_status status = need_thread(&pool->foreground, 1);
+    if (status != WEFT_OK) return status;
+    status = weft__group_attach(group, completion);
+    if (status == WEFT_OK) return WEFT_OK;
+    if (status == WEFT_ERR_BUSY)
+        return weft__pool_fail(&pool->desc, status,
+                               "the group already has a completion; let that one start the rest");
+    if (!completion->queued) {
+        completion->fn(completion->arg);
+        return WEFT_OK;
+    }
+    Job job = {completion->fn, completion->arg, completion->next, completion->next};
+    return queue_status(pool, weft__crew_post(&pool->foreground, job));
+}
+
+weft_status weft_pool_then(weft_pool *pool, weft_group *group, weft_group *next, weft_job_fn job,
+                           void *arg) {
+    if (!pool || !group || !job)
+        return weft__pool_refuse_null(pool, "weft_pool_then", "pool, group and job");
+    if (group == next)
+        return weft__pool_fail(&pool->desc, WEFT_ERR_CYCLE,
+                               "a completion cannot count in the group that it follows; give "
+                               "weft_pool_then another group as `next`, or NULL");
+    return on_completion(pool, (Group *)group, &(Completion){job, arg, (Group *)next, true});
+}
+
+weft_status weft_pool_notify(weft_pool *pool, weft_group *group, weft_job_fn callback, void *arg) {
+    if (!pool || !group || !callback)
+        return weft__pool_refuse_null(pool, "weft_pool_notify", "pool, group and callback");
+    return on_completion(pool, (Group *)group, &(Completion){callback, arg, NULL, false});
+}
+
+// Quiet on failure: the scheduler then does the task's share itself.
+static bool submit_task(void *user, void (*task)(void *arg), void *arg) {
+    weft_pool *pool = user;
+    Job job = {.fn = task, .arg = arg};
+    Worker *worker = worker_in(pool);
+    if (worker && !worker->is_lane) return grow_and_push(worker, job);
+    return weft__crew_start(&pool->foreground, 1) == 0 && weft__crew_post(&pool->foreground, job);
+}
+
+static void wait_latch(void *user, weft_latch *latch) {
+    Event *event = (Event *)latch;
+    if (!event_is_set(event)) weft__pool_await(user, &(Waiter){.event = event}, false);
+}
+
+static void signal_latch(void *user, weft_latch *latch) {
+    (void)user;
+    weft_job_event_set((weft_job_event *)latch);
+}
+
+weft_executor weft_pool_executor(weft_pool *pool) {
+    if (!pool) return (weft_executor){0};
+    return (weft_executor){.submit = submit_task,
+                           .user = pool,
+                           .workers = pool->desc.workers,
+                           .wait = wait_latch,
+                           .signal = signal_latch};
+}
