@@ -3,14 +3,15 @@
 #ifndef WEFT_WEFT_H
 #define WEFT_WEFT_H
 
+#include <weft/await.h>
 #include <weft/base.h>
 #include <weft/ecs.h>
 #include <weft/executor.h>
 #include <weft/jobs.h>
+#include <weft/metrics.h>
 #include <weft/plan.h>
-#include <weft/sched.h>
-#if __has_include(<weft/runtime.h>)
+#include <weft/replay.h>
 #include <weft/runtime.h>
-#endif
+#include <weft/sched.h>
 
 #endif
