@@ -3,11 +3,15 @@
 #define WEFT_ECS_H
 
 #include <weft/ctx.h>
+#include <weft/delta.h>
 #include <weft/entity.h>
 #include <weft/events.h>
 #include <weft/query.h>
 #include <weft/relation.h>
+#include <weft/save.h>
+#include <weft/snapshot.h>
 #include <weft/term.h>
+#include <weft/transaction.h>
 #include <weft/view.h>
 #include <weft/world.h>
 

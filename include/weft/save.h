@@ -1,0 +1,76 @@
+// Snapshots as bytes and files (docs/formats.md). The same state always gives the same bytes.
+//
+// A value with hooks needs `copy`, `save` and `load`, unless it is transient.
+#ifndef WEFT_SAVE_H
+#define WEFT_SAVE_H
+
+#include <weft/snapshot.h>
+
+WEFT_BEGIN_C
+
+#define WEFT_FORMAT_VERSION 1                  ///< What this library writes; it reads all up to it.
+#define WEFT_MAX_FILE_SIZE ((uint64_t)1 << 40) ///< The default of `max_size`.
+
+/// Bytes that grow, in the C library's memory. Start it zeroed; set `size` to 0 to reuse it.
+typedef struct weft_buffer {
+    unsigned char *bytes;
+    size_t size, capacity;
+} weft_buffer;
+
+/// A sink that appends to the buffer.
+WEFT_API weft_sink weft_buffer_sink(weft_buffer *buffer);
+
+/// Frees the bytes, and zeroes the buffer.
+WEFT_API void weft_buffer_free(weft_buffer *buffer);
+
+/// Any thread may save. After a failure the sink may hold a part, which no load accepts.
+WEFT_API weft_status weft_snapshot_save(const weft_snapshot *snapshot, weft_sink sink);
+
+/// Writes a new file beside `path`, syncs it, and renames it, so that `path` is always whole. It
+/// blocks until the disk has the bytes. A killed process leaves "<path>.tmp-*" behind.
+WEFT_API weft_status weft_snapshot_save_file(const weft_snapshot *snapshot, const char *path);
+
+/// Take a snapshot and save it.
+WEFT_API weft_status weft_world_save(weft_world *world, weft_sink sink);
+WEFT_API weft_status weft_world_save_file(weft_world *world, const char *path);
+
+/// Gives bytes in order. `read` fills up to `size` bytes and returns how many, 0 at the end, or a
+/// negative number to stop with a failure.
+typedef struct weft_source {
+    ptrdiff_t (*read)(void *user, void *bytes, size_t size);
+    void *user;
+} weft_source;
+
+/// Give one of `bytes`, `source` and `path`.
+typedef struct weft_load_desc {
+    const void *bytes;
+    size_t size;
+    weft_source source; ///< Read to its end.
+    const char *path;
+    uint64_t max_size; ///< Longer input is WEFT_ERR_LIMIT.
+    /// A saved field that the world has dropped or retyped is reported to the diagnostic callback,
+    /// and the load goes on without it. This refuses such a file instead.
+    bool strict;
+} weft_load_desc;
+
+WEFT_API weft_status weft_snapshot_load_sized(weft_world *world, weft_snapshot **snapshot,
+                                              const weft_load_desc *desc, size_t desc_size);
+
+/// Makes a snapshot with this world's handles, and changes nothing in the world but to name its
+/// tags. Types and fields match by name; a type that is not registered is WEFT_ERR_UNKNOWN.
+static inline weft_status weft_snapshot_load(weft_world *world, const weft_load_desc *desc,
+                                             weft_snapshot **snapshot) {
+    return weft_snapshot_load_sized(world, snapshot, desc, sizeof *desc);
+}
+
+WEFT_API weft_status weft_world_load_sized(weft_world *world, const weft_load_desc *desc,
+                                           size_t desc_size);
+
+/// Loads a snapshot and restores it. Register the types and add the systems first.
+static inline weft_status weft_world_load(weft_world *world, const weft_load_desc *desc) {
+    return weft_world_load_sized(world, desc, sizeof *desc);
+}
+
+WEFT_END_C
+
+#endif
