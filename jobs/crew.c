@@ -73,7 +73,7 @@ static Worker *lease_empty(const Crew *crew) {
 // A thread gets its last lane back, so that it finds the jobs that it left there. An empty lane is
 // anybody's, so threads that have ended leave nothing behind.
 Worker *weft__lane_lease(Crew *crew, bool detached) {
-    uintptr_t tenant = (uintptr_t)&weft__current | (detached ? DETACHED_TENANT : 0);
+    uintptr_t tenant = (uintptr_t)thread_identity() | (detached ? DETACHED_TENANT : 0);
     Worker *head = atomic_load(&crew->lanes), *lane;
     for (lane = head; lane; lane = lane->next_lane)
         if (RELAXED(&lane->tenant) == tenant && try_lease(lane)) return lane;
@@ -85,17 +85,24 @@ Worker *weft__lane_lease(Crew *crew, bool detached) {
     return lane;
 }
 
-static void *thread_main(void *arg) {
-    Worker *worker = arg;
-    weft_pool *pool = worker->pool;
-    bool foreground = worker->crew == &pool->foreground;
-    weft__os_name_this_thread(foreground ? "weft-worker" : "weft-background");
-    const uint32_t *cpus = pool->placement.cpus;
-    if (foreground && cpus && !weft__os_pin_this_thread(cpus[worker->index]))
-        weft__pool_fail(&pool->desc, WEFT_ERR_OS,
+static void pin(const Worker *worker, bool foreground) {
+    const Placement *placement = &worker->pool->placement;
+    // A background thread would otherwise inherit the one CPU of a worker that started it.
+    if (!foreground) {
+        weft__os_pin_this_thread(placement->cpus, placement->workers);
+    } else if (!weft__os_pin_this_thread(&placement->cpus[worker->index], 1)) {
+        weft__pool_fail(&worker->pool->desc, WEFT_ERR_OS,
                         "worker %u cannot be pinned to CPU %u and runs unpinned; allow the "
                         "process that CPU, or unset .pin",
-                        worker->index, cpus[worker->index]);
+                        worker->index, placement->cpus[worker->index]);
+    }
+}
+
+static void *thread_main(void *arg) {
+    Worker *worker = arg;
+    bool foreground = worker->crew == &worker->pool->foreground;
+    weft__os_name_this_thread(foreground ? "weft-worker" : "weft-background");
+    if (worker->pool->desc.pin) pin(worker, foreground);
     weft__worker_main(worker);
     return NULL;
 }

@@ -46,8 +46,21 @@ bool weft__deque_grow(Deque *deque, const weft_allocator *allocator) {
     return true;
 }
 
+void weft__deque_reroot(Deque *deque, const Group *group, const Group *root) {
+    // A thief may read either root. Both are true of the job.
+    int64_t top = RELAXED(&deque->top);
+    for (int64_t i = RELAXED(&deque->bottom) - 1; i >= top; i--) {
+        Slot *slot = own_slot(deque, i);
+        if (RELAXED(&slot->group) != group || RELAXED(&slot->root) == root) break;
+        atomic_store_explicit(&slot->root, root, memory_order_relaxed);
+    }
+    // Orders the new roots before the look for sleepers, as a push does.
+    atomic_store(&deque->bottom, RELAXED(&deque->bottom));
+}
+
 static bool accepts(const Filter *filter, const Job *job) {
     if (!filter) return true;
+    if (filter->skips_tasks && !job->group) return false;
     for (uint32_t i = 0; i < filter->count; i++)
         if (job->group == filter->groups[i] || job->root == filter->groups[i]) return true;
     return false;

@@ -28,6 +28,7 @@ typedef struct Job {
 /// Accepts the jobs that some group of the list cannot finish without. NULL accepts all.
 typedef struct Filter {
     uint32_t count;
+    bool skips_tasks; ///< Refuses jobs that have no group, which an executor's tasks lack.
     const Group *groups[FILTER_GROUPS];
 } Filter;
 
@@ -72,6 +73,9 @@ bool weft__deque_offers(const Deque *deque, const Filter *filter, bool at_bottom
 /// Owner only. Moves the accepted jobs to the bottom, and tells whether there were any. If so, the
 /// deque looked empty meanwhile, and the caller must wake sleepers as after a push.
 bool weft__deque_surface(Deque *deque, const Filter *filter);
+
+/// Owner only. Gives a new root to the run of the group's jobs at the bottom.
+void weft__deque_reroot(Deque *deque, const Group *group, const Group *root);
 
 static inline void slot_read(const Slot *slot, Job *job) {
     job->fn = RELAXED(&slot->fn);

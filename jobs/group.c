@@ -95,7 +95,7 @@ static NOINLINE weft_status wait_slowly(weft_pool *pool, Group *group) {
         return weft__pool_fail(&pool->desc, WEFT_ERR_CYCLE,
                                "a job waited on its own group, which cannot end before the job "
                                "does; submit its children to a group of their own");
-    weft__pool_await(pool, &(Waiter){.group = group}, false);
+    weft__pool_await(pool, &(Waiter){.group = group, .scope = group}, false);
     return WEFT_OK;
 }
 
@@ -107,6 +107,8 @@ NOINLINE weft_status weft_pool_wait(weft_pool *pool, weft_group *shell) {
     if (LIKELY(worker && group && stack_has_room(worker) &&
                deque_pop(&worker->deque, group, &frame.job))) {
         int saved_errno = *worker->errno_address;
+        if (UNLIKELY(frame.job.root != worker->frame->job.root))
+            weft__job_adopt(worker, &frame.job);
         bool done = run_jobs(worker, &frame, group, UINT64_MAX);
         *worker->errno_address = saved_errno;
         if (LIKELY(done)) return WEFT_OK;

@@ -32,8 +32,9 @@ struct weft_numa {
 #endif
 };
 
+// `step` is a power of two.
 static size_t round_up(size_t value, size_t step) {
-    return (value + step - 1) / step * step;
+    return (value + step - 1) & ~(step - 1);
 }
 
 // Where the system refuses the policy, the memory is still good.

@@ -84,10 +84,10 @@ void weft__os_name_this_thread(const char *name) {
     pthread_setname_np(pthread_self(), name);
 }
 
-bool weft__os_pin_this_thread(uint32_t cpu) {
+bool weft__os_pin_this_thread(const uint32_t *cpus, uint32_t count) {
     cpu_set_t sets[CPU_SETS];
     CPU_ZERO_S(sizeof sets, sets);
-    CPU_SET_S(cpu, sizeof sets, sets);
+    for (uint32_t i = 0; i < count; i++) CPU_SET_S(cpus[i], sizeof sets, sets);
     return sched_setaffinity(0, sizeof sets, sets) == 0;
 }
 

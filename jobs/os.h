@@ -28,7 +28,8 @@ void *weft__os_map_stack(size_t size);
 int weft__os_start_thread(pthread_t *thread, void *(*run)(void *), void *arg);
 void weft__os_join_thread(pthread_t thread);
 void weft__os_name_this_thread(const char *name);
-bool weft__os_pin_this_thread(uint32_t cpu);
+/// Keeps the thread to these CPUs.
+bool weft__os_pin_this_thread(const uint32_t *cpus, uint32_t count);
 
 /// Returns how many CPUs the thread may run on, at least 1, and lists the first `capacity`.
 uint32_t weft__os_allowed_cpus(uint32_t *cpus, uint32_t capacity);

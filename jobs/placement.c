@@ -40,11 +40,12 @@ static bool choose_cpus(Placement *placement, hwloc_topology_t topology) {
 
 static void order_by_tree(Placement *placement, hwloc_topology_t topology) {
     hwloc_obj_t cpus[WEFT_MAX_WORKERS];
-    uint8_t nearness[WEFT_MAX_WORKERS];
-    for (uint32_t i = 0; i < placement->workers; i++)
+    uint8_t nearness[WEFT_MAX_WORKERS] = {0};
+    uint32_t count = placement->workers;
+    for (uint32_t i = 0; i < count; i++)
         cpus[i] = hwloc_get_pu_obj_by_os_index(topology, placement->cpus[i]);
-    for (uint32_t i = 0; i < placement->workers; i++) {
-        for (uint32_t j = 0; j < placement->workers; j++)
+    for (uint32_t i = 0; i < count; i++) {
+        for (uint32_t j = 0; j < count; j++)
             nearness[j] = (uint8_t)hwloc_get_common_ancestor_obj(topology, cpus[i], cpus[j])->depth;
         sort_row(placement, i, nearness, hwloc_topology_get_depth(topology) - 1);
     }

@@ -10,7 +10,8 @@ enum {
     DEFAULT_STACK_SIZE = 256 << 10,
     // Each stack is two mappings, and Linux allows a process about 65,000.
     DEFAULT_MAX_STACKS = 16384,
-    DEFAULT_SPIN_US = 30,
+    DEFAULT_SPIN_NS = 50000,
+    DEFAULT_DROWSY_SPIN_NS = 4000,
     // One for what an outside thread waits for and one for what it detaches.
     FIRST_LANES = 2,
 };
@@ -39,7 +40,6 @@ static weft_pool_desc with_defaults(weft_pool_desc desc, uint32_t cpus) {
     if (!desc.background_threads) desc.background_threads = DEFAULT_BACKGROUND_THREADS;
     if (!desc.stack_size) desc.stack_size = DEFAULT_STACK_SIZE;
     if (!desc.max_stacks) desc.max_stacks = DEFAULT_MAX_STACKS;
-    if (!desc.spin_us) desc.spin_us = DEFAULT_SPIN_US;
     if (!desc.allocator.allocate && !desc.allocator.release)
         desc.allocator = (weft_allocator){heap_allocate, heap_release, NULL};
     return desc;
@@ -69,7 +69,9 @@ static weft_status no_memory(const weft_pool_desc *desc) {
 
 static weft_status populate(weft_pool *pool) {
     const weft_pool_desc *desc = &pool->desc;
-    pool->foreground.spin_ns = desc->spin_us > 0 ? (uint64_t)desc->spin_us * 1000 : 0;
+    uint64_t spin_ns = desc->spin_us > 0 ? (uint64_t)desc->spin_us * 1000 : 0;
+    pool->foreground.spin_ns = desc->spin_us ? spin_ns : DEFAULT_SPIN_NS;
+    pool->foreground.drowsy_spin_ns = desc->spin_us ? spin_ns : DEFAULT_DROWSY_SPIN_NS;
     if (!weft__crew_init(&pool->foreground, pool, desc->workers, FIRST_LANES) ||
         !weft__crew_init(&pool->background, pool, desc->background_threads, 0) ||
         (desc->pin && !weft__placement_init(&pool->placement, desc->workers, &desc->allocator)))

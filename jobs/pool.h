@@ -44,6 +44,7 @@ typedef struct Waiter {
     Fiber *fiber;
     Group *group; ///< What it waits for: this, or else `event`.
     Event *event;
+    const Group *scope;           ///< A guest in this wait may run what has this root. Or NULL.
     struct Waiter *older, *newer; ///< The worker's other waits.
     bool enlisted;
     bool suspended; ///< Its fiber was switched away from in this wait, not in one nested above it.
@@ -60,7 +61,7 @@ typedef struct Crew {
     _Alignas(CACHE_LINE) _Atomic uint32_t attention;
     _Atomic uint32_t started; ///< Threads run the first so many of `workers`.
     uint32_t size;
-    uint64_t spin_ns;
+    uint64_t spin_ns, drowsy_spin_ns;
     Worker *workers;
     _Atomic(Worker *) lanes; ///< Only grows, at the front.
     weft_pool *pool;
@@ -94,6 +95,7 @@ struct Worker {
     int *errno_address;
     bool profiled;
     bool is_lane;
+    bool drowsy;         ///< Its last sleep was long, so its next idle spell probably is.
     bool searching;      ///< Counted in Crew.searching.
     bool takes_any_job;  ///< False for a guest, unless no thread can be started in its stead.
     _Atomic bool leased; ///< Hands the rest of a lane from one thread to the next.
@@ -148,13 +150,18 @@ static inline Worker *worker_in(const weft_pool *pool) {
     return worker && worker->pool == pool ? worker : NULL;
 }
 
+/// An address that no other living thread has, and no group.
+static inline const Group *thread_identity(void) {
+    return (const Group *)(const void *)&weft__current;
+}
+
 static inline void count_up(_Atomic uint64_t *counter, uint64_t amount) {
     // Release: whoever sees a job counted as finished sees the jobs that it submitted counted.
     atomic_store_explicit(counter, RELAXED(counter) + amount, memory_order_release);
 }
 
 // pool.c
-weft_pool *weft__pool_create(const weft_pool_desc *desc, const Resources *resources);
+weft_pool *weft__pool_create(const weft_pool_desc *given, const Resources *resources);
 
 // report.c
 /// Describes a failure and returns its status. `desc` may be NULL.
@@ -223,6 +230,9 @@ bool weft__job_take(Worker *worker, Job *job);
 bool weft__job_steal(Worker *worker, const Filter *filter, Job *job);
 /// Takes a job that the group needs, even from the middle of the worker's own deque.
 bool weft__job_dig(Worker *worker, const Group *group, Job *job);
+/// The running job waits for `job` and its siblings at the bottom of the deque: gives them its
+/// root.
+void weft__job_adopt(Worker *worker, Job *job);
 /// Brings what a guest may run to the bottom of its deque. False if there is nothing.
 bool weft__job_surface(Worker *guest);
 
@@ -255,8 +265,9 @@ static inline void worker_settle(Worker *worker) {
 void weft__worker_main(Worker *worker);
 /// The body of every fiber.
 void weft__fiber_main(Context *context);
-/// Works until the waiter's group or event is done, as this thread's worker or as a guest. The
-/// other fields are zero. With `eager` it enlists at once, so that a brief signal is not missed.
+/// Works until the waiter's group or event is done, as this thread's worker or as a guest. Its
+/// fields but those and the scope are zero. With `eager` it enlists at once, so that a brief signal
+/// is not missed.
 void weft__pool_await(weft_pool *pool, Waiter *waiter, bool eager);
 /// Enlists the waiter unless it is, or else marks it due.
 void weft__waiter_enlist(Waiter *waiter);

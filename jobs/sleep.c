@@ -11,6 +11,7 @@
 enum {
     FAN_OUT = 2,
     ROUNDS_PER_CLOCK_READ = 16,
+    LONG_SLEEP_NS = 2000000,
     // How long every thread must have been blocked before the limit on stacks gives way.
     OVERDRAW_AFTER_NS = 10000000,
 };
@@ -119,7 +120,7 @@ static bool park_as_outsider(Worker *worker, uint32_t ticket) {
 
 static void sleep_as_guest(Worker *guest, uint32_t ticket) {
     Crew *crew = guest->crew;
-    const Group *scope = guest->first_wait->group;
+    const Group *scope = guest->first_wait->scope;
     if (!scope && atomic_load(&crew->started)) {
         park(guest, ticket);
         return;
@@ -140,7 +141,9 @@ static void sleep_as_thread(Worker *worker, uint32_t ticket) {
 
     if (!weft__crew_queued(crew, 1) && !atomic_load(&worker->pool->stopping)) {
         if (crew == foreground || !worker->waits || atomic_load(&foreground->started)) {
+            uint64_t bedtime = weft__os_now();
             park(worker, ticket);
+            worker->drowsy = weft__os_now() - bedtime > LONG_SLEEP_NS;
         } else if (!park_as_outsider(worker, ticket)) {
             weft__os_nap();
         }
@@ -161,7 +164,8 @@ static bool spin(Worker *worker, Idle *idle) {
     if (++idle->rounds % ROUNDS_PER_CLOCK_READ) return true;
     if (worker->pool->crowded) weft__os_yield();
     uint64_t now = weft__os_now();
-    if (!idle->deadline) idle->deadline = now + crew->spin_ns;
+    if (!idle->deadline)
+        idle->deadline = now + (worker->drowsy ? crew->drowsy_spin_ns : crew->spin_ns);
     return now < idle->deadline;
 }
 

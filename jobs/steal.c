@@ -9,7 +9,9 @@ enum { BULK_FROM = 64, BULK_JOBS = 32 };
 static const Filter *filter_of(const Worker *worker, Filter *filter) {
     if (worker->takes_any_job) return NULL;
     filter->count = 0;
-    if (worker->first_wait->group) filter->groups[filter->count++] = worker->first_wait->group;
+    // A thread that waits on a latch takes part in its tick already, and needs no task to.
+    filter->skips_tasks = !worker->first_wait->group;
+    if (worker->first_wait->scope) filter->groups[filter->count++] = worker->first_wait->scope;
     const Waiter *waiter = worker->waits;
     for (int i = 1; i < FILTER_GROUPS && waiter != worker->first_wait; i++) {
         if (waiter->group) filter->groups[filter->count++] = waiter->group;
@@ -37,7 +39,7 @@ bool weft__job_in_sight(const Worker *worker) {
 
 // Moves more of the group's jobs to the thief, last first so that it runs them oldest first.
 static uint64_t steal_more(Worker *thief, Worker *victim, const Group *group) {
-    Filter same = {1, {group}};
+    Filter same = {.count = 1, .groups = {group}};
     Job jobs[BULK_JOBS];
     uint64_t count = 0;
     while (count < BULK_JOBS && weft__deque_steal(&victim->deque, &same, &jobs[count])) count++;
@@ -107,8 +109,16 @@ static bool surface(Worker *worker, const Filter *filter) {
 }
 
 bool weft__job_dig(Worker *worker, const Group *group, Job *job) {
-    Filter needed = {1, {group}};
+    Filter needed = {.count = 1, .groups = {group}};
     return take(worker, &needed, job) || (surface(worker, &needed) && take(worker, &needed, job));
+}
+
+void weft__job_adopt(Worker *worker, Job *job) {
+    const Group *root = worker->frame->job.root;
+    if (!root) return;
+    job->root = root;
+    weft__deque_reroot(&worker->deque, job->group, root);
+    crew_notify(worker->crew, root);
 }
 
 bool weft__job_surface(Worker *guest) {

@@ -2,6 +2,10 @@
 // changes nothing.
 #include "jobs/run.h"
 
+#ifdef WEFT_ASAN
+#include <sanitizer/asan_interface.h>
+#endif
+
 static ALWAYS_INLINE void push(Worker *worker, Job job) {
     if (job.group) group_add(job.group);
     count_up(&worker->counters.submitted, 1);
@@ -40,7 +44,13 @@ static weft_status queue_status(const weft_pool *pool, bool queued) {
 // So whoever waits for the running job's root is waiting for such a group's jobs too.
 static ALWAYS_INLINE const Group *root_for(const Worker *worker, const Group *group) {
     const Frame *frame = worker->frame;
-    bool is_local = (uintptr_t)group > STACK_HERE() && (uintptr_t)group < frame->top;
+    uintptr_t address = (uintptr_t)group;
+#ifdef WEFT_ASAN
+    // It may keep locals on a stack of its own, but knows where their frame really is.
+    void *real = __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)group, 0, 0);
+    if (real) address = (uintptr_t)real;
+#endif
+    bool is_local = address > STACK_HERE() && address < frame->top;
     return is_local || group == frame->job.group ? frame->job.root : group;
 }
 
@@ -126,18 +136,21 @@ weft_status weft_pool_notify(weft_pool *pool, weft_group *group, weft_job_fn cal
     return on_completion(pool, (Group *)group, &(Completion){callback, arg, NULL, false});
 }
 
-// Quiet on failure: the scheduler then does the task's share itself.
+// Tasks descend from the job or the outside thread that ticks, so that whoever waits for the tick
+// can help with the jobs that its systems submit. Quiet on failure: the scheduler then does the
+// task's share itself.
 static bool submit_task(void *user, void (*task)(void *arg), void *arg) {
     weft_pool *pool = user;
-    Job job = {.fn = task, .arg = arg};
     Worker *worker = worker_in(pool);
-    if (worker && !worker->is_lane) return grow_and_push(worker, job);
-    return weft__crew_start(&pool->foreground, 1) == 0 && weft__crew_post(&pool->foreground, job);
+    if ((!worker || worker->is_lane) && weft__crew_start(&pool->foreground, 1) != 0) return false;
+    if (worker) return grow_and_push(worker, (Job){task, arg, NULL, worker->frame->job.root});
+    return weft__crew_post(&pool->foreground, (Job){task, arg, NULL, thread_identity()});
 }
 
 static void wait_latch(void *user, weft_latch *latch) {
     Event *event = (Event *)latch;
-    if (!event_is_set(event)) weft__pool_await(user, &(Waiter){.event = event}, false);
+    if (event_is_set(event)) return;
+    weft__pool_await(user, &(Waiter){.event = event, .scope = thread_identity()}, false);
 }
 
 static void signal_latch(void *user, weft_latch *latch) {

@@ -44,7 +44,8 @@ typedef struct weft_pool_desc {
     /// Stacks besides the one of each pool thread; a suspended job holds one. 0 is 16,384. Passed,
     /// with a diagnostic, only where every thread would otherwise stay blocked.
     uint32_t max_stacks;
-    /// Microseconds that an idle worker looks for work before it sleeps. 0 is 30; negative is none.
+    /// Microseconds that an idle worker looks for work before it sleeps; negative is none. 0 is 50,
+    /// or 4 after a long sleep.
     int32_t spin_us;
     /// Binds each pool thread to a CPU. With hwloc they spread over the machine, and steal from
     /// their cache and NUMA neighbours first. The calling thread is never bound.

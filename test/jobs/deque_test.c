@@ -13,7 +13,7 @@ static weft_group groups[2];
 
 static void own(void) {
     weft_allocator allocator = observed((weft_pool_desc){0}).allocator;
-    Filter odd = {1, {(Group *)&groups[1]}};
+    Filter odd = {.count = 1, .groups = {(Group *)&groups[1]}};
     Job job;
     for (int i = 0; i < JOBS; i++) {
         if (!deque_has_room(&deque)) weft__deque_grow(&deque, &allocator);

@@ -106,25 +106,62 @@ Test(outside, waiter_is_not_held_by_a_child_that_its_group_does_not_need) {
     }
 }
 
-static void fork_once_the_waiter_sleeps(void *started) {
+static atomic_int started, met;
+static weft_latch latch;
+
+static void await_sleeping_waiter(void) {
     uint64_t sleeps = stats().sleeps;
-    increment(started);
+    increment(&started);
     await_sleeps(sleeps + 1);
-    atomic_int met = 0;
+}
+
+static void meet_in_local_group(void *unused) {
+    (void)unused;
+    await_sleeping_waiter();
     weft_group group = {0};
     weft_pool_submit(pool, &group, meet, &met);
     meet(&met);
     weft_pool_wait(pool, &group);
+    weft_pool_executor(pool).signal(pool, &latch);
+}
+
+static void meet_in_distant_group(void *unused) {
+    (void)unused;
+    static weft_group group;
+    await_sleeping_waiter();
+    for (int i = 0; i < 2; i++) weft_pool_submit(pool, &group, meet, &met);
+    weft_pool_wait(pool, &group);
+}
+
+static void meet_a_task(void *unused) {
+    (void)unused;
+    await_sleeping_waiter();
+    weft_pool_executor(pool).submit(pool, meet, &met);
+    meet(&met);
 }
 
 // The pool's only thread is busy, so only the waiter can come to the meeting.
 Test(outside, sleeping_waiter_wakes_to_help_with_descendants) {
+    static const weft_job_fn parents[] = {meet_in_local_group, meet_in_distant_group, meet_a_task};
+    for (size_t i = 0; i < sizeof parents / sizeof *parents; i++) {
+        open_pool((weft_pool_desc){.workers = 2});
+        started = 0;
+        met = 0;
+        weft_pool_submit(pool, &shared, parents[i], NULL);
+        spin_until(&started, 1);
+        weft_pool_wait(pool, &shared);
+        cr_assert(met == 2 && stats().threads == 1);
+        close_pool();
+    }
+}
+
+Test(outside, ticking_thread_helps_with_what_its_tasks_submit) {
     open_pool((weft_pool_desc){.workers = 2});
-    atomic_int started = 0;
-    weft_pool_submit(pool, &shared, fork_once_the_waiter_sleeps, &started);
+    weft_executor executor = weft_pool_executor(pool);
+    cr_assert(executor.submit(executor.user, meet_in_local_group, NULL));
     spin_until(&started, 1);
-    weft_pool_wait(pool, &shared);
-    cr_assert_eq(stats().threads, 1);
+    executor.wait(executor.user, &latch);
+    cr_assert(met == 2 && stats().threads == 1);
     close_pool();
 }
 

@@ -76,7 +76,7 @@ Test(wake, mixed_work_from_several_threads_finishes) {
 Test(wake, sixty_four_workers_share_one_cpu) {
     uint32_t cpu;
     weft__os_allowed_cpus(&cpu, 1);
-    cr_assert(weft__os_pin_this_thread(cpu));
+    cr_assert(weft__os_pin_this_thread(&cpu, 1));
     cr_assert_eq(weft_available_cpus(), 1);
     open_pool((weft_pool_desc){.workers = CROWD});
     on_threads(3, submit_mixed_work);

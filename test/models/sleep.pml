@@ -25,12 +25,7 @@ inline wake_one() {
         claim(other, won);
         if
         :: won -> unparked[other] = true; break
-        :: else ->
-#ifndef KEPT_COUNT
-            searching--
-#else
-            skip
-#endif
+        :: else -> searching--
         fi
     :: else -> break
     od;
