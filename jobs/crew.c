@@ -55,15 +55,9 @@ Worker *weft__crew_next(const Crew *crew, const Worker *worker) {
     return atomic_load(&crew->lanes);
 }
 
-static bool try_lease(Worker *lane) {
-    // Acquire: pairs with lane_release.
-    return !RELAXED(&lane->leased) &&
-           !atomic_exchange_explicit(&lane->leased, true, memory_order_acquire);
-}
-
 static Worker *lease_empty(const Crew *crew) {
     for (Worker *lane = atomic_load(&crew->lanes); lane; lane = lane->next_lane) {
-        if (deque_size(&lane->deque) || !try_lease(lane)) continue;
+        if (deque_size(&lane->deque) || !lane_try_lease(lane)) continue;
         if (deque_size(&lane->deque) == 0) return lane;
         lane_release(lane);
     }
@@ -76,11 +70,11 @@ Worker *weft__lane_lease(Crew *crew, bool detached) {
     uintptr_t tenant = (uintptr_t)thread_identity() | (detached ? DETACHED_TENANT : 0);
     Worker *head = atomic_load(&crew->lanes), *lane;
     for (lane = head; lane; lane = lane->next_lane)
-        if (RELAXED(&lane->tenant) == tenant && try_lease(lane)) return lane;
+        if (RELAXED(&lane->tenant) == tenant && lane_try_lease(lane)) return lane;
     lane = lease_empty(crew);
     if (!lane) lane = add_lane(crew);
     for (Worker *other = head; !lane && other; other = other->next_lane)
-        if (try_lease(other)) lane = other;
+        if (lane_try_lease(other)) lane = other;
     if (lane) atomic_store_explicit(&lane->tenant, tenant, memory_order_relaxed);
     return lane;
 }

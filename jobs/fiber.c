@@ -43,14 +43,30 @@ static void unmap_fiber(weft_pool *pool, Fiber *fiber) {
     atomic_fetch_sub(&pool->stack_count, 1);
 }
 
-bool weft__fiber_reserve(Worker *worker, bool overdraw) {
-    if (worker->spare) return true;
-    weft_pool *pool = worker->pool;
+static Fiber *take_idle(weft_pool *pool) {
     pthread_mutex_lock(&pool->fiber_lock);
     Fiber *fiber = pool->idle_fibers;
     if (fiber) pool->idle_fibers = fiber->next;
     pthread_mutex_unlock(&pool->fiber_lock);
+    return fiber;
+}
+
+static Fiber *take_from_unused_lane(const Crew *crew) {
+    Fiber *fiber = NULL;
+    for (Worker *lane = atomic_load(&crew->lanes); lane && !fiber; lane = lane->next_lane) {
+        if (!lane_try_lease(lane)) continue;
+        if (lane->spare) fiber = pop_spare(lane);
+        lane_release(lane);
+    }
+    return fiber;
+}
+
+bool weft__fiber_reserve(Worker *worker, bool overdraw) {
+    if (worker->spare) return true;
+    weft_pool *pool = worker->pool;
+    Fiber *fiber = take_idle(pool);
     if (!fiber) fiber = map_fiber(pool, overdraw);
+    if (!fiber) fiber = take_from_unused_lane(&pool->foreground);
     if (fiber) push_spare(worker, fiber);
     return fiber != NULL;
 }

@@ -194,6 +194,12 @@ Worker *weft__crew_next(const Crew *crew, const Worker *worker);
 /// detached jobs get a lane apart from those that it may wait for.
 Worker *weft__lane_lease(Crew *crew, bool detached);
 
+static inline bool lane_try_lease(Worker *lane) {
+    // Acquire: pairs with lane_release.
+    return !RELAXED(&lane->leased) &&
+           !atomic_exchange_explicit(&lane->leased, true, memory_order_acquire);
+}
+
 static inline void lane_release(Worker *lane) {
     atomic_store_explicit(&lane->leased, false, memory_order_release);
 }

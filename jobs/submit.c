@@ -40,18 +40,20 @@ static weft_status queue_status(const weft_pool *pool, bool queued) {
                            "run it directly, or wait for earlier jobs first");
 }
 
+static ALWAYS_INLINE bool is_local(const Frame *frame, const Group *group) {
+#ifdef WEFT_ASAN
+    // It may keep locals on a stack of its own, but knows where their frame really is.
+    void *real = __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)group, 0, 0);
+    if (real) return (uintptr_t)real < frame->top;
+#endif
+    return (uintptr_t)group > STACK_HERE() && (uintptr_t)group < frame->top;
+}
+
 // A job cannot end before a group among its locals has, nor can its own group before its siblings.
 // So whoever waits for the running job's root is waiting for such a group's jobs too.
 static ALWAYS_INLINE const Group *root_for(const Worker *worker, const Group *group) {
     const Frame *frame = worker->frame;
-    uintptr_t address = (uintptr_t)group;
-#ifdef WEFT_ASAN
-    // It may keep locals on a stack of its own, but knows where their frame really is.
-    void *real = __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)group, 0, 0);
-    if (real) address = (uintptr_t)real;
-#endif
-    bool is_local = address > STACK_HERE() && address < frame->top;
-    return is_local || group == frame->job.group ? frame->job.root : group;
+    return is_local(frame, group) || group == frame->job.group ? frame->job.root : group;
 }
 
 bool weft__pool_try_submit(weft_pool *pool, weft_group *shell, weft_job_fn fn, void *arg) {

@@ -133,6 +133,24 @@ Test(failure, event_wait_fails_when_no_stack_can_be_mapped) {
     close_pool();
 }
 
+static weft_group abandoned;
+
+static void submit_and_abandon(int number) {
+    (void)number;
+    weft_pool_submit(pool, &abandoned, increment, &runs);
+}
+
+// The second thread takes over the first one's lane, where the only stack was left.
+Test(failure, last_stack_is_found_wherever_it_was_left) {
+    open_fallible((weft_pool_desc){.workers = 1});
+    run_job(increment, &runs);
+    memory.fail_to = LONG_MAX;
+    on_threads(1, submit_and_abandon);
+    run_job(increment, &runs);
+    cr_assert_eq(runs, 2);
+    close_pool();
+}
+
 static void fork_without_a_lane(int number) {
     (void)number;
     for (int i = 0; i < 20; i++) misreported += fib(10) != 55;

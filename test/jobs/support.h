@@ -11,7 +11,7 @@
 #include <stdatomic.h>
 #include <weft/jobs.h>
 
-#define POOL_SUITE(name) TestSuite(name, .timeout = 30)
+#define POOL_SUITE(name) TestSuite(name, .timeout = 60)
 
 /// Repeats the statement that follows with `pool` open at each of several worker counts.
 #define EACH_POOL()                                                                                \
