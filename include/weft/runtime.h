@@ -12,7 +12,7 @@
 
 WEFT_BEGIN_C
 
-#define WEFT_MAX_ROOMS 65536 ///< In one runtime.
+#define WEFT_MAX_ROOMS 16384 ///< In one runtime.
 #define WEFT_MIN_RATE 0.001  ///< Ticks a second.
 #define WEFT_MAX_RATE 10000.0
 #define WEFT_MAX_INBOX_CAPACITY 0x100000
@@ -147,7 +147,7 @@ static inline weft_room weft_room_add(weft_runtime *runtime, const weft_room_des
 /// Writes the last checkpoint, then calls `on_removed`. Inputs still in the inbox are dropped.
 WEFT_API weft_status weft_room_remove(weft_runtime *runtime, weft_room room);
 
-/// The time spent paused is not caught up: the next tick is due when the room resumes.
+/// The time spent paused is not caught up: a tick that fell due in it is due when the room resumes.
 WEFT_API weft_status weft_room_pause(weft_runtime *runtime, weft_room room);
 WEFT_API weft_status weft_room_resume(weft_runtime *runtime, weft_room room);
 

@@ -1,0 +1,94 @@
+// The runtime's state. Other threads leave work under `lock` and wake the loop, whose thread does
+// it. The runtime leaves its loop only when no room, task or wait can reach it again.
+#ifndef WEFT_RUNTIME_DRIVER_H
+#define WEFT_RUNTIME_DRIVER_H
+
+#include "runtime/owner.h"
+#include "runtime/timers.h"
+
+#include <sys/queue.h>
+#include <uv.h>
+#include <weft/await.h>
+
+typedef struct Room Room;
+
+/// A place in the table of rooms.
+typedef struct Slot {
+    Room *room;
+    uint64_t id; ///< The room's handle; 0 until it is ready.
+    /// What no other room may share. The world is NULL once the room has given both up.
+    const weft_world *world;
+    uint64_t name_hash;
+} Slot;
+
+struct weft_runtime {
+    Owner owner;
+    weft_runtime_desc desc; ///< With `loop` resolved.
+    uint64_t epoch;         ///< When it was made.
+
+    /// Taken before a room's lock, and never held across a hook or a diagnostic.
+    uv_mutex_t lock;
+    uv_cond_t wait_finished; ///< For the waiters that had no stack to suspend.
+    Slot *slots;
+    size_t slot_count;
+    uint64_t id_salt, rooms_added;
+    size_t rooms, tasks, waits;
+    TAILQ_HEAD(, Room) mailed; ///< The rooms that have news for the loop.
+    size_t mailed_count;
+    TAILQ_HEAD(, weft_wait) unstarted;
+    uv_thread_t loop_thread;
+    bool running, serving; ///< The loop thread is inside one of our calls, or of our callbacks.
+    bool stopping;
+    bool closed; ///< `wakeup` may no longer be sent.
+
+    // The loop thread's.
+    uv_loop_t own_loop;
+    uv_async_t wakeup;
+    uv_poll_t alarm_poll;
+    int alarm, open_handles;
+    uint64_t alarm_deadline; ///< What the alarm is set for; 0 if it must be set again.
+    Timers timers;
+    LIST_HEAD(, weft_wait) cancellable;
+    size_t errands; ///< Rooms' jobs and saves that have not reported back.
+    bool stopped;
+};
+
+static inline uint64_t runtime_now(const weft_runtime *runtime) {
+    const weft_clock *clock = &runtime->desc.clock;
+    return clock->now ? clock->now(clock->user) : uv_hrtime();
+}
+
+/// With the lock held, which keeps the handle open for the send.
+static inline void runtime_wake_locked(weft_runtime *runtime) {
+    if (!runtime->closed) uv_async_send(&runtime->wakeup);
+}
+
+static inline const Owner *owner_of(const weft_runtime *runtime) {
+    return runtime ? &runtime->owner : NULL;
+}
+
+/// Reports that `call` was given NULL in place of `needs`.
+static inline weft_status refuse_null(const weft_runtime *runtime, const char *call,
+                                      const char *needs) {
+    weft__owner_fail(owner_of(runtime), WEFT_ERR_INVALID, "%s needs %s, not NULL", call, needs);
+    return WEFT_ERR_INVALID;
+}
+
+// In loop.c, for the loop thread.
+
+/// Returns a libuv error, with nothing left on the loop, if it cannot.
+int weft__loop_join(weft_runtime *runtime);
+
+/// Does all that is due, and sets the alarm for the rest.
+void weft__loop_serve(weft_runtime *runtime);
+
+// In await.c.
+
+/// Starts the new waits and, in a stop, cancels those that can be. For the loop thread.
+void weft__waits_serve(weft_runtime *runtime);
+
+/// weft_await(), whose failure reads "cannot <verb> <path>". `path` may be NULL.
+weft_status weft__await(weft_runtime *runtime, const weft_await_desc *desc, const char *verb,
+                        const char *path);
+
+#endif

@@ -1,0 +1,18 @@
+// Percentiles of durations in fixed memory. Zero is empty.
+#ifndef WEFT_RUNTIME_HISTOGRAM_H
+#define WEFT_RUNTIME_HISTOGRAM_H
+
+#include <weft/metrics.h>
+
+/// Sixteen buckets for each doubling, up to 2^40 ns (18 minutes).
+enum { HISTOGRAM_STEPS = 16, HISTOGRAM_BUCKETS = HISTOGRAM_STEPS * 37 };
+
+typedef struct Histogram {
+    uint64_t count, sum, max;
+    uint16_t weights[HISTOGRAM_BUCKETS];
+} Histogram;
+
+void weft__histogram_add(Histogram *histogram, uint64_t ns);
+weft_timing weft__histogram_read(const Histogram *histogram);
+
+#endif

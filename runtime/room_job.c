@@ -1,0 +1,52 @@
+// A room's job on the pool: a tick between its hooks, a snapshot, or both. Its last act is to
+// report, after which the room may be gone.
+#include "runtime/recorder.h"
+#include "runtime/room.h"
+
+void weft__room_call_hook(Room *room, weft_room_fn *hook) {
+    if (!hook) return;
+    // Relaxed: a thread only ever asks whether this names itself.
+    atomic_store_explicit(&room->hook_thread, uv_thread_self(), memory_order_relaxed);
+    hook(&room->state);
+    atomic_store_explicit(&room->hook_thread, (uv_thread_t){0}, memory_order_relaxed);
+}
+
+static weft_status tick_with_inputs(Room *room) {
+    uv_mutex_lock(&room->lock);
+    const Tray *tray = weft__inbox_take(&room->inbox);
+    uv_mutex_unlock(&room->lock);
+    const double dt = room->shift.dt;
+    if (room->recorder) return weft_recorder_tick(room->recorder, dt, tray->inputs, tray->count);
+    return weft__tick_unrecorded(room->desc.sched, dt, tray->inputs, tray->count);
+}
+
+static void tick(Room *room, uint64_t start) {
+    weft_room_state *state = &room->state;
+    state->tick = weft_sched_next_tick(state->sched);
+    state->dt = room->shift.dt;
+    state->lateness_ns = room->shift.paced ? start - room->shift.deadline : 0;
+    state->duration_ns = 0;
+    state->status = WEFT_OK;
+    weft__room_call_hook(room, room->desc.before_tick);
+    state->tick = weft_sched_next_tick(state->sched); // The hook may have rolled the world back.
+    state->status = tick_with_inputs(room);
+    weft__meters_count_tick(room);
+    weft__room_call_hook(room, room->desc.after_tick);
+}
+
+void weft__room_job(void *arg) {
+    Room *room = arg;
+    Shift *shift = &room->shift;
+    const uint64_t start = runtime_now(room->runtime);
+    if (shift->ticks) tick(room, start);
+    if (shift->snapshots) shift->snapshots = weft__checkpoint_take(room);
+    shift->ended = runtime_now(room->runtime);
+    if (shift->ticks) {
+        room->state.duration_ns = shift->ended - start;
+        uv_mutex_lock(&room->lock);
+        weft__histogram_add(&room->duration, room->state.duration_ns);
+        if (shift->paced) weft__histogram_add(&room->lateness, room->state.lateness_ns);
+        uv_mutex_unlock(&room->lock);
+    }
+    weft__room_report(room, &room->mail.job_ended);
+}
