@@ -82,7 +82,7 @@ typedef struct weft_system_desc {
     /// Narrows the query to rows that began to match, or had one of these written, since the
     /// system last ran, and skips it when there are none.
     weft_component changed[WEFT_MAX_TERMS];
-    bool ignore_own_changes;  ///< Its direct writes do not count for its next run.
+    bool ignore_own_changes;  ///< Its writes and commands do not count for its next run.
     bool drop_skipped_events; ///< A skip consumes its events.
 
     size_t locals_size; ///< State that is kept for it, zeroed at first, and saved in snapshots.
