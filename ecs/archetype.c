@@ -92,7 +92,7 @@ static struct archetype *create(weft_world *world, const struct component *const
     archetype->column_count = count;
     archetype->signature = signature;
     fill(world, archetype, components);
-    world->archetype_epoch++;
+    archetype->born = ++world->archetype_epoch;
     if (!make_room(world, archetype) || !weft__queries_admit(world, archetype)) {
         release(world, archetype);
         return NULL;

@@ -169,7 +169,9 @@ static bool resize_only_chunk(weft_world *world, struct archetype *archetype, ui
         memcpy(mask_of(chunk, i), old_masks + (size_t)i * old_words,
                words_for(chunk->count) * sizeof(uint64_t));
     }
-    weft__release(&world->memory, old, old_bytes);
+    weft__release(&world->memory, world->outgrown, world->outgrown_size);
+    world->outgrown = old;
+    world->outgrown_size = old_bytes;
     for (uint32_t i = 0; i < archetype->watches.count; i++) {
         adopt_marks(world, archetype->watches.at[i], chunk->count, old_capacity);
     }

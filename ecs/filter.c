@@ -111,19 +111,21 @@ void weft__list_rows(const struct selection *selection, uint32_t base, uint16_t 
     }
 }
 
+uint32_t weft__count_selected(const struct match *match, const struct chunk *chunk,
+                              struct scope scope, uint32_t begin, uint32_t end) {
+    if (scope.kind == ALL_ROWS && is_plain(chunk) && match->plain) return end - begin;
+    struct selection selection;
+    weft__select(&selection, match, chunk, scope, begin, end);
+    return selection.count;
+}
+
 size_t weft__count_rows(const weft_query *query, struct scope scope) {
     size_t count = 0;
     for (uint32_t i = 0; i < query->matches.count; i++) {
         const struct match *const match = query->matches.at[i];
         for (uint32_t index = 0; index < match->archetype->used_chunks; index++) {
             const struct chunk *const chunk = chunk_at(query->world, match->archetype, index);
-            if (scope.kind == ALL_ROWS && is_plain(chunk) && match->plain) {
-                count += chunk->count;
-                continue;
-            }
-            struct selection selection;
-            weft__select(&selection, match, chunk, scope, 0, chunk->count);
-            count += selection.count;
+            count += weft__count_selected(match, chunk, scope, 0, chunk->count);
         }
     }
     return count;

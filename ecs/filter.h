@@ -64,6 +64,8 @@ void weft__select(struct selection *selection, const struct match *match, const 
 enum { ROW_LIST_SLACK = 4 };
 void weft__list_rows(const struct selection *selection, uint32_t base, uint16_t *rows);
 
+uint32_t weft__count_selected(const struct match *match, const struct chunk *chunk,
+                              struct scope scope, uint32_t begin, uint32_t end);
 size_t weft__count_rows(const weft_query *query, struct scope scope);
 
 #endif

@@ -50,8 +50,8 @@ weft_status weft__no_memory(const weft_world *world, const char *purpose) {
 void weft__deliver_messages(weft_world *world) {
     for (size_t at = 0; at < world->messages.count;) {
         const char *const entry = world->messages.at + at;
-        deliver(world, (weft_status)entry[0], entry + 1);
         at += strlen(entry + 1) + 2;
+        deliver(world, (weft_status)entry[0], entry + 1);
     }
     world->messages.count = 0;
 }
@@ -117,13 +117,10 @@ weft_status weft__read_desc(const weft_world *world, void *to, size_t to_size, c
     const size_t known = desc ? min_size(to_size, desc_size) : 0;
     if (known) memcpy(to, desc, known);
     memset((char *)to + known, 0, to_size - known);
-    for (size_t i = to_size; desc && i < desc_size; i++) {
-        if (!((const char *)desc)[i]) continue;
-        return weft__fail(
-            world, WEFT_ERR_VERSION,
-            "%s got a descriptor that sets members of a newer Weft; upgrade the library", call);
-    }
-    return WEFT_OK;
+    if (!desc || !sets_more_than(desc, desc_size, to_size)) return WEFT_OK;
+    return weft__fail(world, WEFT_ERR_VERSION,
+                      "%s got a descriptor that sets members of a newer Weft; upgrade the library",
+                      call);
 }
 
 weft_status weft__check_name(const weft_world *world, const char *name, const char *what) {
@@ -132,4 +129,11 @@ weft_status weft__check_name(const weft_world *world, const char *name, const ch
     return weft__fail(world, WEFT_ERR_LIMIT,
                       "the %s name \"%.40s...\" is longer than WEFT_MAX_NAME, %d bytes; shorten it",
                       what, name, WEFT_MAX_NAME);
+}
+
+weft_status weft__under_iteration(const weft_world *world, const char *call) {
+    return weft__fail(world, WEFT_ERR_BUSY,
+                      "%s would change the structure under a running "
+                      "iteration; use the weft_cmd_ functions of its ctx",
+                      call);
 }

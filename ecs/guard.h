@@ -61,6 +61,26 @@ static inline bool fits(const struct type *type, const void *data, size_t size) 
     return size == type->size || (!data && !size);
 }
 
+/// The handle must be this world's, and the data must fit its type.
+static inline weft_status check_data(const weft_world *world, enum kind kind, uint64_t id,
+                                     const void *data, size_t size, const char *call) {
+    if (UNLIKELY(!is_handle(world, kind, id))) return weft__bad_handle(world, kind, id, call);
+    const struct type *const type = (struct type *)named_at(world, kind, handle_index(id));
+    return LIKELY(fits(type, data, size)) ? WEFT_OK : weft__bad_size(world, type, size, call);
+}
+
+COLD weft_status weft__under_iteration(const weft_world *world, const char *call);
+
+static inline weft_status check_structural(const weft_world *world, const char *call) {
+    return UNLIKELY(world->iterating) ? weft__under_iteration(world, call) : WEFT_OK;
+}
+
+/// Whether a caller's descriptor sets anything past the members that this version knows.
+static inline bool sets_more_than(const void *desc, size_t desc_size, size_t known) {
+    while (known < desc_size && !((const char *)desc)[known]) known++;
+    return known < desc_size;
+}
+
 /// Copies a caller's descriptor of any version into `to`, zeroing the rest. NULL is all defaults.
 weft_status weft__read_desc(const weft_world *world, void *to, size_t to_size, const void *desc,
                             size_t desc_size, const char *call);

@@ -25,7 +25,7 @@ void weft__release_string(const weft_allocator *memory, const char *string);
 
 #define VEC(Type)                                                                                  \
     struct {                                                                                       \
-        Type *at; /* NOLINT(bugprone-macro-parentheses): a type */                                 \
+        Type *at;                                                                                  \
         uint32_t count, capacity;                                                                  \
     }
 

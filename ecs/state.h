@@ -114,6 +114,7 @@ struct archetype {
     struct column_entry *lookup; // Open-addressed, by component.
     VEC(struct match *) watches; // Its matches in watching queries, by the queries' serials.
     uint64_t signature;          // The sum of its components' keys.
+    uint64_t born;               // The world's `archetype_epoch`.
     struct shortcut added, removed;
     bool owns;               // Some column does.
     bool toggled;            // Some chunk is.
@@ -259,6 +260,7 @@ struct relation {
 /// World-wide access to one registered thing.
 struct grant {
     uint64_t id;
+    enum kind kind;
     uint32_t rights;
     struct cursor *cursor; // For a queue that it reads, or a component whose removals it does.
     bool wakes;            // Unread entries make it run.
@@ -280,8 +282,10 @@ struct actor {
     uint32_t grain;
     uint32_t rank; // Its place in the plan.
     uint32_t cursor_count;
-    uint64_t cost_ns; // Of its last timed run; UINT64_MAX until there is one.
-    bool timed;       // This run is.
+    uint64_t cost_ns;   // Of its last timed run; UINT64_MAX until there is one.
+    weft_status status; // Its first failure in this tick, or its commands'.
+    uint64_t commands_dropped;
+    bool timed; // This run is.
     bool ignore_own_changes;
     bool reads_topology;
     VEC(struct grant) grants;
@@ -361,13 +365,14 @@ struct weft_world {
     VEC(struct firing) firing; // Has room for every query.
     struct runs queued;        // By hooks and iterations.
     bool draining;
-    bool toggled;            // Some archetype is.
-    bool events_pending;     // Some queue has pending runs.
-    uint32_t doomed;         // Pairs whose sources are yet to die.
-    uint32_t callers;        // Ticks and calls that are using the spool.
-    weft_status trouble;     // The first failure of a hook or a queued command.
-    const weft_query *quiet; // Is not told of writes: they are its own system's.
-    const char *culprit;     // The system whose command is being applied.
+    bool toggled;             // Some archetype is.
+    bool events_pending;      // Some queue has pending runs.
+    uint32_t doomed;          // Pairs whose sources are yet to die.
+    uint32_t callers;         // Ticks and calls that are using the spool.
+    weft_status trouble;      // The first failure of a hook or a queued command.
+    weft_status past_trouble; // Returned by an inner call, and owed to the outermost too.
+    const weft_query *quiet;  // Is not told of writes: they are its own system's.
+    const char *culprit;      // The system whose command is being applied.
     struct {
         weft_entity entity;
         uint32_t component;
@@ -378,6 +383,12 @@ struct weft_world {
     struct lane lane;
     struct spool spool;
     VEC(char) messages; // Held until the tick ends: a status byte, then a string, for each.
+
+    // The last chunk to be outgrown stays until the next is: a value being supplied may lie in it.
+    char *outgrown;
+    size_t outgrown_size;
+    void *snapshots; // What the next snapshot may share, which `forget_snapshots` lets go.
+    void (*forget_snapshots)(weft_world *world);
 
     weft_world_stats stats;
     weft_allocator memory;

@@ -67,6 +67,14 @@ void weft__watch_end(struct match *match) {
     for (uint32_t i = 0; i < archetype->watches.count; i++) flag_columns(archetype->watches.at[i]);
 }
 
+const struct match *weft__watch_at(const weft_query *query, struct place place) {
+    for (uint32_t i = 0; place.chunk && i < place.chunk->archetype->watches.count; i++) {
+        const struct match *const match = place.chunk->archetype->watches.at[i];
+        if (match->query == query) return match;
+    }
+    return NULL;
+}
+
 void weft__mark_written(const struct chunk *chunk, uint32_t column, size_t word, uint64_t bits,
                         struct writer writer) {
     const struct archetype *const archetype = chunk->archetype;

@@ -16,6 +16,9 @@ void weft__watch_end(struct match *match);
 /// Makes a chunk's marks those of a new watcher. Stamps become the present.
 void weft__watch_reset(const struct match *match, const struct chunk *chunk);
 
+/// A watching query's match where the entity is, or NULL.
+const struct match *weft__watch_at(const weft_query *query, struct place place);
+
 /// Who wrote, and whether other systems may be running.
 struct writer {
     uint64_t stamp;

@@ -91,7 +91,7 @@ typedef enum weft_zone_kind {
 
 typedef struct weft_zone {
     weft_zone_kind kind;
-    const char *name; ///< Static, or a system's name, which lasts as long as its scheduler.
+    const char *name; ///< Static, or a system's name, which lasts as long as the system.
     uint64_t detail;
 } weft_zone;
 

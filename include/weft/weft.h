@@ -9,6 +9,7 @@
 #include <weft/executor.h>
 #include <weft/jobs.h>
 #include <weft/metrics.h>
+#include <weft/graph.h>
 #include <weft/plan.h>
 #include <weft/replay.h>
 #include <weft/runtime.h>

@@ -1,0 +1,231 @@
+// The making and ending of entities. The slot that was freed last is used first.
+#include "ecs/change.h"
+
+#include "ecs/guard.h"
+#include "ecs/hooks.h"
+#include "ecs/registry.h"
+#include "ecs/relation.h"
+#include "ecs/rows.h"
+
+bool weft__records_reserve(weft_world *world, size_t slots) {
+    return slots < NO_INDEX &&
+           VEC_RESERVE(&world->memory, world->dirty_pages, (slots >> RECORD_PAGE_BITS) + 1) &&
+           VEC_RESERVE(&world->memory, world->records, slots);
+}
+
+/// There must be a free slot, or room for a new one.
+ALWAYS_INLINE weft_entity next_entity(weft_world *world) {
+    uint32_t slot = world->free_slot, generation = world->first_generation;
+    if (slot == NO_INDEX) {
+        slot = world->records.count++;
+    } else {
+        world->free_slot = world->records.at[slot].place;
+        generation = world->records.at[slot].generation + 1;
+    }
+    return (weft_entity)generation << 32 | slot;
+}
+
+static weft_status make_archetype(weft_world *world, const weft_value *values, size_t count,
+                                  struct archetype **archetype) {
+    const struct component *components[WEFT_MAX_ENTITY_COMPONENTS];
+    for (size_t i = 0; i < count; i++) {
+        components[i] = component_at(world, handle_index(values[i].component.id));
+    }
+    return weft__archetype_of(world, components, (uint32_t)count, archetype);
+}
+
+/// The archetype of these values, if it is the first that their signature finds.
+ALWAYS_INLINE struct archetype *known_archetype(const weft_world *world, const weft_value *values,
+                                                size_t count) {
+    uint64_t signature = 0;
+    for (size_t i = 0; i < count; i++)
+        signature += component_key(handle_index(values[i].component.id));
+    uint32_t probe = 0;
+    struct archetype *const archetype = table_next(&world->archetype_table, signature, &probe);
+    if (!archetype || archetype->column_count != count) return NULL;
+    for (size_t i = 0; i < count; i++) {
+        if (column_of(archetype, handle_index(values[i].component.id)) == NO_COLUMN) return NULL;
+    }
+    return archetype;
+}
+
+static bool reserve_slots(weft_world *world, size_t count) {
+    if (world->records.count + count <= world->records.capacity) return true;
+    // Retired slots are neither alive nor free, so the free ones have to be counted.
+    for (uint32_t slot = world->free_slot; count && slot != NO_INDEX; count--) {
+        slot = world->records.at[slot].place;
+    }
+    return weft__records_reserve(world, world->records.count + count);
+}
+
+static weft_status prepare(weft_world *world, size_t count, const weft_value *values,
+                           size_t value_count, struct archetype **archetype) {
+    if (count > world->max_entities - world->alive) {
+        return weft__fail(world, WEFT_ERR_LIMIT,
+                          "spawning would pass the world's limit of %u "
+                          "entities; despawn some, or raise its max_entities",
+                          world->max_entities);
+    }
+    if (!reserve_slots(world, count)) return weft__no_memory(world, "spawn");
+    const weft_status status =
+        *archetype ? WEFT_OK : make_archetype(world, values, value_count, archetype);
+    return status ? status : weft__chunks_reserve(world, *archetype, (*archetype)->count + count);
+}
+
+/// Tells the type hooks and the watchers of a new row.
+static void announce(weft_world *world, struct place place) {
+    const struct archetype *const archetype = place.chunk->archetype;
+    const weft_entity entity = entities_of(place.chunk)[place.row];
+    for (uint32_t column = 0; column < archetype->column_count; column++) {
+        if (archetype->columns[column].owns) {
+            attach(&component_at(world, archetype->columns[column].component)->type,
+                   value_at(place.chunk, column, place.row), entity);
+        }
+        mark_row(world, place, column);
+    }
+    weft__review(world, place, EVERY_WATCHER);
+    fire_due(world, entity);
+}
+
+weft_status weft__spawn(weft_world *world, const weft_value *values, size_t value_count,
+                        weft_entity *entity) {
+    struct archetype *archetype = known_archetype(world, values, value_count);
+    if (UNLIKELY(
+            !archetype || !has_room(archetype) || world->alive == world->max_entities ||
+            (world->free_slot == NO_INDEX && world->records.count == world->records.capacity))) {
+        const weft_status status = prepare(world, 1, values, value_count, &archetype);
+        if (status) return status;
+    }
+    const struct place place = next_row(world, archetype);
+    take_rows(place, 1);
+    *entity = next_entity(world);
+    settle_in(world, place, *entity);
+    world->alive++;
+    world->clock++;
+    char *const data = place.chunk->data;
+    for (size_t i = 0; i < value_count; i++) {
+        const struct column column =
+            archetype->columns[column_of(archetype, handle_index(values[i].component.id))];
+        char *const to = data + column.offset + (size_t)place.row * column.size;
+        if (values[i].data) {
+            copy_value(to, values[i].data, column.size);
+        } else if (column.size) {
+            memset(to, 0, column.size);
+        }
+    }
+    if (UNLIKELY(archetype->owns || archetype->watches.count)) announce(world, place);
+    return WEFT_OK;
+}
+
+static void name_rows(weft_world *world, struct place first, uint32_t count) {
+    weft_entity *const entities = entities_of(first.chunk) + first.row;
+    struct record *const records = world->records.at;
+    bool *const dirty_pages = world->dirty_pages.at;
+    const uint32_t place = pack_place(first.chunk->archetype, first);
+    uint32_t i = 0, slot = world->free_slot;
+    for (uint32_t page = NO_INDEX; i < count && slot != NO_INDEX; i++) {
+        const struct record dead = records[slot];
+        records[slot] = (struct record){dead.generation + 1, place + i};
+        entities[i] = (weft_entity)(dead.generation + 1) << 32 | slot;
+        if (UNLIKELY(slot >> RECORD_PAGE_BITS != page))
+            dirty_pages[page = slot >> RECORD_PAGE_BITS] = true;
+        slot = dead.place;
+    }
+    world->free_slot = slot;
+    if (i == count) return;
+    const uint32_t generation = world->first_generation;
+    slot = world->records.count;
+    dirty_pages[slot >> RECORD_PAGE_BITS] = true; // A chunk's rows span at most two pages.
+    for (; i < count; i++, slot++) {
+        records[slot] = (struct record){generation, place + i};
+        entities[i] = (weft_entity)generation << 32 | slot;
+    }
+    dirty_pages[(slot - 1) >> RECORD_PAGE_BITS] = true;
+    world->records.count = slot;
+}
+
+static void fill_rows(struct place first, uint32_t count, const weft_value *value, size_t skip) {
+    const struct archetype *const archetype = first.chunk->archetype;
+    const uint32_t column = column_of(archetype, handle_index(value->component.id));
+    const size_t size = archetype->columns[column].size;
+    char *const to = value_at(first.chunk, column, first.row);
+    if (value->data) {
+        memcpy(to, (const char *)value->data + skip * size, count * size);
+    } else {
+        memset(to, 0, count * size);
+    }
+}
+
+weft_status weft__spawn_many(weft_world *world, size_t count, const weft_value *values,
+                             size_t value_count, weft_entity *entities) {
+    struct archetype *archetype = known_archetype(world, values, value_count);
+    const weft_status status =
+        count ? prepare(world, count, values, value_count, &archetype) : WEFT_OK;
+    for (size_t done = 0; !status && done < count;) {
+        const struct place first = next_row(world, archetype);
+        const bool heard = archetype->owns || archetype->watches.count;
+        const uint32_t rows =
+            heard ? 1 : (uint32_t)min_size(count - done, archetype->capacity - first.row);
+        take_rows(first, rows);
+        name_rows(world, first, rows);
+        world->alive += rows;
+        world->clock += rows;
+        for (size_t i = 0; i < value_count; i++) fill_rows(first, rows, &values[i], done);
+        if (entities)
+            memcpy(entities + done, entities_of(first.chunk) + first.row, rows * sizeof *entities);
+        if (heard) announce(world, first);
+        done += rows;
+    }
+    return status;
+}
+
+/// Logs the row's values, fires its exits while they can still be read, and detaches them.
+static weft_status take_leave(weft_world *world, weft_entity entity, struct place place) {
+    const struct archetype *const archetype = place.chunk->archetype;
+    if (world->logs.count) {
+        const weft_status status = weft__log_removals(world, place, 0, archetype->column_count);
+        if (status) return status;
+    }
+    weft__marks_move(world, (struct place){0}, place);
+    fire_due(world, entity);
+    for (uint32_t column = 0; archetype->owns && column < archetype->column_count; column++) {
+        detach(&component_at(world, archetype->columns[column].component)->type,
+               value_at(place.chunk, column, place.row), entity);
+    }
+    return WEFT_OK;
+}
+
+ALWAYS_INLINE weft_status despawn_one(weft_world *world, weft_entity entity, struct place place) {
+    const struct archetype *const archetype = place.chunk->archetype;
+    if (UNLIKELY(!prepare_to_vacate(world, place))) return weft__no_memory(world, "despawn");
+    if (UNLIKELY(archetype->owns || archetype->watches.count || world->logs.count)) {
+        const weft_status status = take_leave(world, entity, place);
+        if (status) return status;
+    }
+    if (UNLIKELY(place.chunk->masked || place.chunk->tags))
+        weft__move_extras(world, (struct place){0}, place);
+    vacate(world, place);
+    const uint32_t slot = (uint32_t)entity, generation = (uint32_t)(entity >> 32) + 1;
+    put_record(world, slot, (struct record){generation, generation ? world->free_slot : NO_INDEX});
+    if (generation) world->free_slot = slot;
+    world->alive--;
+    world->clock++;
+    if (world->registries[KIND_RELATION].items.count) weft__relations_forget(world, entity);
+    return WEFT_OK;
+}
+
+static weft_status despawn_doomed(weft_world *world) {
+    weft_status first = WEFT_OK;
+    while (world->doomed) {
+        const weft_entity entity = weft__next_doomed(world);
+        const struct place place = locate(world, entity);
+        const weft_status status = place.chunk ? despawn_one(world, entity, place) : WEFT_OK;
+        if (!first) first = status;
+    }
+    return first;
+}
+
+weft_status weft__despawn(weft_world *world, weft_entity entity, struct place place) {
+    const weft_status status = despawn_one(world, entity, place);
+    return UNLIKELY(world->doomed) ? despawn_doomed(world) : status;
+}

@@ -1,0 +1,261 @@
+// A scheduler and its list of systems, between ticks.
+#include "ecs/hooks.h"
+#include "sched/plan.h"
+#include "sched/segment.h"
+#include "sched/system.h"
+#include "sched/turn.h"
+
+static void rank_quietly(struct troupe *troupe) {
+    (void)weft__order((weft_sched *)troupe, true);
+}
+
+static weft_status check_desc(const weft_world *world, const weft_sched_desc *desc) {
+    const weft_executor *const executor = &desc->executor;
+    if (executor->workers > WEFT_MAX_WORKERS) {
+        return weft__fail(world, WEFT_ERR_LIMIT, "the executor has %u workers; the limit is %d",
+                          executor->workers, WEFT_MAX_WORKERS);
+    }
+    if ((executor->workers > 1 && !executor->submit) || (executor->submit && !executor->workers)) {
+        return weft__fail(world, WEFT_ERR_INVALID,
+                          "an executor needs both its submit function and its number of workers");
+    }
+    if (!executor->wait != !executor->signal || !desc->profiler.begin != !desc->profiler.end) {
+        return weft__fail(world, WEFT_ERR_INVALID,
+                          "an executor's wait and signal, and a profiler's begin and end, "
+                          "come in pairs; give both or neither");
+    }
+    return desc->name && *desc->name ? weft__check_name(world, desc->name, "scheduler") : WEFT_OK;
+}
+
+static bool seat_workers(weft_sched *sched, const weft_sched_desc *desc) {
+    struct lane *const lane = &sched->only_seat.lane;
+    lane->tape.spool = &sched->world->spool;
+    lane->profiler = desc->profiler.begin ? &sched->profiler : NULL;
+    sched->seat = &sched->only_seat;
+    if (sched->workers == 1) return true;
+    lane->spread = weft__team_spread;
+    lane->spread_above_ns = desc->always_spread ? 0 : SPREAD_ABOVE_NS;
+    sched->team = weft__team_create(&desc->executor, lane);
+    if (sched->team) sched->seat = weft__team_first_seat(sched->team);
+    return sched->team;
+}
+
+static void release(weft_sched *sched) {
+    const weft_allocator *const memory = memory_of(sched);
+    if (sched->team) weft__team_release(sched->team);
+    weft__hosting_free(sched);
+    weft__table_free(memory, &sched->names);
+    weft__table_free(memory, &sched->handles);
+    VEC_FREE(memory, sched->systems);
+    VEC_FREE(memory, sched->troupe.actors);
+    VEC_ERASE(sched->world->troupes, &sched->troupe);
+    weft__release_string(memory, sched->troupe.name);
+    DELETE(memory, sched, 1);
+}
+
+weft_sched *weft_sched_create_sized(weft_world *world, const weft_sched_desc *given,
+                                    size_t desc_size) {
+    const char *const call = "weft_sched_create";
+    weft_sched_desc desc;
+    if (weft__check_idle(world, call) ||
+        weft__read_desc(world, &desc, sizeof desc, given, desc_size, call) ||
+        check_desc(world, &desc)) {
+        return NULL;
+    }
+    weft_sched *const sched = NEW(&world->memory, weft_sched, 1);
+    if (sched) {
+        sched->world = world;
+        sched->troupe.name = weft__copy_string(&world->memory, desc.name ? desc.name : "");
+        sched->troupe.serial = ++world->serial;
+        sched->troupe.rank = rank_quietly;
+        sched->identity = hash_combine(world->registries[0].base, world->serial) << 32;
+        sched->workers = desc.linear || !desc.executor.workers ? 1 : desc.executor.workers;
+        sched->linear = desc.linear;
+        sched->no_chains = desc.no_chains;
+        sched->always_spread = desc.always_spread;
+        sched->time_all = desc.time_all;
+        sched->profiler = desc.profiler;
+        sched->report = (weft_tick_report){.workers = sched->workers,
+                                           .fallback_reason = sched->fallback_reason};
+        if (sched->troupe.name && seat_workers(sched, &desc) &&
+            VEC_PUSH(&world->memory, world->troupes, &sched->troupe))
+            return sched;
+        release(sched);
+    }
+    weft__no_memory(world, "make a scheduler");
+    return NULL;
+}
+
+void weft_sched_destroy(weft_sched *sched) {
+    if (!sched || check_between_ticks(sched, __func__)) return;
+    if (sched->troupe.unranked) rank_quietly(&sched->troupe);
+    for (uint32_t rank = 0; rank < sched->systems.count; rank++)
+        weft__system_retire(sched->systems.at[rank]);
+    weft__plan_free(sched);
+    while (sched->troupe.actors.count) {
+        weft__system_destroy(
+            (struct system *)sched->troupe.actors.at[--sched->troupe.actors.count]);
+    }
+    release(sched);
+}
+
+static void outdate(weft_sched *sched) {
+    weft__free_chains(sched);
+    sched->plan.ordered = sched->plan.valid = false;
+    sched->troupe.unranked = true;
+}
+
+static void enlist(weft_sched *sched, struct system *system) {
+    system->serial = ++sched->serial;
+    system->report.system.id = sched->identity | system->serial;
+    system->actor.rank = sched->systems.count;
+    sched->systems.at[sched->systems.count++] = system;
+    sched->troupe.actors.at[sched->troupe.actors.count++] = &system->actor;
+    weft__table_insert(&sched->names, system->actor.name_hash, system);
+    weft__table_insert(&sched->handles, mix64(system->report.system.id), system);
+    outdate(sched);
+}
+
+static void dismiss(weft_sched *sched, struct system *system) {
+    weft__system_retire(system);
+    outdate(sched);
+    weft__table_erase(&sched->names, system->actor.name_hash, system);
+    weft__table_erase(&sched->handles, mix64(system->report.system.id), system);
+    VEC_ERASE(sched->systems, system);
+    VEC_ERASE(sched->troupe.actors, &system->actor);
+    weft__system_destroy(system);
+}
+
+weft_system weft_sched_add_sized(weft_sched *sched, const weft_system_desc *given,
+                                 size_t desc_size) {
+    const char *const call = "weft_sched_add";
+    weft_system_desc desc;
+    if (check_between_ticks(sched, call) ||
+        weft__read_desc(sched->world, &desc, sizeof desc, given, desc_size, call)) {
+        return (weft_system){0};
+    }
+    const weft_allocator *const memory = memory_of(sched);
+    if (!VEC_ROOM(memory, sched->systems) || !VEC_ROOM(memory, sched->troupe.actors) ||
+        !weft__table_reserve(memory, &sched->names) ||
+        !weft__table_reserve(memory, &sched->handles)) {
+        weft__no_memory(sched->world, "add a system");
+        return (weft_system){0};
+    }
+    struct system *const system = weft__system_create(sched, &desc);
+    if (!system) return (weft_system){0};
+    enlist(sched, system);
+    weft_query *const query = system->actor.query;
+    if (desc.on_init) {
+        if (query) query->on_enter = query->on_exit = NULL; // Its entries come after this.
+        const weft_status status =
+            weft__run_as_owner(sched->world, &system->actor, desc.on_init, desc.user);
+        if (query) weft__set_members(query, false, true);
+        if (status) {
+            system->on_shutdown = NULL;
+            dismiss(sched, system);
+            return (weft_system){0};
+        }
+        weft__system_bind(system, &desc);
+    }
+    if (query) weft__set_members(query, true, false);
+    (void)conclude(sched->world, WEFT_OK);
+    return system->report.system;
+}
+
+static weft_status look_up(const weft_sched *sched, weft_system handle, struct system **system,
+                           const char *call) {
+    uint32_t probe = 0;
+    *system = table_next(&sched->handles, mix64(handle.id), &probe);
+    if (*system) return WEFT_OK;
+    const bool ours = (handle.id & ~(uint64_t)UINT32_MAX) == sched->identity;
+    const weft_status status = !handle.id ? WEFT_ERR_INVALID
+                               : ours     ? WEFT_ERR_STALE
+                                          : WEFT_ERR_FOREIGN;
+    weft__fail(sched->world, status, "%s got %s; use a handle that weft_sched_add() returned", call,
+               !handle.id ? "a null system"
+               : ours     ? "a system that was removed"
+                          : "a system of another scheduler");
+    return status;
+}
+
+weft_status weft_sched_remove(weft_sched *sched, weft_system handle) {
+    struct system *system;
+    weft_status status = check_between_ticks(sched, __func__);
+    if (!status) status = look_up(sched, handle, &system, __func__);
+    if (!status) dismiss(sched, system);
+    return status;
+}
+
+weft_system weft_sched_find(const weft_sched *sched, const char *name) {
+    const struct system *const system =
+        sched && name ? weft__table_find_name(&sched->names, name) : NULL;
+    return system ? system->report.system : (weft_system){0};
+}
+
+weft_status weft_sched_set_enabled(weft_sched *sched, weft_system handle, bool enabled) {
+    struct system *system;
+    weft_status status = check_between_ticks(sched, __func__);
+    if (!status) status = look_up(sched, handle, &system, __func__);
+    if (status) return status;
+    system->enabled = enabled;
+    refresh_gates(system);
+    return WEFT_OK;
+}
+
+static bool has_same_functions(const struct system *system, const weft_system_desc *desc) {
+    const weft_query *const query = system->actor.query;
+    return !system->each == !desc->each && !system->run == !desc->run &&
+           !system->should_run == !desc->should_run && system->reduce.size == desc->reduce.size &&
+           !system->reduce.fold == !desc->reduce.fold &&
+           !system->reduce.finish == !desc->reduce.finish &&
+           !(query && query->on_enter) == !desc->on_enter &&
+           !(query && query->on_exit) == !desc->on_exit;
+}
+
+weft_status weft_sched_reload_sized(weft_sched *sched, const weft_system_desc *given,
+                                    size_t desc_size) {
+    const char *const call = "weft_sched_reload";
+    weft_system_desc desc;
+    weft_status status = check_between_ticks(sched, call);
+    if (!status) status = weft__read_desc(sched->world, &desc, sizeof desc, given, desc_size, call);
+    if (!status) status = weft__check_name(sched->world, desc.name, "system");
+    if (status) return status;
+    struct system *const system = weft__table_find_name(&sched->names, desc.name);
+    if (!system)
+        return weft__fail(sched->world, WEFT_ERR_UNKNOWN,
+                          "there is no system \"%s\" to reload; add it", desc.name);
+    if (!has_same_functions(system, &desc)) {
+        return weft__fail(sched->world, WEFT_ERR_INVALID,
+                          "system \"%s\" cannot gain or lose a function by "
+                          "reloading; remove it and add it again",
+                          desc.name);
+    }
+    weft__system_bind(system, &desc);
+    return WEFT_OK;
+}
+
+const weft_query *weft_sched_query(const weft_sched *sched, weft_system handle) {
+    struct system *system;
+    return !sched || look_up(sched, handle, &system, __func__) ? NULL : system->actor.query;
+}
+
+uint64_t weft_sched_next_tick(const weft_sched *sched) {
+    return sched ? sched->troupe.tick : 0;
+}
+
+weft_world *weft_sched_world(const weft_sched *sched) {
+    return sched ? sched->world : NULL;
+}
+
+const weft_tick_report *weft_sched_last_tick(const weft_sched *sched) {
+    return sched ? &sched->report : NULL;
+}
+
+size_t weft_sched_count(const weft_sched *sched) {
+    return sched ? sched->systems.count : 0;
+}
+
+const weft_system_report *weft_sched_system_at(weft_sched *sched, size_t index) {
+    if (!sched || check_entry(sched->world, __func__) || index >= sched->systems.count) return NULL;
+    return weft__report_of(sched->systems.at[index]);
+}

@@ -1,0 +1,294 @@
+// A tick from its beginning to its end. Between segments the ticking thread owns the world, and all
+// that systems left behind takes effect there, in plan order.
+#include <math.h>
+#include <stdio.h>
+
+#include "ecs/archetype.h"
+#include "ecs/command.h"
+#include "ecs/hooks.h"
+#include "ecs/stream.h"
+#include "sched/plan.h"
+#include "sched/segment.h"
+
+enum {
+    CLOCK_NS = 50,         // What timing one system costs, about.
+    TIMING_SHARE = 200,    // Timing may take a 200th of the time,
+    LONGEST_UNTIMED = 256, // but this many ticks never pass without it.
+};
+
+static void note_fallback(weft_sched *sched, const struct system *system, const weft_query *query) {
+    char archetype[200] = "[]", cause[120] = "the host";
+    for (uint32_t i = query->matches.count; i--;) {
+        const struct archetype *const candidate = query->matches.at[i]->archetype;
+        if (candidate->born > sched->plan.epoch)
+            weft__archetype_describe(sched->world, candidate, archetype, sizeof archetype);
+    }
+    if (sched->segment) {
+        const struct segment *const previous = &sched->plan.segments.at[sched->segment - 1];
+        const struct system *const last = sched->systems.at[previous->end - 1];
+        if (last->alone) {
+            (void)snprintf(cause, sizeof cause, "system \"%.60s\"%s", last->actor.name,
+                           previous->applies ? " or the commands after it" : "");
+        } else {
+            (void)snprintf(cause, sizeof cause, "the commands or hooks of stage %d", last->stage);
+        }
+    }
+    (void)snprintf(sched->fallback_reason, sizeof sched->fallback_reason,
+                   "%s made archetype %s, which system \"%.100s\" matches", cause, archetype,
+                   system->actor.name);
+    sched->report.fell_back = true;
+}
+
+void weft__segment_open(weft_sched *sched) {
+    weft_world *const world = sched->world;
+    if (UNLIKELY(sched->plan.checked_epoch != world->archetype_epoch) && !sched->report.fell_back) {
+        const weft_query *query;
+        const struct system *const system = weft__plan_outdated_by(sched, &query);
+        if (system) note_fallback(sched, system, query);
+    }
+    const struct segment *const segment = &sched->plan.segments.at[sched->segment];
+    sched->stamp_base = world->clock + 1 - segment->begin;
+    world->clock += segment->end - segment->begin;
+    atomic_store_explicit(&world->gate, GATE_SHUT, memory_order_release);
+}
+
+static void file_outputs(weft_sched *sched, const struct segment *segment) {
+    for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
+        struct system *const system = sched->systems.at[rank];
+        if (!system->runs.first && !system->actor.status) continue;
+        weft__file_runs(sched->world, system->runs, &system->actor, system->actor.status,
+                        &sched->commands);
+        system->runs = (struct runs){0};
+        sched->failed += system->outcome == WEFT_FAILED;
+    }
+    sched->has_output = false;
+    sched->may_have_failed = true;
+}
+
+/// Adds a timed segment to the report, and decides how it runs from now on.
+static void tally_time(weft_sched *sched, struct segment *segment) {
+    uint64_t work = 0, path = 0;
+    for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
+        struct system *const system = sched->systems.at[rank];
+        uint64_t start = is_serial(sched) ? path : 0;
+        for (uint32_t i = 0; i < system->edge_count; i++) {
+            start = max_size(
+                start,
+                sched->systems.at[sched->plan.edges.at[system->first_edge + i].from]->scratch);
+        }
+        system->scratch = start + system->span_ns;
+        path = max_size(path, system->scratch);
+        work += system->report.work_ns = system->work_ns;
+        sched->report.serial_ns += system->serial_ns;
+    }
+    sched->report.work_ns += work;
+    sched->report.critical_path_ns += path;
+    segment->spread = work >= SPREAD_ABOVE_NS + (uint64_t)(segment->end - segment->begin) * NODE_NS;
+}
+
+static void take_effect(weft_sched *sched, const struct segment *segment) {
+    weft_world *const world = sched->world;
+    if (sched->has_output) file_outputs(sched, segment);
+    const weft_status merged = weft__merge_all_events(world);
+    weft__settle_toggles(world);
+    if (!world->trouble) world->trouble = merged;
+    (void)weft__conclude_slowly(world, WEFT_OK);
+    if (!segment->applies || !sched->commands.first) return;
+    const weft_profiler *const profiler = sched->seat->lane.profiler;
+    const uint64_t token = zone_begin(profiler, WEFT_ZONE_COMMANDS, "commands", 0);
+    weft__apply(world, sched->commands);
+    sched->commands = (struct runs){0};
+    zone_end(profiler, token);
+}
+
+void weft__segment_close(weft_sched *sched) {
+    weft_world *const world = sched->world;
+    struct segment *const segment = &sched->plan.segments.at[sched->segment++];
+    atomic_store_explicit(&world->gate, weft__thread_id(), memory_order_release);
+    if (sched->report.timed) tally_time(sched, segment);
+    if (!sched->has_output && !world->toggled && !sched->commands.first) return;
+    const uint64_t start = sched->report.timed ? weft__now_ns() : 0;
+    take_effect(sched, segment);
+    if (sched->report.timed) sched->report.commands_ns += weft__now_ns() - start;
+}
+
+/// Runs the segments of the stages up to this one.
+static void run_through(weft_sched *sched, int32_t stage) {
+    while (sched->segment < sched->plan.segments.count) {
+        const struct segment *const segment = &sched->plan.segments.at[sched->segment];
+        if (stage != INT32_MAX && sched->systems.at[segment->begin]->stage > stage) return;
+        weft__segment_open(sched);
+        weft__dispatch(sched, segment);
+        weft__segment_close(sched);
+    }
+}
+
+static void start_report(weft_sched *sched, bool compiled) {
+    weft_tick_report *const report = &sched->report;
+    report->tick = sched->troupe.tick;
+    report->batches = sched->plan.valid ? sched->plan.batches : 0;
+    report->compiled = compiled;
+    report->fell_back = false;
+    report->systems_run = report->systems_skipped = report->systems_failed = 0;
+    report->commands_applied = report->commands_dropped = 0;
+    report->timed = sched->plan.valid && (sched->time_all || compiled || !sched->untimed_ticks--);
+    if (report->timed)
+        report->work_ns = report->serial_ns = report->commands_ns = report->critical_path_ns = 0;
+    sched->fallback_reason[0] = '\0';
+}
+
+static void release_world(weft_world *world) {
+    if (world->messages.count) weft__deliver_messages(world);
+    atomic_store_explicit(&world->gate, GATE_OPEN, memory_order_release);
+}
+
+static weft_status take_world(weft_world *world, const char *call) {
+    uintptr_t gate = GATE_OPEN;
+    if (!atomic_compare_exchange_strong(&world->gate, &gate, weft__thread_id())) {
+        return weft__fail(world, WEFT_ERR_BUSY,
+                          "%s was called while the world is already ticking; tick "
+                          "it once at a time",
+                          call);
+    }
+    if (LIKELY(!world->callers && !world->hook && !world->iterating)) return WEFT_OK;
+    atomic_store(&world->gate, GATE_OPEN);
+    return weft__check_idle(world, call);
+}
+
+static weft_status begin(weft_sched *sched, double dt, const char *call) {
+    if (!sched) return check_between_ticks(sched, call);
+    weft_world *const world = sched->world;
+    weft_status status = take_world(world, call);
+    if (status) return status;
+    bool compiled = false;
+    status = isfinite(dt)
+                 ? weft__compile(sched, &compiled)
+                 : weft__fail(world, WEFT_ERR_INVALID, "%s got a dt that is not finite", call);
+    start_report(sched, compiled);
+    sched->report.status = status;
+    if (status) {
+        sched->report.timed = false;
+        sched->untimed_ticks = 0;
+        release_world(world);
+        return status;
+    }
+    atomic_store_explicit(&sched->phase, PHASE_WORKING, memory_order_relaxed);
+    world->callers++;
+    sched->troupe.dt = dt;
+    sched->segment = sched->skipped = sched->failed = 0;
+    sched->may_have_failed = false;
+    sched->applied_before = world->stats.commands_applied;
+    sched->dropped_before = world->stats.commands_dropped;
+    if (sched->report.timed || sched->team) sched->started_ns = weft__now_ns();
+    return WEFT_OK;
+}
+
+static void finish_timing(weft_sched *sched) {
+    weft_tick_report *const report = &sched->report;
+    const uint64_t wall_ns = weft__now_ns() - sched->started_ns;
+    if (!report->timed) {
+        // Work that has grown may now be worth spreading.
+        if (wall_ns > report->wall_ns * 2 + SPREAD_ABOVE_NS / 2) sched->untimed_ticks = 0;
+        return;
+    }
+    report->wall_ns = wall_ns;
+    report->work_ns += report->commands_ns;
+    report->serial_ns += report->commands_ns;
+    report->critical_path_ns += report->commands_ns;
+    const uint64_t timing_ns = (sched->systems.count + (uint64_t)2) * CLOCK_NS;
+    // A new plan's first tick is cold, so it says little about the next.
+    sched->untimed_ticks =
+        report->compiled
+            ? 0
+            : (uint32_t)min_size(timing_ns * TIMING_SHARE / (wall_ns + 1), LONGEST_UNTIMED);
+}
+
+static weft_status first_failure(const weft_sched *sched) {
+    for (uint32_t rank = 0; sched->may_have_failed && rank < sched->systems.count; rank++) {
+        if (sched->systems.at[rank]->actor.status) return sched->systems.at[rank]->actor.status;
+    }
+    return sched->world->past_trouble;
+}
+
+static weft_status end(weft_sched *sched) {
+    weft_world *const world = sched->world;
+    weft_tick_report *const report = &sched->report;
+    run_through(sched, INT32_MAX);
+    const weft_status status = report->status = first_failure(sched);
+    report->systems_skipped = sched->skipped;
+    report->systems_failed = sched->failed;
+    report->systems_run = sched->systems.count - sched->skipped;
+    report->commands_applied = world->stats.commands_applied - sched->applied_before;
+    report->commands_dropped = world->stats.commands_dropped - sched->dropped_before;
+    if (world->registries[KIND_QUEUE].items.count || world->logs.count)
+        weft__streams_tidy(world, true);
+    if (world->spool.used) weft__spool_rewind(&world->spool, sched->workers + 1);
+    world->past_trouble = WEFT_OK;
+    world->callers--;
+    sched->troupe.tick++;
+    if (report->timed || sched->team) finish_timing(sched);
+    atomic_store_explicit(&sched->phase, PHASE_IDLE, memory_order_relaxed);
+    release_world(world);
+    return status;
+}
+
+weft_status weft_sched_tick(weft_sched *sched, double dt) {
+    weft_status status = begin(sched, dt, __func__);
+    if (status) return status;
+    const weft_profiler *const profiler = sched->seat->lane.profiler;
+    const uint64_t token = zone_begin(profiler, WEFT_ZONE_TICK, "tick", sched->troupe.tick);
+    run_through(sched, INT32_MAX);
+    zone_end(profiler, token);
+    return end(sched);
+}
+
+weft_status weft_sched_begin(weft_sched *sched, double dt) {
+    const weft_status status = begin(sched, dt, __func__);
+    if (!status) atomic_store(&sched->phase, PHASE_BETWEEN);
+    return status;
+}
+
+weft_status weft__tick_enter(weft_sched *sched, bool *handed, const char *call) {
+    if (!sched) return check_between_ticks(sched, call);
+    weft_world *const world = sched->world;
+    enum phase phase = atomic_load(&sched->phase);
+    if (phase == PHASE_IDLE) {
+        return weft__fail(world, WEFT_ERR_ORDER,
+                          "%s was called outside a tick; call weft_sched_begin() first", call);
+    }
+    if (phase == PHASE_WORKING ||
+        !atomic_compare_exchange_strong(&sched->phase, &phase, PHASE_WORKING)) {
+        return weft__fail(world, WEFT_ERR_BUSY,
+                          "%s was called while the tick is running; wait for the "
+                          "call before it to return",
+                          call);
+    }
+    *handed = phase == PHASE_HANDED;
+    if (*handed) return WEFT_OK;
+    if (world->callers > 1 || world->hook) {
+        atomic_store(&sched->phase, phase);
+        return weft__fail(world, WEFT_ERR_BUSY,
+                          "%s was called inside a hook or an iteration; call it afterwards", call);
+    }
+    atomic_store(&world->gate, weft__thread_id());
+    return WEFT_OK;
+}
+
+static weft_status resume(weft_sched *sched, const char *call) {
+    bool handed = false;
+    const weft_status status = weft__tick_enter(sched, &handed, call);
+    return !status && handed ? weft__hosting_finish(sched, call) : status;
+}
+
+weft_status weft_sched_run_stage(weft_sched *sched, int32_t stage) {
+    const weft_status status = resume(sched, __func__);
+    if (status) return status;
+    run_through(sched, stage);
+    atomic_store(&sched->phase, PHASE_BETWEEN);
+    return WEFT_OK;
+}
+
+weft_status weft_sched_end(weft_sched *sched) {
+    const weft_status status = resume(sched, __func__);
+    return status ? status : end(sched);
+}

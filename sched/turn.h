@@ -1,0 +1,93 @@
+// One system's turn in a tick: its gates, its calls, and what it leaves. Every way of running a
+// plan goes through these.
+#ifndef WEFT_SCHED_TURN_H
+#define WEFT_SCHED_TURN_H
+
+#include "sched/state.h"
+
+static inline void refresh_gates(struct system *system) {
+    system->gated = !system->enabled || system->every > 1 || system->should_run ||
+                    system->reactive || system->actor.cursor_count || system->predecessors.count;
+}
+
+/// With `latch` false, `.changed` is left for the caller to test, chunk by chunk.
+bool weft__pass_gates(struct system *system, struct lane *lane, bool latch);
+
+/// Starts the turn, and returns whether the system is to run.
+ALWAYS_INLINE bool admit(const weft_sched *sched, struct system *system, struct lane *lane,
+                         bool latch) {
+    struct actor *const actor = &system->actor;
+    actor->elapsed += sched->troupe.dt;
+    actor->stamp = sched->stamp_base + actor->rank;
+    actor->status = WEFT_OK;
+    actor->commands_dropped = system->rows = system->events_lost = 0;
+    actor->timed = sched->report.timed || actor->cost_ns == UNKNOWN_COST;
+    return LIKELY(!system->gated) || weft__pass_gates(system, lane, latch);
+}
+
+void weft__skip(struct system *system, weft_outcome outcome);
+
+ALWAYS_INLINE void turn_ctx_init(weft_ctx *ctx, weft_world *world, struct system *system,
+                                 struct lane *lane) {
+    ctx_init(ctx, world, &system->actor, lane, system->actor.user, system->actor.mode);
+}
+
+/// Starts the pass of a query system.
+ALWAYS_INLINE void turn_pass_init(struct pass *pass, weft_ctx *ctx, const struct system *system) {
+    pass_init(pass, ctx, system->actor.query, system->each, system->parallel);
+    if (system->parallel) pass->mode |= CTX_OWN_ROWS;
+    if (system->reduce.size) pass->reduce = &system->reduce;
+    pass->ordinals = system->ordinals;
+}
+
+/// Makes an admitted system's calls, whatever its kind.
+ALWAYS_INLINE void make_calls(weft_ctx *ctx, const struct system *system) {
+    if (system->each) {
+        struct pass pass;
+        turn_pass_init(&pass, ctx, system);
+        (void)weft__pass_run(&pass, NULL);
+    } else if (system->run) {
+        system->run(ctx);
+    }
+}
+
+void weft__keep_output(struct system *system, weft_ctx *ctx);
+
+ALWAYS_INLINE void end_turn(struct system *system, weft_ctx *ctx) {
+    system->outcome = WEFT_RAN;
+    system->rows = ctx->rows;
+    system->actor.elapsed = 0;
+    if (UNLIKELY(ctx->output || ctx->status)) weft__keep_output(system, ctx);
+}
+
+/// Bracket an exclusive phase, on its thread.
+void weft__own_world(struct system *system);
+void weft__disown_world(weft_ctx *ctx);
+
+/// Keeps a timed turn's figures: `wall_ns` in all, of which the actor's meter was parallel.
+void weft__keep_time(struct system *system, uint64_t wall_ns);
+
+void weft__perform_in_full(struct system *system, struct lane *lane);
+
+/// Runs an admitted system.
+ALWAYS_INLINE void perform(const weft_sched *sched, struct system *system, struct lane *lane) {
+    if (UNLIKELY(system->actor.timed || system->alone || lane->profiler)) {
+        weft__perform_in_full(system, lane);
+        return;
+    }
+    weft_ctx ctx;
+    turn_ctx_init(&ctx, sched->world, system, lane);
+    make_calls(&ctx, system);
+    end_turn(system, &ctx);
+}
+
+// Chains (fused.c).
+
+/// Counts the chain's chunks, and says whether it should run chunk by chunk in this tick.
+bool weft__chain_prepare(const weft_sched *sched, struct chain *chain);
+uint64_t weft__chain_cost(const struct chain *chain);
+
+/// Takes all the members' turns, after weft__chain_prepare().
+void weft__chain_run(const weft_sched *sched, struct chain *chain, struct lane *lane);
+
+#endif
