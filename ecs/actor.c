@@ -94,6 +94,12 @@ static weft_status grant(weft_world *world, struct actor *actor, weft_term term,
     }
     if (meaning.rights & ~held->rights & MAY_STAMP && keep_stamps(world, term.id))
         return WEFT_ERR_NO_MEMORY;
+    if (meaning.kind == KIND_RESOURCE) {
+        const struct resource *const resource =
+            (struct resource *)named_at(world, KIND_RESOURCE, handle_index(term.id));
+        held->value = resource->value;
+        held->size = resource->type.size;
+    }
     held->rights |= meaning.rights;
     held->wakes |= meaning.wakes;
     if (!meaning.cursor || held->cursor) return WEFT_OK;

@@ -92,7 +92,7 @@ double weft_ctx_dt(const weft_ctx *ctx) {
 }
 
 double weft_ctx_elapsed(const weft_ctx *ctx) {
-    return ctx->actor->elapsed;
+    return ctx->actor->elapsed + (ctx->mode & (CTX_RUNNING | CTX_GATE) ? weft_ctx_dt(ctx) : 0);
 }
 
 uint64_t weft_ctx_tick(const weft_ctx *ctx) {
@@ -100,7 +100,7 @@ uint64_t weft_ctx_tick(const weft_ctx *ctx) {
 }
 
 uint64_t weft_ctx_now(const weft_ctx *ctx) {
-    return ctx->mode & CTX_WHOLE ? ctx->world->clock : ctx->actor->stamp;
+    return stamp_of(ctx);
 }
 
 void weft_ctx_fail(weft_ctx *ctx, const char *message) {
@@ -150,7 +150,8 @@ void *weft_ctx_edit_locals(weft_ctx *ctx, size_t size) {
     return weft__decoy(ctx, size);
 }
 
-static void *resource_for(weft_ctx *ctx, weft_resource handle, size_t size, enum right right) {
+__attribute__((noinline)) static void *check_resource(weft_ctx *ctx, weft_resource handle,
+                                                      size_t size, enum right right) {
     const struct grant *const grant = grant_for(ctx->actor, handle.id);
     if (!is_handle(ctx->world, KIND_RESOURCE, handle.id) ||
         !(ctx->mode & CTX_WHOLE || (grant && grant->rights & right))) {
@@ -172,6 +173,15 @@ static void *resource_for(weft_ctx *ctx, weft_resource handle, size_t size, enum
         return resource->value;
     }
     return weft__decoy(ctx, size);
+}
+
+ALWAYS_INLINE void *resource_for(weft_ctx *ctx, weft_resource handle, size_t size,
+                                 enum right right) {
+    const struct grant *const grant = grant_for(ctx->actor, handle.id);
+    const bool barred = right == MAY_WRITE && ctx->mode & (CTX_GATE | CTX_OWN_ROWS);
+    if (LIKELY(grant && grant->rights & right && grant->size == size && grant->value && !barred))
+        return grant->value;
+    return check_resource(ctx, handle, size, right);
 }
 
 const void *weft_ctx_resource(weft_ctx *ctx, weft_resource resource, size_t size) {

@@ -88,12 +88,16 @@ static inline weft_status check_right(weft_ctx *ctx, enum kind kind, uint64_t id
 /// Whether a parallel pass around this call has any of these rights to the component.
 bool weft__pass_holds(const weft_ctx *ctx, uint32_t component, uint32_t rights);
 
+static inline uint64_t stamp_of(const weft_ctx *ctx) {
+    return ctx->mode & CTX_WHOLE ? ctx->world->clock
+                                 : ctx->actor->troupe->stamp_base + ctx->actor->rank;
+}
+
 /// Describes a write that the call is about to make.
 static inline struct writer writer_of(const weft_ctx *ctx) {
     const struct actor *const actor = ctx->actor;
     if (ctx->mode & CTX_OWNER) ctx->world->clock++;
-    return (struct writer){ctx->mode & CTX_WHOLE ? ctx->world->clock : actor->stamp,
-                           actor->ignore_own_changes ? actor->query : NULL, true};
+    return (struct writer){stamp_of(ctx), actor->ignore_own_changes ? actor->query : NULL, true};
 }
 
 /// A direct toggle of a present component, which has been checked.

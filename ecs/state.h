@@ -262,6 +262,8 @@ struct grant {
     uint64_t id;
     enum kind kind;
     uint32_t rights;
+    void *value;           // Of a resource,
+    uint32_t size;         // and its size.
     struct cursor *cursor; // For a queue that it reads, or a component whose removals it does.
     bool wakes;            // Unread entries make it run.
 };
@@ -276,9 +278,9 @@ struct actor {
     const char *name;
     weft_query *query; // May be NULL.
     void *user;
-    double elapsed; // Time since it last ran.
-    uint64_t stamp; // Of its writes in this tick.
-    uint32_t mode;  // Of its ctx.
+    double elapsed; // The time steps of the ticks that have skipped it since it last ran.
+    VEC(struct grant) grants;
+    uint32_t mode; // Of its ctx.
     uint32_t grain;
     uint32_t rank; // Its place in the plan.
     uint32_t cursor_count;
@@ -288,7 +290,6 @@ struct actor {
     bool timed; // This run is.
     bool ignore_own_changes;
     bool reads_topology;
-    VEC(struct grant) grants;
     VEC(weft_query *) queries; // Further ones.
     struct troupe *troupe;
     uint64_t name_hash;
@@ -304,6 +305,7 @@ struct troupe {
     uint64_t serial; // Among the world's queries and troupes.
     uint64_t tick;
     double dt;
+    uint64_t stamp_base;        // The stamp of a running system's writes is this plus its rank.
     VEC(struct actor *) actors; // In the order they were added.
     bool unranked;              // Call `rank` before relying on the actors' ranks.
     void (*rank)(struct troupe *troupe);

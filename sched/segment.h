@@ -4,11 +4,6 @@
 
 #include "sched/state.h"
 
-enum {
-    SPREAD_ABOVE_NS = 20000, // About twice what waking a worker costs.
-    NODE_NS = 250,           // What a system costs more as a node of a graph than in a loop.
-};
-
 /// Whether systems must run one at a time, in plan order.
 static inline bool is_serial(const weft_sched *sched) {
     return sched->linear || sched->report.fell_back;

@@ -9,18 +9,29 @@
 
 #define UNKNOWN_COST UINT64_MAX
 
+enum {
+    SPREAD_ABOVE_NS = 20000, // About twice what waking a worker costs.
+    NODE_NS = 250,           // What a system costs more as a node of a graph than in a loop.
+};
+
+/// What the short way through a turn (quick.c) expects of a system.
+enum quick { QUICK_NEVER, QUICK_RUN, QUICK_SKIP };
+
 struct system {
     struct actor actor; // First, and its name first in it, for the table of names.
 
     // What every turn reads.
-    weft_each_fn *each;
     weft_run_fn *run;
+    bool (*should_run)(weft_ctx *ctx);
+    enum quick quick;
+    weft_each_fn *each;
     bool gated; // It has something to check before it runs.
     bool enabled, parallel, ordinals, alone, pinned, hosted, flush, drop_skipped_events;
     bool reactive; // It has `.changed` or consumes something.
     struct chain *chain;
 
     // This tick.
+    bool asked;    // Its `should_run` has said yes.
     bool admitted; // It has passed its gates, and has yet to run.
     weft_outcome outcome;
     uint64_t rows, events_lost;
@@ -28,7 +39,6 @@ struct system {
     uint64_t work_ns, serial_ns, span_ns; // If it was timed.
 
     weft_reduce reduce;
-    bool (*should_run)(weft_ctx *ctx);
     uint32_t every, offset;
     VEC(struct system *) predecessors; // By `.after` and `.before`.
 
@@ -133,7 +143,6 @@ struct weft_sched {
     // This tick.
     _Atomic enum phase phase;
     uint32_t segment;     // The next, or the running one.
-    uint64_t stamp_base;  // A system's stamp is this plus its rank.
     bool has_output;      // Some system of the segment left runs, or failed.
     bool may_have_failed; // Some system of the tick did one of those.
     uint32_t skipped, failed;

@@ -47,7 +47,7 @@ void weft__segment_open(weft_sched *sched) {
         if (system) note_fallback(sched, system, query);
     }
     const struct segment *const segment = &sched->plan.segments.at[sched->segment];
-    sched->stamp_base = world->clock + 1 - segment->begin;
+    sched->troupe.stamp_base = world->clock + 1 - segment->begin;
     world->clock += segment->end - segment->begin;
     atomic_store_explicit(&world->gate, GATE_SHUT, memory_order_release);
 }

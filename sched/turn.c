@@ -6,6 +6,7 @@
 
 void weft__skip(struct system *system, weft_outcome outcome) {
     system->outcome = outcome;
+    system->actor.elapsed += system->actor.troupe->dt;
     if (system->actor.timed) system->work_ns = system->serial_ns = system->span_ns = 0;
 }
 
@@ -18,6 +19,10 @@ static bool follows_failure(const struct system *system) {
 }
 
 static weft_outcome ask(struct system *system, struct lane *lane) {
+    if (system->asked) {
+        system->asked = false;
+        return WEFT_RAN;
+    }
     weft_ctx ctx;
     ctx_init(&ctx, system->sched->world, &system->actor, lane, system->actor.user,
              (system->actor.mode & CTX_WHOLE) | CTX_GATE);
@@ -65,11 +70,16 @@ bool weft__pass_gates(struct system *system, struct lane *lane, bool latch) {
     if (system->reactive || system->actor.cursor_count)
         outcome = check_input(system, lane, outcome, latch);
     if (outcome != WEFT_RAN) weft__skip(system, outcome);
+    if (outcome == WEFT_SKIPPED_SHOULD_RUN && !system->alone && !system->chain &&
+        system->every <= 1 && !system->predecessors.count && !system->drop_skipped_events) {
+        system->quick = QUICK_SKIP;
+    }
     return outcome == WEFT_RAN;
 }
 
 void weft__keep_output(struct system *system, weft_ctx *ctx) {
     system->runs = weft__ctx_finish(ctx);
+    system->quick = QUICK_NEVER;
     system->actor.status = ctx->status;
     if (ctx->status) system->outcome = WEFT_FAILED;
     share_flag(&system->sched->has_output);
@@ -96,6 +106,7 @@ void weft__keep_time(struct system *system, uint64_t wall_ns) {
     system->actor.cost_ns = system->work_ns = system->serial_ns + meter.work_ns;
     system->span_ns = system->serial_ns + meter.span_ns;
     system->actor.meter = (struct meter){0};
+    system->actor.timed = false;
 }
 
 void weft__perform_in_full(struct system *system, struct lane *lane) {
