@@ -14,5 +14,6 @@
 #include <weft/replay.h>
 #include <weft/runtime.h>
 #include <weft/sched.h>
+#include <weft/trace.h>
 
 #endif
