@@ -6,8 +6,15 @@ target_link_libraries(weft_scenes PUBLIC weft::weft m)
 # Without errno to set, sqrtf is one correctly rounded instruction.
 target_compile_options(weft_scenes PRIVATE -fno-math-errno)
 
+# The writers of JSON and HTML, which the tests call too.
+file(GLOB writers CONFIGURE_DEPENDS hardware.c html*.c json.c output.c)
+add_library(weft_bench_writers STATIC ${writers})
+target_link_libraries(weft_bench_writers PUBLIC weft_scenes PkgConfig::WEFT_UV)
+
 file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(REMOVE_ITEM sources ${writers})
 weft_add_program(weft-bench ${sources})
+target_link_libraries(weft-bench PRIVATE weft_bench_writers)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
 string(STRIP "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${config}}" flags)
@@ -22,7 +29,7 @@ endif()
 set_source_files_properties(hardware.c PROPERTIES COMPILE_DEFINITIONS "BENCH_FLAGS=\"${flags}\"")
 
 # oneTBB is not instrumented, so sanitizers would misjudge it.
-if(NOT WEFT_SANITIZE AND NOT CMAKE_CROSSCOMPILING AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tbb_host.cpp)
+if(NOT WEFT_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   include(CheckLanguage)
   check_language(CXX)
   if(CMAKE_CXX_COMPILER)

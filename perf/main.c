@@ -8,11 +8,12 @@ static const struct {
     const char *name, *operands, *summary;
     int (*run)(int argc, char **argv);
 } commands[] = {
+    {"run", "SCENE", "tick a scene, and print its plan, times and hash", run_main},
+    {"sweep", "WORKLOAD", "time a scene or a job workload at several worker counts", sweep_main},
 #ifdef BENCH_COMPARE
     {"compare", "[WORKLOAD...]", "measure Weft beside plain arrays and other libraries",
      compare_main},
 #endif
-    {"", "", "", NULL},
 };
 static const size_t command_count = sizeof commands / sizeof *commands;
 

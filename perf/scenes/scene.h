@@ -6,7 +6,7 @@
 
 WEFT_BEGIN_C
 
-enum { SCENE_MAX_SYSTEMS = 512 };
+enum { SCENE_MAX_SYSTEMS = 512, SCENE_MAX_COST = 100000000 };
 
 typedef struct scene_options {
     uint64_t entities, seed;

@@ -1,0 +1,45 @@
+// A scene set up to tick: its threads, world and scheduler, made and destroyed in the right order.
+#ifndef PERF_RIG_H
+#define PERF_RIG_H
+
+#include "perf/flags.h"
+#include "perf/scenes/scene.h"
+#include <weft/jobs.h>
+#include <weft/trace.h>
+
+typedef struct rig_options {
+    const scene *scene;
+    scene_options shape;
+    uint64_t workers; ///< 0 is the available CPUs.
+    bool linear, no_chains, pin, tbb;
+    weft_trace *trace; ///< Optional; it must outlive the rig.
+} rig_options;
+
+typedef struct scene_rig {
+    weft_pool *pool;
+    weft_executor executor;
+    weft_world *world;
+    weft_sched *sched;
+    void *state;
+} scene_rig;
+
+/// Makes the scene with no entities. On failure it has said why, and left nothing to close.
+bool rig_open(scene_rig *rig, const rig_options *options);
+void rig_close(scene_rig *rig);
+
+/// The flags that shape a scene, for a command's `more_flags`, and what they were given.
+typedef struct shape_flags {
+    flag table[6];
+    scene_options given;
+} shape_flags;
+
+void shape_flags_init(shape_flags *flags);
+
+/// Sets the options' scene and shape. Complains of an unknown scene, or a flag that it does not
+/// use.
+bool rig_choose_scene(rig_options *options, const char *name, const shape_flags *flags);
+
+/// Lists the scenes for --help.
+void print_scenes(void);
+
+#endif

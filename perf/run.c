@@ -1,0 +1,132 @@
+// `weft-bench run`: ticks one scene and says what that cost.
+#include "perf/run.h"
+
+#include "perf/commands.h"
+#include "perf/output.h"
+#include "perf/timing.h"
+#include <inttypes.h>
+#include <stdlib.h>
+#include <weft/plan.h>
+#include <weft/save.h>
+
+typedef struct run_request {
+    rig_options rig;
+    uint64_t ticks;
+    bool json;
+    const char *trace, *report, *dot, *save, *load, *record;
+} run_request;
+
+static bool write_dot(weft_sched *sched, const char *path) {
+    FILE *const file = output_open(path);
+    if (!file) return false;
+    const weft_sink sink = output_sink(file);
+    const weft_status status = weft_sched_write_plan(sched, WEFT_PLAN_DOT, &sink);
+    return output_close(file, path) && status == WEFT_OK;
+}
+
+static bool write_trace(const weft_trace *trace, const char *path) {
+    FILE *const file = output_open(path);
+    if (!file) return false;
+    const weft_sink sink = output_sink(file);
+    const weft_status status = weft_trace_write(trace, &sink);
+    if (weft_trace_dropped(trace)) {
+        complain("the trace filled up, and lacks its last %" PRIu64 " zones; trace fewer --ticks",
+                 weft_trace_dropped(trace));
+    }
+    return output_close(file, path) && status == WEFT_OK;
+}
+
+// One output that fails does not cost the others.
+static bool write_outputs(const run_request *request, const run_result *result) {
+    bool ok = request->json ? print_run_json(result) : print_run_text(result);
+    if (request->dot) ok &= write_dot(result->rig->sched, request->dot);
+    if (request->trace) ok &= write_trace(request->rig.trace, request->trace);
+    if (request->report) ok &= write_run_report(result, request->report);
+    return ok;
+}
+
+static bool tick_all(const run_request *request, const scene_rig *rig, measurement *taken) {
+    bool ok = true;
+    while (ok && taken->ticks < request->ticks) {
+        // A report needs only the last tick's zones.
+        weft_trace_pause(request->rig.trace, !request->trace && taken->ticks + 1 < request->ticks);
+        ok = measure_tick(taken, rig->sched, NULL);
+        show_progress("tick", taken->ticks, request->ticks);
+    }
+    weft_trace_pause(request->rig.trace, true);
+    return ok;
+}
+
+static bool run_in(const run_request *request, const scene_rig *rig) {
+    const rig_options *const options = &request->rig;
+    const bool filled = options->scene->populate(rig->state, rig->world, &options->shape);
+    if (!filled) return false;
+    measurement taken;
+    bool ok = measure_begin(&taken, rig->sched, request->ticks) && tick_all(request, rig, &taken);
+    if (ok) {
+        sort_samples(taken.tick_ms, taken.ticks);
+        const run_result result = {options, rig, &taken, weft_world_hash(rig->world)};
+        ok = result.hash && write_outputs(request, &result);
+    }
+    measure_free(&taken);
+    return ok;
+}
+
+static bool run(run_request *request) {
+    if (request->trace || request->report) {
+        request->rig.trace = weft_trace_create(NULL);
+        if (!request->rig.trace) return false;
+        weft_trace_pause(request->rig.trace, true);
+    }
+    scene_rig rig;
+    const bool ok = rig_open(&rig, &request->rig) && run_in(request, &rig);
+    rig_close(&rig);
+    weft_trace_destroy(request->rig.trace);
+    return ok;
+}
+
+static bool choose_executor(rig_options *options, const char *name) {
+    if (!strcmp(name, "pool")) return true;
+    if (strcmp(name, "tbb") != 0) return complain("--executor takes pool or tbb, not \"%s\"", name);
+    if (options->pin) return complain("--pin binds the pool's threads; drop it or --executor tbb");
+    if (options->linear) return complain("--linear uses no executor; drop it or --executor tbb");
+#ifdef BENCH_TBB_HOST
+    options->tbb = true;
+#endif
+    return options->tbb || complain("this build has no oneTBB; install libtbb-dev and build again");
+}
+
+int run_main(int argc, char **argv) {
+    run_request request = {.ticks = 100};
+    const char *executor = "pool";
+    shape_flags shape;
+    shape_flags_init(&shape);
+    const flag flags[] = {
+        {"--ticks", "N", "how many ticks to run; default 100", .number = &request.ticks,
+         .max = MAX_TICKS},
+        {"--workers", "N", "threads, the caller's included; default (or 0) the available CPUs",
+         .number = &request.rig.workers, .max = WEFT_MAX_WORKERS},
+        {"--linear", NULL, "run the systems in order on one thread, whatever --workers is",
+         .on = &request.rig.linear},
+        {"--executor", "NAME", "pool (the default) or tbb", .text = &executor},
+        {"--no-chains", NULL, "go system by system, never chunk by chunk",
+         .on = &request.rig.no_chains},
+        {"--pin", NULL, "bind the pool's threads to CPUs", .on = &request.rig.pin},
+        {"--json", NULL, "print one JSON object", .on = &request.json},
+        {"--trace", "FILE", "write Chrome trace JSON, which Perfetto opens",
+         .text = &request.trace},
+        {"--report", "FILE", "write an HTML page with the plan and a tick's timeline",
+         .text = &request.report},
+        {"--dot", "FILE", "write the plan for Graphviz", .text = &request.dot},
+        {0},
+    };
+    const command spec = {
+        "run",       "SCENE",     "Ticks a scene, and prints its plan, times and hash.",
+        1,           1,           flags,
+        shape.table, print_scenes};
+    const parsed_flags parsed = flags_parse(&spec, argc, argv);
+    if (parsed.stop) return parsed.status;
+    if (!rig_choose_scene(&request.rig, parsed.operands[0], &shape)) return EXIT_USAGE;
+    if (!choose_executor(&request.rig, executor)) return EXIT_USAGE;
+    return run(&request) ? EXIT_SUCCESS : EXIT_FAILURE;
+}

@@ -1,0 +1,19 @@
+// The result of `weft-bench run`, and its three forms: text, JSON and HTML.
+#ifndef PERF_RUN_H
+#define PERF_RUN_H
+
+#include "perf/measure.h"
+#include "perf/rig.h"
+
+typedef struct run_result {
+    const rig_options *options;
+    const scene_rig *rig;
+    const measurement *taken; ///< With its tick times sorted.
+    uint64_t hash;
+} run_result;
+
+bool print_run_text(const run_result *result);
+bool print_run_json(const run_result *result);
+bool write_run_report(const run_result *result, const char *path);
+
+#endif
