@@ -46,28 +46,28 @@ weft_status weft__log_removals(weft_world *world, struct place place, uint32_t b
     return status;
 }
 
-static weft_status prepare_move_slowly(weft_world *world, weft_entity entity,
+static weft_status prepare_move_slowly(weft_world *world, struct place *from,
                                        struct archetype *target) {
+    const struct archetype *const source = from->chunk->archetype;
+    const uint32_t index = from->chunk->index;
     const weft_status status = weft__chunks_reserve(world, target, target->count + (size_t)1);
     if (status) return status;
-    const struct place from = locate(world, entity);
-    if (reserve_tags_for(world, next_row(world, target).chunk, from) &&
-        prepare_to_vacate(world, from)) {
+    from->chunk = chunk_at(world, source, index);
+    if (reserve_tags_for(world, next_row(world, target).chunk, *from) &&
+        prepare_to_vacate(world, *from)) {
         return WEFT_OK;
     }
     return weft__no_memory(world, "move an entity's tags");
 }
 
 /// Makes room for the entity in the target, and finds it again if that moved the chunk table.
-ALWAYS_INLINE weft_status prepare_move(weft_world *world, weft_entity entity, struct place *from,
+ALWAYS_INLINE weft_status prepare_move(weft_world *world, struct place *from,
                                        struct archetype *target) {
     if (LIKELY(has_room(target) && !from->chunk->tags &&
                !last_chunk(world, from->chunk->archetype)->tags)) {
         return WEFT_OK;
     }
-    const weft_status status = prepare_move_slowly(world, entity, target);
-    *from = locate(world, entity);
-    return status;
+    return prepare_move_slowly(world, from, target);
 }
 
 /// Moves a row to an archetype that has one column more, or one fewer, at `odd`.
@@ -144,7 +144,7 @@ weft_status weft__supply(weft_world *world, weft_entity entity, struct place pla
         status = weft__archetype_link(world, source, component);
     }
     const struct shortcut link = source->added;
-    if (!status) status = prepare_move(world, entity, &place, link.to);
+    if (!status) status = prepare_move(world, &place, link.to);
     if (UNLIKELY(status)) return status;
     const struct place to = next_row(world, link.to);
     char *const value = value_at(to.chunk, link.column, to.row);
@@ -166,7 +166,7 @@ weft_status weft__remove(weft_world *world, weft_entity entity, struct place pla
         status = weft__archetype_link(world, source, component);
     }
     const struct shortcut link = source->removed;
-    if (!status) status = prepare_move(world, entity, &place, link.to);
+    if (!status) status = prepare_move(world, &place, link.to);
     if (!status && world->logs.count)
         status = weft__log_removals(world, place, link.column, link.column + 1);
     if (UNLIKELY(status)) return status;

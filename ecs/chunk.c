@@ -132,7 +132,7 @@ static void adopt_marks(weft_world *world, struct match *match, uint32_t rows,
     struct chunk_marks *const marks = &match->marks.at[0];
     const struct chunk_marks staged = match->marks.at[1];
     memcpy(staged.words, marks->words, words_for(rows) * sizeof *marks->words);
-    if (marks->stamps) memcpy(staged.stamps, marks->stamps, rows * sizeof *marks->stamps);
+    if (staged.stamps) memcpy(staged.stamps, marks->stamps, rows * sizeof *marks->stamps);
     weft__release(&world->memory, marks->words, marks_size(match, old_capacity));
     marks->words = staged.words;
     marks->stamps = staged.stamps;

@@ -25,8 +25,7 @@ static bool hold(weft_world *world, weft_status status, const char *message) {
 }
 
 weft_status weft__fail(const weft_world *world, weft_status status, const char *format, ...) {
-    const uintptr_t gate = world ? atomic_load(&world->gate) : GATE_OPEN;
-    const bool admitted = gate == weft__thread_id();
+    const bool admitted = world && atomic_load(&world->gate) == weft__thread_id();
     char message[MESSAGE_SIZE];
     int length = 0;
     if (admitted && world->culprit) {

@@ -127,7 +127,7 @@ uint64_t weft_ctx_stamp(weft_ctx *ctx, weft_entity entity, weft_component compon
     const struct place place = locate(ctx->world, entity);
     const struct match *const match =
         weft__watch_at(component_at(ctx->world, handle_index(component.id))->stamps, place);
-    return match ? match->marks.at[place.chunk->index].stamps[place.row] : 0;
+    return match && place.chunk ? match->marks.at[place.chunk->index].stamps[place.row] : 0;
 }
 
 /// Finds the entity, if the call may ask what exists.

@@ -34,7 +34,8 @@ struct run *weft__run_open(weft_ctx *ctx, enum run_kind kind, size_t item_size,
 }
 
 void weft__emitter_close(weft_ctx *ctx) {
-    if (ctx->emitter.end) ctx->output->events[0]->next = ctx->emitter.next;
+    struct run *const run = ctx->emitter.end ? ctx->output->events[0] : NULL;
+    if (run) run->next = ctx->emitter.next;
     ctx->emitter.next = ctx->emitter.end = NULL;
 }
 

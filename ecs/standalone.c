@@ -86,7 +86,7 @@ uint64_t weft_query_stamp(const weft_query *query, weft_entity entity) {
     if (check_query(query, __func__) || !(query->watching & WATCH_SINCE)) return 0;
     const struct place place = locate(query->world, entity);
     const struct match *const match = weft__watch_at(query, place);
-    return match && row_matches(match, place)
+    return match && place.chunk && row_matches(match, place)
                ? match->marks.at[place.chunk->index].stamps[place.row]
                : 0;
 }

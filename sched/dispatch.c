@@ -8,7 +8,8 @@ static struct system *system_of(struct work *work) {
 }
 
 static bool is_fused(const struct system *node) {
-    return node->chain && node->chain->members.at[1].system->node == node;
+    const struct system *const second = node->chain ? node->chain->members.at[1].system : node;
+    return second != node && second->node == node;
 }
 
 /// Adds the nodes that were waiting only for this system to a list.

@@ -10,8 +10,9 @@ static bool divide(weft_sched *sched) {
     plan->segments.count = 0;
     for (uint32_t begin = 0, end = 1; end <= sched->systems.count; end++) {
         const struct system *const last = systems[end - 1];
-        const struct system *const next = end < sched->systems.count ? systems[end] : NULL;
-        const bool applies = !next || next->flush || next->stage != last->stage;
+        const bool final = end == sched->systems.count;
+        const struct system *const next = final ? last : systems[end];
+        const bool applies = final || next->flush || next->stage != last->stage;
         if (!applies && !last->alone && !next->alone) continue;
         if (!VEC_PUSH(memory_of(sched), plan->segments,
                       (struct segment){.begin = begin, .end = end, .applies = applies}))
