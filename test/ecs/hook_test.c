@@ -200,3 +200,43 @@ SCENARIO(hook, commands_fire_what_single_changes_would) {
     TICK(1);
     CHECK_TRACE("+1 -1 +0 +1 -0");
 }
+
+static void spawn_a_match(weft_ctx *ctx) {
+    fx.e[fx.n[0]++] = WEFT_SPAWN(weft_ctx_world(ctx), INT(fx.a, 0));
+}
+
+SCENARIO(hook, what_on_init_spawns_enters_after_it_and_what_on_shutdown_spawns_never_does) {
+    const weft_system system =
+        ADD(.name = "founder", .query = {weft_reads(fx.a)}, .each = each_nothing,
+            .on_init = spawn_a_match, .on_shutdown = spawn_a_match, TRACED);
+    CHECK_TRACE("+0");
+    CHECK_OK(weft_sched_remove(fx.sched, system));
+    CHECK_TRACE("-0");
+    CHECK_EQ(weft_world_count(fx.world), 2);
+}
+
+static void despawn_entity(weft_ctx *ctx, weft_entity entity) {
+    weft_cmd_despawn(ctx, entity);
+}
+
+SCENARIO(hook, of_a_direct_toggle_may_despawn_in_mid_tick) {
+    populate(MANY, ALPHA_ONLY);
+    CHECK(QUERY(.terms = {weft_disabled(fx.a)}, .on_enter = despawn_entity));
+    ADD(.name = "off", .query = {weft_toggles(fx.a)}, .each = disable_below_six, .parallel = true);
+    ADD(.name = "count", .query = {weft_toggles(fx.a)}, .each = each_nothing, .stage = 1);
+    TICK(1);
+    CHECK_EQ(report_of("count")->rows, MANY - 6);
+}
+
+static void refuse_entry(weft_ctx *ctx, weft_entity entity) {
+    weft_cmd_despawn(ctx, entity);
+    weft_ctx_fail(ctx, "not welcome");
+}
+
+WORLD_TEST(hook, a_failure_reaches_the_caller_and_drops_only_the_hooks_changes) {
+    populate(1, ALPHA_ONLY);
+    CHECK(QUERY(.terms = {weft_reads(fx.b)}, .on_enter = refuse_entry));
+    CHECK_EQ(weft_set(fx.world, fx.e[0], INT(fx.b, 1)), WEFT_ERR_FAILED);
+    CHECK_REPORTED(WEFT_ERR_FAILED, "not welcome");
+    CHECK_EQ(value_of(fx.e[0], fx.b), 1);
+}

@@ -169,3 +169,32 @@ SCENARIO(chain, members_fail_and_skip_on_their_own) {
     CHECK_EQ(report_of("quiet")->outcome, WEFT_SKIPPED_UNCHANGED);
     CHECK_EQ(report_of("runs")->rows, MANY);
 }
+
+static void fold_nothing(void *total, const void *partial, void *user) {
+    (void)total, (void)partial, (void)user;
+}
+
+static void count_matches(weft_ctx *ctx, const void *total) {
+    (void)total;
+    fx.n[0] = (int64_t)weft_ctx_count(ctx, NULL);
+}
+
+SCENARIO(chain, a_reductions_finish_sees_nothing_of_later_systems) {
+    populate(MANY, fx.b);
+    LINK("first", increment, .query = {weft_writes(fx.b)});
+    LINK("census", each_nothing, .query = {weft_reads(fx.b)},
+         .reduce = {1, fold_nothing, count_matches});
+    LINK("mask", mask_odd, .query = {weft_reads(fx.a), weft_toggles(fx.b)});
+    TICK(1);
+    CHECK_EQ(fx.n[0], MANY);
+    if (fx.workers) CHECK(chained("first", "census"));
+}
+
+SCENARIO(chain, with_fewer_chunks_than_workers_each_member_runs_once) {
+    populate(1, ALPHA_ONLY);
+    LINK("x", increment, .query = {weft_writes(fx.a)});
+    LINK("y", increment, .query = {weft_writes(fx.a)});
+    LINK("z", increment, .query = {weft_writes(fx.a)});
+    TICK(3);
+    CHECK_EQ(value_of(fx.e[0], fx.a), 9);
+}

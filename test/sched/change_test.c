@@ -293,3 +293,33 @@ SCENARIO(gate, a_rate_runs_every_nth_tick_with_the_time_since) {
     CHECK_TRACE("1:2/3 4:5/12 7:8/21");
     CHECK_EQ(weft_sched_next_tick(fx.sched), 8);
 }
+
+static void reshuffle_then_look(weft_ctx *ctx) {
+    if (weft_ctx_tick(ctx) == 0) return;
+    CHECK_OK(weft_add(weft_ctx_world(ctx), fx.e[1], fx.red));
+    CHECK_OK(weft_despawn(weft_ctx_world(ctx), fx.e[0]));
+    CHECK_OK(weft_ctx_pass(ctx, &(weft_pass_desc){.each = trace_rows}));
+}
+
+SCENARIO(change, a_structural_system_may_move_its_own_changed_rows) {
+    populate(5, ALPHA_ONLY);
+    ADD(.name = "shuffle", .query = {weft_reads(fx.a)}, .changed = {fx.a},
+        .access = {weft_adds(fx.red), weft_despawns()}, .run = reshuffle_then_look);
+    TICK(1);
+    touch(0), touch(1), touch(4);
+    CHECK_SEES("4 1");
+    CHECK_SEES("");
+}
+
+static void set_by_command(weft_ctx *ctx, const weft_view *view) {
+    WEFT_EACH_ROW(view, i) weft_cmd_set(ctx, weft_view_entity(view, i), INT(fx.a, 1));
+}
+
+SCENARIO(change, ignoring_own_changes_covers_commands_and_hides_nothing_from_others) {
+    populate(2, ALPHA_ONLY);
+    WATCH(.stage = 0);
+    ADD(.name = "calm", .query = {weft_reads(fx.a)}, .changed = {fx.a}, .each = set_by_command,
+        .ignore_own_changes = true);
+    TICK(4);
+    CHECK_TRACE("0 1 0 1");
+}

@@ -251,3 +251,56 @@ Test(removal, the_log_holds_its_own_copy) {
     fixture_close();
     CHECK_EQ(fx.n[0], 0);
 }
+
+enum { QUEUES = 9 };
+
+static void emit_to_all(weft_ctx *ctx, const weft_view *view) {
+    const weft_queue *queues = weft_ctx_user(ctx);
+    const int64_t *alpha = WEFT_READ(view, int64_t, 0);
+    WEFT_EACH_ROW(view, i) {
+        for (int64_t q = 0; q < QUEUES; q++)
+            WEFT_EMIT(ctx, queues[(q + alpha[i]) % QUEUES], alpha[i]);
+    }
+}
+
+SCENARIO(event, interleaved_queues_each_keep_their_order) {
+    weft_queue queues[QUEUES];
+    weft_reader *readers[QUEUES];
+    weft_system_desc desc = {.name = "all",
+                             .query = {weft_reads(fx.a)},
+                             .each = emit_to_all,
+                             .parallel = true,
+                             .user = queues};
+    for (int q = 0; q < QUEUES; q++) {
+        queues[q] = weft_queue_register_plain(fx.world, (char[]){(char)('a' + q), '\0'}, 8, 8);
+        readers[q] = weft_reader_create(fx.world, weft_consumes(queues[q]));
+        desc.access[q] = weft_emits(queues[q]);
+    }
+    populate(MANY, ALPHA_ONLY);
+    CHECK(weft_sched_add(fx.sched, &desc).id);
+    TICK(1);
+    for (int q = 0; q < QUEUES; q++) {
+        const weft_events events = weft_reader_take(readers[q], 8);
+        CHECK_EQ(events.count, MANY);
+        for (size_t i = 0; i < MANY; i++) CHECK_EQ(((const int64_t *)events.values)[i], i);
+    }
+}
+
+static void emit_index(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
+    (void)end, (void)arg;
+    WEFT_EMIT(ctx, fx.hits, (int64_t){(int64_t)begin + 1});
+}
+
+static void emit_around_ranges(weft_ctx *ctx) {
+    WEFT_EMIT(ctx, fx.hits, (int64_t){0});
+    CHECK_OK(weft_ctx_for(ctx, 4, 1, emit_index, NULL));
+    WEFT_EMIT(ctx, fx.hits, (int64_t){5});
+}
+
+SCENARIO(event, nested_work_emits_in_index_order) {
+    ADD(.name = "ordinary", .run = emit_around_ranges, .access = {weft_emits(fx.hits)});
+    ADD(.name = "exclusive", .run = emit_around_ranges, .exclusive = true);
+    ADD(.name = "read", .user = "", .run = trace_hits, CONSUMES);
+    TICK(1);
+    CHECK_TRACE("0 1 2 3 4 5 0 1 2 3 4 5");
+}

@@ -36,13 +36,12 @@ POOL_TEST(overlap, systems_of_one_batch_run_at_once, 3) {
     CHECK_EQ(fx.n[ARRIVED], 15);
 }
 
-POOL_TEST(overlap, work_of_unknown_cost_counts_as_large, 3) {
-    weft_sched_destroy(fx.sched);
-    fx.sched =
-        weft_sched_create(fx.world, &(weft_sched_desc){.executor = weft_pool_executor(fx.pool)});
+Test(overlap, work_of_unknown_cost_counts_as_large) {
+    fixture_open(&(fixture_desc){.workers = 3, .thrifty = true});
     add_three_that_meet();
     TICK(1);
     CHECK_EQ(fx.n[ARRIVED], 3);
+    fixture_close();
 }
 
 POOL_TEST(overlap, a_grain_spreads_one_chunk_over_the_workers, 3) {

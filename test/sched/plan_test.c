@@ -259,6 +259,14 @@ SCENARIO(fallback, happens_and_ends_after_commands) {
     check_fallback_in_the_second_tick();
 }
 
+POOL_TEST(fallback, follows_a_systems_further_queries_too, 2) {
+    ADD(.name = "summon", .exclusive = true, .run = summon_at_once);
+    USING("further", weft_uses_query(QUERY(.terms = {weft_writes(fx.a)})));
+    TICK(2);
+    CHECK(last_tick()->fell_back);
+    CHECK_CONTAINS(last_tick()->fallback_reason, "further");
+}
+
 POOL_TEST(fallback, is_not_reported_when_no_system_was_left, 2) {
     ADD(.name = "summon", .access = {weft_no_access()}, .run = summon_by_command);
     add_factions();

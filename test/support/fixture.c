@@ -109,7 +109,7 @@ void fixture_open(const fixture_desc *desc) {
         resolved.sched.executor = weft_pool_executor(fx.pool);
     }
     resolved.sched.linear = fx.workers == 0;
-    resolved.sched.always_spread = true;
+    resolved.sched.always_spread = !resolved.thrifty;
     fx.sched = weft_sched_create(fx.world, &resolved.sched);
     CHECK(fx.sched);
     CHECK_EQ(fx.log.count, 0);
@@ -128,11 +128,12 @@ uint64_t fixture_close(void) {
 }
 
 void fixture_compare(const fixture_desc *desc, void (*scenario)(void)) {
-    static const uint32_t workers[] = {0, 1, 2, 7, 64};
+    static const uint32_t workers[] = {0, 1, 2, 7, 64, 3};
     fixture_desc run = desc ? *desc : (fixture_desc){0};
     uint64_t linear_digest = 0;
     for (size_t i = 0; i < sizeof workers / sizeof *workers; i++) {
         run.workers = workers[i];
+run.thrifty = run.workers == 3;
         fixture_open(&run);
         scenario();
         const uint64_t pool_digest = fixture_close();

@@ -20,7 +20,8 @@ enum {
 };
 
 typedef struct fixture_desc {
-    uint32_t workers;      ///< 0 is linear mode.
+    uint32_t workers; ///< 0 is linear mode.
+ bool thrifty; ///< Leaves `.always_spread` off, so that small work stays on the caller.
     weft_world_desc world; ///< The allocator, diagnostics and chunk size default to the fixture's.
     weft_sched_desc sched; ///< The executor, `.linear` and `.always_spread` are set for it.
 } fixture_desc;
@@ -55,8 +56,8 @@ void fixture_open(const fixture_desc *desc);
 /// trace, what was observed, and the diagnostics.
 uint64_t fixture_close(void);
 
-/// Runs the scenario on a fresh fixture in linear mode, then at 1, 2, 7 and 64 workers, and fails
-/// unless the digests agree. `desc` may be NULL; its `.workers` is ignored.
+/// Runs the scenario on a fresh fixture in linear mode, then at 1, 2, 7 and 64 workers and at a
+/// thrifty 3, and fails unless the digests agree. `desc` may be NULL; its `.workers` is ignored.
 void fixture_compare(const fixture_desc *desc, void (*scenario)(void));
 
 #define FIXTURE_TEST_(suite, name, ...)                                                            \
