@@ -8,8 +8,9 @@
 #include "ecs/rows.h"
 
 bool weft__records_reserve(weft_world *world, size_t slots) {
+    // The pages must cover the records' whole capacity, which is at most twice what is asked for.
     return slots < NO_INDEX &&
-           VEC_RESERVE(&world->memory, world->dirty_pages, (slots >> RECORD_PAGE_BITS) + 1) &&
+           VEC_RESERVE(&world->memory, world->dirty_pages, (slots * 2 >> RECORD_PAGE_BITS) + 1) &&
            VEC_RESERVE(&world->memory, world->records, slots);
 }
 
