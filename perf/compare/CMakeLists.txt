@@ -1,0 +1,56 @@
+# `weft-bench compare`. Weft's workloads, the arrays and the peers are one target, so that they get
+# the same flags. Each peer is optional, and one translation unit.
+file(GLOB sources CONFIGURE_DEPENDS *.c arrays/*.c weft/*.c)
+add_library(weft_compare OBJECT ${sources})
+target_link_libraries(weft_compare PRIVATE weft_scenes)
+target_link_libraries(weft-bench PRIVATE weft_compare)
+if(WEFT_BENCH_NATIVE)
+  target_compile_options(weft_compare PRIVATE -march=native)
+endif()
+
+# compare_add_peer(NAME SOURCE [LIBRARY])
+function(compare_add_peer name source)
+  target_sources(weft_compare PRIVATE peers/${source})
+  target_link_libraries(weft_compare PRIVATE ${ARGN})
+  target_compile_definitions(weft_compare PRIVATE COMPARE_HAVE_${name})
+endfunction()
+
+# Sanitizers cannot follow a swapcontext that nobody announces, and some C libraries have none.
+include(CheckFunctionExists)
+check_function_exists(swapcontext WEFT_HAVE_SWAPCONTEXT)
+if(WEFT_HAVE_SWAPCONTEXT AND NOT WEFT_SANITIZE)
+  compare_add_peer(UCONTEXT ucontext.c)
+endif()
+
+if(NOT WEFT_BUILD_PEERS)
+  return()
+endif()
+
+enable_language(CXX)
+
+find_package(OpenMP QUIET COMPONENTS C)
+if(OpenMP_C_FOUND)
+  compare_add_peer(OPENMP openmp.c OpenMP::OpenMP_C)
+endif()
+
+find_package(TBB 2021 CONFIG QUIET)
+if(TBB_FOUND AND NOT CMAKE_CROSSCOMPILING)
+  compare_add_peer(TBB tbb.cpp TBB::tbb)
+endif()
+
+find_package(Taskflow 4.0 CONFIG QUIET)
+if(Taskflow_FOUND)
+  compare_add_peer(TASKFLOW taskflow.cpp Taskflow::Taskflow)
+endif()
+
+find_package(EnTT CONFIG QUIET)
+if(EnTT_FOUND AND EnTT_VERSION VERSION_GREATER_EQUAL 3.15)
+  compare_add_peer(ENTT entt.cpp EnTT::EnTT)
+endif()
+
+find_package(flecs CONFIG QUIET)
+if(TARGET flecs::flecs_static)
+  compare_add_peer(FLECS flecs.c flecs::flecs_static)
+elseif(TARGET flecs::flecs)
+  compare_add_peer(FLECS flecs.c flecs::flecs)
+endif()

@@ -1,0 +1,16 @@
+// Figures that are read off Weft alone, not timed against a rival.
+#ifndef PERF_COMPARE_GAUGES_H
+#define PERF_COMPARE_GAUGES_H
+
+#include "perf/compare/contender.h"
+
+// Bytes, as asked of the world's allocator.
+double gauge_entity_bytes(const compare_setting *setting);
+double gauge_watched_bytes(const compare_setting *setting);
+double gauge_archetype_bytes(const compare_setting *setting);
+double gauge_empty_world_bytes(const compare_setting *setting);
+
+/// The median share of an arena tick's work that is serial, in percent.
+double gauge_serial_share(const compare_setting *setting);
+
+#endif

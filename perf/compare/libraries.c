@@ -1,0 +1,41 @@
+// Says which libraries this build holds. A missing peer keeps its place, so that it can be named.
+#include "perf/compare/libraries.h"
+
+static const compare_library weft = {
+    COMPARE_WEFT,
+    COMPARE_VERSION(WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH),
+    &compare_pool_threads,
+    {compare_weft_loops, compare_weft_structure, compare_weft_systems, compare_weft_growth,
+     compare_weft_switch, compare_jobs, compare_weft_scenes},
+};
+static const compare_library arrays = {
+    "arrays", "", NULL, {compare_array_loops, compare_array_tables, compare_array_systems}};
+
+#ifdef COMPARE_HAVE_UCONTEXT
+static const compare_library switching = {"swapcontext", "", NULL, {compare_ucontext}};
+#else
+static const compare_library switching = {.name = "swapcontext"};
+#endif
+#ifndef COMPARE_HAVE_OPENMP
+const compare_library compare_openmp = {.name = "OpenMP"};
+#endif
+#ifndef COMPARE_HAVE_TBB
+const compare_library compare_tbb = {.name = "oneTBB"};
+#endif
+#ifndef COMPARE_HAVE_TASKFLOW
+const compare_library compare_taskflow = {.name = "Taskflow"};
+#endif
+#ifndef COMPARE_HAVE_ENTT
+const compare_library compare_entt = {.name = "EnTT"};
+#endif
+#ifndef COMPARE_HAVE_FLECS
+const compare_library compare_flecs = {.name = "flecs"};
+#endif
+
+const compare_library *compare_library_at(size_t index) {
+    static const compare_library *const all[] = {
+        &weft,        &arrays,           &switching,    &compare_openmp,
+        &compare_tbb, &compare_taskflow, &compare_entt, &compare_flecs,
+    };
+    return index < sizeof all / sizeof *all ? all[index] : NULL;
+}

@@ -1,0 +1,101 @@
+// The table of trials. Sizes and targets live here and nowhere else.
+#include "perf/compare/gauges.h"
+#include "perf/compare/trial.h"
+
+enum { K = 1000, M = 1000 * K };
+
+// clang-format off
+#define ROW(name, size, quick, threads, per) \
+    .workload = (name), .setting.count = (size), .quick_count = (quick), \
+    .setting.workers = (threads), .unit = (per)
+#define ENTITIES(name, size, threads) ROW(name, size, (size) / 200, threads, "ns/entity")
+#define TREE(name, size, quick, threads) ROW(name, size, quick, threads, "ms/run"), .step_ns = 1e6
+#define SCENE(name, size, quick) ROW(name, size, quick, 2, "ms/tick"), .step_ns = 1e6
+#define SYSTEMS(size, threads, kind) \
+    ROW("systems", size, (size) / 50, threads, "ns/system"), .setting.variant = COMPARE_##kind
+// Ten times the count may cost 13 times the time, and 10.5 times the memory.
+#define GROWTH(name, size, quick, per) \
+    ROW(name, size, quick, 1, per), .group = "growth", .steps = 1, \
+    .targets = {{1.3, .count = (size) / 10}, {1.05, .count = (size) / 10, .bytes = true}}
+#define MEMORY(name, size, quick, per, function, most) \
+    ROW(name, size, quick, 1, per), .group = "memory", .gauge = (function), .targets = {{.limit = (most)}}
+
+#define VS(ratio, name) {.limit = (ratio), .rival = (name)}
+#define OWN_1W(ratio) {.limit = (ratio), .workers = 1}
+#define EACH_OF_100 {.limit = 2, .count = 100}
+#define A_RUN {.limit = 1, .variant = COMPARE_INDEPENDENT}
+#define LINEAR {.limit = 1 / 1.6, .linear = true}
+
+static const trial trials[] = {
+    {ENTITIES("chain", 4 * M, 1), .targets = {VS(0.6, "arrays by system"), VS(1.25, "arrays by chunk")}},
+    {ENTITIES("chain", 4 * M, 2), .targets = {VS(0.6, "OpenMP by system"), VS(1.25, "OpenMP by chunk")}},
+    {ENTITIES("mixed", 100 * K, 1), .targets = {VS(1.05, "arrays")}},
+    {ENTITIES("mixed", 100 * K, 2), .targets = {VS(1.05, "OpenMP")}},
+    {ENTITIES("iterate", 10 * K, 1), .targets = {VS(1.1, "arrays")}},
+    {ENTITIES("iterate", 10 * K, 2), .targets = {OWN_1W(1.15)}},
+    {ENTITIES("iterate", M, 1), .targets = {VS(1.1, "arrays")}},
+    {ENTITIES("iterate", M, 2), .targets = {OWN_1W(1.15)}},
+    {ENTITIES("fragmented", 100 * K, 1), .targets = {VS(1.25, "arrays")}},
+    {ENTITIES("half-disabled", 100 * K, 1), .targets = {VS(2, "arrays")}},
+    {ENTITIES("toggle", 100 * K, 1), .targets = {VS(0.6, "EnTT")}},
+    {ROW("sparse-change", M, 5 * K, 1, "us/tick"), .step_ns = 1e3, .targets = {VS(0.5, "EnTT")}},
+    {ENTITIES("spawn", 100 * K, 1), .targets = {VS(0.8, "EnTT")}},
+    {ENTITIES("despawn", 100 * K, 1), .targets = {VS(0.45, "EnTT")}},
+    {ENTITIES("spawn-bulk", 100 * K, 1), .targets = {VS(0.1, "EnTT")}},
+    {ENTITIES("add-remove", 100 * K, 1), .setting.variant = COMPARE_AT_ONCE, .targets = {VS(2, "EnTT")}},
+    {ENTITIES("add-remove", 100 * K, 1), .setting.variant = COMPARE_BY_COMMANDS, .targets = {VS(3, "EnTT")}},
+    {ENTITIES("get", M, 1), .targets = {VS(1, "EnTT")}},
+
+    {SYSTEMS(100, 1, INDEPENDENT), .targets = {VS(1.5, "EnTT")}},
+    {SYSTEMS(100, 1, CONFLICTING), .targets = {VS(1.5, "EnTT")}},
+    {SYSTEMS(100, 1, SKIPPED), .targets = {A_RUN}},
+    {SYSTEMS(100, 1, QUERIED)},
+    {SYSTEMS(100, 2, INDEPENDENT), .targets = {OWN_1W(1.2)}},
+    {SYSTEMS(100, 2, CONFLICTING), .targets = {OWN_1W(1.2)}},
+    {SYSTEMS(100, 2, SKIPPED), .targets = {OWN_1W(1.2), A_RUN}},
+    {SYSTEMS(6 * K, 1, INDEPENDENT), .targets = {EACH_OF_100}},
+    {SYSTEMS(6 * K, 1, CONFLICTING), .targets = {EACH_OF_100}},
+    {SYSTEMS(6 * K, 1, SKIPPED), .targets = {EACH_OF_100, A_RUN}},
+    {SYSTEMS(6 * K, 2, INDEPENDENT), .targets = {OWN_1W(1.2), EACH_OF_100}},
+    {SYSTEMS(6 * K, 2, CONFLICTING), .targets = {OWN_1W(1.2), EACH_OF_100}},
+    {SYSTEMS(6 * K, 2, SKIPPED), .targets = {OWN_1W(1.2), EACH_OF_100, A_RUN}},
+    {ROW("events", M, 5 * K, 1, "ns/event"), .targets = {VS(4, "arrays")}},
+
+    {TREE("fib", 30, 15, 1), .targets = {VS(0.25, "oneTBB")}},
+    {TREE("fib", 30, 15, 2), .targets = {VS(0.25, "oneTBB")}},
+    {TREE("skynet", 7, 3, 2), .targets = {VS(0.5, "oneTBB"), VS(0.5, "Taskflow")}},
+    {TREE("nqueens", 12, 7, 1), .targets = {VS(1, "oneTBB"), VS(1, "Taskflow")}},
+    {TREE("nqueens", 12, 7, 2), .targets = {VS(1, "oneTBB"), VS(1, "Taskflow")}},
+    {ROW("submit", 100 * K, K, 1, "ns/job"), .targets = {VS(0.5, "oneTBB")}},
+    {ROW("submit", 100 * K, K, 2, "ns/job"), .targets = {VS(0.5, "oneTBB")}},
+    {ROW("rendezvous", K, 4, 2, "ns/meeting"), .targets = {VS(0.5, "oneTBB")}},
+    {ROW("switch", 10 * K, 100, 1, "ns/switch"), .targets = {VS(0.1, "swapcontext")}},
+    {ROW("idle", 1, 1, 2, "% of a core"), .step_ns = COMPARE_FRAME_NS / 100.0, .steps = 6,
+     .cpu_time = true, .targets = {VS(0.5, "oneTBB")}},
+
+    {SCENE("speedup-arena", 200 * K, K), .group = "speedup", .steps = 20, .best_of_five = true,
+     .targets = {LINEAR}},
+    {SCENE("speedup-costly", 200, 8), .group = "speedup", .steps = 10, .best_of_five = true,
+     .targets = {LINEAR}},
+    {SCENE("arena-hosted", 200 * K, K), .steps = 5, .subject = "oneTBB", .targets = {VS(1.15, "Weft")}},
+    {ROW("serial-share", M, K, 2, "% of the work"), .gauge = gauge_serial_share, .targets = {{.limit = 2}}},
+
+    {GROWTH("growth-entities", 10 * M, 10 * K, "ns/entity")},
+    {GROWTH("growth-systems", 60 * K, 200, "ns/system")},
+    {GROWTH("growth-archetypes", 200 * K, 500, "ns/archetype")},
+    {GROWTH("growth-commands", 10 * M, 10 * K, "ns/command")},
+    {ROW("compile", 6 * K, 120, 2, "ns/system"), .setting.variant = COMPARE_INDEPENDENT,
+     .group = "growth", .targets = {{200, .workload = "systems"}}},
+    {ROW("compile", 6 * K, 120, 2, "ns/system"), .setting.variant = COMPARE_CONFLICTING,
+     .group = "growth", .targets = {{200, .workload = "systems"}}},
+
+    {MEMORY("memory-entity", M, 10 * K, "bytes/entity", gauge_entity_bytes, 24)},
+    {MEMORY("memory-watched", M, 10 * K, "bytes/entity", gauge_watched_bytes, 9)},
+    {MEMORY("memory-archetype", K, 100, "bytes/archetype", gauge_archetype_bytes, 2 << 10)},
+    {MEMORY("memory-world", 1, 1, "bytes", gauge_empty_world_bytes, 256 << 10)},
+};
+// clang-format on
+
+const trial *trial_at(size_t index) {
+    return index < sizeof trials / sizeof *trials ? &trials[index] : NULL;
+}

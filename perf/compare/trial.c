@@ -1,0 +1,53 @@
+// Shrinks and names a trial. Different settings of one workload get different names.
+#include "perf/compare/trial.h"
+
+#include <stdio.h>
+#include <string.h>
+
+trial trial_quick(const trial *full) {
+    trial quick = *full;
+    quick.setting.count = full->quick_count;
+    quick.steps = 1;
+    for (size_t i = 0; i < TRIAL_MAX_TARGETS; i++) {
+        quick.targets[i].count = full->targets[i].count * full->quick_count / full->setting.count;
+    }
+    return quick;
+}
+
+static void add_word(label *to, const char *word) {
+    const size_t length = strlen(to->text);
+    snprintf(to->text + length, sizeof to->text - length, "%s%s", length && *word ? " " : "", word);
+}
+
+static void add_number(label *to, size_t number, const char *suffix) {
+    char word[32];
+    snprintf(word, sizeof word, "%zu%s", number, suffix);
+    add_word(to, word);
+}
+
+static void add_count(label *to, size_t count) {
+    if (count % 1000000 == 0) {
+        add_number(to, count / 1000000, "M");
+    } else if (count % 1000 == 0) {
+        add_number(to, count / 1000, "k");
+    } else if (count > 1) {
+        add_number(to, count, "");
+    }
+}
+
+label trial_label(const char *workload, const compare_setting *setting, const trial *other) {
+    static const char *const variants[] = {
+        "", "at once", "by commands", "independent", "conflicting", "skipped", "queried"};
+    label made = {""};
+    if (!other || strcmp(workload, other->workload) != 0) add_word(&made, workload);
+    if (!other || setting->count != other->setting.count) add_count(&made, setting->count);
+    if (!other || setting->variant != other->setting.variant) {
+        add_word(&made, variants[setting->variant]);
+    }
+    if (setting->workers == 0) {
+        add_word(&made, "linear");
+    } else if (!other || setting->workers != other->setting.workers) {
+        add_number(&made, setting->workers, "w");
+    }
+    return made;
+}

@@ -1,0 +1,62 @@
+// The test bed of Weft's contenders: a world of moving bodies, with its pool and scheduler.
+// Every call is checked, so a contender cannot be fast by failing.
+#ifndef PERF_COMPARE_WEFT_BED_H
+#define PERF_COMPARE_WEFT_BED_H
+
+#include "perf/compare/contender.h"
+#include "perf/compare/kernels.h"
+
+#include <stdatomic.h>
+#include <weft/weft.h>
+
+/// Counts the bytes that a world holds.
+typedef struct meter {
+    _Atomic size_t live, peak;
+} meter;
+
+weft_allocator meter_allocator(meter *bytes);
+
+typedef struct bed {
+    compare_setting setting;
+    weft_world *world;
+    weft_pool *pool;
+    weft_sched *sched;
+    weft_component pos, vel;
+    weft_entity *ids; ///< Room for `setting.count`.
+    meter memory;     ///< Only counts if the bed is metered.
+} bed;
+
+/// Returns `size` zeroed bytes that start with a bed, whose world has no entities yet.
+void *bed_create(size_t size, const compare_setting *setting, bool metered);
+void bed_destroy(void *state);
+
+/// Replaces the scheduler with one that has no systems.
+void bed_reset_sched(bed *b);
+
+/// Registers a component named by a word and a number; size 0 makes a marker.
+weft_component bed_component(const bed *b, const char *word, size_t number, size_t size);
+weft_resource bed_counter(const bed *b, size_t number);
+
+/// Adds a system, and names it by its number.
+void bed_add(const bed *b, weft_system_desc *desc);
+
+/// Adds the parallel system `pos += vel / 64`.
+void bed_add_move(const bed *b);
+
+/// Spawns entity `index` with its first position and velocity, and up to 8 zeroed components.
+void bed_spawn(const bed *b, size_t index, const weft_component *more, size_t more_count);
+void bed_spawn_all(const bed *b);
+
+void bed_tick(void *state);
+uint64_t bed_sum_positions(void *state);
+
+/// Defines a system that applies a kernel to each row of its two columns.
+#define BED_PAIR_SYSTEM(name, kernel)                                                              \
+    static void name(weft_ctx *ctx, const weft_view *view) {                                       \
+        (void)ctx;                                                                                 \
+        vec3 *written = WEFT_WRITE(view, vec3, 0);                                                 \
+        const vec3 *read = WEFT_READ(view, vec3, 1);                                               \
+        WEFT_EACH_ROW(view, i) kernel(&written[i], &read[i]);                                      \
+    }
+
+#endif

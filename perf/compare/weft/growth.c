@@ -1,0 +1,113 @@
+// How Weft's costs grow. A step fills a new world with `count` of one thing and ticks it, so its
+// time and its peak memory depend on that count alone.
+#include "perf/compare/libraries.h"
+#include "perf/compare/weft/bed.h"
+
+#include <stdlib.h>
+
+enum {
+    SYSTEMS_PER_COUNTER = 10,
+    SYSTEM_TICKS = 4,
+    MARKER_SETS = 3, // One marker of each set makes an archetype, so all are equally wide.
+    MARKERS_PER_SET = 64,
+    COMMAND_TARGETS = 100,
+};
+
+typedef struct growth {
+    compare_setting setting;
+    bed *bed;
+    size_t empty_bytes;
+} growth;
+
+static void *create(const compare_setting *setting, const compare_threads *threads) {
+    (void)threads;
+    growth *g = compare_allocate(1, sizeof *g);
+    g->setting = *setting;
+    return g;
+}
+
+static void renew(void *state) {
+    growth *g = state;
+    if (g->bed) bed_destroy(g->bed);
+    g->bed = bed_create(sizeof *g->bed, &g->setting, true);
+    g->empty_bytes = g->bed->memory.live;
+}
+
+static void destroy(void *state) {
+    bed_destroy(((growth *)state)->bed);
+    free(state);
+}
+
+static uint64_t hash_world(void *state) {
+    return weft_world_hash(((growth *)state)->bed->world);
+}
+
+static size_t peak_bytes(void *state) {
+    const growth *g = state;
+    return g->bed->memory.peak - g->empty_bytes;
+}
+
+static void grow_entities(void *state) {
+    bed *b = ((growth *)state)->bed;
+    bed_add_move(b);
+    bed_spawn_all(b);
+    bed_tick(b);
+}
+
+// The handle travels in a spare element of the bed's ids.
+static void increment(weft_ctx *ctx) {
+    const weft_resource counter = {*(const uint64_t *)weft_ctx_user(ctx)};
+    ++*WEFT_CTX_EDIT_RESOURCE(ctx, uint64_t, counter);
+}
+
+static void grow_systems(void *state) {
+    bed *b = ((growth *)state)->bed;
+    weft_resource counter = {0};
+    for (size_t i = 0; i < b->setting.count; i++) {
+        if (i % SYSTEMS_PER_COUNTER == 0) counter = bed_counter(b, i);
+        b->ids[i] = counter.id;
+        bed_add(b, &(weft_system_desc){.access = {weft_writes_resource(counter)},
+                                       .run = increment,
+                                       .user = &b->ids[i]});
+    }
+    for (int tick = 0; tick < SYSTEM_TICKS; tick++) bed_tick(b);
+}
+
+static void grow_archetypes(void *state) {
+    bed *b = ((growth *)state)->bed;
+    weft_component markers[MARKER_SETS * MARKERS_PER_SET], chosen[MARKER_SETS];
+    for (size_t i = 0; i < sizeof markers / sizeof *markers; i++) {
+        markers[i] = bed_component(b, "Marker", i, 0);
+    }
+    bed_add_move(b);
+    for (size_t i = 0; i < b->setting.count; i++) {
+        for (size_t set = 0, digits = i; set < MARKER_SETS; set++, digits /= MARKERS_PER_SET) {
+            chosen[set] = markers[set * MARKERS_PER_SET + digits % MARKERS_PER_SET];
+        }
+        bed_spawn(b, i, chosen, MARKER_SETS);
+    }
+    bed_tick(b);
+}
+
+static void record_sets(weft_ctx *ctx) {
+    const bed *b = weft_ctx_user(ctx);
+    for (size_t i = 0; i < b->setting.count; i++) {
+        const vec3 pos = {(float)i, 0, 0};
+        weft_cmd_set(ctx, b->ids[i % COMMAND_TARGETS], WEFT_VALUE(b->pos, pos));
+    }
+}
+
+static void grow_commands(void *state) {
+    bed *b = ((growth *)state)->bed;
+    for (size_t i = 0; i < COMMAND_TARGETS; i++) bed_spawn(b, i, NULL, 0);
+    bed_add(b, &(weft_system_desc){.access = {weft_no_access()}, .run = record_sets, .user = b});
+    bed_tick(b);
+}
+
+const compare_contender compare_weft_growth[] = {
+    {"growth-entities", create, grow_entities, hash_world, destroy, renew, .bytes = peak_bytes},
+    {"growth-systems", create, grow_systems, hash_world, destroy, renew, .bytes = peak_bytes},
+    {"growth-archetypes", create, grow_archetypes, hash_world, destroy, renew, .bytes = peak_bytes},
+    {"growth-commands", create, grow_commands, hash_world, destroy, renew, .bytes = peak_bytes},
+    {0},
+};
