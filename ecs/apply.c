@@ -114,11 +114,71 @@ ALWAYS_INLINE weft_status apply_one(weft_world *world, struct command *command,
     }
 }
 
-static void apply_run(weft_world *world, const struct run *run) {
+/// A place among the commands, ahead of the one being applied.
+struct scout {
+    const struct run *run;
+    const char *at;
+};
+
+/// In a large world each command misses the cache for its entity's record, and then for its row.
+/// Two scouts fetch those while earlier commands apply.
+struct scouts {
+    struct scout records, rows;
+};
+
+enum { SCOUT_DISTANCE = 6, SCOUT_ABOVE_SLOTS = 1 << 17 };
+
+ALWAYS_INLINE const struct command *scout_next(struct scout *scout) {
+    while (scout->run && scout->at == scout->run->next) {
+        scout->run = run_after(scout->run);
+        if (scout->run) scout->at = run_bytes(scout->run);
+    }
+    if (!scout->run) return NULL;
+    const struct command *const command = (const struct command *)(const void *)scout->at;
+    scout->at += command->size;
+    return command;
+}
+
+static void fetch_record(const weft_world *world, struct scout *scout) {
+    const struct command *const command = scout_next(scout);
+    if (!command || (uint32_t)command->entity >= world->records.count) return;
+    const uint32_t slot = (uint32_t)command->entity;
+    __builtin_prefetch(&world->records.at[slot]);
+    for (uint32_t i = 0;
+         command->kind == COMMAND_DESPAWN && i < world->registries[KIND_RELATION].items.count;
+         i++) {
+        if (slot < relation_at(world, i)->heads.capacity)
+            __builtin_prefetch(&relation_at(world, i)->heads.at[slot]);
+    }
+}
+
+static void fetch_row(const weft_world *world, struct scout *scout) {
+    const struct command *const command = scout_next(scout);
+    const struct place place = command ? locate(world, command->entity) : (struct place){0};
+    if (!place.chunk) return;
+    const struct archetype *const archetype = place.chunk->archetype;
+    if (place.chunk->masked)
+        __builtin_prefetch(&mask_of(place.chunk, archetype->column_count)[place.row / 64]);
+    if (command->kind == COMMAND_SET) {
+        const uint32_t column = column_of(archetype, command->index);
+        if (column != NO_COLUMN) __builtin_prefetch(value_at(place.chunk, column, place.row));
+    } else if (command->kind <= COMMAND_REMOVE) {
+        __builtin_prefetch(&entities_of(place.chunk)[place.row]);
+        for (uint32_t column = 0; column < archetype->column_count; column++) {
+            __builtin_prefetch(value_at(place.chunk, column, place.row));
+        }
+    }
+}
+
+static void apply_run(weft_world *world, const struct run *run, struct scouts *scouts) {
     struct actor *const actor = run->output->actor;
     for (char *at = run_bytes(run); at < run->next;) {
         struct command *const command = (struct command *)(void *)at;
         at += command->size;
+        if (scouts->rows.run) {
+            fetch_record(world, &scouts->records);
+            fetch_row(world, &scouts->rows);
+        }
         const weft_status status = apply_one(world, command, run->output);
         if (LIKELY(!status)) {
             world->stats.commands_applied++;
@@ -136,6 +196,12 @@ static void apply_run(weft_world *world, const struct run *run) {
 void weft__apply(weft_world *world, struct runs commands) {
     const weft_query *const quiet = world->quiet;
     const char *const culprit = world->culprit;
+    struct scouts scouts = {0};
+    if (commands.first && world->records.count > SCOUT_ABOVE_SLOTS) {
+        scouts.records = scouts.rows = (struct scout){commands.first, run_bytes(commands.first)};
+        for (int i = 0; i < 2 * SCOUT_DISTANCE; i++) fetch_record(world, &scouts.records);
+        for (int i = 0; i < SCOUT_DISTANCE; i++) (void)scout_next(&scouts.rows);
+    }
     for (const struct run *run = commands.first; run; run = run_after(run)) {
         if (run->kind == RUN_DROPPED_COMMANDS) {
             discard_run(world, run);
@@ -144,7 +210,7 @@ void weft__apply(weft_world *world, struct runs commands) {
         struct actor *const actor = run->output->actor;
         world->quiet = actor->ignore_own_changes ? actor->query : NULL;
         world->culprit = actor->name;
-        apply_run(world, run);
+        apply_run(world, run, &scouts);
         // Outside a drain these are a system's own commands, which answer for their hooks too.
         if (world->draining) continue;
         if (!actor->status) actor->status = world->trouble;

@@ -29,7 +29,9 @@ static uint32_t root_of(struct group *groups, uint32_t rank) {
 /// Whether the edge is to become an inner one, when the system joins group `only`, or all it can.
 static bool is_link(const weft_sched *sched, struct group *groups, const struct edge *edge,
                     uint32_t only) {
-    return edge->own_rows && is_chainable(sched->systems.at[edge->from]) &&
+    // A reduction's finish may visit the query, so it must come before any later writer's rows.
+    const struct system *const from = sched->systems.at[edge->from];
+    return edge->own_rows && is_chainable(from) && !from->reduce.size &&
            (only == NO_INDEX || root_of(groups, edge->from) == only);
 }
 

@@ -148,7 +148,8 @@ typedef struct weft_tick_report {
     bool compiled;    ///< The plan was made for this tick.
     bool fell_back;   ///< Archetypes changed mid-tick, and the rest ran one system at a time.
     const char *fallback_reason; ///< Empty if it did not.
-    uint32_t systems_run, systems_skipped, systems_failed;
+    uint32_t systems_run, systems_skipped;
+    uint32_t systems_failed; ///< Among those that ran.
     uint64_t commands_applied, commands_dropped;
     bool timed; ///< This tick was timed; the times are those of the last one that was.
     uint64_t wall_ns;
