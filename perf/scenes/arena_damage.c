@@ -1,7 +1,7 @@
 // What hits and repairs do to ships. Every wreck is replaced at once, so the population holds.
 #include "perf/scenes/arena_game.h"
 
-enum { RETREAT_HEALTH = 20, RECHARGE_PERIOD = 8, RECHARGE_ODDS = 16 };
+enum { RECHARGE_PERIOD = 8, RECHARGE_ODDS = 16 };
 
 // A shield softens one hit, and goes down.
 static void take_hit(weft_ctx *ctx, const arena_scene *arena, Hit hit) {

@@ -10,12 +10,18 @@
 
 // Lengths are in metres, and speeds in metres a second.
 #define SENSOR_RANGE 16.0f // Also the side of a grid cell.
-#define SHIP_RADIUS 0.4f
+#define SHIP_RADIUS 0.25f
 #define SHIP_SPEED 6.0f
 #define SHOT_SPEED 15.0f
 
 enum { RED, BLUE, FACTIONS };
-enum { SHIPS_PER_CELL = 3, FULL_HEALTH = 100, SHOT_DAMAGE = 20, SHIELD_STRENGTH = 15 };
+enum {
+    SHIPS_PER_CELL = 3,
+    FULL_HEALTH = 100,
+    RETREAT_HEALTH = 20,
+    SHOT_DAMAGE = 20,
+    SHIELD_STRENGTH = 15
+};
 // In ticks. With turrets at 30% of the entities, each tick replaces 1% of all.
 enum { RELOAD_TIME = 30, SHOT_LIFE = 40 };
 

@@ -67,7 +67,11 @@ bool arena_populate(const arena_scene *arena, size_t entities, uint64_t seed) {
     for (size_t i = 0; i < ships; i++) {
         const int32_t health = 1 + (int32_t)(dice_roll(&maker.dice) % FULL_HEALTH);
         const bool armed = left > 1;
-        if (!arena_spawn_ship(&maker, i % FACTIONS, health, armed)) return false;
+        const weft_entity ship = arena_spawn_ship(&maker, i % FACTIONS, health, armed);
+        if (!ship) return false;
+        if (health <= RETREAT_HEALTH &&
+            weft_tag_add(arena->world, ship, arena->retreating) != WEFT_OK)
+            return false;
         left -= 1 + armed;
     }
     for (size_t i = 0; i < entities / 20; i++, left--) {
