@@ -1,0 +1,223 @@
+// Finding the first difference between two snapshots. Everything is matched by name, so they may be
+// of two worlds. Each step returns true once it has found one.
+#include <inttypes.h>
+#include <stdio.h>
+
+#include "ecs/snapshot/roles.h"
+
+struct diffing {
+    const weft_snapshot *sides[2];
+    weft_difference *difference;
+    bool failed; // A `save` hook did.
+};
+
+static bool found(struct diffing *diffing, weft_difference_kind kind, weft_entity entity,
+                  const char *name) {
+    diffing->difference->kind = kind;
+    diffing->difference->entity = entity;
+    diffing->difference->name = name;
+    return true;
+}
+
+/// Notes the field, if they differ in one.
+static bool values_differ(struct diffing *diffing, const struct type *const types[static 2],
+                          const char *a, const char *b) {
+    if (!weft__same_layout(types[0], types[1])) return true;
+    if (weft__same_value(types[0], a, b, &diffing->failed)) return false;
+    const weft_field *const field = weft__differing_field(types[0], a, b);
+    diffing->difference->field = field ? field->name : NULL;
+    return true;
+}
+
+/// Orders two lists' next names; NULL is past the end.
+static int compare_next(const struct named *a, const struct named *b) {
+    return a && b ? strcmp(a->name, b->name) : !a - !b;
+}
+
+static bool diff_components(struct diffing *diffing, weft_entity entity, const struct place at[2]) {
+    for (uint32_t column = 0;; column++) {
+        const struct type *types[2];
+        for (int side = 0; side < 2; side++) {
+            const struct archetype *const shape = at[side].chunk->archetype;
+            types[side] = column < shape->column_count
+                              ? column_type(diffing->sides[side]->twin, shape, column)
+                              : NULL;
+        }
+        if (!types[0] && !types[1]) return false;
+        const char *const first = types[!types[0]]->named.name;
+        const char *const second = types[types[1] != NULL]->named.name;
+        const int order = strcmp(first, second);
+        if (!types[0] || !types[1] || order ||
+            is_masked(at[0].chunk, column, at[0].row) !=
+                is_masked(at[1].chunk, column, at[1].row)) {
+            return found(diffing, WEFT_DIFFERS_PRESENCE, entity, order > 0 ? second : first);
+        }
+        if (values_differ(diffing, types, value_at(at[0].chunk, column, at[0].row),
+                          value_at(at[1].chunk, column, at[1].row))) {
+            return found(diffing, WEFT_DIFFERS_VALUE, entity, first);
+        }
+    }
+}
+
+static bool diff_tags(struct diffing *diffing, weft_entity entity, const struct place at[2]) {
+    const struct named *a = NULL, *b = NULL;
+    do {
+        a = weft__tag_after(diffing->sides[0]->twin, at[0], a);
+        b = weft__tag_after(diffing->sides[1]->twin, at[1], b);
+        const int order = compare_next(a, b);
+        if (order) return found(diffing, WEFT_DIFFERS_TAG, entity, (order < 0 ? a : b)->name);
+    } while (a);
+    return false;
+}
+
+static weft_entity entity_in(const weft_snapshot *snapshot, uint32_t slot) {
+    const weft_entity generation =
+        slot < snapshot->slots ? record_at(snapshot, slot)->generation : 0;
+    return generation & 1 ? generation << 32 | slot : 0;
+}
+
+static bool diff_entities(struct diffing *diffing) {
+    const weft_snapshot *const a = diffing->sides[0], *const b = diffing->sides[1];
+    for (uint32_t slot = 0; slot < max_size(a->slots, b->slots); slot++) {
+        const weft_entity entity = entity_in(a, slot), other = entity_in(b, slot);
+        if (entity != other)
+            return found(diffing, WEFT_DIFFERS_ALIVE, entity ? entity : other, NULL);
+        const struct place at[2] = {locate_frozen(a, entity), locate_frozen(b, entity)};
+        if (at[0].chunk == at[1].chunk || !at[0].chunk || !at[1].chunk) continue;
+        if (is_active(at[0]) != is_active(at[1])) {
+            return found(diffing, WEFT_DIFFERS_ACTIVE, entity, NULL);
+        }
+        if (diff_components(diffing, entity, at) || diff_tags(diffing, entity, at)) return true;
+    }
+    return false;
+}
+
+/// Both have the same entities by now.
+static bool diff_order(struct diffing *diffing) {
+    uint32_t nth[2] = {0}, row[2] = {0};
+    for (uint32_t left = diffing->sides[0]->alive; left; left--) {
+        weft_entity entities[2];
+        for (int side = 0; side < 2; side++) {
+            const struct chunk *const chunk = &frozen_at(diffing->sides[side], nth[side])->chunk;
+            entities[side] = entities_of(chunk)[row[side]];
+            row[side] = (row[side] + 1) % chunk->count;
+            nth[side] += !row[side];
+        }
+        if (entities[0] != entities[1])
+            return found(diffing, WEFT_DIFFERS_ORDER, entities[0], NULL);
+    }
+    return false;
+}
+
+static bool diff_ids(struct diffing *diffing) {
+    const weft_snapshot *const a = diffing->sides[0], *const b = diffing->sides[1];
+    bool same = a->slots == b->slots && a->first_generation == b->first_generation &&
+                a->free_slot == b->free_slot;
+    for (uint32_t slot = a->free_slot; same && slot != NO_INDEX; slot = record_at(a, slot)->place) {
+        same = memcmp(record_at(a, slot), record_at(b, slot), sizeof(struct record)) == 0;
+    }
+    if (!same) return found(diffing, WEFT_DIFFERS_IDS, 0, NULL);
+    return a->seed != b->seed && found(diffing, WEFT_DIFFERS_SEED, 0, NULL);
+}
+
+static bool diff_one_series(struct diffing *diffing, enum series_kind kind, const char *name) {
+    static const weft_difference_kind kinds[] = {WEFT_DIFFERS_RESOURCE, WEFT_DIFFERS_EVENTS,
+                                                 WEFT_DIFFERS_EVENTS, WEFT_DIFFERS_RELATION};
+    const struct type *types[2];
+    const struct series *series[2];
+    for (int side = 0; side < 2; side++) {
+        types[side] = type_named(diffing->sides[side]->twin, kind_of_series(kind), name);
+        series[side] = series_named(diffing->sides[side], kind, name);
+        if (kind == SERIES_RESOURCE && types[side] && is_blank(types[side])) series[side] = NULL;
+    }
+    if (series[0] == series[1]) return false;
+    if (!series[0] || !series[1] || !types[0] || !types[1])
+        return found(diffing, kinds[kind], 0, name);
+    const size_t width = entities_in(kind), size = types[0]->size;
+    for (size_t i = 0; i < min_size(series[0]->count, series[1]->count); i++) {
+        const weft_entity *const entities = series[0]->entities + i * width;
+        if (memcmp(entities, series[1]->entities + i * width, width * sizeof *entities) != 0 ||
+            values_differ(diffing, types, series[0]->values + i * size,
+                          series[1]->values + i * size)) {
+            return found(diffing, kinds[kind], width ? *entities : 0, name);
+        }
+    }
+    return (series[0]->count != series[1]->count || series[0]->unsettled != series[1]->unsettled) &&
+           found(diffing, kinds[kind], 0, name);
+}
+
+static bool diff_series(struct diffing *diffing) {
+    for (enum series_kind kind = 0; kind < SERIES_KINDS; kind++) {
+        for (int side = 0; side < 2; side++) {
+            const weft_snapshot *const snapshot = diffing->sides[side];
+            for (uint32_t i = 0; i < snapshot->series[kind].count; i++) {
+                const char *const name = named_at(snapshot->twin, kind_of_series(kind), i)->name;
+                if (diff_one_series(diffing, kind, name)) return true;
+            }
+        }
+    }
+    return false;
+}
+
+static bool same_role(const struct role *a, const struct role *b) {
+    return b && a->time == b->time && a->lag_count == b->lag_count &&
+           a->locals_size == b->locals_size &&
+           memcmp(a->lags, b->lags, a->lag_count * sizeof *a->lags) == 0 &&
+           memcmp(a->locals, b->locals, a->locals_size) == 0;
+}
+
+static bool diff_roles(struct diffing *diffing) {
+    for (int side = 0; side < 2; side++) {
+        for (uint32_t i = 0; i < diffing->sides[side]->roles.count; i++) {
+            const struct role *const role = diffing->sides[side]->roles.at[i];
+            if (same_role(role, weft__role_find(diffing->sides[!side], role->key))) continue;
+            return found(diffing, WEFT_DIFFERS_SYSTEM, 0, *role->name ? role->name : NULL);
+        }
+    }
+    return false;
+}
+
+static void describe(weft_difference *difference) {
+    static const char *const phrases[] = {
+        "the snapshots are the same",
+        "it is alive in only one",
+        "it is active in only one",
+        "absent, enabled or disabled in only one:",
+        "the values differ in",
+        "only one has the tag",
+        "the rows are in another order",
+        "the ids to come differ",
+        "the seeds differ",
+        "the values differ in the resource",
+        "the pairs differ in",
+        "the unread entries differ in",
+        "the scheduler's state differs",
+    };
+    char entity[32] = "";
+    if (difference->entity) {
+        (void)snprintf(entity, sizeof entity, "entity 0x%" PRIx64 ": ", difference->entity);
+    }
+    const char *const name = difference->name, *const field = difference->field;
+    (void)snprintf(difference->text, sizeof difference->text, "%s%s%s%.90s%s%.60s", entity,
+                   phrases[difference->kind],
+                   !name                                     ? ""
+                   : difference->kind == WEFT_DIFFERS_SYSTEM ? " in "
+                                                             : " ",
+                   name ? name : "", field ? "." : "", field ? field : "");
+}
+
+weft_status weft_snapshot_diff(const weft_snapshot *a, const weft_snapshot *b,
+                               weft_difference *difference) {
+    if (!a || !b || !difference) {
+        return weft__check_given(a   ? a->twin
+                                 : b ? b->twin
+                                     : NULL,
+                                 NULL, difference ? "snapshot" : "place for its result", __func__);
+    }
+    *difference = (weft_difference){0};
+    struct diffing diffing = {{a, b}, difference, false};
+    (void)(diff_entities(&diffing) || diff_order(&diffing) || diff_ids(&diffing) ||
+           diff_series(&diffing) || diff_roles(&diffing));
+    describe(difference);
+    return diffing.failed ? weft__save_failed(a->twin, __func__) : WEFT_OK;
+}

@@ -1,0 +1,324 @@
+// Staging a transaction's changes, and committing them. Until then it touches only its snapshot.
+#include "ecs/snapshot/transaction.h"
+
+#include <inttypes.h>
+
+#include "ecs/hooks.h"
+#include "ecs/snapshot/read.h"
+
+weft_transaction *weft_transaction_create(const weft_snapshot *snapshot) {
+    if (weft__check_given(NULL, snapshot, "snapshot", __func__)) return NULL;
+    weft_transaction *const transaction = NEW(&snapshot->twin->memory, weft_transaction, 1);
+    if (!transaction) {
+        weft__no_memory(snapshot->twin, "make a transaction");
+        return NULL;
+    }
+    transaction->snapshot = weft_snapshot_retain(snapshot);
+    transaction->pending_generation =
+        (uint32_t)hash_combine((uintptr_t)transaction, weft__now_ns()) << 2 | 2;
+    weft__batch_begin(&transaction->batch, snapshot->twin);
+    return transaction;
+}
+
+static weft_status check_not_scanning(const weft_transaction *transaction, const char *call) {
+    if (!transaction->scans) return WEFT_OK;
+    return weft__fail(transaction->snapshot->twin, WEFT_ERR_BUSY,
+                      "%s was called while the transaction is in use; call it afterwards", call);
+}
+
+void weft_transaction_destroy(weft_transaction *transaction) {
+    if (!transaction || check_not_scanning(transaction, __func__)) return;
+    const weft_snapshot *const snapshot = transaction->snapshot;
+    weft__batch_end(&transaction->batch);
+    VEC_FREE(&snapshot->twin->memory, transaction->expectations);
+    DELETE(&snapshot->twin->memory, transaction, 1);
+    weft_snapshot_release(snapshot);
+}
+
+weft_status weft__check_open(const weft_transaction *transaction, const char *call) {
+    if (!transaction) return weft__check_given(NULL, transaction, "transaction", call);
+    if (!transaction->committed) return WEFT_OK;
+    return weft__fail(transaction->snapshot->twin, WEFT_ERR_ORDER,
+                      "%s got a transaction that has been committed; make a new one", call);
+}
+
+/// One call's way to the thing that it changes. Each step does nothing after a failure.
+struct staging {
+    weft_transaction *transaction;
+    const char *call;
+    weft_status status;
+    weft_entity entity;
+    struct staged_entity staged;
+};
+
+static const weft_world *twin_of(const struct staging *staging) {
+    return staging->transaction->snapshot->twin;
+}
+
+static struct staging stage(weft_transaction *transaction, weft_entity entity, const char *call) {
+    struct staging staging = {transaction, call, weft__check_open(transaction, call), entity, {0}};
+    if (staging.status) return staging;
+    staging.staged = staged_entity(transaction, entity);
+    if (!is_staged_alive(staging.staged)) {
+        staging.status = weft__dead_entity(twin_of(&staging), entity, call);
+    }
+    return staging;
+}
+
+static weft_status finish(const struct staging *staging) {
+    weft_transaction *const transaction = staging->transaction;
+    if (transaction && !transaction->doom) transaction->doom = staging->status;
+    return staging->status;
+}
+
+static bool granted(struct staging *staging, bool memory) {
+    if (!memory) staging->status = weft__no_memory(twin_of(staging), "stage a change");
+    return memory;
+}
+
+static struct draft *draft_of(struct staging *staging) {
+    if (staging->status) return NULL;
+    if (!staging->staged.draft) {
+        staging->staged.draft = weft__draft_add(&staging->transaction->batch, staging->entity);
+    }
+    return granted(staging, staging->staged.draft) ? staging->staged.draft : NULL;
+}
+
+static uint32_t component_index(struct staging *staging, weft_component component) {
+    uint32_t index = NO_INDEX;
+    if (staging->status) return index;
+    staging->status =
+        weft__twin_index(twin_of(staging), KIND_COMPONENT, component.id, staging->call, &index);
+    if (!staging->status && index == NO_INDEX) {
+        staging->status = weft__fail(twin_of(staging), WEFT_ERR_ORDER,
+                                     "%s got a component that is newer than its snapshot; take "
+                                     "another",
+                                     staging->call);
+    }
+    return index;
+}
+
+static struct part *part_of(struct staging *staging, uint32_t component, bool with_value) {
+    struct draft *const draft = draft_of(staging);
+    if (!draft) return NULL;
+    struct part *const part =
+        weft__part_of(&staging->transaction->batch, draft, component, with_value);
+    return granted(staging, part) ? part : NULL;
+}
+
+static struct part *room_for(struct staging *staging, weft_value value) {
+    const uint32_t index = component_index(staging, value.component);
+    if (staging->status) return NULL;
+    const struct type *const type = type_at(twin_of(staging), KIND_COMPONENT, index);
+    if (!fits(type, value.data, value.size)) {
+        staging->status = weft__bad_size(twin_of(staging), type, value.size, staging->call);
+    }
+    return part_of(staging, index, true);
+}
+
+static void supply(const struct batch *batch, struct part *part, const void *data) {
+    const size_t size = type_at(batch->types, KIND_COMPONENT, part->component)->size;
+    if (data != part->value) {
+        weft__part_drop(batch, part);
+        data ? memmove(part->value, data, size) : memset(part->value, 0, size);
+    }
+    part->change = SUPPLY_VALUE;
+    part->enabled = TURN_ON;
+}
+
+weft_status weft_transaction_set(weft_transaction *transaction, weft_entity entity,
+                                 weft_value value) {
+    struct staging staging = stage(transaction, entity, __func__);
+    struct part *const part = room_for(&staging, value);
+    if (part) supply(&transaction->batch, part, value.data);
+    return finish(&staging);
+}
+
+weft_entity weft_transaction_spawn(weft_transaction *transaction, const weft_value *values,
+                                   size_t value_count) {
+    if (weft__check_open(transaction, __func__)) return 0;
+    struct staging staging = {transaction, __func__, WEFT_OK, 0, {0}};
+    staging.entity = (weft_entity)transaction->pending_generation << 32 | transaction->batch.count;
+    if (value_count)
+        staging.status = weft__check_given(twin_of(&staging), values, "values", __func__);
+    struct draft *const draft = draft_of(&staging);
+    // It stays dead until it has room for all of its values.
+    if (draft) draft->spawns = draft->despawns = true;
+    for (size_t i = 0; !staging.status && i < value_count; i++) {
+        struct part *const part = room_for(&staging, values[i]);
+        if (part && part->enabled) {
+            staging.status = weft__fail(twin_of(&staging), WEFT_ERR_DUPLICATE,
+                                        "a spawn gives %s twice; give it once",
+                                        component_name(twin_of(&staging), part->component));
+        }
+        if (part) part->enabled = TURN_ON;
+    }
+    if (finish(&staging) || !draft) return 0;
+    draft->despawns = false;
+    for (struct part *part = draft->parts; part; part = part->next) {
+        supply(&transaction->batch, part, values++->data);
+    }
+    return staging.entity;
+}
+
+weft_status weft_transaction_despawn(weft_transaction *transaction, weft_entity entity) {
+    struct staging staging = stage(transaction, entity, __func__);
+    struct draft *const draft = draft_of(&staging);
+    if (draft) draft->despawns = true;
+    return finish(&staging);
+}
+
+weft_status weft_transaction_remove(weft_transaction *transaction, weft_entity entity,
+                                    weft_component component) {
+    struct staging staging = stage(transaction, entity, __func__);
+    struct part *const part = part_of(&staging, component_index(&staging, component), false);
+    if (part) {
+        weft__part_drop(&transaction->batch, part);
+        part->change = REMOVE_VALUE;
+        part->enabled = LEAVE_AS_IS;
+    }
+    return finish(&staging);
+}
+
+static weft_status toggle(struct staging staging, weft_component component, enum setting setting) {
+    const uint32_t index = component_index(&staging, component);
+    const void *value;
+    if (!staging.status && weft__staged_presence(staging.staged, index, &value) == WEFT_ABSENT) {
+        if (setting == TURN_OFF) return WEFT_OK;
+        staging.status = weft__fail(twin_of(&staging), WEFT_ERR_ABSENT,
+                                    "%s cannot be enabled on an entity that lacks it; supply it "
+                                    "with weft_transaction_set()",
+                                    component_name(twin_of(&staging), index));
+    }
+    struct part *const part = part_of(&staging, index, false);
+    if (part) part->enabled = setting;
+    return finish(&staging);
+}
+
+weft_status weft_transaction_enable(weft_transaction *transaction, weft_entity entity,
+                                    weft_component component) {
+    return toggle(stage(transaction, entity, __func__), component, TURN_ON);
+}
+
+weft_status weft_transaction_disable(weft_transaction *transaction, weft_entity entity,
+                                     weft_component component) {
+    return toggle(stage(transaction, entity, __func__), component, TURN_OFF);
+}
+
+weft_status weft_transaction_set_active(weft_transaction *transaction, weft_entity entity,
+                                        bool active) {
+    struct staging staging = stage(transaction, entity, __func__);
+    struct draft *const draft = draft_of(&staging);
+    if (draft) draft->active = active ? TURN_ON : TURN_OFF;
+    return finish(&staging);
+}
+
+/// A tag needs no type, so it may be newer than the snapshot.
+static weft_status change_tag(struct staging staging, weft_tag tag, bool present) {
+    uint32_t index;
+    if (!staging.status) {
+        staging.status =
+            weft__twin_index(twin_of(&staging), KIND_TAG, tag.id, staging.call, &index);
+    }
+    struct draft *const draft = draft_of(&staging);
+    if (draft) {
+        granted(&staging,
+                weft__draft_tag(&staging.transaction->batch, draft, handle_index(tag.id), present));
+    }
+    return finish(&staging);
+}
+
+weft_status weft_transaction_tag_add(weft_transaction *transaction, weft_entity entity,
+                                     weft_tag tag) {
+    return change_tag(stage(transaction, entity, __func__), tag, true);
+}
+
+weft_status weft_transaction_tag_remove(weft_transaction *transaction, weft_entity entity,
+                                        weft_tag tag) {
+    return change_tag(stage(transaction, entity, __func__), tag, false);
+}
+
+weft_status weft_transaction_expect(weft_transaction *transaction, weft_entity entity,
+                                    weft_component component) {
+    struct staging staging = {
+        transaction, __func__, weft__check_open(transaction, __func__), 0, {0}};
+    const struct expectation expectation = {entity, component_index(&staging, component)};
+    if (!staging.status && !locate_frozen(transaction->snapshot, entity).chunk) {
+        staging.status = weft__dead_entity(twin_of(&staging), entity, __func__);
+    }
+    if (!staging.status) {
+        granted(&staging,
+                VEC_PUSH(&twin_of(&staging)->memory, transaction->expectations, expectation));
+    }
+    return finish(&staging);
+}
+
+static weft_status check_expectation(const weft_transaction *transaction, const weft_world *world,
+                                     struct expectation expectation) {
+    const uint32_t component = expectation.component;
+    const struct type *const type = type_at(world, KIND_COMPONENT, component);
+    const struct place then = locate_frozen(transaction->snapshot, expectation.entity);
+    const struct place now = locate(world, expectation.entity);
+    const weft_presence presence = presence_at(then, component);
+    bool failed = false;
+    const bool same =
+        now.chunk && presence == presence_at(now, component) &&
+        (presence == WEFT_ABSENT ||
+         weft__same_value(type, raw_value(then, component), raw_value(now, component), &failed));
+    if (failed) return weft__save_failed(world, "weft_transaction_commit");
+    if (same) return WEFT_OK;
+    return weft__fail(
+        world, now.chunk ? WEFT_ERR_CONFLICT : WEFT_ERR_STALE,
+        "the transaction expected %s of entity 0x%" PRIx64 " to be unchanged, but %s, "
+        "so none of it was applied; start again from a new snapshot",
+        type->named.name, expectation.entity, now.chunk ? "it has changed" : "the entity has died");
+}
+
+static weft_status check_commit(const weft_transaction *transaction, const weft_world *world) {
+    if (!same_world(world, transaction->snapshot->twin)) {
+        return weft__fail(world, WEFT_ERR_FOREIGN,
+                          "the transaction was made on another world's snapshot; commit it there");
+    }
+    if (transaction->doom) {
+        return weft__fail(
+            world, transaction->doom,
+            "one of the transaction's changes was refused, so none of it was applied");
+    }
+    weft_status status = WEFT_OK;
+    for (uint32_t i = 0; !status && i < transaction->expectations.count; i++) {
+        status = check_expectation(transaction, world, transaction->expectations.at[i]);
+    }
+    return status;
+}
+
+static weft_entity real_id(weft_entity entity, const void *batch) {
+    const struct draft *const draft = weft__draft_find(batch, entity);
+    if (!draft || !draft->spawns) return entity;
+    return draft->despawns ? 0 : draft->entity;
+}
+
+weft_status weft_transaction_commit(weft_transaction *transaction, weft_world *world) {
+    weft_status status = weft__check_open(transaction, __func__);
+    if (!status) status = check_not_scanning(transaction, __func__);
+    if (!status) status = weft__check_idle(world, __func__);
+    if (!status) status = check_commit(transaction, world);
+    if (status) return status;
+    struct commit commit = {
+        .world = world, .batch = &transaction->batch, .subject = "the transaction"};
+    status = weft__commit_prepare(&commit);
+    if (!status) {
+        transaction->committed = true;
+        transaction->scans++; // Hooks may resolve its ids, but not destroy it.
+        weft__batch_map(commit.batch, real_id, commit.batch);
+        weft__commit_install(&commit);
+        transaction->scans--;
+    }
+    weft__commit_end(&commit);
+    return conclude(world, status);
+}
+
+weft_entity weft_transaction_resolve(const weft_transaction *transaction, weft_entity pending) {
+    if (weft__check_given(NULL, transaction, "transaction", __func__)) return 0;
+    const weft_entity entity = transaction->committed ? real_id(pending, &transaction->batch) : 0;
+    return entity == pending ? 0 : entity;
+}

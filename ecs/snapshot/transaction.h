@@ -1,0 +1,46 @@
+// A transaction: a batch over a snapshot.
+#ifndef WEFT_ECS_SNAPSHOT_TRANSACTION_H
+#define WEFT_ECS_SNAPSHOT_TRANSACTION_H
+
+#include "ecs/snapshot/batch.h"
+
+struct expectation {
+    weft_entity entity;
+    uint32_t component;
+};
+
+struct weft_transaction {
+    const weft_snapshot *snapshot;
+    struct batch batch; // Keyed by real and pending ids.
+    VEC(struct expectation) expectations;
+    uint32_t pending_generation; // Even, so that its pending ids are dead anywhere else.
+    weft_status doom;            // Of the first change that was refused.
+    bool committed;
+    uint32_t scans; // Calls under way that are running its user's code.
+};
+
+/// An entity as the transaction leaves it. Both are null if it is dead.
+struct staged_entity {
+    struct draft *draft;
+    struct place place;
+};
+
+static inline struct staged_entity staged_entity(const weft_transaction *transaction,
+                                                 weft_entity entity) {
+    struct draft *const draft = weft__draft_find(&transaction->batch, entity);
+    if (draft && draft->despawns) return (struct staged_entity){0};
+    return (struct staged_entity){draft, locate_frozen(transaction->snapshot, entity)};
+}
+
+static inline bool is_staged_alive(struct staged_entity staged) {
+    return staged.draft || staged.place.chunk;
+}
+
+/// Also gives the raw value, or NULL.
+weft_presence weft__staged_presence(struct staged_entity staged, uint32_t component,
+                                    const void **value);
+
+/// The transaction must be there, and not committed.
+weft_status weft__check_open(const weft_transaction *transaction, const char *call);
+
+#endif
