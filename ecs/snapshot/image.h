@@ -61,6 +61,10 @@ static inline size_t entities_in(enum series_kind kind) {
 /// Streams are renumbered to end here, so no cursor is further behind.
 #define MAX_LAG ((uint64_t)1 << 62)
 
+static inline uint64_t behind_end(const struct stream *stream, uint64_t number) {
+    return stream->end - number < MAX_LAG ? stream->end - number : MAX_LAG;
+}
+
 struct lag {
     uint64_t key; // Of the stream.
     uint64_t behind;

@@ -90,7 +90,7 @@ static struct role *role_of_actor(const weft_world *world, const struct actor *a
         const struct cursor *const cursor = actor->grants.at[i].cursor;
         if (!cursor) continue;
         role->lags[nth++] =
-            (struct lag){key_of_stream(cursor->stream), cursor->stream->end - cursor->next};
+            (struct lag){key_of_stream(cursor->stream), behind_end(cursor->stream, cursor->next)};
     }
     qsort(role->lags, count, sizeof *role->lags, by_key);
     return role;

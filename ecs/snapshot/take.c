@@ -137,7 +137,7 @@ static weft_status take_stream(const struct taking *taking, const struct stream 
         memcpy(series->entities, stream->entities + (from - stream->base),
                count * sizeof *series->entities);
     } else {
-        series->unsettled = stream->end - stream->settled;
+        series->unsettled = behind_end(stream, stream->settled);
     }
     return weft__duplicate(taking->world, stream->type, series->values, stream_value(stream, from),
                            count, &series->held);
