@@ -63,6 +63,7 @@ static const trial trials[] = {
 
     {TREE("fib", 30, 15, 1), .targets = {VS(0.25, "oneTBB")}},
     {TREE("fib", 30, 15, 2), .targets = {VS(0.25, "oneTBB")}},
+    {TREE("skynet", 7, 3, 1), .targets = {VS(0.5, "oneTBB"), VS(0.5, "Taskflow")}},
     {TREE("skynet", 7, 3, 2), .targets = {VS(0.5, "oneTBB"), VS(0.5, "Taskflow")}},
     {TREE("nqueens", 12, 7, 1), .targets = {VS(1, "oneTBB"), VS(1, "Taskflow")}},
     {TREE("nqueens", 12, 7, 2), .targets = {VS(1, "oneTBB"), VS(1, "Taskflow")}},

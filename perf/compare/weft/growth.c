@@ -3,6 +3,7 @@
 #include "perf/compare/libraries.h"
 #include "perf/compare/weft/bed.h"
 
+#include <malloc.h>
 #include <stdlib.h>
 
 enum {
@@ -29,6 +30,10 @@ static void *create(const compare_setting *setting, const compare_threads *threa
 static void renew(void *state) {
     growth *g = state;
     if (g->bed) bed_destroy(g->bed);
+#ifdef __GLIBC__
+    // Otherwise a small world reuses pages that a large one has to fault in.
+    malloc_trim(0);
+#endif
     g->bed = bed_create(sizeof *g->bed, &g->setting, true);
     g->empty_bytes = g->bed->memory.live;
 }
