@@ -83,7 +83,7 @@ WORLD_TEST(relation, a_cycle_of_deaths_ends) {
 }
 
 Test(relation, a_chain_of_a_million_dies_with_its_root) {
-    enum { LENGTH = 1000000 };
+    enum { LENGTH = UNDER_TSAN ? 10000 : 1000000 };
     fixture_open(&(fixture_desc){.world.chunk_size = 1 << 15});
     const weft_relation holds = weft_relation_register(
         fx.world, &(weft_relation_desc){.name = "Holds", .despawn_sources = true});

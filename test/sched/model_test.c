@@ -293,7 +293,7 @@ static void follow_the_model(void) {
 }
 
 Test(model, linear_mode_agrees_with_it) {
-    for (seed = 100; seed < 130; seed++) {
+    for (seed = 100; seed < (UNDER_TSAN ? 102 : 130); seed++) {
         fixture_open(&(fixture_desc){.world.chunk_size = seed % 2 ? 64 : 1 << 15});
         follow_the_model();
         fixture_close();

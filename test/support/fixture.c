@@ -133,7 +133,8 @@ void fixture_compare(const fixture_desc *desc, void (*scenario)(void)) {
     uint64_t linear_digest = 0;
     for (size_t i = 0; i < sizeof workers / sizeof *workers; i++) {
         run.workers = workers[i];
-run.thrifty = run.workers == 3;
+        if (UNDER_TSAN && run.workers != 0 && run.workers != 7 && run.workers != 3) continue;
+        run.thrifty = run.workers == 3;
         fixture_open(&run);
         scenario();
         const uint64_t pool_digest = fixture_close();

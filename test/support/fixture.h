@@ -12,6 +12,15 @@
 #include <weft/plan.h>
 #include <weft/weft.h>
 
+// ThreadSanitizer makes threads slow to start, and learns nothing from long serial runs.
+#if defined(__SANITIZE_THREAD__)
+#define UNDER_TSAN true
+#elif defined(__has_feature)
+#define UNDER_TSAN __has_feature(thread_sanitizer)
+#else
+#define UNDER_TSAN false
+#endif
+
 enum {
     FIXTURE_CHUNK_SIZE = 256,
     FIXTURE_SLOTS = 16,
@@ -20,8 +29,8 @@ enum {
 };
 
 typedef struct fixture_desc {
-    uint32_t workers; ///< 0 is linear mode.
- bool thrifty; ///< Leaves `.always_spread` off, so that small work stays on the caller.
+    uint32_t workers;      ///< 0 is linear mode.
+    bool thrifty;          ///< Leaves `.always_spread` off, so that small work stays on the caller.
     weft_world_desc world; ///< The allocator, diagnostics and chunk size default to the fixture's.
     weft_sched_desc sched; ///< The executor, `.linear` and `.always_spread` are set for it.
 } fixture_desc;
@@ -58,6 +67,7 @@ uint64_t fixture_close(void);
 
 /// Runs the scenario on a fresh fixture in linear mode, then at 1, 2, 7 and 64 workers and at a
 /// thrifty 3, and fails unless the digests agree. `desc` may be NULL; its `.workers` is ignored.
+/// Under ThreadSanitizer the pool runs only at 7 and 3.
 void fixture_compare(const fixture_desc *desc, void (*scenario)(void));
 
 #define FIXTURE_TEST_(suite, name, ...)                                                            \
