@@ -4,13 +4,14 @@
 
 #include <weft/plan.h>
 
-enum { TOP = 28, ROW = 30, BOX_HEIGHT = 22, BOX_WIDTH = 124, GAP = 36, COLUMN = BOX_WIDTH + GAP };
-enum { TRACKS = 5, NAME_LENGTH = 17, FITTING_WIDTH = 1700, OPEN_EDGES = 60 };
+enum { TOP = 28, ROW = 30, BOX_HEIGHT = 22, BOX_WIDTH = 120, GAP = 40, COLUMN = BOX_WIDTH + GAP };
+enum { TRACKS = 6, NAME_LENGTH = 17, FITTING_WIDTH = 1700, OPEN_EDGES = 15 };
 
 typedef struct plan_picture {
     FILE *page;
     weft_sched *sched;
     size_t edges;
+    size_t target, port; // Of the last edge drawn.
 } plan_picture;
 
 const char *html_colour(size_t system) {
@@ -37,13 +38,24 @@ static void draw_batches(FILE *page, size_t batches, size_t height) {
     }
 }
 
+// Each system of a batch has its own track in the gap, as far as there are enough.
+static size_t track_of(weft_sched *sched, size_t index) {
+    const weft_system_report *const system = weft_sched_system_at(sched, index);
+    size_t above = 0;
+    for (size_t i = 0; i < index; i++)
+        above += weft_sched_system_at(sched, i)->batch == system->batch;
+    return left_of(system) + BOX_WIDTH + 8 + (TRACKS - 1 - above % TRACKS) * 4;
+}
+
 static void draw_edge(size_t from, size_t to, const char *reason, void *user) {
+    static const int ports[] = {0, -4, 4, -8, 8, -2, 2, -6, 6}; // Where a system's edges meet it.
     plan_picture *const picture = user;
     FILE *const page = picture->page;
     const weft_system_report *const source = weft_sched_system_at(picture->sched, from);
     const weft_system_report *const target = weft_sched_system_at(picture->sched, to);
-    const bool chained = source->chain && source->chain == target->chain;
-    const size_t start = left_of(source) + BOX_WIDTH, track = start + 7 + from % TRACKS * 4;
+    picture->port = picture->target == to ? picture->port + 1 : 0;
+    picture->target = to;
+    picture->edges++;
     fputs("<g class='edge'><title>", page);
     html_text(page, target->name);
     fputs(" after ", page);
@@ -51,11 +63,12 @@ static void draw_edge(size_t from, size_t to, const char *reason, void *user) {
     fputs(": ", page);
     html_text(page, reason);
     fprintf(page,
-            "</title><path fill='none' stroke='%s' stroke-width='%s' "
-            "d='M%zu %zuH%zuV%zuq0 6 6 6H%zum-5 -4l5 4l-5 4'/></g>\n",
-            chained ? "#1c2430" : html_colour(from), chained ? "2.5" : "1.3", start,
-            middle_of(from), track, middle_of(to) - 6, left_of(target) - 1);
-    picture->edges++;
+            "</title><path fill='none' stroke='%s' stroke-width='1.4' "
+            "d='M%zu %zuH%zuV%zuq0 4 4 4H%zum-4 -2l4 2l-4 2'/></g>\n",
+            html_colour(from), left_of(source) + BOX_WIDTH, middle_of(from),
+            track_of(picture->sched, from),
+            middle_of(to) - 4 + ports[picture->port % (sizeof ports / sizeof *ports)],
+            left_of(target) - 1);
 }
 
 static void draw_system(FILE *page, const weft_system_report *system, size_t index) {
@@ -118,11 +131,11 @@ bool html_plan(FILE *page, weft_sched *sched) {
         page, "Plan",
         "The systems of a batch can overlap, and a dashed one runs alone. Systems with the same "
         "number form a chain, which runs chunk by chunk. Point at an edge for its reason.");
-    plan_picture picture = {page, sched, 0};
+    plan_picture picture = {.page = page, .sched = sched};
     if (!draw_graph(&picture)) return false;
     fprintf(page, "<details%s><summary>The reasons for all %zu edges</summary>",
             picture.edges <= OPEN_EDGES ? " open" : "", picture.edges);
-    html_begin_table(page, "System|Waits for|Because");
+    html_begin_table(page, "This system|Waits for that one|Because");
     const weft_status status = weft_sched_each_edge(sched, list_edge, &picture);
     html_end_table(page);
     fputs("</details>\n", page);

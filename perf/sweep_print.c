@@ -168,13 +168,13 @@ void html_sweep(FILE *page, const sweep_result *sweep) {
     const double most =
         fmax((double)sweep->points[sweep->count - 1].workers, projected ? PROJECTED_CORES : 2);
     const int powers = (int)ceil(log2(most));
-    html_section(page, "Speed-up over one worker",
-                 projected ? "The dashed line: " PROJECTION_BASIS : NULL);
+    html_section(page, "Speed-up over one worker", NULL);
     fprintf(page, "<svg role='img' aria-label='Speed-up' width='%d' viewBox='0 0 %d %d'>\n", WIDTH,
             WIDTH, HEIGHT);
     draw_axes(page, powers);
     if (projected) draw_projection(page, sweep, powers);
     draw_points(page, sweep, powers);
     fputs("</svg>\n", page);
+    if (projected) html_element(page, "p", "Dashed: " PROJECTION_BASIS);
     list_points(page, sweep);
 }
