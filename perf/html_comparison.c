@@ -51,7 +51,10 @@ static void list_row(FILE *page, const comparison_row *row) {
     html_number_cell(page, "%.2f", row->ratio);
     html_number_cell(page, "%.2f to %.2f", row->low, row->high);
     if (row->target > 0) {
-        html_number_cell(page, "%g, %s", row->target, row->missed ? "missed" : "met");
+        html_number_cell(page, "%g, %s", row->target,
+                         row->missed                 ? "missed"
+                         : row->ratio <= row->target ? "met"
+                                                     : "unclear");
     } else {
         html_element(page, "td", "");
     }

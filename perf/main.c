@@ -14,6 +14,7 @@ static const struct {
     {"compare", "[WORKLOAD...]", "measure Weft beside plain arrays and other libraries",
      compare_main},
 #endif
+    {"replay", "FILE", "repeat a recorded run, and name the first tick that differs", replay_main},
 };
 static const size_t command_count = sizeof commands / sizeof *commands;
 

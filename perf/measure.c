@@ -31,9 +31,9 @@ static void add_report(measurement *taken, const weft_tick_report *report) {
 }
 
 bool measure_tick(measurement *taken, weft_sched *sched, weft_recorder *recorder) {
-    (void)recorder;
     const uint64_t start = now_ns();
-    const weft_status status = weft_sched_tick(sched, ARENA_DT);
+    const weft_status status = recorder ? weft_recorder_tick(recorder, ARENA_DT, NULL, 0)
+                                        : weft_sched_tick(sched, ARENA_DT);
     if (status != WEFT_OK) return false;
     const double ms = (double)(now_ns() - start) / 1e6;
     taken->tick_ms[taken->ticks++] = ms;

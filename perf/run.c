@@ -3,6 +3,7 @@
 
 #include "perf/commands.h"
 #include "perf/output.h"
+#include "perf/replay.h"
 #include "perf/timing.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -39,6 +40,7 @@ static bool write_trace(const weft_trace *trace, const char *path) {
 // One output that fails does not cost the others.
 static bool write_outputs(const run_request *request, const run_result *result) {
     bool ok = request->json ? print_run_json(result) : print_run_text(result);
+    if (request->save) ok &= weft_world_save_file(result->rig->world, request->save) == WEFT_OK;
     if (request->dot) ok &= write_dot(result->rig->sched, request->dot);
     if (request->trace) ok &= write_trace(request->rig.trace, request->trace);
     if (request->report) ok &= write_run_report(result, request->report);
@@ -46,20 +48,25 @@ static bool write_outputs(const run_request *request, const run_result *result) 
 }
 
 static bool tick_all(const run_request *request, const scene_rig *rig, measurement *taken) {
-    bool ok = true;
+    weft_recorder *const log =
+        request->record ? record_scene(rig, &request->rig, request->record) : NULL;
+    bool ok = log || !request->record;
     while (ok && taken->ticks < request->ticks) {
         // A report needs only the last tick's zones.
         weft_trace_pause(request->rig.trace, !request->trace && taken->ticks + 1 < request->ticks);
-        ok = measure_tick(taken, rig->sched, NULL);
+        ok = measure_tick(taken, rig->sched, log);
         show_progress("tick", taken->ticks, request->ticks);
     }
     weft_trace_pause(request->rig.trace, true);
-    return ok;
+    return (!log || weft_recorder_close(log) == WEFT_OK) && ok;
 }
 
 static bool run_in(const run_request *request, const scene_rig *rig) {
     const rig_options *const options = &request->rig;
-    const bool filled = options->scene->populate(rig->state, rig->world, &options->shape);
+    const bool filled =
+        request->load
+            ? weft_world_load(rig->world, &(weft_load_desc){.path = request->load}) == WEFT_OK
+            : options->scene->populate(rig->state, rig->world, &options->shape);
     if (!filled) return false;
     measurement taken;
     bool ok = measure_begin(&taken, rig->sched, request->ticks) && tick_all(request, rig, &taken);
@@ -118,6 +125,10 @@ int run_main(int argc, char **argv) {
         {"--report", "FILE", "write an HTML page with the plan and a tick's timeline",
          .text = &request.report},
         {"--dot", "FILE", "write the plan for Graphviz", .text = &request.dot},
+        {"--save", "FILE", "save the world after the last tick", .text = &request.save},
+        {"--load", "FILE", "start from a saved world, with its entities and seed",
+         .text = &request.load},
+        {"--record", "FILE", "log the run for weft-bench replay", .text = &request.record},
         {0},
     };
     const command spec = {

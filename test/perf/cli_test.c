@@ -51,6 +51,7 @@ Test(cli, a_bad_flag_or_value_gets_one_line_and_status_2) {
         {"sweep arena --size 5", "--size"},
         {"sweep fib --weak", "fib"},
         {"sweep nqueens --size 17", "16"},
+        {"replay", "FILE"},
     };
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         expect_error(2, cases[i][0], cases[i][1]);
@@ -62,7 +63,8 @@ Test(cli, every_command_has_help) {
     static const char *const cases[][2] = {{"--help", "sweep"},
                                            {"run --help", "--no-chains"},
                                            {"run arena -h", "synthetic"},
-                                           {"sweep --help", "nqueens"}};
+                                           {"sweep --help", "nqueens"},
+                                           {"replay --help", "--workers"}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         bench(0, cases[i][0]);
         EXPECT_TEXT(file_text("out"), cases[i][1]);
@@ -127,4 +129,50 @@ Test(cli, a_sweep_measures_each_count_and_labels_its_projection) {
     EXPECT_TEXT(file_text("out"), "      3       900 ");
     bench(0, "sweep nqueens --size 6 --workers 2 --json");
     EXPECT_TEXT(parsed("json", "out"), ".points.1.result=4\n");
+}
+
+Test(cli, a_saved_run_goes_on_in_another_process_at_another_worker_count) {
+    const uint64_t straight = hash_of(ARENA "--seed 5 --ticks 100 --linear");
+    cr_assert_neq(hash_of(ARENA "--seed 5 --ticks 60 --workers 2 --save world.weft"), straight);
+    cr_assert_eq(hash_of("run arena --load world.weft --ticks 40 --workers 7"), straight);
+    expect_error(1, "run arena --load missing.weft", "missing.weft");
+}
+
+Test(cli, a_recorded_run_replays_at_another_worker_count) {
+    const uint64_t hash = hash_of(ARENA "--seed 3 --ticks 30 --workers 2 --record run.log");
+    cr_assert_eq(hash_of("replay run.log --workers 7"), hash);
+    EXPECT_TEXT(file_text("out"), "replayed 30 ticks, and all 30 ");
+
+    bench(0, "run synthetic --entities 50 --systems 5 --cost 3 --conflicts 0.7 --record run.log");
+    struct stat log;
+    cr_assert(stat("run.log", &log) == 0 && truncate("run.log", log.st_size - 100) == 0);
+    bench(0, "replay run.log --linear --json");
+    EXPECT_TEXT(parsed("json", "out"), ".diverged=False\n.cut=True\n");
+    expect_error(1, "replay missing.log", "missing.log");
+}
+
+// The log is not told of an edit that comes before tick 13.
+static void record_with_a_hidden_edit(const char *label) {
+    arena_scene arena;
+    weft_world *const world = weft_world_create(NULL);
+    weft_sched *const sched = weft_sched_create(world, NULL);
+    cr_assert(arena_register(&arena, world) && arena_add_systems(&arena, sched) &&
+              arena_populate(&arena, 100, 1));
+    weft_recorder *const log = weft_recorder_create(
+        sched, &(weft_recorder_desc){.path = "run.log", .label = label, .no_edit_checks = true});
+    for (int tick = 0; tick < 20; tick++) {
+        if (tick == 13) WEFT_SPAWN(world, weft_zeroed(arena.position));
+        cr_assert_eq(weft_recorder_tick(log, ARENA_DT, NULL, 0), WEFT_OK);
+    }
+    cr_assert_eq(weft_recorder_close(log), WEFT_OK);
+    weft_sched_destroy(sched);
+    weft_world_destroy(world);
+}
+
+Test(cli, a_replay_that_diverges_exits_with_1_and_names_the_tick) {
+    record_with_a_hidden_edit("arena");
+    bench(1, "replay run.log --workers 2");
+    EXPECT_TEXT(file_text("out"), "diverged at tick 13\n");
+    record_with_a_hidden_edit("another game");
+    expect_error(1, "replay run.log", "another game");
 }

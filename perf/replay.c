@@ -1,0 +1,97 @@
+// `weft-bench replay`: repeats a log. Its label is a scene's name, maybe followed by the cost,
+// systems and conflicts: all that shapes the systems, and so is not in the world's snapshot.
+#include "perf/replay.h"
+
+#include "perf/commands.h"
+#include "perf/json.h"
+#include "perf/measure.h"
+#include "perf/output.h"
+#include <inttypes.h>
+#include <stdlib.h>
+
+weft_recorder *record_scene(const scene_rig *rig, const rig_options *options, const char *path) {
+    char label[128];
+    snprintf(label, sizeof label, "%s %" PRIu64 " %" PRIu64 " %a", options->scene->name,
+             options->shape.cost, options->shape.systems, options->shape.conflicts);
+    return weft_recorder_create(
+        rig->sched, &(weft_recorder_desc){.path = path, .label = label, .no_edit_checks = true});
+}
+
+static bool read_label(rig_options *options, const char *label) {
+    char name[32] = "";
+    scene_options *const shape = &options->shape;
+    if (sscanf(label, "%31s", name) == 1 && (options->scene = scene_find(name))) {
+        *shape = options->scene->defaults;
+        sscanf(label, "%*s %" SCNu64 " %" SCNu64 " %la", &shape->cost, &shape->systems,
+               &shape->conflicts);
+        if (shape->systems <= SCENE_MAX_SYSTEMS && shape->cost <= SCENE_MAX_COST) return true;
+    }
+    return complain("the log's label, \"%.60s\", is none of the scenes; replay it with the program "
+                    "that wrote it",
+                    label);
+}
+
+static void print_json(const weft_replay_report *report) {
+    json_writer json = {.file = stdout};
+    json_begin_object(&json, NULL);
+    json_integer(&json, "ticks", report->ticks);
+    json_integer(&json, "last_tick", report->tick);
+    json_bool(&json, "diverged", report->diverged);
+    json_bool(&json, "cut", report->cut);
+    json_hash(&json, "hash", report->hash);
+    json_hash(&json, "logged_hash", report->logged_hash);
+    json_end_object(&json);
+}
+
+static void print_text(const weft_replay_report *report) {
+    if (report->diverged) {
+        printf("diverged at tick %" PRIu64 "\nlogged     %016" PRIx64 "\n", report->tick,
+               report->logged_hash);
+    } else {
+        printf("replayed %" PRIu64 " ticks, and all %" PRIu64 " logged hashes agree%s\n",
+               report->ticks, report->checked, report->cut ? "; the log was cut short there" : "");
+    }
+    if (report->checked) printf("hash       %016" PRIx64 "\n", report->hash);
+}
+
+static bool replay_log(weft_replay *replay, rig_options *options, bool json) {
+    const weft_replay_report *const report = weft_replay_get_report(replay);
+    scene_rig rig;
+    if (!read_label(options, report->label) || !rig_open(&rig, options)) return false;
+    weft_status status = WEFT_OK;
+    while (status == WEFT_OK && !report->ended) {
+        show_progress("tick", report->ticks, UNKNOWN_TOTAL);
+        status = weft_replay_run(replay, rig.sched, 1);
+    }
+    show_progress("", 0, 0);
+    if (status == WEFT_OK || report->diverged) (json ? print_json : print_text)(report);
+    rig_close(&rig);
+    return status == WEFT_OK;
+}
+
+int replay_main(int argc, char **argv) {
+    rig_options options = {0};
+    bool json = false;
+    const flag flags[] = {
+        {"--workers", "N", "threads, the caller's included; default (or 0) the available CPUs",
+         .number = &options.workers, .max = WEFT_MAX_WORKERS},
+        {"--linear", NULL, "run the systems in order on one thread", .on = &options.linear},
+        {"--json", NULL, "print one JSON object", .on = &json},
+        {0},
+    };
+    const command spec = {
+        "replay",
+        "FILE",
+        "Repeats a log from run --record, and exits with 1 at the first tick that differs.",
+        1,
+        1,
+        flags,
+        NULL,
+        NULL};
+    const parsed_flags parsed = flags_parse(&spec, argc, argv);
+    if (parsed.stop) return parsed.status;
+    weft_replay *const replay = weft_replay_open(&(weft_replay_desc){.path = parsed.operands[0]});
+    const bool agreed = replay && replay_log(replay, &options, json);
+    weft_replay_close(replay);
+    return agreed ? EXIT_SUCCESS : EXIT_FAILURE;
+}

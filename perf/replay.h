@@ -1,0 +1,11 @@
+// Starts the logs that `weft-bench replay` reads.
+#ifndef PERF_REPLAY_H
+#define PERF_REPLAY_H
+
+#include "perf/rig.h"
+#include <weft/replay.h>
+
+/// Returns a recorder whose label says how to set the scene up again, or NULL.
+weft_recorder *record_scene(const scene_rig *rig, const rig_options *options, const char *path);
+
+#endif
