@@ -1,6 +1,9 @@
 // Every byte passes through the checksum on its way to the sink.
 #include "ecs/snapshot/encoder.h"
 
+/// A sink then gets bytes that the checksum has just brought into the cache.
+enum { LONGEST_WRITE = 1 << 18 };
+
 static void emit(struct encoder *encoder, const void *bytes, size_t size) {
     if (encoder->status || !size || encoder->sink.write(encoder->sink.user, bytes, size)) return;
     // A sink with no `call` reports its own failures.
@@ -17,12 +20,13 @@ static void drain(struct encoder *encoder) {
 
 void weft__put_bytes(struct encoder *encoder, const void *bytes, size_t size) {
     if (size > sizeof encoder->buffer - encoder->used) drain(encoder);
-    if (size > sizeof encoder->buffer) {
-        XXH64_update(&encoder->checksum, bytes, size);
-        emit(encoder, bytes, size);
-        return;
+    const char *next = bytes;
+    for (size_t part; size > sizeof encoder->buffer; next += part, size -= part) {
+        part = min_size(size, LONGEST_WRITE);
+        XXH64_update(&encoder->checksum, next, part);
+        emit(encoder, next, part);
     }
-    copy_value((char *)encoder->buffer + encoder->used, bytes, size);
+    copy_value((char *)encoder->buffer + encoder->used, next, size);
     encoder->used += size;
 }
 

@@ -1,9 +1,10 @@
 // All that snapshots ask of the operating system. A path never names a partly written file.
-#define _POSIX_C_SOURCE 200809L
+#define _XOPEN_SOURCE 700
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -14,9 +15,11 @@ struct file {
     int fd, error;
 };
 
+enum { NOT_A_FILE = -1 };
+
 static weft_status refused(const weft_world *world, int error, const char *verb, const char *path) {
-    char reason[128] = "unknown error";
-    (void)strerror_r(error, reason, sizeof reason);
+    char reason[128] = "it is not a regular file";
+    if (error != NOT_A_FILE) (void)strerror_r(error, reason, sizeof reason);
     return weft__fail(world, WEFT_ERR_OS, "could not %s \"%s\": %s", verb, path, reason);
 }
 
@@ -48,6 +51,8 @@ static ptrdiff_t read_some(void *user, void *bytes, size_t size) {
 static struct file create_beside(const char *path, char name[static PATH_MAX]) {
     struct stat old;
     const bool replaces = stat(path, &old) == 0;
+    // A rename would put the file in place of a device, say.
+    if (replaces && !S_ISREG(old.st_mode)) return (struct file){-1, NOT_A_FILE};
     struct file file = {-1, EEXIST};
     for (unsigned attempt = 0; file.error == EEXIST; attempt++) {
         if (snprintf(name, PATH_MAX, "%s.tmp-%ld-%u", path, (long)getpid(), attempt) >= PATH_MAX) {
@@ -76,13 +81,14 @@ weft_status weft_snapshot_save_file(const weft_snapshot *snapshot, const char *p
     if (!snapshot) return weft__check_given(NULL, snapshot, "snapshot", __func__);
     const weft_world *const twin = snapshot->twin;
     if (!path || !*path) return weft__check_given(twin, NULL, "path", __func__);
-    char name[PATH_MAX];
-    struct file file = create_beside(path, name);
-    if (file.error) return refused(twin, file.error, "create a file beside", path);
+    char name[PATH_MAX], resolved[PATH_MAX];
+    const char *const target = realpath(path, resolved) ? resolved : path; // Links stay links.
+    struct file file = create_beside(target, name);
+    if (file.error) return refused(twin, file.error, "save to", path);
     const weft_status status = weft__save(snapshot, (weft_sink){write_all, &file}, NULL);
     if (!status) check(&file, fsync(file.fd) == 0);
     check(&file, close(file.fd) == 0);
-    if (status || file.error || !check(&file, rename(name, path) == 0)) {
+    if (status || file.error || !check(&file, rename(name, target) == 0)) {
         (void)unlink(name);
         return file.error ? refused(twin, file.error, "save to", path) : status;
     }

@@ -1,0 +1,239 @@
+// Deltas, replicas and transfers.
+#include <pthread.h>
+
+#include "test/snapshot/support.h"
+
+static weft_status send(weft_replica *replica, const weft_delta_desc *desc) {
+    weft_buffer bytes = delta_of(desc);
+    const weft_status status = weft_replica_apply(replica, bytes.bytes, bytes.size);
+    weft_buffer_free(&bytes);
+    return status;
+}
+
+WORLD_TEST(delta, keeps_a_replica_equal_at_any_worker_count) {
+    uint64_t linear = 0;
+    for (uint32_t workers = 0; workers < 8; workers = workers * 2 + 1) {
+        zoo server, client;
+        open_zoo(&server, (zoo_desc){.workers = workers});
+        open_zoo(&client, (zoo_desc){.reversed = true});
+        zoo_populate(&server, 200);
+        const weft_entity own = zoo_spawn(&client, 1);
+        weft_replica *const replica = weft_replica_create(client.world);
+        weft_snapshot *sent = NULL;
+        for (int i = 0; i < 25; i++) {
+            weft_snapshot *const now = take(server.world);
+            CHECK(weft_replica_hash(replica, NULL) != weft_snapshot_hash(now, NULL));
+            CHECK_OK(send(replica, &(weft_delta_desc){.from = i == 12 ? NULL : sent, .to = now}));
+            CHECK(weft_replica_hash(replica, NULL) == weft_snapshot_hash(now, NULL));
+            CHECK_EQ(weft_world_count(client.world), weft_snapshot_count(now) + 1);
+            CHECK_EQ(client.members, server.members + 1);
+            weft_snapshot_release(sent);
+            sent = now;
+            tick_zoo(&server, 1);
+        }
+        CHECK(weft_alive(client.world, own) && !weft_replica_remote(replica, own));
+        if (!workers) linear = state_of(client.world);
+        CHECK(state_of(client.world) == linear);
+        weft_snapshot_release(sent);
+        weft_replica_destroy(replica);
+        close_zoo(&server);
+        close_zoo(&client);
+    }
+}
+
+enum { CLIENTS = 4, CROWD = 200, SEEN = 50 };
+
+typedef struct client {
+    zoo z;
+    weft_replica *replica;
+    weft_entity seen[2][SEEN];
+    weft_delta_desc desc;
+    weft_buffer bytes;
+} client;
+
+static void *write_for(void *arg) {
+    client *const c = arg;
+    c->bytes = delta_of(&c->desc);
+    return NULL;
+}
+
+WORLD_TEST(delta, interest_sets_are_built_in_parallel_and_send_only_what_is_chosen) {
+    zoo server;
+    open_zoo(&server, (zoo_desc){0});
+    weft_entity crowd[CROWD];
+    for (int i = 0; i < CROWD; i++) crowd[i] = zoo_spawn(&server, i);
+    static client clients[CLIENTS];
+    for (client *c = clients; c < clients + CLIENTS; c++) {
+        open_zoo(&c->z, (zoo_desc){.no_systems = true});
+        c->replica = weft_replica_create(c->z.world);
+    }
+    const weft_component chosen[] = {server.name, server.count};
+    weft_snapshot *sent = NULL;
+    for (int tick = 0; tick < 15; tick++) {
+        tick_zoo(&server, 1);
+        weft_snapshot *const now = take(server.world);
+        pthread_t threads[CLIENTS];
+        weft_entity_set saw[CLIENTS], sees[CLIENTS];
+        for (int i = 0; i < CLIENTS; i++) {
+            client *const c = &clients[i];
+            for (int k = 0; k < SEEN; k++) {
+                c->seen[tick % 2][k] = crowd[(i * 40 + tick * 9 + k * 7 % 45) % CROWD];
+            }
+            saw[i] = (weft_entity_set){c->seen[1 - tick % 2], SEEN};
+            sees[i] = (weft_entity_set){c->seen[tick % 2], SEEN};
+            c->desc = (weft_delta_desc){sent, now, &saw[i], &sees[i], chosen, 2, i % 2};
+            pthread_create(&threads[i], NULL, write_for, c);
+        }
+        for (int i = 0; i < CLIENTS; i++) {
+            client *const c = &clients[i];
+            pthread_join(threads[i], NULL);
+            CHECK_OK(weft_replica_apply(c->replica, c->bytes.bytes, c->bytes.size));
+            weft_buffer_free(&c->bytes);
+            // The replica's hash covers all that it has, so nothing more was sent.
+            CHECK(weft_replica_hash(c->replica, NULL) ==
+                  weft_snapshot_hash(now, &(weft_selection){&sees[i], chosen, 2, i % 2}));
+            const weft_entity_set few = {sees[i].entities, 5};
+            CHECK(weft_replica_hash(c->replica, &(weft_selection){&few, &c->z.count, 1, true}) ==
+                  weft_snapshot_hash(now, &(weft_selection){&few, &server.count, 1, true}));
+            CHECK(weft_world_count(c->z.world) > 10 && weft_world_count(c->z.world) <= 45);
+        }
+        weft_snapshot_release(sent);
+        sent = now;
+    }
+    weft_snapshot_release(sent);
+    for (client *c = clients; c < clients + CLIENTS; c++) {
+        weft_replica_destroy(c->replica);
+        close_zoo(&c->z);
+    }
+    close_zoo(&server);
+}
+
+WORLD_TEST(delta, one_for_another_base_is_refused) {
+    populate(MANY, fx.b);
+    weft_snapshot *s[3];
+    for (int i = 0; i < 3; i++) {
+        weft_set(fx.world, fx.e[i], INT(fx.b, 50));
+        s[i] = take(fx.world);
+    }
+    weft_replica *const replica = weft_replica_create(fx.world);
+    const weft_entity_set one = {fx.e, 1}, none = {0};
+    const weft_delta_desc wrong[] = {
+        {.from = s[0], .to = s[1]},
+        {.from = s[2], .to = s[0]},
+        {.from = s[1], .to = s[2], .saw = &one},
+        {.from = s[1], .to = s[2], .components = &fx.b, .component_count = 1},
+    };
+    CHECK_REFUSED(send(replica, &wrong[0]), WEFT_ERR_CONFLICT, "base");
+    CHECK_OK(send(replica, &(weft_delta_desc){.to = s[0]}));
+    CHECK_OK(send(replica, &wrong[0]));
+    for (int i = 0; i < 4; i++) CHECK_REFUSED(send(replica, &wrong[i]), WEFT_ERR_CONFLICT, "base");
+
+    const weft_entity mirror = weft_replica_local(replica, fx.e[2]);
+    CHECK(weft_replica_remote(replica, mirror) == fx.e[2] && value_of(mirror, fx.a) == 2);
+    weft_despawn(fx.world, mirror);
+    CHECK_REFUSED(send(replica, &(weft_delta_desc){.from = s[1], .to = s[2]}), WEFT_ERR_STALE,
+                  "died");
+    CHECK_OK(send(replica, &(weft_delta_desc){.to = s[2]}));
+    CHECK_EQ(value_of(weft_replica_local(replica, fx.e[2]), fx.b), 50);
+    CHECK_OK(send(replica, &(weft_delta_desc){.from = s[2], .to = s[2], .sees = &none}));
+    CHECK(weft_world_count(fx.world) == MANY && !weft_replica_local(replica, fx.e[2]));
+    weft_replica_destroy(replica);
+    for (int i = 0; i < 3; i++) weft_snapshot_release(s[i]);
+}
+
+WORLD_TEST(delta, size_and_work_follow_what_changed) {
+    zoo z;
+    open_zoo(&z, (zoo_desc){.no_systems = true});
+    zoo_populate(&z, 6000);
+    const weft_entity entity = WEFT_SPAWN(z.world, weft_zeroed(z.name), weft_zeroed(z.count));
+    weft_snapshot *const from = take(z.world);
+    weft_buffer bytes = delta_of(&(weft_delta_desc){.to = from});
+    CHECK(bytes.size > 100000);
+    weft_buffer_free(&bytes);
+    weft_set(z.world, entity, INT(z.count, 1));
+    // It counts the copies and saves of Names, of which there are 2,000.
+    zoo_hook_fails = 10;
+    weft_snapshot *const to = take(z.world);
+    bytes = delta_of(&(weft_delta_desc){.from = from, .to = to});
+    CHECK(bytes.size < 64 && zoo_hook_fails > 0);
+    zoo_hook_fails = 0;
+    weft_buffer_free(&bytes);
+    weft_snapshot_release(from);
+    weft_snapshot_release(to);
+    close_zoo(&z);
+}
+
+static void trace_remote(weft_ctx *ctx, weft_entity entity) {
+    trace("%d", slot_of(weft_replica_remote(weft_ctx_user(ctx), entity)));
+}
+
+WORLD_TEST(delta, a_replicas_hooks_know_the_senders_ids) {
+    populate(2, ALPHA_ONLY);
+    weft_disable(fx.world, fx.e[1], fx.a);
+    weft_world *const world = bare_world();
+    const weft_component alpha = weft_component_register_plain(world, "Alpha", 8, 0);
+    weft_replica *const replica = weft_replica_create(world);
+    weft_query_create(world, &(weft_query_desc){.terms = {weft_reads(alpha)},
+                                                .user = replica,
+                                                .on_enter = trace_remote,
+                                                .on_exit = trace_remote});
+    weft_snapshot *const from = take(fx.world);
+    CHECK_OK(send(replica, &(weft_delta_desc){.to = from}));
+    weft_despawn(fx.world, fx.e[0]);
+    weft_set(fx.world, fx.e[1], INT(fx.a, 8));
+    weft_disable(fx.world, fx.e[1], fx.a);
+    weft_snapshot *const to = take(fx.world);
+    CHECK_OK(send(replica, &(weft_delta_desc){.from = from, .to = to}));
+    CHECK_TRACE("0 0");
+    weft_add(fx.world, fx.e[1], fx.b);
+    weft_snapshot *const wider = take(fx.world);
+    CHECK_REFUSED(send(replica, &(weft_delta_desc){.from = to, .to = wider}), WEFT_ERR_UNKNOWN,
+                  "Beta");
+    CHECK(weft_replica_hash(replica, NULL) == weft_snapshot_hash(to, NULL));
+    weft_snapshot_release(from);
+    weft_snapshot_release(to);
+    weft_snapshot_release(wider);
+    weft_replica_destroy(replica);
+    weft_world_destroy(world);
+}
+
+static void note_arrival(weft_entity exported, weft_entity imported, void *moved) {
+    ((weft_entity *)moved)[slot_of(exported)] = imported;
+}
+
+static weft_entity to_stand_in(weft_entity exported, void *moved) {
+    CHECK(exported == fx.e[3]);
+    return ((weft_entity *)moved)[5];
+}
+
+WORLD_TEST(transfer, rewrites_entity_fields_and_keeps_the_pairs_among_the_exported) {
+    zoo from, to;
+    open_zoo(&from, (zoo_desc){0});
+    open_zoo(&to, (zoo_desc){.reversed = true});
+    zoo_sample(&from, fx.e);
+    WEFT_EDIT(from.world, fx.e[1], Body, from.body)->buddy = fx.e[3];
+    weft_tag_add(from.world, fx.e[1], weft_tag_named(from.world, "stranger"));
+    weft_relate(from.world, from.follows, fx.e[0], fx.e[3], NULL, 0);
+    zoo_populate(&to, 10);
+    weft_entity moved[6] = {[5] = zoo_spawn(&to, 0)};
+    weft_despawn(to.world, zoo_spawn(&to, 0));
+    weft_buffer bytes =
+        export_of(from.world, &(weft_selection){.entities = &(weft_entity_set){fx.e, 3}});
+    for (int resolves = 0; resolves < 2; resolves++) {
+        const weft_import_desc desc = {bytes.bytes, bytes.size, resolves ? to_stand_in : NULL,
+                                       note_arrival, moved};
+        CHECK_OK(weft_world_import(to.world, &desc));
+        CHECK_EQ(weft_world_count(to.world), 14 + 3 * resolves);
+        CHECK(WEFT_GET(to.world, moved[0], Body, to.body)->buddy == moved[1]);
+        CHECK(WEFT_GET(to.world, moved[1], Body, to.body)->buddy == (resolves ? moved[5] : 0));
+        CHECK(strcmp(WEFT_GET(to.world, moved[1], Name, to.name)->text, "otter") == 0);
+        CHECK(weft_has_tag(to.world, moved[1], weft_tag_named(to.world, "stranger")));
+        CHECK_EQ(weft_presence_of(to.world, moved[2], to.count), WEFT_DISABLED);
+        weft_pairs pairs = weft_pairs_of(to.world, to.follows, moved[0], 0);
+        CHECK(weft_pairs_next(&pairs) && pairs.target == moved[1]);
+        CHECK(*(const int32_t *)pairs.payload == -7 && !weft_pairs_next(&pairs));
+    }
+    weft_buffer_free(&bytes);
+    close_zoo(&from);
+    close_zoo(&to);
+}

@@ -1,0 +1,292 @@
+// Restoring a snapshot, after which the ticks repeat exactly.
+#include "test/snapshot/support.h"
+
+enum { TICKS = 14 };
+
+static void record_ticks(zoo *z, uint64_t states[TICKS]) {
+    for (int i = 0; i < TICKS; i++) {
+        tick_zoo(z, 1);
+        states[i] = state_of(z->world);
+    }
+}
+
+static void check_repeats(zoo *z, const uint64_t states[TICKS]) {
+    uint64_t again[TICKS];
+    record_ticks(z, again);
+    for (int i = 0; i < TICKS; i++) CHECK(again[i] == states[i]);
+}
+
+WORLD_TEST(rollback, ticks_repeat_exactly_at_any_worker_count) {
+    static const uint32_t workers[] = {0, 1, 2, 7, 64};
+    uint64_t linear[TICKS];
+    for (size_t i = 0; i < sizeof workers / sizeof *workers; i++) {
+        zoo z;
+        open_zoo(&z, (zoo_desc){.workers = workers[i], .world.seed = 3});
+        zoo_populate(&z, 250);
+        tick_zoo(&z, 11);
+        const uint64_t state = state_of(z.world);
+        weft_snapshot *const snapshot = take(z.world);
+        if (i == 0) record_ticks(&z, linear);
+        tick_zoo(&z, (int)i);
+        for (int compact = 0; compact < 2; compact++) {
+            if (compact) CHECK_OK(weft_world_compact(z.world));
+            const int64_t hook_calls = z.hook_calls;
+            CHECK_OK(weft_world_restore(z.world, snapshot));
+            CHECK(z.hook_calls == hook_calls && z.restores == compact + 1);
+            CHECK_EQ(weft_sched_next_tick(z.sched), 11);
+            CHECK(state_of(z.world) == state);
+            check_repeats(&z, linear);
+        }
+        weft_snapshot_release(snapshot);
+        close_zoo(&z);
+    }
+}
+
+WORLD_TEST(rollback, goes_back_and_forth_among_many_snapshots) {
+    enum { KEPT = 16 };
+    zoo z;
+    open_zoo(&z, (zoo_desc){.world.first_generation = UINT32_MAX - 2});
+    zoo_populate(&z, 30);
+    weft_snapshot *snapshots[KEPT];
+    uint64_t states[KEPT + 1];
+    for (int i = 0; i < KEPT; i++) {
+        snapshots[i] = take(z.world);
+        states[i] = state_of(z.world);
+        tick_zoo(&z, 3);
+    }
+    states[KEPT] = state_of(z.world);
+    for (int i = 0; i < 4 * KEPT; i++) {
+        const int nth = (i * 7 + i / KEPT) % KEPT;
+        CHECK_OK(weft_world_restore(z.world, snapshots[nth]));
+        CHECK(state_of(z.world) == states[nth]);
+        if (i % 3 == 0) continue;
+        tick_zoo(&z, 3);
+        CHECK(state_of(z.world) == states[nth + 1]);
+    }
+    for (int i = 0; i < KEPT; i++) weft_snapshot_release(snapshots[i]);
+    close_zoo(&z);
+}
+
+WORLD_TEST(rollback, ids_come_again_across_pages_of_records) {
+    enum { MORE = 9000 };
+    populate(4000, ALPHA_ONLY);
+    weft_despawn_many(fx.world, fx.e, 5);
+    weft_snapshot *const small = take(fx.world);
+    static weft_entity first[MORE], second[MORE];
+    CHECK_OK(weft_spawn_many(fx.world, MORE, (weft_value[]){weft_zeroed(fx.b)}, 1, first));
+    weft_snapshot *const large = take(fx.world);
+    const uint64_t state = state_of(fx.world);
+    CHECK_OK(weft_world_restore(fx.world, small));
+    CHECK(!weft_alive(fx.world, first[0]) && !weft_alive(fx.world, first[MORE - 1]));
+    CHECK_OK(weft_spawn_many(fx.world, MORE, (weft_value[]){weft_zeroed(fx.c)}, 1, second));
+    CHECK(memcmp(first, second, sizeof first) == 0);
+    CHECK_OK(weft_world_restore(fx.world, large));
+    CHECK(state_of(fx.world) == state);
+    for (int i = 0; i < MORE; i++) CHECK_EQ(value_of(first[i], fx.b), 0);
+    weft_snapshot_release(small);
+    weft_snapshot_release(large);
+}
+
+WORLD_TEST(rollback, another_world_carries_on_from_a_snapshot_or_its_bytes) {
+    for (int from_bytes = 0; from_bytes < 2; from_bytes++) {
+        zoo z, other;
+        open_zoo(&z, (zoo_desc){.world = {.seed = 9, .first_generation = UINT32_MAX}});
+        open_zoo(&other, (zoo_desc){.workers = 3, .reversed = true});
+        zoo_populate(&z, 250);
+        zoo_populate(&other, 70);
+        tick_zoo(&z, 14);
+        tick_zoo(&other, 5);
+        weft_snapshot *const snapshot = take(z.world);
+        weft_buffer bytes = bytes_of(z.world);
+        CHECK_OK(from_bytes ? load_bytes(other.world, bytes)
+                            : weft_world_restore(other.world, snapshot));
+        CHECK(state_of(other.world) == state_of(z.world));
+        uint64_t states[TICKS];
+        record_ticks(&z, states);
+        check_repeats(&other, states);
+        weft_buffer_free(&bytes);
+        weft_snapshot_release(snapshot);
+        close_zoo(&z);
+        close_zoo(&other);
+    }
+}
+
+static void count_rows(weft_ctx *ctx, const weft_view *view) {
+    *WEFT_EDIT_LOCALS(ctx, int64_t) += (int64_t)weft_view_count(view);
+    *(_Atomic int64_t *)weft_ctx_user(ctx) = *WEFT_LOCALS(ctx, int64_t);
+}
+
+static void add_counter(const char *name, int slot) {
+    ADD(.name = name, .query = {weft_reads(fx.a)}, .changed = {fx.a}, .each = count_rows,
+        .locals_size = sizeof(int64_t), .user = (void *)&fx.n[slot]);
+}
+
+SCENARIO(rollback, systems_match_by_name_and_an_unmatched_one_starts_as_new) {
+    populate(MANY, ALPHA_ONLY);
+    add_counter("old", 0);
+    TICK(1);
+    weft_set(fx.world, fx.e[0], INT(fx.a, 7));
+    weft_snapshot *const snapshot = take(fx.world);
+    CHECK_OK(weft_sched_remove(fx.sched, weft_sched_find(fx.sched, "old")));
+    add_counter("new", 1);
+    add_counter("old", 0);
+    TICK(2);
+    for (int round = 0; round < 2; round++) {
+        CHECK_OK(weft_world_restore(fx.world, snapshot));
+        fx.n[0] = fx.n[1] = 0;
+        TICK(1);
+        CHECK_EQ(fx.n[0], MANY + 1);
+        CHECK_EQ(fx.n[1], MANY);
+    }
+    weft_snapshot_release(snapshot);
+}
+
+static void trace_restored(weft_ctx *ctx) {
+    (void)ctx;
+    trace("restored");
+}
+
+WORLD_TEST(rollback, pairing_starts_again_from_the_restored_members) {
+    populate(3, ALPHA_ONLY);
+    weft_disable(fx.world, fx.e[2], fx.a);
+    weft_snapshot *const snapshot = take(fx.world);
+    QUERY(.terms = {weft_reads(fx.a)}, .on_enter = trace_enter, .on_exit = trace_exit,
+          .on_restore = trace_restored);
+    weft_despawn(fx.world, fx.e[0]);
+    weft_enable(fx.world, fx.e[2], fx.a);
+    CHECK_TRACE("+0 +1 -0 +2");
+    CHECK_OK(weft_world_restore(fx.world, snapshot));
+    weft_despawn(fx.world, fx.e[0]);
+    weft_despawn(fx.world, fx.e[2]);
+    CHECK_TRACE("restored -0");
+    weft_snapshot_release(snapshot);
+}
+
+static void tally(weft_ctx *ctx, const weft_view *view) {
+    *(size_t *)weft_ctx_user(ctx) += weft_view_count(view);
+}
+
+WORLD_TEST(rollback, outside_watchers_are_not_state_and_see_everything_anew) {
+    zoo z, watched;
+    open_zoo(&z, (zoo_desc){0});
+    open_zoo(&watched, (zoo_desc){0});
+    const weft_query *const query =
+        weft_query_create(watched.world, &(weft_query_desc){.terms = {weft_reads(watched.body)},
+                                                            .changed = {watched.body}});
+    weft_reader *const hits = weft_reader_create(watched.world, weft_consumes(watched.hits));
+    weft_reader_create(watched.world, weft_consumes_removed(watched.body));
+    zoo_populate(&z, 100);
+    zoo_populate(&watched, 100);
+    tick_zoo(&z, 9);
+    tick_zoo(&watched, 9);
+    CHECK(state_of(z.world) == state_of(watched.world));
+
+    weft_snapshot *const snapshot = take(watched.world);
+    tick_zoo(&watched, 3);
+    const uint64_t stamp = weft_world_stamp(watched.world);
+    CHECK_OK(weft_world_restore(watched.world, snapshot));
+    CHECK(state_of(z.world) == state_of(watched.world));
+    size_t rows = 0;
+    CHECK_OK(weft_query_each_since(query, stamp, tally, &rows));
+    CHECK(rows > 50 && rows == weft_query_count(query));
+    CHECK_EQ(weft_reader_take(hits, sizeof(uint64_t)).count, 0);
+    weft_emit(watched.world, watched.hits, &stamp, sizeof stamp);
+    CHECK_EQ(weft_reader_take(hits, sizeof(uint64_t)).count, 1);
+    weft_snapshot_release(snapshot);
+    close_zoo(&z);
+    close_zoo(&watched);
+}
+
+static void count_attach(void *value, weft_entity entity, void *user) {
+    (void)value, (void)entity;
+    ++*(int *)user;
+}
+
+static void count_detach(void *value, weft_entity entity, void *user) {
+    (void)value, (void)entity;
+    --*(int *)user;
+}
+
+WORLD_TEST(rollback, what_is_transient_or_newer_comes_back_zeroed) {
+    static int attached;
+    const weft_component handle =
+        weft_component_register(fx.world, &(weft_component_desc){.name = "Handle",
+                                                                 .size = 8,
+                                                                 .transient = true,
+                                                                 .on_attach = count_attach,
+                                                                 .on_detach = count_detach,
+                                                                 .user = &attached});
+    const weft_entity on = SPAWN(INT(handle, 5)), off = SPAWN(INT(handle, 6));
+    weft_disable(fx.world, off, handle);
+    const uint64_t hash = weft_world_hash(fx.world);
+    weft_snapshot *const snapshot = take(fx.world);
+    CHECK_OK(weft_world_restore(fx.world, snapshot));
+    CHECK(weft_world_hash(fx.world) == hash && attached == 2);
+    CHECK_EQ(value_of(on, handle), 0);
+    CHECK_EQ(weft_presence_of(fx.world, off, handle), WEFT_DISABLED);
+
+    const weft_resource late = weft_resource_register_plain(fx.world, "Late", 8, 0);
+    *WEFT_RESOURCE_GET(fx.world, int64_t, late) = 4;
+    CHECK_OK(weft_world_restore(fx.world, snapshot));
+    CHECK_EQ(*WEFT_RESOURCE_GET(fx.world, int64_t, late), 0);
+    weft_snapshot_release(snapshot);
+}
+
+static void check_diff(zoo *z, const weft_snapshot *before, weft_difference_kind kind,
+                       weft_entity entity, const char *text) {
+    weft_snapshot *const after = take(z->world);
+    weft_difference difference;
+    for (int turn = 0; turn < 2; turn++) {
+        CHECK_OK(weft_snapshot_diff(turn ? before : after, turn ? after : before, &difference));
+        CHECK_EQ(difference.kind, kind);
+        CHECK_CONTAINS(difference.text, text);
+    }
+    CHECK(difference.entity == entity);
+    weft_snapshot_release(after);
+    CHECK_OK(weft_world_restore(z->world, before));
+}
+
+WORLD_TEST(diff, names_the_first_difference_between_two_worlds) {
+    zoo z, other;
+    weft_entity e[6];
+    open_zoo(&other, (zoo_desc){.reversed = true});
+    open_zoo(&z, (zoo_desc){0});
+    zoo_sample(&other, e);
+    zoo_sample(&z, e);
+    weft_snapshot *const before = take(other.world);
+    check_diff(&z, before, WEFT_SAME, 0, "same");
+    WEFT_EDIT(z.world, e[2], Body, z.body)->kind++;
+    WEFT_EDIT(z.world, e[1], Body, z.body)->position[1]++;
+    ++*WEFT_EDIT(z.world, e[1], int64_t, z.count);
+    check_diff(&z, before, WEFT_DIFFERS_VALUE, e[1], "Body.position");
+    WEFT_EDIT(z.world, e[1], Name, z.name)->text[0] = 'u';
+    check_diff(&z, before, WEFT_DIFFERS_VALUE, e[1], "Name");
+    weft_despawn(z.world, e[3]);
+    check_diff(&z, before, WEFT_DIFFERS_ALIVE, e[3], "alive");
+    weft_set_active(z.world, e[3], true);
+    check_diff(&z, before, WEFT_DIFFERS_ACTIVE, e[3], "active");
+    weft_enable(z.world, e[2], z.count);
+    check_diff(&z, before, WEFT_DIFFERS_PRESENCE, e[2], "Count");
+    weft_remove(z.world, e[2], z.cache);
+    check_diff(&z, before, WEFT_DIFFERS_PRESENCE, e[2], "Cache");
+    weft_add(z.world, e[0], z.mark);
+    check_diff(&z, before, WEFT_DIFFERS_PRESENCE, e[0], "Mark");
+    weft_tag_add(z.world, e[3], z.tags[1]);
+    check_diff(&z, before, WEFT_DIFFERS_TAG, e[3], "green");
+    weft_add(z.world, e[0], z.mark);
+    weft_remove(z.world, e[0], z.mark);
+    check_diff(&z, before, WEFT_DIFFERS_ORDER, e[0], "order");
+    weft_despawn(z.world, zoo_spawn(&z, 0));
+    check_diff(&z, before, WEFT_DIFFERS_IDS, 0, "ids");
+    ++*WEFT_RESOURCE_GET(z.world, uint64_t, z.ledger);
+    check_diff(&z, before, WEFT_DIFFERS_RESOURCE, 0, "Ledger");
+    weft_relate(z.world, z.follows, e[0], e[1], NULL, 0);
+    check_diff(&z, before, WEFT_DIFFERS_RELATION, e[0], "Follows");
+    weft_emit(z.world, z.pings, NULL, 0);
+    check_diff(&z, before, WEFT_DIFFERS_EVENTS, 0, "Ping");
+    weft_sched_remove(z.sched, weft_sched_find(z.sched, "flicker"));
+    check_diff(&z, before, WEFT_DIFFERS_SYSTEM, 0, "flicker");
+    weft_snapshot_release(before);
+    close_zoo(&z);
+    close_zoo(&other);
+}

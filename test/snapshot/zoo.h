@@ -1,0 +1,60 @@
+// A world that has some of everything that a snapshot must keep. The fuzzers use it too, and
+// format1.weft was saved from it, so its types and systems keep their names.
+#ifndef WEFT_TEST_SNAPSHOT_ZOO_H
+#define WEFT_TEST_SNAPSHOT_ZOO_H
+
+#include <stdatomic.h>
+#include <weft/weft.h>
+
+/// Has padding, and an entity field.
+typedef struct Body {
+    uint8_t kind;
+    float position[2];
+    weft_entity buddy;
+} Body;
+
+/// Owns its text, which may be NULL.
+typedef struct Name {
+    char *text;
+} Name;
+
+typedef struct zoo_desc {
+    weft_world_desc world; ///< The chunk size defaults to a few rows.
+    uint32_t workers;      ///< 0 is linear mode.
+    bool reversed;         ///< Registers everything in the opposite order.
+    bool no_systems;
+} zoo_desc;
+
+/// It must not move while it is open.
+typedef struct zoo {
+    weft_world *world;
+    weft_pool *pool;
+    weft_sched *sched;
+    weft_component body, name, count; ///< Count is an int64_t with no fields.
+    weft_component cache, mark;       ///< A transient int64_t, and a marker.
+    weft_tag tags[3];
+    weft_resource ledger, motto;     ///< A uint64_t that the systems fold all into, and a Name.
+    weft_queue hits, pings;          ///< Of uint64_t, with little room; and of nothing.
+    weft_relation follows, child_of; ///< With an int32_t; and one that despawns its sources.
+    int64_t members;                 ///< Entries less exits, of active entities with a Body.
+    int64_t hook_calls, restores;
+} zoo;
+
+extern atomic_long zoo_names;      ///< Names that are attached, anywhere.
+extern atomic_long zoo_hook_fails; ///< The copy, save or load that counts this down to 0 fails.
+
+void zoo_open(zoo *z, zoo_desc desc);
+void zoo_close(zoo *z);
+
+/// A Name for the world to take.
+Name zoo_name(const char *text);
+weft_entity zoo_spawn(zoo *z, int64_t number);
+void zoo_populate(zoo *z, int64_t count);
+
+/// Makes the small state that format1.weft holds, and gives its first six entities.
+void zoo_sample(zoo *z, weft_entity entities[6]);
+
+/// Makes the checksum right again.
+void zoo_reseal(unsigned char *bytes, size_t size);
+
+#endif
