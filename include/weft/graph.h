@@ -6,7 +6,8 @@
 //
 // The node calls may come from any threads at once. Each node runs once, after the nodes that have
 // an edge to it have ended; anything else is WEFT_ERR_ORDER. They return only such refusals: a
-// system's own failure comes from weft_sched_end().
+// system's own failure comes from weft_sched_end(), which also runs any nodes that were not
+// started. A node is a whole system: chains do not run chunk by chunk here.
 #ifndef WEFT_GRAPH_H
 #define WEFT_GRAPH_H
 
@@ -34,7 +35,7 @@ typedef struct weft_segment {
 /// and hands out the next. `*segment` is NULL when none is left.
 WEFT_API weft_status weft_sched_next_segment(weft_sched *sched, const weft_segment **segment);
 
-/// Runs a node from start to end.
+/// Runs a node from start to end. Its parallel work uses the scheduler's executor, if there is one.
 WEFT_API weft_status weft_node_run(weft_sched *sched, uint32_t node);
 
 /// Starts a node and runs its gates. `*parts`, unless it is NULL, gets the number of parts that the
@@ -50,6 +51,7 @@ WEFT_API weft_status weft_node_run_parts(weft_sched *sched, uint32_t node, size_
 /// one thread at a time. NULL if a gate skipped the node.
 WEFT_API weft_ctx *weft_node_ctx(weft_sched *sched, uint32_t node);
 
+/// Ends an open node whose parts have all run, and finishes its reduction.
 WEFT_API weft_status weft_node_close(weft_sched *sched, uint32_t node);
 
 WEFT_END_C
