@@ -19,7 +19,8 @@ static bool is_running(const char *thread) {
     text[fread(text, 1, sizeof text - 1, file)] = '\0';
     fclose(file);
     const char *name_end = strrchr(text, ')');
-    return name_end && strncmp(name_end, ") R", 3) == 0;
+    // D is a brief stop in the kernel, such as for a page.
+    return name_end && (strncmp(name_end, ") R", 3) == 0 || strncmp(name_end, ") D", 3) == 0);
 }
 
 static size_t count_running(DIR *threads) {
