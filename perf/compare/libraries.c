@@ -6,10 +6,11 @@ static const compare_library weft = {
     COMPARE_VERSION(WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH),
     &compare_pool_threads,
     {compare_weft_loops, compare_weft_structure, compare_weft_systems, compare_weft_growth,
-     compare_weft_switch, compare_jobs, compare_weft_scenes},
+     compare_weft_snapshots, compare_weft_switch, compare_jobs, compare_weft_scenes},
 };
 static const compare_library arrays = {
     "arrays", "", NULL, {compare_array_loops, compare_array_tables, compare_array_systems}};
+static const compare_library copying = {"memcpy", "", NULL, {compare_memcpy}};
 
 #ifdef COMPARE_HAVE_UCONTEXT
 static const compare_library switching = {"swapcontext", "", NULL, {compare_ucontext}};
@@ -34,7 +35,7 @@ const compare_library compare_flecs = {.name = "flecs"};
 
 const compare_library *compare_library_at(size_t index) {
     static const compare_library *const all[] = {
-        &weft,        &arrays,           &switching,    &compare_openmp,
+        &weft,        &arrays,           &copying,      &switching,     &compare_openmp,
         &compare_tbb, &compare_taskflow, &compare_entt, &compare_flecs,
     };
     return index < sizeof all / sizeof *all ? all[index] : NULL;

@@ -94,6 +94,11 @@ static const trial trials[] = {
     {MEMORY("memory-watched", M, 10 * K, "bytes/entity", gauge_watched_bytes, 9)},
     {MEMORY("memory-archetype", K, 100, "bytes/archetype", gauge_archetype_bytes, 2 << 10)},
     {MEMORY("memory-world", 1, 1, "bytes", gauge_empty_world_bytes, 256 << 10)},
+
+    {ENTITIES("snapshot-full", M, 1), .group = "snapshot", .targets = {VS(2, "memcpy")}},
+    {ENTITIES("snapshot-restore", M, 1), .group = "snapshot", .targets = {VS(2, "memcpy")}},
+    {ENTITIES("snapshot-few", M, 1), .group = "snapshot",
+     .targets = {{0.05, .workload = "snapshot-full"}, {0.05, .workload = "snapshot-full", .bytes = true}}},
 };
 // clang-format on
 

@@ -68,9 +68,9 @@ const compare_library *compare_library_at(size_t index) {
 
 const trial *trial_at(size_t index) {
     static const trial all[] = {
-        {"fair", .setting = {10, 1}, .quick_count = 10, .unit = "ns",
+        {"fair", .setting = {.count = 10, .workers = 1}, .quick_count = 10, .unit = "ns",
          .targets = {{2, .rival = "absent"}}},
-        {"cheat", .setting = {10, 1}, .quick_count = 10, .unit = "ns"},
+        {"cheat", .setting = {.count = 10, .workers = 1}, .quick_count = 10, .unit = "ns"},
     };
     return index < 2 ? &all[index] : NULL;
 }

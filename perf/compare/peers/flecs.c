@@ -3,6 +3,8 @@
 #include "perf/compare/kernels.h"
 #include "perf/compare/libraries.h"
 
+// The guard lets tools read this file where flecs is not installed.
+#ifdef COMPARE_HAVE_FLECS
 #include <flecs.h>
 #include <stdlib.h>
 
@@ -389,3 +391,4 @@ const compare_library compare_flecs = {
     NULL,
     {contenders},
 };
+#endif

@@ -1,0 +1,142 @@
+// Taking and restoring snapshots of moving bodies, beside a memcpy of as many bytes as a full
+// snapshot holds. Releasing a snapshot is not timed.
+#include "perf/compare/libraries.h"
+#include "perf/compare/weft/bed.h"
+
+#include <stdlib.h>
+#include <weft/snapshot.h>
+
+enum { FEW_WRITES = 10, DESPAWN_STRIDE = 64 };
+
+typedef struct album {
+    bed bed;
+    weft_snapshot *newest, *older;
+    size_t newest_bytes;
+    uint64_t dice;
+} album;
+
+static void take(void *state) {
+    album *a = state;
+    const size_t before = a->bed.memory.live;
+    a->newest = weft_snapshot_take(a->bed.world);
+    compare_require(a->newest != NULL, "take a snapshot");
+    a->newest_bytes = a->bed.memory.live - before;
+}
+
+static void *create(const compare_setting *setting, const compare_threads *threads) {
+    (void)threads;
+    album *a = bed_create(sizeof *a, setting, true);
+    bed_spawn_all(&a->bed);
+    bed_add_move(&a->bed);
+    take(a);
+    return a;
+}
+
+static void forget(void *state) {
+    album *a = state;
+    weft_snapshot_release(a->older);
+    weft_snapshot_release(a->newest);
+    a->older = a->newest = NULL;
+}
+
+static void destroy(void *state) {
+    forget(state);
+    bed_destroy(state);
+}
+
+static void write_few(void *state) {
+    album *a = state;
+    weft_snapshot_release(a->older);
+    a->older = a->newest;
+    a->newest = NULL;
+    for (int i = 0; i < FEW_WRITES; i++) {
+        const weft_entity entity = a->bed.ids[dice_roll(&a->dice) % a->bed.setting.count];
+        WEFT_EDIT(a->bed.world, entity, vec3, a->bed.pos)->x++;
+    }
+}
+
+static size_t newest_bytes(void *state) {
+    return ((album *)state)->newest_bytes;
+}
+
+static uint64_t sum_newest(void *state) {
+    const album *a = state;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < a->bed.setting.count; i++) {
+        sum = digest_vec3(sum, *WEFT_SNAPSHOT_GET(a->newest, a->bed.ids[i], vec3, a->bed.pos));
+    }
+    compare_require(sum == bed_sum_positions(state), "find the world's values in its snapshot");
+    return sum;
+}
+
+// Changes values and rows throughout, so that a restore can skip nothing.
+static void disturb(void *state) {
+    const bed *b = state;
+    bed_tick(state);
+    for (size_t i = 0; i < b->setting.count; i += DESPAWN_STRIDE) weft_despawn(b->world, b->ids[i]);
+}
+
+static void restore(void *state) {
+    const album *a = state;
+    compare_require(weft_world_restore(a->bed.world, a->newest) == WEFT_OK, "restore a snapshot");
+}
+
+const compare_contender compare_weft_snapshots[] = {
+    {"snapshot-full", create, take, sum_newest, destroy, forget, .bytes = newest_bytes},
+    {"snapshot-few", create, take, sum_newest, destroy, write_few, .bytes = newest_bytes},
+    {"snapshot-restore", create, restore, bed_sum_positions, destroy, .prepare = disturb},
+    {0},
+};
+
+// The positions lead the bytes, to give a checksum.
+typedef struct copier {
+    size_t count, size;
+    vec3 *from, *to;
+} copier;
+
+static void *create_copier(const compare_setting *setting, const compare_threads *threads) {
+    album *a = create(setting, threads);
+    copier *c = compare_allocate(1, sizeof *c);
+    c->count = setting->count;
+    c->size = a->newest_bytes;
+    destroy(a);
+    compare_require(c->size >= c->count * sizeof(vec3), "size a full snapshot");
+    c->from = compare_allocate(c->size, 1);
+    c->to = compare_allocate(c->size, 1);
+    for (size_t i = 0; i < c->count; i++) c->from[i] = first_pos(i);
+    return c;
+}
+
+static void copy(void *state) {
+    const copier *c = state;
+    memcpy(c->to, c->from, c->size);
+}
+
+static void reallocate(void *state) {
+    copier *c = state;
+    free(c->to);
+    c->to = malloc(c->size);
+    compare_require(c->to != NULL, "get memory for a copy");
+}
+
+static uint64_t sum_copy(void *state) {
+    const copier *c = state;
+    uint64_t sum = 0;
+    for (size_t i = 0; i < c->count; i++) sum = digest_vec3(sum, c->to[i]);
+    return sum;
+}
+
+static void destroy_copier(void *state) {
+    copier *c = state;
+    free(c->from);
+    free(c->to);
+    free(c);
+}
+
+const compare_contender compare_memcpy[] = {
+    {"snapshot-full", create_copier, copy, sum_copy, .destroy = destroy_copier},
+    {"snapshot-full", create_copier, copy, sum_copy, destroy_copier, reallocate,
+     .style = "after malloc"},
+    {"snapshot-restore", create_copier, copy, sum_copy, .destroy = destroy_copier},
+    {0},
+};
