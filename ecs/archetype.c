@@ -6,6 +6,7 @@
 #include <stdlib.h>
 
 #include "ecs/guard.h"
+#include "ecs/order.h"
 #include "ecs/query.h"
 
 static uint32_t lookup_size(uint32_t columns) {
@@ -17,15 +18,6 @@ static uint32_t lookup_size(uint32_t columns) {
 static size_t archetype_size(uint32_t columns) {
     return sizeof(struct archetype) + columns * sizeof(struct column) +
            lookup_size(columns) * sizeof(struct column_entry);
-}
-
-int weft__archetype_compare(const weft_world *world, const struct archetype *a,
-                            const struct archetype *b) {
-    for (uint32_t i = 0; i < a->column_count && i < b->column_count; i++) {
-        const uint32_t left = a->columns[i].component, right = b->columns[i].component;
-        if (left != right) return strcmp(component_name(world, left), component_name(world, right));
-    }
-    return (int)a->column_count - (int)b->column_count;
 }
 
 static void fill(const weft_world *world, struct archetype *archetype,
@@ -65,16 +57,8 @@ static void enrol(weft_world *world, struct archetype *archetype) {
         struct component *const component = component_at(world, archetype->columns[i].component);
         component->archetypes.at[component->archetypes.count++] = archetype;
     }
-    uint32_t low = 0;
-    for (uint32_t high = world->archetypes.count; low < high;) {
-        const uint32_t middle = (low + high) / 2;
-        if (weft__archetype_compare(world, world->archetypes.at[middle], archetype) < 0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    VEC_INSERT(world->archetypes, low, archetype);
+    world->archetypes.at[world->archetypes.count++] = archetype;
+    world->unsorted++;
     weft__table_insert(&world->archetype_table, archetype->signature, archetype);
 }
 
@@ -89,6 +73,7 @@ static struct archetype *create(weft_world *world, const struct component *const
     struct archetype *const archetype =
         weft__allocate_zeroed(&world->memory, archetype_size(count), _Alignof(struct archetype));
     if (!archetype) return NULL;
+    archetype->world = world;
     archetype->column_count = count;
     archetype->signature = signature;
     fill(world, archetype, components);
@@ -172,6 +157,8 @@ void weft__archetypes_destroy(weft_world *world, bool only_empty) {
     for (uint32_t i = 0; !only_empty && i < world->archetypes.count; i++) {
         world->archetypes.at[i]->count = world->archetypes.at[i]->used_chunks = 0;
     }
+    sort_archetypes(world);
+    memset(world->shapes, 0, sizeof world->shapes);
     weft__queries_drop_empty(world);
     for (uint32_t i = 0; i < world->registries[KIND_COMPONENT].items.count; i++) {
         struct component *const component = component_at(world, i);

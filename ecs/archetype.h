@@ -2,6 +2,7 @@
 #ifndef WEFT_ECS_ARCHETYPE_H
 #define WEFT_ECS_ARCHETYPE_H
 
+#include "ecs/order.h"
 #include "ecs/storage.h"
 
 /// A component's share of an archetype's signature.
@@ -16,10 +17,6 @@ weft_status weft__archetype_of(weft_world *world, const struct component **compo
 
 /// Sets `from->added` or `from->removed` for the component, as `from` lacks or has it.
 weft_status weft__archetype_link(weft_world *world, struct archetype *from, uint32_t component);
-
-/// The canonical order: by the components' names.
-int weft__archetype_compare(const weft_world *world, const struct archetype *a,
-                            const struct archetype *b);
 
 /// Frees every archetype, or only the empty ones. Values are not detached.
 void weft__archetypes_destroy(weft_world *world, bool only_empty);

@@ -93,14 +93,6 @@ ALWAYS_INLINE void move_row(weft_world *world, weft_entity entity, struct place 
     world->clock++;
 }
 
-ALWAYS_INLINE void store_value(char *to, const void *data, size_t size) {
-    if (data) {
-        copy_value(to, data, size);
-    } else {
-        memset(to, 0, size);
-    }
-}
-
 static void review_and_fire(weft_world *world, weft_entity entity, struct place place,
                             uint64_t bloom) {
     weft__review(world, place, bloom);

@@ -4,25 +4,8 @@
 #include "ecs/hooks.h"
 #include "ecs/watch.h"
 
-static weft_status check_values(const weft_world *world, const weft_value *values, size_t count,
-                                const char *call) {
-    if (UNLIKELY(count > WEFT_MAX_ENTITY_COMPONENTS || (count && !values))) {
-        return weft__fail(world, values ? WEFT_ERR_LIMIT : WEFT_ERR_INVALID,
-                          "%s got %zu values%s; an entity holds up to %d", call, count,
-                          values ? "" : " but no array", WEFT_MAX_ENTITY_COMPONENTS);
-    }
-    for (size_t i = 0; i < count; i++) {
-        const weft_value value = values[i];
-        const weft_status status =
-            check_data(world, KIND_COMPONENT, value.component.id, value.data, value.size, call);
-        if (status) return status;
-    }
-    return WEFT_OK;
-}
-
 weft_entity weft_spawn(weft_world *world, const weft_value *values, size_t value_count) {
-    if (check_entry(world, __func__) || check_values(world, values, value_count, __func__))
-        return 0;
+    if (check_entry(world, __func__)) return 0;
     if (UNLIKELY(world->hook)) return weft_cmd_spawn(world->hook, values, value_count);
     weft_entity entity = 0;
     if (!check_structural(world, __func__))
@@ -48,7 +31,7 @@ static weft_status queue_spawns(weft_ctx *hook, size_t count, const weft_value *
 weft_status weft_spawn_many(weft_world *world, size_t count, const weft_value *values,
                             size_t value_count, weft_entity *entities) {
     weft_status status = check_entry(world, __func__);
-    if (!status) status = check_values(world, values, value_count, __func__);
+    if (!status) status = weft__check_values(world, values, value_count, __func__);
     if (status) return status;
     if (world->hook) return queue_spawns(world->hook, count, values, value_count, entities);
     status = check_structural(world, __func__);
@@ -124,44 +107,71 @@ weft_status weft_remove(weft_world *world, weft_entity entity, weft_component co
     return conclude(world, weft__remove(world, entity, place, index));
 }
 
-/// Returns the value's column, or NO_COLUMN.
-ALWAYS_INLINE uint32_t find_value(const weft_world *world, weft_entity entity,
-                                  weft_component component, size_t size, struct place *place,
-                                  const char *call) {
-    if (UNLIKELY(check_handle(world, KIND_COMPONENT, component.id, call))) return NO_COLUMN;
-    const uint32_t index = handle_index(component.id);
-    if (UNLIKELY(size != component_at(world, index)->type.size)) {
-        weft__bad_size(world, &component_at(world, index)->type, size, call);
-        return NO_COLUMN;
-    }
+/// The column of a living entity's component, when nothing about the call needs a second look; else
+/// NO_COLUMN. The calls that use it make no others on that path, which lets the processor overlap
+/// the cache misses of many.
+ALWAYS_INLINE uint32_t plain_column(const weft_world *world, weft_entity entity,
+                                    weft_component component, struct place *place) {
+    if (UNLIKELY(!is_free(world))) return NO_COLUMN;
+    const uint64_t index = component.id - world->registries[KIND_COMPONENT].base;
     *place = locate(world, entity);
-    return column_at(*place, index);
+    return LIKELY(index < WEFT_MAX_COMPONENTS) ? column_at(*place, (uint32_t)index) : NO_COLUMN;
+}
+
+ALWAYS_INLINE bool is_plain_value(struct place place, uint32_t column, size_t size) {
+    return column != NO_COLUMN && place.chunk->archetype->columns[column].size == size &&
+           !is_masked(place.chunk, column, place.row);
+}
+
+enum purpose { TO_READ, TO_READ_RAW, TO_EDIT };
+
+__attribute__((noinline)) static void *find_value(const weft_world *world, weft_entity entity,
+                                                  weft_component component, size_t size,
+                                                  enum purpose purpose, const char *call) {
+    if (check_handle(world, KIND_COMPONENT, component.id, call)) return NULL;
+    const uint32_t index = handle_index(component.id);
+    if (size != component_at(world, index)->type.size) {
+        weft__bad_size(world, &component_at(world, index)->type, size, call);
+        return NULL;
+    }
+    if (purpose == TO_READ_RAW && world->hook)
+        return (void *)weft_ctx_get_raw(world->hook, entity, component, size);
+    const struct place place = locate(world, entity);
+    const uint32_t column = column_at(place, index);
+    if (column == NO_COLUMN ||
+        (purpose != TO_READ_RAW && is_masked(place.chunk, column, place.row)))
+        return NULL;
+    if (purpose == TO_EDIT) {
+        ((weft_world *)world)->clock++;
+        mark_row(world, place, column);
+    }
+    return value_at(place.chunk, column, place.row);
 }
 
 const void *weft_get(const weft_world *world, weft_entity entity, weft_component component,
                      size_t size) {
-    struct place place;
-    const uint32_t column = find_value(world, entity, component, size, &place, __func__);
-    if (column == NO_COLUMN || is_masked(place.chunk, column, place.row)) return NULL;
-    return value_at(place.chunk, column, place.row);
+    struct place place = {0};
+    const uint32_t column = plain_column(world, entity, component, &place);
+    if (LIKELY(is_plain_value(place, column, size)))
+        return value_at(place.chunk, column, place.row);
+    return find_value(world, entity, component, size, TO_READ, __func__);
 }
 
 const void *weft_get_raw(const weft_world *world, weft_entity entity, weft_component component,
                          size_t size) {
-    if (check_entry(world, __func__)) return NULL;
-    if (world->hook) return weft_ctx_get_raw(world->hook, entity, component, size);
-    struct place place;
-    const uint32_t column = find_value(world, entity, component, size, &place, __func__);
-    return column == NO_COLUMN ? NULL : value_at(place.chunk, column, place.row);
+    return find_value(world, entity, component, size, TO_READ_RAW, __func__);
 }
 
 void *weft_edit(weft_world *world, weft_entity entity, weft_component component, size_t size) {
-    struct place place;
-    const uint32_t column = find_value(world, entity, component, size, &place, __func__);
-    if (column == NO_COLUMN || is_masked(place.chunk, column, place.row)) return NULL;
+    struct place place = {0};
+    const uint32_t column = plain_column(world, entity, component, &place);
+    if (UNLIKELY(!is_plain_value(place, column, size)))
+        return find_value(world, entity, component, size, TO_EDIT, __func__);
+    char *const value = value_at(place.chunk, column, place.row);
+    __builtin_prefetch(value, 1);
     world->clock++;
     mark_row(world, place, column);
-    return value_at(place.chunk, column, place.row);
+    return value;
 }
 
 weft_presence weft_presence_of(const weft_world *world, weft_entity entity,
@@ -170,21 +180,29 @@ weft_presence weft_presence_of(const weft_world *world, weft_entity entity,
     return presence_at(locate(world, entity), handle_index(component.id));
 }
 
-ALWAYS_INLINE weft_status toggle(weft_world *world, weft_entity entity, weft_component component,
-                                 bool enable, const char *call) {
+__attribute__((noinline)) static weft_status toggle_in_full(weft_world *world, weft_entity entity,
+                                                            weft_component component, bool enable,
+                                                            const char *call) {
     const weft_status status = check_handle(world, KIND_COMPONENT, component.id, call);
-    if (UNLIKELY(status)) return status;
-    if (UNLIKELY(world->hook))
+    if (status) return status;
+    if (world->hook)
         return (enable ? weft_cmd_enable : weft_cmd_disable)(world->hook, entity, component);
     const struct place place = locate(world, entity);
-    if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, call);
-    const uint32_t index = handle_index(component.id), column = column_at(place, index);
+    if (!place.chunk) return weft__dead_entity(world, entity, call);
+    return conclude(world, weft__toggle(world, entity, place, handle_index(component.id), enable));
+}
+
+ALWAYS_INLINE weft_status toggle(weft_world *world, weft_entity entity, weft_component component,
+                                 bool enable, const char *call) {
+    struct place place = {0};
+    const uint32_t column = plain_column(world, entity, component, &place);
     if (UNLIKELY(column == NO_COLUMN || place.chunk->archetype->watches.count)) {
-        return conclude(world, weft__toggle(world, entity, place, index, enable));
+        return toggle_in_full(world, entity, component, enable, call);
     }
     uint64_t *const word = &mask_of(place.chunk, column)[place.row / 64];
-    world->clock += !!(*word & row_bit(place.row)) == enable;
-    put_bit(word, place.row, !enable);
+    if (!(*word & row_bit(place.row)) == enable) return WEFT_OK;
+    *word ^= row_bit(place.row);
+    world->clock++;
     place.chunk->masked = place.chunk->dirty = true;
     return WEFT_OK;
 }

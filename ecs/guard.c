@@ -1,6 +1,8 @@
 // The checks that calls share, and the way to the diagnostic callback.
 #include "ecs/guard.h"
 
+#include "ecs/order.h"
+
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
@@ -68,6 +70,7 @@ weft_status weft__check_gate(const weft_world *world, const char *call) {
 
 weft_status weft__check_settled(const weft_world *world, const char *call) {
     const weft_status status = check_entry(world, call);
+    if (!status) sort_archetypes(world);
     if (status || (!world->hook && !world->iterating)) return status;
     return weft__fail(world, WEFT_ERR_BUSY, "%s was called inside %s; call it afterwards", call,
                       world->hook ? "a hook" : "an iteration");
@@ -135,4 +138,20 @@ weft_status weft__under_iteration(const weft_world *world, const char *call) {
                       "%s would change the structure under a running "
                       "iteration; use the weft_cmd_ functions of its ctx",
                       call);
+}
+
+weft_status weft__check_values(const weft_world *world, const weft_value *values, size_t count,
+                               const char *call) {
+    if (UNLIKELY(count > WEFT_MAX_ENTITY_COMPONENTS || (count && !values))) {
+        return weft__fail(world, values ? WEFT_ERR_LIMIT : WEFT_ERR_INVALID,
+                          "%s got %zu values%s; an entity holds up to %d", call, count,
+                          values ? "" : " but no array", WEFT_MAX_ENTITY_COMPONENTS);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const weft_value value = values[i];
+        const weft_status status =
+            check_data(world, KIND_COMPONENT, value.component.id, value.data, value.size, call);
+        if (status) return status;
+    }
+    return WEFT_OK;
 }

@@ -30,7 +30,7 @@ static inline weft_status check_entry(const weft_world *world, const char *call)
     return weft__check_gate(world, call);
 }
 
-/// check_entry(), and not inside a hook or an iteration.
+/// check_entry(), and not inside a hook or an iteration. It also sorts the archetypes.
 weft_status weft__check_settled(const weft_world *world, const char *call);
 
 /// weft__check_settled(), and not inside a tick or any other call with a ctx.
@@ -67,6 +67,16 @@ static inline weft_status check_data(const weft_world *world, enum kind kind, ui
     if (UNLIKELY(!is_handle(world, kind, id))) return weft__bad_handle(world, kind, id, call);
     const struct type *const type = (struct type *)named_at(world, kind, handle_index(id));
     return LIKELY(fits(type, data, size)) ? WEFT_OK : weft__bad_size(world, type, size, call);
+}
+
+/// check_data() for each value of a spawn, and their number.
+weft_status weft__check_values(const weft_world *world, const weft_value *values, size_t count,
+                               const char *call);
+
+/// Whether a change can be made at once, with nothing to check about the caller.
+static inline bool is_free(const weft_world *world) {
+    return world && atomic_load_explicit(&world->gate, memory_order_acquire) == GATE_OPEN &&
+           !world->hook;
 }
 
 COLD weft_status weft__under_iteration(const weft_world *world, const char *call);

@@ -5,6 +5,7 @@
 #include <xxhash.h>
 
 #include "ecs/guard.h"
+#include "ecs/order.h"
 #include "ecs/relation.h"
 #include "ecs/storage.h"
 #include "ecs/stream.h"
@@ -155,6 +156,7 @@ static void put_registry(struct hasher *hasher, const weft_world *world, enum ki
 
 uint64_t weft_world_hash(const weft_world *world) {
     if (check_entry(world, __func__)) return 0;
+    sort_archetypes(world);
     struct hasher hasher;
     hasher_init(&hasher);
     put(&hasher, world->seed);

@@ -4,6 +4,7 @@
 
 #include "ecs/command.h"
 #include "ecs/filter.h"
+#include "ecs/order.h"
 #include "ecs/output.h"
 
 static uint64_t rank_of(const weft_query *query) {
@@ -55,6 +56,7 @@ void weft__fire(weft_world *world, weft_entity entity) {
 
 void weft__set_members(weft_query *query, bool present, bool silent) {
     if (!(query->watching & (WATCH_HOOKS | WATCH_SINCE))) return;
+    sort_archetypes(query->world);
     weft_hook_fn *const hook = present ? query->on_enter : query->on_exit;
     for (uint32_t i = 0; i < query->matches.count; i++) {
         const struct match *const match = query->matches.at[i];
@@ -103,6 +105,7 @@ static void settle_chunk(weft_world *world, struct chunk *chunk) {
 void weft__settle_toggles(weft_world *world) {
     if (!world->toggled || world->hook) return;
     world->toggled = false;
+    sort_archetypes(world);
     for (uint32_t i = 0; i < world->archetypes.count; i++) {
         struct archetype *const archetype = world->archetypes.at[i];
         for (uint32_t index = 0; archetype->toggled && index < archetype->used_chunks; index++) {

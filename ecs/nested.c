@@ -1,5 +1,6 @@
 // Parallel work within a system: its passes and ranges, and the checks that keep them apart.
 #include "ecs/hooks.h"
+#include "ecs/order.h"
 #include "ecs/pass.h"
 #include "ecs/query.h"
 
@@ -22,6 +23,7 @@ void weft__job_run(struct job *job, struct lane *lane, size_t begin, size_t end)
 
 uintptr_t weft__parallel_begin(weft_ctx *ctx) {
     if (!(ctx->mode & CTX_OWNER)) return GATE_SHUT;
+    sort_archetypes(ctx->world);
     ctx->world->clock++; // The stamp of all that the calls write.
     return atomic_exchange(&ctx->world->gate, GATE_SHUT);
 }

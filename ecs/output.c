@@ -42,8 +42,11 @@ void weft__emitter_close(weft_ctx *ctx) {
 static void close_output(weft_ctx *ctx) {
     struct output *const output = ctx->output;
     weft__emitter_close(ctx);
-    if (output->runs.last)
-        tape_give_back(&ctx->lane->tape, output->runs.last->next, output->runs.last->end);
+    struct run *const last = output->runs.last;
+    if (last) {
+        tape_give_back(&ctx->lane->tape, last->next, last->end);
+        last->end = last->next; // It may become its caller's last too, and gives back only once.
+    }
     if (output->spawn_count) {
         output->spawned =
             weft__ctx_take(ctx, output->spawn_count * sizeof(weft_entity), sizeof(weft_entity));

@@ -3,6 +3,7 @@
 #include "ecs/pass.h"
 
 #include "ecs/hooks.h"
+#include "ecs/order.h"
 
 ALWAYS_INLINE void call(struct pass *pass, struct view *view, uint32_t nth) {
     weft_ctx *const ctx = view->ctx;
@@ -196,7 +197,10 @@ static weft_status run_in_full(struct pass *pass, void *total) {
     weft_world *const world = ctx->world;
     const bool owner = ctx->mode & CTX_OWNER;
     bool whole = true;
-    if (owner) world->iterating++;
+    if (owner) {
+        sort_archetypes(world);
+        world->iterating++;
+    }
     if (pass->parallel) {
         whole = weft__pass_divide(pass);
         weft__spread(ctx, &pass->job);

@@ -2,10 +2,9 @@
 // component, so a new archetype is tried only against the queries that could match it.
 #include "ecs/query.h"
 
-#include <stdlib.h>
-
 #include "ecs/archetype.h"
 #include "ecs/guard.h"
+#include "ecs/order.h"
 #include "ecs/watch.h"
 
 uint32_t weft__term_rights(weft_term_kind kind) {
@@ -94,39 +93,31 @@ static struct match *match_create(weft_query *query, struct archetype *archetype
     return NULL;
 }
 
-/// Where the archetype's match is, or would go.
-static uint32_t position_of(const weft_query *query, const struct archetype *archetype) {
-    uint32_t low = 0;
-    for (uint32_t high = query->matches.count; low < high;) {
-        const uint32_t middle = (low + high) / 2;
-        if (weft__archetype_compare(query->world, query->matches.at[middle]->archetype, archetype) <
-            0) {
-            low = middle + 1;
-        } else {
-            high = middle;
-        }
-    }
-    return low;
-}
-
 static bool admit(weft_query *query, struct archetype *archetype) {
     if (!accepts(query, archetype)) return true;
     if (!VEC_ROOM(&query->world->memory, query->matches)) return false;
     struct match *const match = match_create(query, archetype);
-    if (!match) return false;
-    VEC_INSERT(query->matches, position_of(query, archetype), match);
-    query->matched_epoch = query->world->archetype_epoch;
-    return true;
+    if (match) query->matches.at[query->matches.count++] = match;
+    return match;
+}
+
+static bool was_admitted(const weft_query *query, const struct archetype *archetype) {
+    return query->matches.count &&
+           query->matches.at[query->matches.count - 1]->archetype == archetype;
 }
 
 static bool expel(weft_query *query, struct archetype *archetype) {
-    const uint32_t position = position_of(query, archetype);
-    struct match *const match =
-        position < query->matches.count ? query->matches.at[position] : NULL;
-    if (match && match->archetype == archetype) {
-        VEC_ERASE(query->matches, match);
-        match_destroy(match);
-    }
+    if (was_admitted(query, archetype)) match_destroy(query->matches.at[--query->matches.count]);
+    return true;
+}
+
+static bool confirm(weft_query *query, struct archetype *archetype) {
+    weft_world *const world = query->world;
+    if (!was_admitted(query, archetype)) return true;
+    query->matched_epoch = world->archetype_epoch;
+    if (query->unsorted++) return true;
+    query->next_unsorted = world->unsorted_queries;
+    world->unsorted_queries = query;
     return true;
 }
 
@@ -146,9 +137,9 @@ static bool each_candidate(weft_world *world, struct archetype *archetype,
 }
 
 bool weft__queries_admit(weft_world *world, struct archetype *archetype) {
-    if (each_candidate(world, archetype, admit)) return true;
-    each_candidate(world, archetype, expel);
-    return false;
+    const bool admitted = each_candidate(world, archetype, admit);
+    each_candidate(world, archetype, admitted ? confirm : expel);
+    return admitted;
 }
 
 void weft__queries_drop_empty(weft_world *world) {
@@ -211,12 +202,6 @@ static weft_status read_changed(weft_query *query, const weft_query_desc *desc, 
     return WEFT_OK;
 }
 
-static int by_archetype(const void *a, const void *b) {
-    const struct match *const left = *(struct match *const *)a, *const right =
-                                                                    *(struct match *const *)b;
-    return weft__archetype_compare(left->query->world, left->archetype, right->archetype);
-}
-
 static bool enrol(weft_query *query) {
     weft_world *const world = query->world;
     struct component *const anchor = anchor_of(query);
@@ -230,16 +215,10 @@ static bool enrol(weft_query *query) {
         anchor ? anchor->archetypes.at : world->archetypes.at;
     const uint32_t count = anchor ? anchor->archetypes.count : world->archetypes.count;
     for (uint32_t i = 0; i < count; i++) {
-        if (!accepts(query, candidates[i])) continue;
-        if (!VEC_ROOM(&world->memory, query->matches)) return false;
-        struct match *const match = match_create(query, candidates[i]);
-        if (!match) return false;
-        query->matches.at[query->matches.count++] = match;
+        if (!admit(query, candidates[i])) return false;
     }
-    if (query->matches.count) {
-        qsort((void *)query->matches.at, query->matches.count, sizeof *query->matches.at,
-              by_archetype);
-    }
+    query->unsorted = query->matches.count;
+    weft__sort_matches(query);
     return true;
 }
 
@@ -270,6 +249,7 @@ weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
 void weft__query_destroy(weft_query *query) {
     weft_world *const world = query->world;
     struct component *const anchor = anchor_of(query);
+    sort_archetypes(world); // Takes it off the list of the unsorted.
     for (uint32_t i = 0; i < query->matches.count; i++) match_destroy(query->matches.at[i]);
     VEC_FREE(&world->memory, query->matches);
     VEC_ERASE(world->queries, query);

@@ -6,20 +6,29 @@
 #include "ecs/archetype.h"
 #include "ecs/watch.h"
 
+/// NULL data means zeros.
+ALWAYS_INLINE void store_value(char *to, const void *data, size_t size) {
+    if (LIKELY(data)) {
+        copy_value(to, data, size);
+    } else if (size) {
+        memset(to, 0, size);
+    }
+}
+
 ALWAYS_INLINE void put_record(weft_world *world, uint32_t slot, struct record record) {
     world->records.at[slot] = record;
     world->dirty_pages.at[slot >> RECORD_PAGE_BITS] = true;
 }
 
-ALWAYS_INLINE uint32_t pack_place(const struct archetype *archetype, struct place place) {
-    return archetype->chunks.at[place.chunk->index] << ROW_BITS | place.row;
+ALWAYS_INLINE uint32_t pack_place(const weft_world *world, struct place place) {
+    return (uint32_t)(place.chunk - world->chunks.at) << ROW_BITS | place.row;
 }
 
 ALWAYS_INLINE void settle_in(weft_world *world, struct place place, weft_entity entity) {
+
+    put_record(world, (uint32_t)entity,
+               (struct record){(uint32_t)(entity >> 32), pack_place(world, place)});
     entities_of(place.chunk)[place.row] = entity;
-    put_record(
-        world, (uint32_t)entity,
-        (struct record){(uint32_t)(entity >> 32), pack_place(place.chunk->archetype, place)});
 }
 
 ALWAYS_INLINE bool has_room(const struct archetype *archetype) {

@@ -26,28 +26,13 @@ ALWAYS_INLINE weft_entity next_entity(weft_world *world) {
     return (weft_entity)generation << 32 | slot;
 }
 
-static weft_status make_archetype(weft_world *world, const weft_value *values, size_t count,
+static weft_status find_archetype(weft_world *world, const weft_value *values, size_t count,
                                   struct archetype **archetype) {
     const struct component *components[WEFT_MAX_ENTITY_COMPONENTS];
     for (size_t i = 0; i < count; i++) {
         components[i] = component_at(world, handle_index(values[i].component.id));
     }
     return weft__archetype_of(world, components, (uint32_t)count, archetype);
-}
-
-/// The archetype of these values, if it is the first that their signature finds.
-ALWAYS_INLINE struct archetype *known_archetype(const weft_world *world, const weft_value *values,
-                                                size_t count) {
-    uint64_t signature = 0;
-    for (size_t i = 0; i < count; i++)
-        signature += component_key(handle_index(values[i].component.id));
-    uint32_t probe = 0;
-    struct archetype *const archetype = table_next(&world->archetype_table, signature, &probe);
-    if (!archetype || archetype->column_count != count) return NULL;
-    for (size_t i = 0; i < count; i++) {
-        if (column_of(archetype, handle_index(values[i].component.id)) == NO_COLUMN) return NULL;
-    }
-    return archetype;
 }
 
 static bool reserve_slots(weft_world *world, size_t count) {
@@ -68,8 +53,7 @@ static weft_status prepare(weft_world *world, size_t count, const weft_value *va
                           world->max_entities);
     }
     if (!reserve_slots(world, count)) return weft__no_memory(world, "spawn");
-    const weft_status status =
-        *archetype ? WEFT_OK : make_archetype(world, values, value_count, archetype);
+    const weft_status status = find_archetype(world, values, value_count, archetype);
     return status ? status : weft__chunks_reserve(world, *archetype, (*archetype)->count + count);
 }
 
@@ -88,15 +72,56 @@ static void announce(weft_world *world, struct place place) {
     fire_due(world, entity);
 }
 
+ALWAYS_INLINE struct shape *shape_for(weft_world *world, const weft_value *values, size_t count) {
+    const uint64_t ends = count ? values[0].component.id * 3 + values[count - 1].component.id : 0;
+    return &world->shapes[(ends + count * 5) % SHAPES];
+}
+
+ALWAYS_INLINE bool has_shape(const struct shape *shape, const weft_value *values, size_t count) {
+    if (shape->count != count || !shape->archetype) return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct shape_value known = shape->values[i];
+        if (values[i].component.id != known.id) return false;
+        if (UNLIKELY(values[i].size != known.column->size) && (values[i].data || values[i].size))
+            return false;
+    }
+    return true;
+}
+
+/// Checks the values, makes room, and leaves their shape in its place, if they are few enough.
+__attribute__((noinline)) static weft_status learn_shape(weft_world *world,
+                                                         const weft_value *values, size_t count) {
+    struct archetype *archetype = NULL;
+    weft_status status = weft__check_values(world, values, count, "weft_spawn");
+    if (!status) status = prepare(world, 1, values, count, &archetype);
+    if (status || count > SHAPE_VALUES) return status;
+    struct shape *const shape = shape_for(world, values, count);
+    shape->archetype = archetype;
+    shape->count = count;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t id = values[i].component.id;
+        shape->values[i] =
+            (struct shape_value){id, &archetype->columns[column_of(archetype, handle_index(id))]};
+    }
+    return WEFT_OK;
+}
+
+ALWAYS_INLINE bool has_slot(const weft_world *world) {
+    return world->alive < world->max_entities &&
+           (world->free_slot != NO_INDEX || world->records.count < world->records.capacity);
+}
+
 weft_status weft__spawn(weft_world *world, const weft_value *values, size_t value_count,
                         weft_entity *entity) {
-    struct archetype *archetype = known_archetype(world, values, value_count);
-    if (UNLIKELY(
-            !archetype || !has_room(archetype) || world->alive == world->max_entities ||
-            (world->free_slot == NO_INDEX && world->records.count == world->records.capacity))) {
-        const weft_status status = prepare(world, 1, values, value_count, &archetype);
+    const struct shape *shape =
+        values && value_count <= SHAPE_VALUES ? shape_for(world, values, value_count) : NULL;
+    if (UNLIKELY(!shape || !has_shape(shape, values, value_count) || !has_room(shape->archetype) ||
+                 !has_slot(world))) {
+        const weft_status status = learn_shape(world, values, value_count);
         if (status) return status;
+        if (!shape) return weft__spawn_many(world, 1, values, value_count, entity);
     }
+    const struct archetype *const archetype = shape->archetype;
     const struct place place = next_row(world, archetype);
     take_rows(place, 1);
     *entity = next_entity(world);
@@ -105,14 +130,9 @@ weft_status weft__spawn(weft_world *world, const weft_value *values, size_t valu
     world->clock++;
     char *const data = place.chunk->data;
     for (size_t i = 0; i < value_count; i++) {
-        const struct column column =
-            archetype->columns[column_of(archetype, handle_index(values[i].component.id))];
-        char *const to = data + column.offset + (size_t)place.row * column.size;
-        if (values[i].data) {
-            copy_value(to, values[i].data, column.size);
-        } else if (column.size) {
-            memset(to, 0, column.size);
-        }
+        const struct column *const column = shape->values[i].column;
+        store_value(data + column->offset + (size_t)place.row * column->size, values[i].data,
+                    column->size);
     }
     if (UNLIKELY(archetype->owns || archetype->watches.count)) announce(world, place);
     return WEFT_OK;
@@ -122,7 +142,7 @@ static void name_rows(weft_world *world, struct place first, uint32_t count) {
     weft_entity *const entities = entities_of(first.chunk) + first.row;
     struct record *const records = world->records.at;
     bool *const dirty_pages = world->dirty_pages.at;
-    const uint32_t place = pack_place(first.chunk->archetype, first);
+    const uint32_t place = pack_place(world, first);
     uint32_t i = 0, slot = world->free_slot;
     for (uint32_t page = NO_INDEX; i < count && slot != NO_INDEX; i++) {
         const struct record dead = records[slot];
@@ -159,7 +179,7 @@ static void fill_rows(struct place first, uint32_t count, const weft_value *valu
 
 weft_status weft__spawn_many(weft_world *world, size_t count, const weft_value *values,
                              size_t value_count, weft_entity *entities) {
-    struct archetype *archetype = known_archetype(world, values, value_count);
+    struct archetype *archetype = NULL;
     const weft_status status =
         count ? prepare(world, count, values, value_count, &archetype) : WEFT_OK;
     for (size_t done = 0; !status && done < count;) {

@@ -116,8 +116,9 @@ struct archetype {
     uint64_t signature;          // The sum of its components' keys.
     uint64_t born;               // The world's `archetype_epoch`.
     struct shortcut added, removed;
-    bool owns;               // Some column does.
-    bool toggled;            // Some chunk is.
+    bool owns;    // Some column does.
+    bool toggled; // Some chunk is.
+    const weft_world *world;
     uint32_t scratch;        // For whoever is compiling a plan.
     struct column columns[]; // In the order of their components' names.
 };
@@ -173,7 +174,8 @@ struct query_term {
 };
 
 struct weft_query {
-    VEC(struct match *) matches; // In the order of the archetypes' component names.
+    VEC(struct match *) matches; // In the order of their archetypes, but for the last `unsorted`.
+    uint32_t unsorted;
     uint32_t term_count, changed_count;
     uint32_t watching;
     bool include_inactive;
@@ -184,6 +186,7 @@ struct weft_query {
     uint64_t matched_epoch; // The world's `archetype_epoch` when `matches` last changed.
     struct actor *actor;    // The system that owns it, or NULL.
     uint32_t users;         // Systems that need it to stay.
+    weft_query *next_unsorted;
     weft_hook_fn *on_enter, *on_exit;
     weft_run_fn *on_restore;
     void *user;
@@ -329,6 +332,18 @@ struct lane {
     uint64_t spread_above_ns; // Cheaper work stays on this thread.
 };
 
+enum { SHAPES = 8, SHAPE_VALUES = 12 };
+
+/// A list of components that was spawned lately, checked and found in its archetype.
+struct shape {
+    struct archetype *archetype; // NULL in an unused one.
+    size_t count;
+    struct shape_value {
+        uint64_t id;
+        const struct column *column;
+    } values[SHAPE_VALUES];
+};
+
 struct firing {
     weft_query *query;
     bool enter;
@@ -351,9 +366,11 @@ struct weft_world {
     uint64_t clock; // The latest stamp. Every change advances it, watched or not.
     uint64_t bias;  // Outside stamps are clock + bias, which never goes back.
     struct registry registries[KIND_COUNT];
-    VEC(struct archetype *) archetypes; // In the order of their component names.
-    struct table archetype_table;       // By signature.
-    uint64_t archetype_epoch;           // Counts the making and freeing of archetypes.
+    VEC(struct archetype *) archetypes; // In the order of their component names, but for the
+    uint32_t unsorted;                  // last few, until sort_archetypes().
+    weft_query *unsorted_queries;
+    struct table archetype_table; // By signature.
+    uint64_t archetype_epoch;     // Counts the making and freeing of archetypes.
     VEC(weft_query *) queries;
     VEC(weft_query *) loose_queries; // Those with no necessary component.
     VEC(struct stream *) logs;
@@ -392,6 +409,7 @@ struct weft_world {
     void *snapshots; // What the next snapshot may share, which `forget_snapshots` lets go.
     void (*forget_snapshots)(weft_world *world);
 
+    struct shape shapes[SHAPES];
     weft_world_stats stats;
     weft_allocator memory;
     weft_diagnostics diagnostics;

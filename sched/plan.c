@@ -2,6 +2,7 @@
 // queries.
 #include "sched/plan.h"
 
+#include "ecs/order.h"
 #include "sched/turn.h"
 
 static bool divide(weft_sched *sched) {
@@ -75,6 +76,7 @@ const struct system *weft__plan_outdated_by(weft_sched *sched, const weft_query 
 }
 
 static bool build(weft_sched *sched) {
+    sort_archetypes(sched->world);
     weft__free_chains(sched);
     if (!divide(sched) || (!sched->linear && !weft__find_conflicts(sched))) return false;
     number_batches(sched);

@@ -6,6 +6,7 @@
 #include "ecs/archetype.h"
 #include "ecs/command.h"
 #include "ecs/hooks.h"
+#include "ecs/order.h"
 #include "ecs/stream.h"
 #include "sched/plan.h"
 #include "sched/segment.h"
@@ -41,6 +42,7 @@ static void note_fallback(weft_sched *sched, const struct system *system, const 
 
 void weft__segment_open(weft_sched *sched) {
     weft_world *const world = sched->world;
+    sort_archetypes(world);
     if (UNLIKELY(sched->plan.checked_epoch != world->archetype_epoch) && !sched->report.fell_back) {
         const weft_query *query;
         const struct system *const system = weft__plan_outdated_by(sched, &query);

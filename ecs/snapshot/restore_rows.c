@@ -175,6 +175,7 @@ static void install_records(const struct restoring *restoring) {
 void weft__install_rows(struct restoring *restoring) {
     const weft_world *const world = restoring->world;
     // Both lists are in canonical order.
+    sort_archetypes(world);
     for (uint32_t i = 0, next = 0; i < world->archetypes.count; i++) {
         struct archetype *const archetype = world->archetypes.at[i];
         const bool has_rows =
