@@ -121,11 +121,12 @@ Mail weft__room_read_mail(Room *room);
 // In room.c.
 void weft__room_free(Room *room);
 
-// In room_drive.c, for the loop thread: does whatever the room is ready for, which may free it.
-void weft__room_advance(void *room);
+// In room_drive.c, for the loop thread: does whatever the room `arg` is ready for, which may free
+// it.
+void weft__room_advance(void *arg);
 
 // In room_job.c.
-void weft__room_job(void *room);
+void weft__room_job(void *arg); ///< Takes the room.
 void weft__room_call_hook(Room *room, weft_room_fn *hook);
 
 // In checkpoint.c: the first is for the job, and the second then for the loop thread.

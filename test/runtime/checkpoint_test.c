@@ -1,0 +1,115 @@
+// Checkpoints: when they are written, what they hold, and that ticks do not wait for them.
+#include "test/runtime/rig.h"
+
+#include <unistd.h>
+
+static Sim sim;
+
+static void open_rig(void) {
+    rig_open(2);
+}
+
+static void close_rig(void) {
+    rig_close();
+    sim_close(&sim);
+}
+
+// The file holds what so many ticks leave in linear mode.
+static void check_file(const char *path, uint64_t ticks) {
+    Sim loaded, straight;
+    sim_open(&loaded, NULL, 0);
+    sim_open(&straight, NULL, 100);
+    CHECK_OK(weft_world_load(loaded.world, &(weft_load_desc){.path = path}));
+    for (uint64_t i = 0; i < ticks; i++) CHECK_OK(weft_sched_tick(straight.sched, 0.01));
+    CHECK_EQ(weft_sched_next_tick(loaded.sched), ticks);
+    CHECK_EQ(weft_world_hash(loaded.world), weft_world_hash(straight.world));
+    sim_close(&loaded);
+    sim_close(&straight);
+}
+
+RIG_TEST(checkpoint, is_written_periodically_when_asked_and_at_the_stop) {
+    const char *path = rig_path("room");
+    RIG_ADD(&sim, .checkpoint_path = path, .checkpoint_every = 4);
+    for (int i = 0; i < 3; i++) rig_pass(PERIOD);
+    CHECK(access(path, F_OK) != 0);
+    for (int i = 0; i < 6; i++) rig_pass(PERIOD);
+    CHECK(stats_of(&sim).checkpoints == 2 && stats_of(&sim).checkpoint_tick == 8);
+    check_file(path, 8);
+
+    CHECK_OK(weft_room_pause(rig.runtime, sim.room));
+    CHECK_OK(weft_room_checkpoint(rig.runtime, sim.room));
+    rig_pass(PERIOD);
+    check_file(path, 9);
+    CHECK_OK(weft_room_step(rig.runtime, sim.room));
+    rig_pass(0);
+    weft_runtime_stop(rig.runtime);
+    CHECK_OK(weft_runtime_run(rig.runtime));
+    check_file(path, 10);
+}
+
+static uv_sem_t disk;
+
+static bool copy_number(void *to, const void *from, void *user) {
+    (void)user;
+    return memcpy(to, from, 8);
+}
+
+static bool save_slowly(const void *value, const weft_sink *sink, void *user) {
+    (void)user;
+    uv_sem_wait(&disk);
+    uv_sem_post(&disk);
+    return sink->write(sink->user, value, 8);
+}
+
+static bool load_number(void *value, const void *bytes, size_t size, void *user) {
+    return size == 8 && copy_number(value, bytes, user);
+}
+
+RIG_TEST(checkpoint, a_save_that_hangs_holds_up_no_tick_and_gets_no_company) {
+    uv_sem_init(&disk, 0);
+    RIG_ADD(&sim, .checkpoint_path = rig_path("room"), .checkpoint_every = 1);
+    const weft_component slow =
+        weft_component_register(sim.world, &(weft_component_desc){.name = "Slow",
+                                                                  .size = 8,
+                                                                  .copy = copy_number,
+                                                                  .save = save_slowly,
+                                                                  .load = load_number});
+    CHECK_OK(weft_add(sim.world, sim.first, slow));
+    for (uint64_t ticks = 1; ticks <= 10; ticks++) {
+        RUN_UNTIL(sim.ticked == ticks);
+        if (ticks < 10) rig.now += PERIOD;
+        weft_runtime_wake(rig.runtime);
+    }
+    CHECK(stats_of(&sim).checkpoints == 0 && stats_of(&sim).overruns == 0);
+    uv_sem_post(&disk);
+    rig_pass(0);
+    CHECK(stats_of(&sim).checkpoints == 2 && stats_of(&sim).checkpoint_tick == 10);
+}
+
+RIG_TEST(checkpoint, that_cannot_be_written_is_counted_and_the_room_goes_on) {
+    RIG_ADD(&sim, .checkpoint_path = rig_path("no/folder"), .checkpoint_every = 2);
+    for (int i = 0; i < 5; i++) rig_pass(PERIOD);
+    const weft_room_stats stats = stats_of(&sim);
+    CHECK(stats.ticks == 5 && stats.checkpoints == 0 && stats.checkpoint_failures == 2);
+    CHECK_OK(weft_room_remove(rig.runtime, sim.room));
+    rig_pass(0);
+    CHECK_EQ(sim.removed, 1);
+    EXPECT_REPORT(WEFT_ERR_OS, "no/folder");
+}
+
+static void let_go(void *value, weft_entity entity, void *user) {
+    CHECK(value && entity && !user);
+}
+
+RIG_TEST(checkpoint, of_a_world_that_refuses_snapshots_does_not_hold_up_the_removal) {
+    RIG_ADD(&sim, .checkpoint_path = rig_path("room"), .checkpoint_every = 1);
+    const weft_component owner = weft_component_register(
+        sim.world, &(weft_component_desc){.name = "Owner", .size = 8, .on_detach = let_go});
+    CHECK_OK(weft_add(sim.world, sim.first, owner));
+    rig_pass(0);
+    CHECK_EQ(stats_of(&sim).checkpoint_failures, 1);
+    CHECK_OK(weft_room_remove(rig.runtime, sim.room));
+    rig_pass(0);
+    CHECK(sim.removed == 1 && rig.log.count == 2 && strstr(rig.log.messages[0], "Owner"));
+    recorder_clear(&rig.log);
+}

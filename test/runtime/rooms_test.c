@@ -1,0 +1,237 @@
+// Many rooms on one runtime: they equal linear mode, come and go, and do not harm each other.
+#include "perf/scenes/arena.h"
+#include "test/runtime/rig.h"
+
+#include <stdlib.h>
+
+enum { ROOMS = 3, PASSES = 30 };
+
+typedef struct Arena {
+    arena_scene scene;
+    weft_sched *sched;
+    weft_room room;
+    uint64_t trail; ///< Of the hashes after each tick.
+} Arena;
+
+static void arena_open(Arena *arena, weft_pool *pool, uint64_t seed) {
+    weft_world *world = weft_world_create(&(weft_world_desc){.chunk_size = 1024, .seed = seed});
+    *arena = (Arena){
+        .sched = weft_sched_create(world, &(weft_sched_desc){.executor = weft_pool_executor(pool),
+                                                             .linear = !pool,
+                                                             .always_spread = true})};
+    CHECK(arena_register(&arena->scene, world) && arena_add_systems(&arena->scene, arena->sched) &&
+          arena_populate(&arena->scene, 200, seed));
+}
+
+static arena_input input_for(uint64_t tick) {
+    const uint32_t action = tick < 3 ? ARENA_JOIN : tick % 2 ? ARENA_STEER : ARENA_FIRE;
+    return (arena_input){(uint32_t)(tick % 3), action, {(float)(tick % 5) - 2, 1}};
+}
+
+static void post_input(const weft_room_state *state) {
+    const arena_input input = input_for(state->tick);
+    CHECK_OK(weft_room_post(state->runtime, state->room, ((Arena *)state->user)->scene.input,
+                            &input, sizeof input));
+}
+
+static void extend_trail(const weft_room_state *state) {
+    Arena *arena = state->user;
+    arena->trail = arena->trail * 31 + weft_world_hash(arena->scene.world);
+}
+
+static void destroy_arena(const weft_room_state *state) {
+    weft_world *world = weft_sched_world(state->sched);
+    weft_sched_destroy(state->sched);
+    weft_world_destroy(world);
+}
+
+static uint64_t linear_trail(uint64_t seed, double rate, uint64_t ticks) {
+    Arena arena;
+    arena_open(&arena, NULL, seed);
+    const weft_room_state state = {.sched = arena.sched, .user = &arena};
+    for (uint64_t tick = 0; tick < ticks; tick++) {
+        const arena_input input = input_for(tick);
+        CHECK_OK(weft_emit(arena.scene.world, arena.scene.input, &input, sizeof input));
+        CHECK_OK(weft_sched_tick(arena.sched, 1 / rate));
+        extend_trail(&state);
+    }
+    destroy_arena(&state);
+    return arena.trail;
+}
+
+Test(rooms, at_their_own_rates_equal_linear_mode_at_any_worker_count) {
+    static const uint32_t workers[] = {1, 2, 7, 64};
+    uint64_t wanted[ROOMS];
+    for (unsigned i = 0; i < ROOMS; i++)
+        wanted[i] = linear_trail(i, 25 << i, (PASSES << i) / 2 + 1);
+    for (size_t run = 0; run < sizeof workers / sizeof *workers; run++) {
+        rig_open(workers[run]);
+        Arena arenas[ROOMS];
+        for (unsigned i = 0; i < ROOMS; i++) {
+            arena_open(&arenas[i], rig.pool, i);
+            arenas[i].room =
+                weft_room_add(rig.runtime, &(weft_room_desc){.sched = arenas[i].sched,
+                                                             .rate = 25 << i,
+                                                             .unstaggered = true,
+                                                             .before_tick = post_input,
+                                                             .after_tick = extend_trail,
+                                                             .on_removed = destroy_arena,
+                                                             .user = &arenas[i]});
+        }
+        rig_pass(0);
+        for (int pass = 0; pass < PASSES; pass++) rig_pass(20 * MS);
+        weft_room_stats stats;
+        CHECK_OK(weft_room_get_stats(rig.runtime, arenas[ROOMS - 1].room, &stats));
+        CHECK(stats.fallbacks >= 1 && stats.failures == 0); // The comet.
+        rig_close();
+        for (unsigned i = 0; i < ROOMS; i++)
+            cr_assert_eq(arenas[i].trail, wanted[i], "room %u at %u workers", i, workers[run]);
+    }
+}
+
+static uv_sem_t gate;
+
+static void wait_at_gate(const weft_room_state *state) {
+    (void)state;
+    uv_sem_wait(&gate);
+}
+
+Test(rooms, a_stuck_room_and_a_failing_one_do_not_stop_the_others) {
+    rig_open(2);
+    uv_sem_init(&gate, 0);
+    Sim stuck, failing, sound;
+    RIG_ADD(&stuck, .before_tick = wait_at_gate);
+    RIG_ADD(&failing, .name = "failing");
+    RIG_ADD(&sound, .name = "sound");
+    failing.fail_at = UINT64_MAX;
+    for (uint64_t ticks = 1; ticks <= 10; ticks++) {
+        RUN_UNTIL(sound.ticked == ticks && failing.ticked == ticks);
+        EXPECT_REPORT(WEFT_ERR_FAILED, "parsley");
+        if (ticks < 10) rig.now += PERIOD;
+        weft_runtime_wake(rig.runtime);
+    }
+    CHECK(stuck.ticked == 0 && stats_of(&sound).overruns == 0 && stats_of(&sound).failures == 0);
+    CHECK(stats_of(&failing).failures == 10 && failing.last.status == WEFT_ERR_FAILED);
+
+    // Its removal waits for the tick that has begun, and lets no other begin.
+    CHECK_OK(weft_room_remove(rig.runtime, stuck.room));
+    uv_run(weft_runtime_loop(rig.runtime), UV_RUN_NOWAIT);
+    CHECK_EQ(stuck.removed, 0);
+    uv_sem_post(&gate);
+    rig_pass(0);
+    CHECK(stuck.ticked == 1 && stuck.removed == 1);
+    rig_close();
+    sim_close(&stuck);
+    sim_close(&failing);
+    sim_close(&sound);
+}
+
+Test(rooms, of_one_rate_are_spread_over_the_period) {
+    enum { COUNT = 40, SLICES = 20 };
+    static Sim sims[COUNT];
+    rig_open(2);
+    for (int i = 0; i < COUNT; i++) {
+        sim_open(&sims[i], rig.pool, 1);
+        const weft_room_desc desc = sim_room(&sims[i], (weft_room_desc){0});
+        weft_room_add(rig.runtime, &desc);
+    }
+    uint64_t before = 0;
+    for (int slice = 0; slice <= SLICES; slice++) {
+        rig_pass(slice ? PERIOD / SLICES - 1 : 0);
+        uint64_t ticks = 0;
+        for (int i = 0; i < COUNT; i++) ticks += sims[i].ticked;
+        CHECK(ticks - before <= 3);
+        before = ticks;
+    }
+    rig_close();
+    for (int i = 0; i < COUNT; i++) {
+        CHECK_EQ(sims[i].ticked, 1);
+        sim_close(&sims[i]);
+    }
+}
+
+static void add_again(const weft_room_state *state) {
+    Sim *sim = state->user;
+    const weft_room_desc desc =
+        sim_room(sim, (weft_room_desc){.name = "lobby", .unstaggered = true});
+    sim->room = weft_room_add(state->runtime, &desc);
+}
+
+Test(rooms, a_removed_rooms_name_and_world_are_free_and_its_handle_is_stale) {
+    rig_open(2);
+    Sim sim;
+    RIG_ADD(&sim, .name = "lobby", .on_removed = add_again);
+    const weft_room old = sim.room;
+    CHECK_OK(weft_room_remove(rig.runtime, old));
+    CHECK_OK(weft_room_remove(rig.runtime, old));
+    rig_pass(0);
+    CHECK(sim.room.id && sim.room.id != old.id && sim.ticked == 1);
+
+    const weft_runtime_desc desc = rig_desc();
+    weft_runtime *other = weft_runtime_create(&desc);
+    CHECK_EQ(weft_room_pause(other, sim.room), WEFT_ERR_STALE);
+    weft_runtime_destroy(other);
+    weft_room_stats stats;
+    CHECK_EQ(weft_room_get_stats(rig.runtime, old, &stats), WEFT_ERR_STALE);
+    CHECK_EQ(weft_room_post(rig.runtime, old, sim.nudges, &stats, 8), WEFT_ERR_STALE);
+    CHECK_EQ(weft_room_step(rig.runtime, old), WEFT_ERR_STALE);
+    CHECK_EQ(weft_room_remove(rig.runtime, old), WEFT_ERR_STALE);
+    EXPECT_REPORT(WEFT_ERR_STALE, "weft_room_remove");
+    rig_close();
+    sim_close(&sim);
+}
+
+enum { THREADS = 3, VISITS = 60 };
+
+static bool discard(void *user, const void *bytes, size_t size) {
+    (void)user;
+    (void)bytes;
+    return size > 0;
+}
+
+typedef struct Visit {
+    Sim sim; ///< First, so that a hook's user is both.
+    uv_sem_t ticked, left;
+} Visit;
+
+static void tell_ticked(const weft_room_state *state) {
+    uv_sem_post(&((Visit *)state->user)->ticked);
+}
+
+static void tell_left(const weft_room_state *state) {
+    sim_close(state->user);
+    uv_sem_post(&((Visit *)state->user)->left);
+}
+
+static void come_and_go(void *arg) {
+    for (int i = 0; i < VISITS; i++) {
+        Visit *visit = arg;
+        uv_sem_init(&visit->ticked, 0);
+        uv_sem_init(&visit->left, 0);
+        rig_add(&visit->sim, (weft_room_desc){.on_ticked = tell_ticked, .on_removed = tell_left});
+        CHECK_OK(weft_room_step(rig.runtime, visit->sim.room));
+        if (i % 2) uv_sem_wait(&visit->ticked);
+        CHECK_OK(weft_room_remove(rig.runtime, visit->sim.room));
+        // These race with the removal.
+        const weft_status posted = sim_post(&visit->sim, 1);
+        CHECK(posted == WEFT_OK || posted == WEFT_ERR_STALE);
+        CHECK_OK(weft_runtime_write_metrics(rig.runtime, &(weft_sink){.write = discard}));
+        uv_sem_wait(&visit->left);
+        uv_sem_destroy(&visit->ticked);
+        uv_sem_destroy(&visit->left);
+    }
+    if (++fx.n[0] == THREADS) weft_runtime_stop(rig.runtime);
+}
+
+Test(rooms, come_and_go_from_many_threads_while_the_loop_runs) {
+    rig_open(3);
+    static Visit visits[THREADS];
+    uv_thread_t threads[THREADS];
+    for (int i = 0; i < THREADS; i++) uv_thread_create(&threads[i], come_and_go, &visits[i]);
+    CHECK_OK(weft_runtime_run(rig.runtime));
+    for (int i = 0; i < THREADS; i++) uv_thread_join(&threads[i]);
+    for (size_t i = 0; i < rig.log.count && i < RECORDER_KEPT; i++)
+        CHECK_EQ(rig.log.statuses[i], WEFT_ERR_STALE);
+    recorder_clear(&rig.log);
+    rig_close();
+}

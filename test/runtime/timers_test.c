@@ -1,0 +1,34 @@
+// The heap of deadlines, against a search of all of them.
+#include "runtime/timers.h"
+
+#include <criterion/criterion.h>
+
+enum { COUNT = 200 };
+
+static Timer *earliest(Timer *all) {
+    Timer *best = NULL;
+    for (Timer *timer = all; timer < all + COUNT; timer++) {
+        if (!timer->pending) continue;
+        if (!best || timer->deadline < best->deadline ||
+            (timer->deadline == best->deadline && timer->serial < best->serial))
+            best = timer;
+    }
+    return best;
+}
+
+Test(timers, the_first_is_the_earliest_after_any_changes) {
+    static Timer all[COUNT];
+    Timers timers = {0};
+    uint64_t dice = 1;
+    for (int i = 0; i < 20000; i++) {
+        dice = dice * 6364136223846793005u + 1442695040888963407u;
+        Timer *timer = &all[(dice >> 33) % COUNT];
+        if (dice >> 62 == 0)
+            weft__timers_cancel(&timers, timer);
+        else if (dice >> 62 == 1 && timers.first)
+            weft__timers_cancel(&timers, timers.first);
+        else
+            weft__timers_set(&timers, timer, (dice >> 20) % 50);
+        if (timers.first != earliest(all)) cr_assert_fail("after %d changes", i);
+    }
+}
