@@ -43,6 +43,8 @@ if(NOT WEFT_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
   endif()
 endif()
 
+add_subdirectory(rooms)
+
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compare/CMakeLists.txt)
   add_subdirectory(compare)
   target_compile_definitions(weft-bench PRIVATE BENCH_COMPARE)

@@ -10,6 +10,7 @@ int run_main(int argc, char **argv);
 int sweep_main(int argc, char **argv);
 int replay_main(int argc, char **argv);
 int compare_main(int argc, char **argv);
+int rooms_main(int argc, char **argv);
 
 WEFT_END_C
 

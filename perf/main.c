@@ -10,6 +10,8 @@ static const struct {
 } commands[] = {
     {"run", "SCENE", "tick a scene, and print its plan, times and hash", run_main},
     {"sweep", "WORKLOAD", "time a scene or a job workload at several worker counts", sweep_main},
+    {"rooms", "", "run the example server in real time, and print its lateness, CPU and memory",
+     rooms_main},
 #ifdef BENCH_COMPARE
     {"compare", "[WORKLOAD...]", "measure Weft beside plain arrays and other libraries",
      compare_main},
