@@ -71,7 +71,8 @@ bool weft__pass_gates(struct system *system, struct lane *lane, bool latch) {
         outcome = check_input(system, lane, outcome, latch);
     if (outcome != WEFT_RAN) weft__skip(system, outcome);
     if (outcome == WEFT_SKIPPED_SHOULD_RUN && !system->alone && !system->chain &&
-        system->every <= 1 && !system->predecessors.count && !system->drop_skipped_events) {
+        system->every <= 1 && !system->predecessors.count && !system->drop_skipped_events &&
+        !has_hooks(system)) {
         system->quick = QUICK_SKIP;
     }
     return outcome == WEFT_RAN;

@@ -11,6 +11,12 @@ static inline void refresh_gates(struct system *system) {
                     system->reactive || system->actor.cursor_count || system->predecessors.count;
 }
 
+/// A quick turn resets no counts, and a hook's commands add to them outside the turn.
+static inline bool has_hooks(const struct system *system) {
+    const weft_query *const query = system->actor.query;
+    return system->actor.on_restore || (query && query->watching & WATCH_HOOKS);
+}
+
 /// With `latch` false, `.changed` is left for the caller to test, chunk by chunk.
 bool weft__pass_gates(struct system *system, struct lane *lane, bool latch);
 
@@ -81,7 +87,8 @@ ALWAYS_INLINE void perform(const weft_sched *sched, struct system *system, struc
     make_calls(&ctx, system);
     end_turn(system, &ctx);
     const bool idle = !ctx.output && !ctx.status && !ctx.passes;
-    if (idle && system->run && !system->gated && system->actor.cost_ns < SPREAD_ABOVE_NS)
+    if (idle && system->run && !system->gated && !has_hooks(system) &&
+        system->actor.cost_ns < SPREAD_ABOVE_NS)
         system->quick = QUICK_RUN;
 }
 
