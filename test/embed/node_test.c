@@ -2,6 +2,7 @@
 #include "test/support/fixture.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <string.h>
 #include <weft/graph.h>
 
@@ -311,4 +312,26 @@ SCENARIO(node, the_host_has_the_world_between_stages_and_not_between_nodes) {
     CHECK_OK(weft_sched_end(fx.sched));
     CHECK_EQ(last_tick()->fell_back, fx.workers != 0);
     CHECK(value_of(fx.e[0], fx.a) == 2 && value_of(added, fx.a) == 51);
+}
+
+static weft_status announce_and_run(weft_sched *sched, uint32_t node) {
+    fx.n[0] = 1;
+    return weft_node_run(sched, node);
+}
+
+POOL_TEST(node, a_node_that_starts_as_the_tick_ends_runs_once, 1) {
+    populate(1, ALPHA_ONLY);
+    add_writer("contested", fx.a, 0);
+    for (int tick = 1; tick <= 50; tick++) {
+        first_segment();
+        struct call late = {.function = announce_and_run};
+        fx.n[0] = 0;
+        start_call(&late);
+        while (!fx.n[0]) sched_yield();
+        const weft_status ended = weft_sched_end(fx.sched), ran = join_call(&late);
+        CHECK(ended == WEFT_OK || (ended == WEFT_ERR_ORDER && ran == WEFT_OK));
+        if (ended) CHECK_OK(weft_sched_end(fx.sched));
+        if (ended || ran) CHECK_REPORTED(WEFT_ERR_ORDER, "node");
+        CHECK_EQ(value_of(fx.e[0], fx.a), tick);
+    }
 }
