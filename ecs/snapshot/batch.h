@@ -108,6 +108,12 @@ void weft__commit_install(struct commit *commit);
 /// Follows weft__commit_prepare(), whatever came of it.
 void weft__commit_end(struct commit *commit);
 
+/// locate(), for an entity that is known to be alive.
+static inline struct place place_of(const weft_world *world, weft_entity entity) {
+    const uint32_t place = world->records.at[(uint32_t)entity].place;
+    return (struct place){&world->chunks.at[place >> ROW_BITS], place % WEFT_MAX_CHUNK_ROWS};
+}
+
 bool weft__is_dying(const struct commit *commit, weft_entity entity);
 
 /// Part of preparing, once the rows are reserved (tag_room.c).

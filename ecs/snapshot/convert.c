@@ -137,7 +137,7 @@ void weft__get_values(struct decoder *decoder, const struct definition *definiti
     const char *from = definition->form == FORM_SAVED
                            ? NULL
                            : weft__get_bytes(decoder, count * definition->least_size);
-    if (definition->direct) {
+    if (from && definition->direct) {
         copy_value(to, from, count * type->size);
         return;
     }

@@ -5,7 +5,8 @@
 enum { LONGEST_WRITE = 1 << 18 };
 
 static void emit(struct encoder *encoder, const void *bytes, size_t size) {
-    if (encoder->status || !size || encoder->sink.write(encoder->sink.user, bytes, size)) return;
+    const weft_sink sink = encoder->sink;
+    if (encoder->status || !sink.write || !size || sink.write(sink.user, bytes, size)) return;
     // A sink with no `call` reports its own failures.
     encoder->status = encoder->call ? weft__fail(encoder->twin, WEFT_ERR_FAILED,
                                                  "the sink of %s refused its bytes", encoder->call)
@@ -143,7 +144,7 @@ static void put_saved(struct encoder *encoder, const struct type *type, const ch
                                      type->named.name);
     }
     weft__put_number(encoder, encoder->saved.count);
-    weft__put_bytes(encoder, encoder->saved.at, encoder->saved.count);
+    if (encoder->saved.count) weft__put_bytes(encoder, encoder->saved.at, encoder->saved.count);
 }
 
 /// Whether a value's bytes are just what would be written.

@@ -27,7 +27,8 @@ static struct place widen_row(weft_world *world, const struct draft *draft, stru
     const struct place to = add_row(world, draft);
     const struct archetype *const source = from.chunk->archetype;
     for (uint32_t i = 0; i < source->column_count; i++) {
-        copy_value(raw_value(to, source->columns[i].component), value_at(from.chunk, i, from.row),
+        const uint32_t column = column_of(draft->target, source->columns[i].component);
+        copy_value(value_at(to.chunk, column, to.row), value_at(from.chunk, i, from.row),
                    source->columns[i].size);
     }
     move_extras(world, to, from);
@@ -63,9 +64,9 @@ static void install_draft(weft_world *world, const struct draft *draft) {
     const weft_entity entity = draft->entity;
     for (const struct part *part = draft->parts; part && !draft->spawns; part = part->next) {
         if (part->change != REMOVE_VALUE) continue;
-        (void)weft__remove(world, entity, locate(world, entity), part->component);
+        (void)weft__remove(world, entity, place_of(world, entity), part->component);
     }
-    struct place place = draft->spawns ? spawn_row(world, draft) : locate(world, entity);
+    struct place place = draft->spawns ? spawn_row(world, draft) : place_of(world, entity);
     const struct archetype *const had = draft->spawns ? NULL : place.chunk->archetype;
     if (had && had != draft->target) place = widen_row(world, draft, place);
     world->clock++;

@@ -41,7 +41,7 @@ static struct record *claim(const struct parsing *parsing, weft_entity entity, b
                  "an entity id is impossible, or repeated")) {
         return NULL;
     }
-    *record = (struct record){generation, place};
+    if (record) *record = (struct record){generation, place};
     return record;
 }
 
@@ -107,25 +107,35 @@ static void get_marks(const struct parsing *parsing, struct group group) {
     }
 }
 
+struct columns {
+    uint32_t count;
+    size_t row_size; // The least that a row takes in the input.
+    const struct definition *at[WEFT_MAX_ENTITY_COMPONENTS];
+};
+
 /// Reads a group's components, and leaves their archetype in `previous`.
-static void get_shape(struct parsing *parsing, const struct definition **columns) {
+static bool get_shape(struct parsing *parsing, struct columns *columns) {
     struct decoder *const decoder = parsing->decoder;
     const struct component *components[WEFT_MAX_ENTITY_COMPONENTS];
     const uint32_t count = get_count(decoder, WEFT_MAX_ENTITY_COMPONENTS, 1);
     for (uint32_t i = 0; i < count; i++) {
-        if (!(columns[i] = weft__get_reference(decoder, KIND_COMPONENT))) return;
-        components[i] = (const struct component *)columns[i]->type;
-        require(decoder, !i || strcmp(columns[i - 1]->name, columns[i]->name) < 0,
+        if (!(columns->at[i] = weft__get_reference(decoder, KIND_COMPONENT))) return false;
+        components[i] = (const struct component *)columns->at[i]->type;
+        columns->count++;
+        columns->row_size += columns->at[i]->least_size;
+        require(decoder, !i || strcmp(columns->at[i - 1]->name, columns->at[i]->name) < 0,
                 "components are out of order");
     }
     struct archetype *shape = NULL;
-    if (decoder->status) return;
-    if ((decoder->status = weft__archetype_of(parsing->twin, components, count, &shape))) return;
+    if (!decoder->status)
+        decoder->status = weft__archetype_of(parsing->twin, components, count, &shape);
+    if (!shape) return false;
     require(decoder,
             !parsing->previous ||
                 weft__archetype_compare(parsing->twin, parsing->previous, shape) < 0,
             "archetypes are out of order");
     parsing->previous = shape;
+    return !decoder->status;
 }
 
 static void get_entities(const struct parsing *parsing, struct group *group) {
@@ -158,26 +168,23 @@ static void get_entities(const struct parsing *parsing, struct group *group) {
 static void get_group(struct parsing *parsing) {
     weft_snapshot *const snapshot = parsing->snapshot;
     struct decoder *const decoder = parsing->decoder;
-    const struct definition *columns[WEFT_MAX_ENTITY_COMPONENTS];
-    get_shape(parsing, columns);
-    if (decoder->status) return;
-    const uint32_t column_count = parsing->previous->column_count;
-    size_t row_size = sizeof(weft_entity);
-    for (uint32_t i = 0; i < column_count; i++) row_size += columns[i]->least_size;
-    struct group group = {.first = snapshot->order.count,
-                          .rows = get_count(decoder, snapshot->alive - parsing->rows, row_size)};
+    struct columns columns = {.row_size = sizeof(weft_entity)};
+    if (!get_shape(parsing, &columns)) return;
+    struct group group = {
+        .first = snapshot->order.count,
+        .rows = get_count(decoder, snapshot->alive - parsing->rows, columns.row_size)};
     require(decoder, group.rows, "an archetype is empty");
     parsing->rows += group.rows;
     get_entities(parsing, &group);
     if (!require_memory(decoder, VEC_PUSH(&parsing->twin->memory, snapshot->groups, group))) return;
-    for (uint32_t column = 0; column < column_count; column++) {
+    for (uint32_t column = 0; column < columns.count; column++) {
         for (uint32_t i = 0; i < group.chunk_count; i++) {
             struct frozen *const frozen = frozen_at(snapshot, group.first + i);
-            weft__get_values(decoder, columns[column], value_at(&frozen->chunk, column, 0),
+            weft__get_values(decoder, columns.at[column], value_at(&frozen->chunk, column, 0),
                              frozen->chunk.count, &frozen->held);
         }
     }
-    for (uint32_t column = 0; column <= column_count; column++) {
+    for (uint32_t column = 0; column <= columns.count; column++) {
         get_bitmap(parsing, group, (struct bitmap){BITMAP_MASK, column});
     }
     get_tags(parsing, group);

@@ -173,13 +173,13 @@ static weft_status route(struct commit *commit) {
         draft->target = NULL;
         if (draft->despawns || weft__is_dying(commit, draft->entity)) continue;
         if (!draft->spawns) {
-            draft->target = locate(world, draft->entity).chunk->archetype;
+            draft->target = place_of(world, draft->entity).chunk->archetype;
             status = route_removals(commit, draft);
         }
         if (!status) status = route_additions(commit, draft);
     }
     for (uint32_t i = 0; !status && i < commit->deaths.count; i++) {
-        struct archetype *const archetype = locate(world, commit->deaths.at[i]).chunk->archetype;
+        struct archetype *const archetype = place_of(world, commit->deaths.at[i]).chunk->archetype;
         bool noted = count_move(commit, archetype, NULL);
         for (uint32_t column = 0; noted && column < archetype->column_count; column++) {
             noted =
@@ -213,7 +213,9 @@ static weft_status stage_farewells(struct commit *commit) {
         const struct type *const type = farewell.log->type;
         const uint64_t number = farewell.log->end + commit->logged.at[type->named.index];
         char *const copy = stream_value(farewell.log, number);
-        const char *const value = raw_value(locate(world, farewell.entity), type->named.index);
+        const struct place place = place_of(world, farewell.entity);
+        const char *const value =
+            value_at(place.chunk, column_of(place.chunk->archetype, type->named.index), place.row);
         if (!type->desc.copy) {
             memcpy(copy, value, type->size);
         } else if (!type->desc.copy(copy, value, type->desc.user)) {

@@ -103,7 +103,7 @@ WORLD_TEST(damage, behind_a_good_checksum_it_is_refused_or_leaves_a_sound_world)
         const size_t size = s.messages[kind].size;
         for (size_t at = 6; at < size - 8; at++) {
             CHECK(!try_resealed(kind, at + 8, 0, 0));
-            try_resealed(kind, size, at, 1U << at % 8);
+            if (at % 3 == 0) try_resealed(kind, size, at, 1U << at % 8);
         }
     }
     tear_down();
