@@ -1,4 +1,8 @@
 // What every layer shares: the version, statuses, allocators, diagnostics and profiler hooks.
+//
+// A call that takes a descriptor copies it, strings included; zero is each member's default. What
+// a `user` points to stays the caller's, and must outlive its callbacks. A `_sized` function is the
+// exported form of the inline call beside it: pass it the descriptor's size when binding Weft.
 #ifndef WEFT_BASE_H
 #define WEFT_BASE_H
 
@@ -25,21 +29,22 @@ WEFT_BEGIN_C
 /// The most workers that a pool or an executor may have.
 #define WEFT_MAX_WORKERS 1024
 
-/// Why a call failed. A failed call changes nothing, and tells its owner's diagnostic callback.
-/// New statuses are added at the end.
+/// Why a call failed. A failed call tells its owner's diagnostic callback, and changes nothing
+/// unless its declaration says so. One that returns no status gives NULL, 0 or false. New statuses
+/// are added at the end.
 typedef enum weft_status {
     WEFT_OK = 0,
     WEFT_ERR_INVALID,   ///< A null or malformed argument or descriptor.
     WEFT_ERR_NO_MEMORY, ///< The allocator refused, or no stack was left.
     WEFT_ERR_LIMIT,     ///< One of the stated limits was passed.
-    WEFT_ERR_STALE,     ///< The entity is dead, or the system was removed.
+    WEFT_ERR_STALE,     ///< The entity is dead, or the system or room was removed.
     WEFT_ERR_FOREIGN,   ///< The handle belongs to another world or scheduler.
     WEFT_ERR_SIZE,      ///< A value's size is not the registered one.
     WEFT_ERR_ABSENT,    ///< The entity lacks the component.
     WEFT_ERR_DUPLICATE, ///< The name is taken.
     WEFT_ERR_UNKNOWN,   ///< Nothing has that name.
     WEFT_ERR_ORDER,     ///< An order against the stages, or a call made too early or twice.
-    WEFT_ERR_CYCLE,     ///< Orders form a cycle, or hooks cascade without end.
+    WEFT_ERR_CYCLE,     ///< Orders, pairs or waits form a cycle, or hooks cascade without end.
     WEFT_ERR_ACCESS,    ///< Access that was not declared, or that parallel work may not have.
     WEFT_ERR_BUSY,      ///< The object is ticking or being iterated.
     WEFT_ERR_FAILED,    ///< A system or a user's callback reported failure.
@@ -72,7 +77,8 @@ typedef struct weft_allocator {
 } weft_allocator;
 
 /// Where failures are described; all zero means a line on stderr. The message lasts for the call.
-/// The callback must not call back into the object that failed.
+/// The callback must not call back into the object that failed. It may come on any thread that uses
+/// the object, several at once.
 typedef struct weft_diagnostics {
     void (*report)(void *user, weft_status status, const char *message);
     void *user;

@@ -3,6 +3,9 @@
 // Undeclared access and bad arguments fail the system for this tick: its other views still run, but
 // its commands and events are dropped. A parallel call is a view or a range of parallel work. It
 // may write only its own rows, and may not read by id what its pass writes.
+//
+// A ctx lasts for the call that got it, on that call's thread, and is never NULL: that is not
+// checked. A `size` is that of the registered type, and is checked; the macros supply it.
 #ifndef WEFT_CTX_H
 #define WEFT_CTX_H
 
@@ -11,9 +14,10 @@
 
 WEFT_BEGIN_C
 
+/// The `user` of the system, pass, query or iteration that made this call.
 WEFT_API void *weft_ctx_user(const weft_ctx *ctx);
 
-/// The tick's time step.
+/// The tick's time step. This and the tick number are 0 in a ctx that belongs to no system.
 WEFT_API double weft_ctx_dt(const weft_ctx *ctx);
 
 /// The sum of the time steps since the system last ran, this tick's included.
@@ -53,7 +57,8 @@ WEFT_API void *weft_ctx_edit_resource(weft_ctx *ctx, weft_resource resource, siz
 #define WEFT_CTX_EDIT_RESOURCE(ctx, Type, resource)                                                \
     ((Type *)weft_ctx_edit_resource(ctx, resource, sizeof(Type)))
 
-// By id, under world-wide access in `.access`. These act as their namesakes in entity.h.
+// By id, under world-wide access in `.access`. These act as their namesakes in entity.h. A
+// query's terms do not count here, even for its own rows.
 
 WEFT_API const void *weft_ctx_get(weft_ctx *ctx, weft_entity entity, weft_component component,
                                   size_t size);
@@ -80,7 +85,7 @@ WEFT_API uint64_t weft_ctx_stamp(weft_ctx *ctx, weft_entity entity, weft_compone
 /// The stamp that this system's writes get in this tick.
 WEFT_API uint64_t weft_ctx_now(const weft_ctx *ctx);
 
-// Under weft_reads_topology().
+// Under weft_reads_topology(). A component that is present counts, enabled or not.
 
 WEFT_API bool weft_ctx_alive(weft_ctx *ctx, weft_entity entity);
 WEFT_API bool weft_ctx_active(weft_ctx *ctx, weft_entity entity);
@@ -88,7 +93,8 @@ WEFT_API bool weft_ctx_has(weft_ctx *ctx, weft_entity entity, weft_component com
 WEFT_API bool weft_ctx_has_tag(weft_ctx *ctx, weft_entity entity, weft_tag tag);
 
 // Commands need no declaration. They apply at the end of the stage, or before a system that sets
-// `.flush`, in (plan, view, recording) order. One on a dead entity is dropped and counted.
+// `.flush`, in (plan, view, recording) order. One on a dead entity is dropped and counted. Values
+// are copied. The status is that of recording; a failure to apply is the tick's.
 
 /// Returns a pending entity, or 0. It is good for this call's later commands, also inside their
 /// values' WEFT_ENTITY fields. Anywhere else it is dead.

@@ -2,7 +2,9 @@
 //
 // Spawning, despawning, adding and removing are structural: they move rows, end the life of
 // pointers into the world, and are refused under a running iteration. Inside a membership hook
-// every change is queued as a command, and applied after the hook.
+// every change but a write through a pointer is queued as a command, and applied after the hook.
+// Changing a dead entity is WEFT_ERR_STALE. A `size` is that of the component's type, and is
+// checked; the macros supply it. A hook's failure is returned, but the change that fired it stays.
 #ifndef WEFT_ENTITY_H
 #define WEFT_ENTITY_H
 
@@ -27,7 +29,7 @@ static inline weft_value weft_zeroed(weft_component component) {
     return weft_value_of(component, NULL, 0);
 }
 
-/// Returns the new entity, or 0. A component may be given once.
+/// Returns the new entity, or 0; inside a hook, a pending one. A component may be given once.
 WEFT_API weft_entity weft_spawn(weft_world *world, const weft_value *values, size_t value_count);
 
 /// Spawns `count` entities, or none. Each value's data is an array of `count` elements of its size.
@@ -35,6 +37,7 @@ WEFT_API weft_entity weft_spawn(weft_world *world, const weft_value *values, siz
 WEFT_API weft_status weft_spawn_many(weft_world *world, size_t count, const weft_value *values,
                                      size_t value_count, weft_entity *entities);
 
+/// Also ends its pairs, and with them any sources that die with their target.
 WEFT_API weft_status weft_despawn(weft_world *world, weft_entity entity);
 
 /// Despawns in order. All must be alive at the call; those that die on the way are passed over.
@@ -42,6 +45,7 @@ WEFT_API weft_status weft_despawn(weft_world *world, weft_entity entity);
 WEFT_API weft_status weft_despawn_many(weft_world *world, const weft_entity *entities,
                                        size_t count);
 
+/// False, quietly, for 0 and for a dead or pending entity.
 WEFT_API bool weft_alive(const weft_world *world, weft_entity entity);
 
 /// Supplies or replaces the value, enables it and marks it written.
@@ -62,7 +66,8 @@ WEFT_API const void *weft_get(const weft_world *world, weft_entity entity, weft_
 WEFT_API const void *weft_get_raw(const weft_world *world, weft_entity entity,
                                   weft_component component, size_t size);
 
-/// Like weft_get(), but writable, and marks the value written.
+/// Like weft_get(), but writable, and marks the value written. Ask again after a tick or a
+/// snapshot: a later write through the old pointer goes unnoticed.
 WEFT_API void *weft_edit(weft_world *world, weft_entity entity, weft_component component,
                          size_t size);
 
@@ -88,6 +93,7 @@ WEFT_API weft_status weft_disable(weft_world *world, weft_entity entity, weft_co
 WEFT_API weft_status weft_set_active(weft_world *world, weft_entity entity, bool active);
 WEFT_API bool weft_active(const weft_world *world, weft_entity entity);
 
+/// Tags move nothing. Adding a present one or removing an absent one does nothing.
 WEFT_API weft_status weft_tag_add(weft_world *world, weft_entity entity, weft_tag tag);
 WEFT_API weft_status weft_tag_remove(weft_world *world, weft_entity entity, weft_tag tag);
 WEFT_API bool weft_has_tag(const weft_world *world, weft_entity entity, weft_tag tag);

@@ -1,4 +1,6 @@
 // Event queues and removal logs. Every reader gets every entry once, in order.
+//
+// Calls that take a world or a reader follow the thread rules in world.h. Events are copied.
 #ifndef WEFT_EVENTS_H
 #define WEFT_EVENTS_H
 
@@ -22,10 +24,12 @@ typedef struct weft_queue_desc {
 WEFT_API weft_queue weft_queue_register_sized(weft_world *world, const weft_queue_desc *desc,
                                               size_t desc_size);
 
+/// Returns a null handle if the descriptor is bad or its name is taken.
 static inline weft_queue weft_queue_register(weft_world *world, const weft_queue_desc *desc) {
     return weft_queue_register_sized(world, desc, sizeof *desc);
 }
 
+/// Registers a queue with no fields and the default capacity. WEFT_QUEUE names it after its type.
 WEFT_API weft_queue weft_queue_register_plain(weft_world *world, const char *name, size_t size,
                                               size_t alignment);
 #define WEFT_QUEUE(world, Type)                                                                    \
@@ -55,7 +59,8 @@ typedef struct weft_events {
 } weft_events;
 
 /// What has arrived since the system last ran; the same for all of its calls in a tick, and valid
-/// until it ends. Running consumes the entries, whether or not it asks for them.
+/// until it ends. Running consumes the entries, whether or not it asks for them. A refused call
+/// gives none.
 WEFT_API weft_events weft_ctx_events(weft_ctx *ctx, weft_queue queue, size_t size);
 WEFT_API weft_events weft_ctx_removed(weft_ctx *ctx, weft_component component, size_t size);
 
@@ -63,22 +68,25 @@ WEFT_API weft_events weft_ctx_removed(weft_ctx *ctx, weft_component component, s
 typedef struct weft_reader weft_reader;
 
 /// Takes weft_consumes() or weft_consumes_removed(). The reader lasts until it or its world is
-/// destroyed. Logging the removals of a component with hooks needs its `copy`.
+/// destroyed. Logging the removals of a component with hooks needs its `copy`. NULL on failure.
 WEFT_API weft_reader *weft_reader_create(weft_world *world, weft_term source);
+
+/// Refused inside a hook or an iteration. NULL is ignored.
 WEFT_API void weft_reader_destroy(weft_reader *reader);
 
 /// Consumes what has arrived. It lasts until the next tick, restore, compaction or take from the
 /// same source.
 WEFT_API weft_events weft_reader_take(weft_reader *reader, size_t size);
 
-/// The start of every ctx: where the next event for the queue that it last emitted to would go.
+/// For WEFT_EMIT alone. It is the start of every ctx: where the next event for the queue that it
+/// last emitted to would go.
 typedef struct weft_emitter {
     uint64_t queue;
     size_t size;
     char *next, *end;
 } weft_emitter;
 
-/// weft_ctx_emit(), without a call while there is room.
+/// For WEFT_EMIT alone: weft_ctx_emit(), without a call while there is room.
 static inline weft_status weft_ctx_emit_inline(weft_ctx *ctx, weft_queue queue, const void *event,
                                                size_t size) {
     weft_emitter *const emitter = (weft_emitter *)(void *)ctx;

@@ -11,7 +11,8 @@ typedef struct weft_latch {
     uint64_t opaque[8];
 } weft_latch;
 
-/// Copied by value. All zero means no threads: everything runs on the caller.
+/// Copied by value. All zero means no threads: everything runs on the caller. Give `submit` and
+/// `workers` together.
 typedef struct weft_executor {
     /// Arranges for `task(arg)` to be called exactly once: on any thread, inline, or however late,
     /// even after the scheduler is gone. Returns false if it never will be. Called from any thread
@@ -19,7 +20,8 @@ typedef struct weft_executor {
     /// are outstanding for one scheduler. A task that is never called leaks one small allocation.
     bool (*submit)(void *user, void (*task)(void *arg), void *arg);
     void *user;
-    /// How many threads may work on a tick at once, the ticking one included.
+    /// How many threads may work on a tick at once, the ticking one included. At most
+    /// WEFT_MAX_WORKERS.
     uint32_t workers;
     /// Optional, both or neither; without them a thread that waits for running work spins and
     /// yields. `wait` returns once `signal` has been called on the latch, before or after, and from

@@ -12,6 +12,7 @@ WEFT_BEGIN_C
 /// changes made inside a hook are queued, and applied after it.
 typedef void weft_hook_fn(weft_ctx *ctx, weft_entity entity);
 
+/// A function that is called once, and gets its argument from weft_ctx_user().
 typedef void weft_run_fn(weft_ctx *ctx);
 
 typedef struct weft_query_desc {
@@ -27,7 +28,8 @@ typedef struct weft_query_desc {
 WEFT_API weft_query *weft_query_create_sized(weft_world *world, const weft_query_desc *desc,
                                              size_t desc_size);
 
-/// Returns a query that lasts until it or its world is destroyed, or NULL.
+/// Returns a query that lasts until it or its world is destroyed, or NULL. Refused inside a hook or
+/// an iteration.
 static inline weft_query *weft_query_create(weft_world *world, const weft_query_desc *desc) {
     return weft_query_create_sized(world, desc, sizeof *desc);
 }
@@ -47,10 +49,12 @@ WEFT_API uint64_t weft_world_stamp(const weft_world *world);
 
 /// Like weft_query_each(), for the rows that began to match, or had a `.changed` component written,
 /// after the stamp. A stamp from before the query was made or the world was restored gives all.
+/// Refused for a system's query, and for one with no `.changed`.
 WEFT_API weft_status weft_query_each_since(const weft_query *query, uint64_t stamp,
                                            weft_each_fn *each, void *user);
 
-/// The latest stamp at which weft_query_each_since() saw the entity change; 0 if it does not match.
+/// The latest stamp at which weft_query_each_since() saw the entity change; 0 if it does not match,
+/// or the query has no `.changed`.
 WEFT_API uint64_t weft_query_stamp(const weft_query *query, weft_entity entity);
 
 /// Calls `run` with a ctx that may touch anything, then applies its commands, unless it failed.

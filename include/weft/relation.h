@@ -1,6 +1,7 @@
 // Relations: (kind, source, target) pairs with an optional payload. They make no archetypes.
 //
 // A pair ends when either of its entities dies. Lookups give pairs in the order they were made.
+// Calls that take a world follow the thread rules in world.h. Payloads are copied.
 #ifndef WEFT_RELATION_H
 #define WEFT_RELATION_H
 
@@ -20,11 +21,13 @@ WEFT_API weft_relation weft_relation_register_sized(weft_world *world,
                                                     const weft_relation_desc *desc,
                                                     size_t desc_size);
 
+/// Returns a null handle if the descriptor is bad or its name is taken.
 static inline weft_relation weft_relation_register(weft_world *world,
                                                    const weft_relation_desc *desc) {
     return weft_relation_register_sized(world, desc, sizeof *desc);
 }
 
+/// Returns a null handle, quietly, if there is none of that name.
 WEFT_API weft_relation weft_relation_find(const weft_world *world, const char *name);
 
 /// Makes the pair, or replaces its payload; NULL and 0 mean zeros. Both entities must be alive.

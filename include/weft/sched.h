@@ -25,6 +25,7 @@ enum {
 
 typedef struct weft_sched weft_sched;
 
+/// Names a system in one scheduler; an `id` of 0 is null. Once it is removed, WEFT_ERR_STALE.
 typedef struct weft_system {
     uint64_t id;
 } weft_system;
@@ -37,7 +38,9 @@ typedef struct weft_sched_desc {
     bool always_spread; ///< Offers even tiny work to other workers; for tests.
     bool time_all;      ///< Times every tick, not a sample of them.
     weft_profiler profiler;
-    const char *name; ///< Tells the schedulers of one world apart in snapshots.
+    /// Tells the schedulers of one world apart in snapshots; equal names match in order of
+    /// creation.
+    const char *name;
 } weft_sched_desc;
 
 WEFT_API weft_sched *weft_sched_create_sized(weft_world *world, const weft_sched_desc *desc,
@@ -49,7 +52,7 @@ static inline weft_sched *weft_sched_create(weft_world *world, const weft_sched_
 }
 
 /// Removes every system, in plan order. Never waits for the executor's unstarted tasks. Refused
-/// while the world ticks. NULL is ignored.
+/// while the world ticks. Remove its room first, and close its recorder. NULL is ignored.
 WEFT_API void weft_sched_destroy(weft_sched *sched);
 
 typedef struct weft_system_desc {
@@ -80,7 +83,8 @@ typedef struct weft_system_desc {
     /// Called once a tick, on any worker. It may read resources and locals, and change nothing.
     bool (*should_run)(weft_ctx *ctx);
     /// Narrows the query to rows that began to match, or had one of these written, since the
-    /// system last ran, and skips it when there are none.
+    /// system last ran, and skips it when there are none. Null handles at its end are unused
+    /// entries, so register the components first.
     weft_component changed[WEFT_MAX_TERMS];
     bool ignore_own_changes;  ///< Its writes and commands do not count for its next run.
     bool drop_skipped_events; ///< A skip consumes its events.
@@ -102,6 +106,7 @@ static inline weft_system weft_sched_add(weft_sched *sched, const weft_system_de
     return weft_sched_add_sized(sched, desc, sizeof *desc);
 }
 
+/// Fires its exits, then its `on_shutdown`, and frees its locals.
 WEFT_API weft_status weft_sched_remove(weft_sched *sched, weft_system system);
 
 /// Returns a null handle, quietly, if there is none of that name.
@@ -114,7 +119,8 @@ WEFT_API weft_status weft_sched_reload_sized(weft_sched *sched, const weft_syste
                                              size_t desc_size);
 
 /// Replaces all the functions and the `user` of the system of that name, keeping its locals and
-/// cursors. It must have the same kinds of function as before; other members are ignored.
+/// cursors. It must have the same kinds of function, and the same `reduce.size`, as before; only
+/// `on_shutdown` and `on_restore` may come or go. Other members are ignored.
 static inline weft_status weft_sched_reload(weft_sched *sched, const weft_system_desc *desc) {
     return weft_sched_reload_sized(sched, desc, sizeof *desc);
 }
@@ -126,7 +132,8 @@ WEFT_API const weft_query *weft_sched_query(const weft_sched *sched, weft_system
 /// the stages.
 WEFT_API weft_status weft_sched_compile(weft_sched *sched);
 
-/// Runs one tick, and returns its first failure in plan order. The world stays usable.
+/// Runs one tick, and returns its first failure in plan order. The world stays usable. If `dt` is
+/// not finite, or the plan does not compile, nothing runs.
 WEFT_API weft_status weft_sched_tick(weft_sched *sched, double dt);
 
 /// A tick in parts: begin, run up to the end of any stages, and end, which runs the rest. In
@@ -193,6 +200,7 @@ typedef struct weft_system_report {
     uint64_t work_ns;          ///< Summed over the workers, in the last timed tick.
 } weft_system_report;
 
+/// Counts the systems, disabled ones too.
 WEFT_API size_t weft_sched_count(const weft_sched *sched);
 
 /// Lists the systems in the order of the last compiled plan, later additions last; NULL past the

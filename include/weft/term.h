@@ -12,7 +12,7 @@ WEFT_BEGIN_C
 typedef struct weft_query weft_query;
 
 typedef enum weft_term_kind {
-    WEFT_TERM_NONE, ///< An unused entry, which ends a list.
+    WEFT_TERM_NONE, ///< An unused entry. No term may follow one.
     WEFT_TERM_READS,
     WEFT_TERM_WRITES,
     WEFT_TERM_TOGGLES,
@@ -103,10 +103,12 @@ static inline weft_term weft_any_of(weft_component component) {
     return weft_term_of(WEFT_TERM_ANY_OF, component.id);
 }
 
+/// Matches where the tag is on the entity.
 static inline weft_term weft_tagged(weft_tag tag) {
     return weft_term_of(WEFT_TERM_TAGGED, tag.id);
 }
 
+/// Matches where it is not.
 static inline weft_term weft_not_tagged(weft_tag tag) {
     return weft_term_of(WEFT_TERM_NOT_TAGGED, tag.id);
 }
@@ -128,14 +130,17 @@ static inline weft_term weft_reads_stamp(weft_component component) {
     return weft_term_of(WEFT_TERM_READS_STAMP, component.id);
 }
 
+/// Allows weft_ctx_resource().
 static inline weft_term weft_reads_resource(weft_resource resource) {
     return weft_term_of(WEFT_TERM_READS_RESOURCE, resource.id);
 }
 
+/// Also allows weft_ctx_edit_resource().
 static inline weft_term weft_writes_resource(weft_resource resource) {
     return weft_term_of(WEFT_TERM_WRITES_RESOURCE, resource.id);
 }
 
+/// Allows WEFT_EMIT. Writers of a queue do not conflict with each other.
 static inline weft_term weft_emits(weft_queue queue) {
     return weft_term_of(WEFT_TERM_EMITS, queue.id);
 }
@@ -155,6 +160,7 @@ static inline weft_term weft_consumes_removed(weft_component component) {
     return weft_term_of(WEFT_TERM_CONSUMES_REMOVED, component.id);
 }
 
+/// Allows weft_ctx_pairs_of() and weft_ctx_pass_by_depth().
 static inline weft_term weft_reads_relation(weft_relation relation) {
     return weft_term_of(WEFT_TERM_READS_RELATION, relation.id);
 }

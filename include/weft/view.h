@@ -1,7 +1,9 @@
 // Views: one chunk's matching rows, in row order. Column n belongs to term n of the query.
 //
-// A view and its columns last for the call that got it. Columns may alias. A refused call fails
-// the system and empties the view, so column pointers need no checks.
+// A view and its columns last for the call that got it, on its thread. Columns may alias. A refused
+// call fails the system and empties the view, so only an optional term's column needs a check.
+// `term` counts every term, filters too, and `row` is an `i` of WEFT_EACH_ROW. Only a type's size
+// is checked, so the wrong term goes unnoticed if its component is as large.
 #ifndef WEFT_VIEW_H
 #define WEFT_VIEW_H
 
@@ -28,6 +30,7 @@ static inline size_t weft_view_row(const weft_view *view, size_t nth) {
     return view->rows ? view->rows[nth] : nth;
 }
 
+/// The entity in a row, which is not checked.
 static inline weft_entity weft_view_entity(const weft_view *view, size_t row) {
     return view->entities[row];
 }

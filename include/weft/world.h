@@ -1,7 +1,9 @@
 // Worlds, and what is registered in them: components, tags and resources.
 //
 // A world is used by one thread at a time. While it ticks, calls that take it fail with
-// WEFT_ERR_BUSY, except from an exclusive phase or a hook; ordinary systems use their ctx.
+// WEFT_ERR_BUSY, except from an exclusive phase or a hook; ordinary systems use their ctx. Such a
+// refusal is reported at once, on the calling thread, and fails neither the system nor the tick.
+// Registering is refused inside a hook or an iteration, and nothing is ever unregistered.
 // Handles name things in one world for its lifetime. Their bits differ between worlds, so keep
 // them out of hashed or saved data.
 #ifndef WEFT_WORLD_H
@@ -65,10 +67,10 @@ typedef struct weft_world_desc {
     weft_allocator allocator;
     weft_diagnostics diagnostics; ///< Also gets the failures of the world's schedulers.
     uint64_t seed;                ///< Keys weft_ctx_random().
-    /// Bytes of components in a chunk; default 32 KiB. It decides where views begin and end, so
-    /// worlds that must agree need the same value.
+    /// Bytes of components in a chunk; default 32 KiB, at most 256 MiB. It decides where views
+    /// begin and end, so worlds that must agree need the same value.
     size_t chunk_size;
-    uint32_t max_entities;
+    uint32_t max_entities; ///< Alive at once; the default and the most is WEFT_MAX_ENTITIES.
     /// Where stamps and new slots' generations start, for testing what a long uptime does.
     uint64_t first_stamp;
     uint32_t first_generation;
@@ -81,8 +83,8 @@ static inline weft_world *weft_world_create(const weft_world_desc *desc) {
     return weft_world_create_sized(desc, sizeof *desc);
 }
 
-/// Destroys the world with its queries and readers, and detaches every value. Refused while it has
-/// a scheduler: destroy those first. NULL is ignored.
+/// Destroys the world with its queries and readers, and detaches every value. Refused inside a
+/// callback, and while it has a scheduler: destroy those first. NULL is ignored.
 WEFT_API void weft_world_destroy(weft_world *world);
 
 /// Counts the living entities, inactive ones too.
@@ -94,6 +96,7 @@ WEFT_API size_t weft_world_count(const weft_world *world);
 WEFT_API uint64_t weft_world_hash(const weft_world *world);
 
 /// Frees empty archetypes and spare memory. Systems see no difference, but plans may get shorter.
+/// Refused inside a tick or a callback.
 WEFT_API weft_status weft_world_compact(weft_world *world);
 
 typedef struct weft_world_stats {
@@ -102,7 +105,7 @@ typedef struct weft_world_stats {
     uint64_t commands_dropped; ///< Those whose entity was dead.
 } weft_world_stats;
 
-/// The result belongs to the world, and is refreshed by this call.
+/// The result belongs to the world, and is refreshed by this call. NULL on failure.
 WEFT_API const weft_world_stats *weft_world_get_stats(weft_world *world);
 
 typedef enum weft_type {
@@ -126,6 +129,7 @@ typedef struct weft_field {
     uint32_t offset, size; ///< In bytes.
 } weft_field;
 
+/// An entry of a descriptor's `.fields`: WEFT_FIELD(Position, x, WEFT_F32).
 #define WEFT_FIELD(Type, member, type)                                                             \
     { #member, type, (uint32_t)offsetof(Type, member), (uint32_t)sizeof(((Type *)0)->member) }
 
@@ -165,7 +169,8 @@ static inline weft_component weft_component_register(weft_world *world,
     return weft_component_register_sized(world, desc, sizeof *desc);
 }
 
-/// Registers a component with no fields and no hooks.
+/// Registers a component with no fields and no hooks, so the type should have no padding.
+/// WEFT_COMPONENT names it after its type.
 WEFT_API weft_component weft_component_register_plain(weft_world *world, const char *name,
                                                       size_t size, size_t alignment);
 #define WEFT_COMPONENT(world, Type)                                                                \
@@ -182,7 +187,7 @@ WEFT_API weft_component weft_component_at(const weft_world *world, size_t index)
 WEFT_API const weft_component_desc *weft_component_describe(const weft_world *world,
                                                             weft_component component);
 
-/// Interns a string: the same name always gives the same tag.
+/// Interns a copy of a string: the same name always gives the same tag. Null on failure.
 WEFT_API weft_tag weft_tag_named(weft_world *world, const char *name);
 
 /// Lists tags in the order they were first named; null past the last.
@@ -199,6 +204,7 @@ WEFT_API weft_resource weft_resource_register_sized(weft_world *world,
                                                     const weft_resource_desc *desc,
                                                     size_t desc_size);
 
+/// This and the next two act as their namesakes for components.
 static inline weft_resource weft_resource_register(weft_world *world,
                                                    const weft_resource_desc *desc) {
     return weft_resource_register_sized(world, desc, sizeof *desc);
@@ -211,7 +217,8 @@ WEFT_API weft_resource weft_resource_register_plain(weft_world *world, const cha
 
 WEFT_API weft_resource weft_resource_find(const weft_world *world, const char *name);
 
-/// Returns the resource, to read or write, or NULL on failure. It never moves.
+/// Returns the resource, to read or write, or NULL on failure. It never moves, but the pointer is
+/// under the world's thread rules: systems use weft_ctx_resource().
 WEFT_API void *weft_resource_get(weft_world *world, weft_resource resource, size_t size);
 #define WEFT_RESOURCE_GET(world, Type, resource)                                                   \
     ((Type *)weft_resource_get(world, resource, sizeof(Type)))
