@@ -31,6 +31,10 @@ function(weft_add_example source)
 
   weft_add_program(${name} ${source})
   target_link_libraries(${name} PRIVATE ${host})
+  if(name STREQUAL "tbb_flow_graph" AND WEFT_SANITIZE STREQUAL "address")
+    # The flow graph's headers cast each task after destroying it. Weft has no virtual tables.
+    target_compile_options(${name} PRIVATE -fno-sanitize=vptr)
+  endif()
   add_test(NAME example-${name} COMMAND ${PROJECT_SOURCE_DIR}/test/checks/prints
            ${CMAKE_CURRENT_SOURCE_DIR}/${name}.out ${CMAKE_CROSSCOMPILING_EMULATOR}
            $<TARGET_FILE:${name}>)
