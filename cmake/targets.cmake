@@ -17,10 +17,6 @@ endfunction()
 # weft_add_layer(LAYER SOURCE...): the library weft::LAYER, which exports only what WEFT_API marks.
 function(weft_add_layer layer)
   set(target weft_${layer})
-  if(NOT ARGN)
-    file(CONFIGURE OUTPUT empty.c CONTENT "typedef int weft_empty;\n")
-    set(ARGN ${CMAKE_CURRENT_BINARY_DIR}/empty.c)
-  endif()
   add_library(${target} ${ARGN})
   weft_publish(${layer})
   set_target_properties(${target} PROPERTIES

@@ -48,10 +48,7 @@ weft_queue weft_queue_at(const weft_world *world, size_t index) {
 }
 
 const weft_component_desc *weft_queue_describe(const weft_world *world, weft_queue queue) {
-    if (world && is_handle(world, KIND_QUEUE, queue.id))
-        return &queue_stream(world, handle_index(queue.id))->type->desc;
-    weft__bad_handle(world, KIND_QUEUE, queue.id, __func__);
-    return NULL;
+    return weft__describe(world, KIND_QUEUE, queue.id, __func__);
 }
 
 size_t weft_queue_depth(const weft_world *world, weft_queue queue) {

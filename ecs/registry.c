@@ -161,6 +161,14 @@ uint64_t weft__handle_at(const weft_world *world, enum kind kind, size_t index, 
     return world->registries[kind].base + index;
 }
 
+const weft_component_desc *weft__describe(const weft_world *world, enum kind kind, uint64_t id,
+                                          const char *call) {
+    if (world && is_handle(world, kind, id))
+        return &((struct type *)named_at(world, kind, handle_index(id)))->desc;
+    weft__bad_handle(world, kind, id, call);
+    return NULL;
+}
+
 weft_component_desc weft__plain_desc(const char *name, size_t size, size_t alignment,
                                      const weft_field fields[WEFT_MAX_FIELDS]) {
     weft_component_desc desc = {.name = name, .size = size, .alignment = alignment};
@@ -262,11 +270,7 @@ weft_component weft_component_at(const weft_world *world, size_t index) {
 
 const weft_component_desc *weft_component_describe(const weft_world *world,
                                                    weft_component component) {
-    if (world && is_handle(world, KIND_COMPONENT, component.id)) {
-        return &component_at(world, handle_index(component.id))->type.desc;
-    }
-    weft__bad_handle(world, KIND_COMPONENT, component.id, __func__);
-    return NULL;
+    return weft__describe(world, KIND_COMPONENT, component.id, __func__);
 }
 
 weft_tag weft_tag_named(weft_world *world, const char *name) {
@@ -311,6 +315,14 @@ weft_resource weft_resource_register_plain(weft_world *world, const char *name, 
 
 weft_resource weft_resource_find(const weft_world *world, const char *name) {
     return (weft_resource){weft__find(world, KIND_RESOURCE, name, __func__)};
+}
+
+weft_resource weft_resource_at(const weft_world *world, size_t index) {
+    return (weft_resource){weft__handle_at(world, KIND_RESOURCE, index, __func__)};
+}
+
+const weft_resource_desc *weft_resource_describe(const weft_world *world, weft_resource resource) {
+    return weft__describe(world, KIND_RESOURCE, resource.id, __func__);
 }
 
 void *weft_resource_get(weft_world *world, weft_resource resource, size_t size) {

@@ -204,9 +204,10 @@ weft_status weft_sched_set_enabled(weft_sched *sched, weft_system handle, bool e
 
 static bool has_same_functions(const struct system *system, const weft_system_desc *desc) {
     const weft_query *const query = system->actor.query;
-    return !system->each == !desc->each && !system->run == !desc->run &&
-           !system->should_run == !desc->should_run && system->reduce.size == desc->reduce.size &&
-           !system->reduce.fold == !desc->reduce.fold &&
+    return !system->on_shutdown == !desc->on_shutdown &&
+           !system->actor.on_restore == !desc->on_restore && !system->each == !desc->each &&
+           !system->run == !desc->run && !system->should_run == !desc->should_run &&
+           system->reduce.size == desc->reduce.size && !system->reduce.fold == !desc->reduce.fold &&
            !system->reduce.finish == !desc->reduce.finish &&
            !(query && query->on_enter) == !desc->on_enter &&
            !(query && query->on_exit) == !desc->on_exit;

@@ -119,8 +119,8 @@ WEFT_API weft_status weft_sched_reload_sized(weft_sched *sched, const weft_syste
                                              size_t desc_size);
 
 /// Replaces all the functions and the `user` of the system of that name, keeping its locals and
-/// cursors. It must have the same kinds of function, and the same `reduce.size`, as before; only
-/// `on_shutdown` and `on_restore` may come or go. Other members are ignored.
+/// cursors. It must have the same kinds of function, and the same `reduce.size`, as before,
+/// `on_init` aside. Other members are ignored.
 static inline weft_status weft_sched_reload(weft_sched *sched, const weft_system_desc *desc) {
     return weft_sched_reload_sized(sched, desc, sizeof *desc);
 }

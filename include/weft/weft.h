@@ -7,9 +7,9 @@
 #include <weft/base.h>
 #include <weft/ecs.h>
 #include <weft/executor.h>
+#include <weft/graph.h>
 #include <weft/jobs.h>
 #include <weft/metrics.h>
-#include <weft/graph.h>
 #include <weft/plan.h>
 #include <weft/replay.h>
 #include <weft/runtime.h>

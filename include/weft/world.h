@@ -216,6 +216,9 @@ WEFT_API weft_resource weft_resource_register_plain(weft_world *world, const cha
     weft_resource_register_plain(world, #Type, sizeof(Type), WEFT_ALIGNOF(Type))
 
 WEFT_API weft_resource weft_resource_find(const weft_world *world, const char *name);
+WEFT_API weft_resource weft_resource_at(const weft_world *world, size_t index);
+WEFT_API const weft_resource_desc *weft_resource_describe(const weft_world *world,
+                                                          weft_resource resource);
 
 /// Returns the resource, to read or write, or NULL on failure. It never moves, but the pointer is
 /// under the world's thread rules: systems use weft_ctx_resource().

@@ -143,6 +143,16 @@ SCENARIO(tools, an_editor_lists_types_and_entities) {
     for (size_t i = 0; (tag = weft_tag_at(fx.world, i)).id; i++)
         trace("%s", weft_tag_name(fx.world, tag));
     CHECK_TRACE("hot cold");
+    const weft_resource resource = WEFT_RESOURCE(fx.world, Pose);
+    size_t resources = 0;
+    while (weft_resource_at(fx.world, resources).id) resources++;
+    cr_assert_eq(weft_resource_at(fx.world, resources - 1).id, resource.id);
+    cr_assert_eq(weft_resource_describe(fx.world, resource)->size, sizeof(Pose));
+    const weft_queue queue = WEFT_QUEUE(fx.world, Pose);
+    size_t queues = 0;
+    while (weft_queue_at(fx.world, queues).id) queues++;
+    cr_assert_eq(weft_queue_at(fx.world, queues - 1).id, queue.id);
+    cr_assert_str_eq(weft_queue_describe(fx.world, queue)->name, "Pose");
 
     const weft_entity entity = SPAWN(weft_zeroed(fx.red), weft_zeroed(pose), INT(fx.b, 1));
     CHECK_OK(weft_disable(fx.world, entity, pose));
