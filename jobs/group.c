@@ -109,7 +109,7 @@ NOINLINE weft_status weft_pool_wait(weft_pool *pool, weft_group *shell) {
         int saved_errno = *worker->errno_address;
         if (UNLIKELY(frame.job.root != worker->frame->job.root))
             weft__job_adopt(worker, &frame.job);
-        bool done = run_jobs(worker, &frame, group, UINT64_MAX);
+        bool done = run_jobs(worker, &frame, group, TURNS);
         *worker->errno_address = saved_errno;
         if (LIKELY(done)) return WEFT_OK;
     }

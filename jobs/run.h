@@ -7,6 +7,9 @@
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
 
+// After this many turns of one kind of work, another kind goes first, so that none starves.
+enum { TURNS = 64 };
+
 /// Not the address of a local, which AddressSanitizer may keep off the stack.
 #define STACK_HERE() ((uintptr_t)__builtin_frame_address(0))
 

@@ -5,11 +5,7 @@
 
 #include <errno.h>
 
-enum {
-    SPARE_FIBERS = 8,
-    // After this many turns of one kind of work, another kind goes first, so that none starves.
-    TURNS = 64,
-};
+enum { SPARE_FIBERS = 8 };
 
 _Thread_local Worker *weft__current;
 const Frame weft__no_frame = {0};

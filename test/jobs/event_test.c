@@ -156,3 +156,40 @@ Test(event, fibers_that_wake_each_other_do_not_starve_a_job) {
     cr_assert_eq(stop, 1);
     close_pool();
 }
+
+typedef struct Poll {
+    weft_job_event go;
+    weft_group polls;
+    atomic_int answered;
+    int rounds;
+} Poll;
+
+enum { MOST_POLLS = 10000 };
+
+static void reply(void *arg) {
+    Poll *poll = arg;
+    await_event(&poll->go);
+    poll->answered = 1;
+}
+
+static void poll_again(void *arg) {
+    Poll *poll = arg;
+    set_event(&poll->go);
+    if (!poll->answered && ++poll->rounds < MOST_POLLS)
+        weft_pool_submit(pool, &poll->polls, poll_again, poll);
+}
+
+static void poll_for_answer(void *arg) {
+    Poll *poll = arg;
+    weft_pool_submit(pool, &poll->polls, poll_again, poll);
+    weft_pool_wait(pool, &poll->polls);
+}
+
+Test(event, woken_job_resumes_although_a_group_keeps_refilling_its_thread) {
+    static Poll poll;
+    open_pool((weft_pool_desc){.workers = 1});
+    weft_pool_detach(pool, NULL, reply, &poll);
+    weft_pool_detach(pool, NULL, poll_for_answer, &poll);
+    close_pool();
+    cr_assert_lt(poll.rounds, MOST_POLLS);
+}
