@@ -64,13 +64,29 @@ static Worker *lease_empty(const Crew *crew) {
     return NULL;
 }
 
+// Another thread may hold it for a moment, in search of an empty lane or a stack. Detached jobs
+// must queue behind the earlier ones, so they wait that out.
+static bool lease_again(Worker *lane, uintptr_t tenant) {
+    while (RELAXED(&lane->tenant) == tenant) {
+        if (lane_try_lease(lane)) {
+            if (RELAXED(&lane->tenant) == tenant) return true;
+            lane_release(lane); // It has changed hands, and its new tenant may be waiting for it.
+        } else if (tenant & DETACHED_TENANT) {
+            weft__os_yield();
+        } else {
+            break;
+        }
+    }
+    return false;
+}
+
 // A thread gets its last lane back, so that it finds the jobs that it left there. An empty lane is
 // anybody's, so threads that have ended leave nothing behind.
 Worker *weft__lane_lease(Crew *crew, bool detached) {
     uintptr_t tenant = (uintptr_t)thread_identity() | (detached ? DETACHED_TENANT : 0);
     Worker *head = atomic_load(&crew->lanes), *lane;
     for (lane = head; lane; lane = lane->next_lane)
-        if (RELAXED(&lane->tenant) == tenant && lane_try_lease(lane)) return lane;
+        if (lease_again(lane, tenant)) return lane;
     lane = lease_empty(crew);
     if (!lane) lane = add_lane(crew);
     for (Worker *other = head; !lane && other; other = other->next_lane)

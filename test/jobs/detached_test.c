@@ -1,6 +1,8 @@
 // Work that nobody waits for: detached and background jobs, completions, and the executor's tasks.
 #include "test/jobs/support.h"
 
+#include "jobs/pool.h"
+
 #include <stdlib.h>
 
 POOL_SUITE(detached);
@@ -210,4 +212,28 @@ Test(detached, job_cannot_destroy_its_pool) {
     assert_heard(WEFT_ERR_BUSY, "its own pool");
     cr_assert_eq(fib(10), 55);
     close_pool();
+}
+
+static void *look_into_lane(void *lane) {
+    for (int i = 0; i < 20; i++) weft__os_nap();
+    lane_release(lane);
+    return NULL;
+}
+
+// Another thread leases a lane for a moment when it looks for an empty one, or for a stack.
+Test(detached, jobs_keep_their_order_while_another_thread_looks_into_their_lane) {
+    int numbers[3];
+    atomic_int met = 0;
+    open_pool((weft_pool_desc){.workers = 1});
+    weft_pool_detach(pool, NULL, meet, &met);
+    spin_until(&met, 1);
+    for (int i = 0; i < 2; i++) weft_pool_detach(pool, NULL, take_a_number, &numbers[i]);
+    Worker *lane = weft__lane_lease(&pool->foreground, true);
+    pthread_t looker;
+    cr_assert_eq(pthread_create(&looker, NULL, look_into_lane, lane), 0);
+    weft_pool_detach(pool, NULL, take_a_number, &numbers[2]);
+    pthread_join(looker, NULL);
+    increment(&met);
+    close_pool();
+    cr_assert(numbers[0] == 0 && numbers[1] == 1 && numbers[2] == 2);
 }
