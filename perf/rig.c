@@ -15,8 +15,11 @@ static bool start_threads(scene_rig *rig, const rig_options *options) {
 #endif
         return rig->executor.submit || complain("oneTBB did not start");
     }
-    rig->pool = weft_pool_create(&(weft_pool_desc){
-        .workers = workers, .pin = options->pin, .profiler = weft_trace_profiler(options->trace)});
+    rig->pool =
+        weft_pool_create(&(weft_pool_desc){.workers = workers,
+                                           .pin = options->pin,
+                                           .spin_us = (int32_t)options->tuning.spin_us,
+                                           .profiler = weft_trace_profiler(options->trace)});
     rig->executor = weft_pool_executor(rig->pool);
     return rig->pool != NULL;
 }
@@ -24,7 +27,13 @@ static bool start_threads(scene_rig *rig, const rig_options *options) {
 static bool install_scene(scene_rig *rig, const rig_options *options) {
     rig->state = calloc(1, options->scene->state_size);
     if (!rig->state) return complain("out of memory");
-    rig->world = weft_world_create(&(weft_world_desc){.seed = options->shape.seed});
+    if (options->tuning.interleave) {
+        rig->numa = weft_numa_create();
+        if (!rig->numa) return complain("out of memory");
+    }
+    rig->world = weft_world_create(&(weft_world_desc){.allocator = weft_numa_allocator(rig->numa),
+                                                      .seed = options->shape.seed,
+                                                      .chunk_size = options->tuning.chunk_size});
     if (!rig->world) return false;
     const weft_sched_desc desc = {
         .executor = rig->executor,
@@ -47,6 +56,7 @@ bool rig_open(scene_rig *rig, const rig_options *options) {
 void rig_close(scene_rig *rig) {
     weft_sched_destroy(rig->sched);
     weft_world_destroy(rig->world);
+    weft_numa_destroy(rig->numa);
     weft_pool_destroy(rig->pool);
 #ifdef BENCH_TBB_HOST
     if (!rig->pool && rig->executor.submit) tbb_host_destroy(rig->executor);
@@ -71,6 +81,12 @@ void shape_flags_init(shape_flags *flags) {
                 {"--conflicts", "P",
                  "synthetic: the chance that a system reads an earlier one's result",
                  .fraction = &given->conflicts},
+                {"--chunk-size", "BYTES", "of components in a chunk; default 32768",
+                 .number = &flags->tuning.chunk_size, .min = 1, .max = 1 << 28},
+                {"--spin", "US", "how long an idle worker looks for work; default 50",
+                 .number = &flags->tuning.spin_us, .min = 1, .max = INT32_MAX},
+                {"--interleave", NULL, "spread the chunks over the NUMA nodes",
+                 .on = &flags->tuning.interleave},
             },
         .given = {.seed = 1, .conflicts = -1},
     };
@@ -88,6 +104,7 @@ bool rig_choose_scene(rig_options *options, const char *name, const shape_flags 
                                : given->conflicts >= 0 && !shape->systems ? "--conflicts"
                                                                           : NULL;
     if (unused) return complain("the scene %s does not take %s", name, unused);
+    options->tuning = flags->tuning;
     shape->seed = given->seed;
     if (given->entities) shape->entities = given->entities;
     if (given->cost) shape->cost = given->cost;

@@ -7,15 +7,23 @@
 #include <weft/jobs.h>
 #include <weft/trace.h>
 
+/// Settings for a large machine; 0 is the library's default.
+typedef struct rig_tuning {
+    uint64_t chunk_size, spin_us;
+    bool interleave;
+} rig_tuning;
+
 typedef struct rig_options {
     const scene *scene;
     scene_options shape;
     uint64_t workers; ///< 0 is the available CPUs.
     bool linear, no_chains, pin, tbb;
+    rig_tuning tuning;
     weft_trace *trace; ///< Optional; it must outlive the rig.
 } rig_options;
 
 typedef struct scene_rig {
+    weft_numa *numa;
     weft_pool *pool;
     weft_executor executor;
     weft_world *world;
@@ -29,8 +37,9 @@ void rig_close(scene_rig *rig);
 
 /// The flags that shape a scene, for a command's `more_flags`, and what they were given.
 typedef struct shape_flags {
-    flag table[6];
+    flag table[9];
     scene_options given;
+    rig_tuning tuning;
 } shape_flags;
 
 void shape_flags_init(shape_flags *flags);

@@ -114,6 +114,8 @@ SCENARIO(tools, a_bad_reload_is_refused) {
     ADD(.name = "script", .run = trace_user, .user = "kept");
     CHECK_REFUSED(RELOAD(.name = "typo", .run = new_code), WEFT_ERR_UNKNOWN, "typo");
     CHECK_REFUSED(RELOAD(.name = "script", .each = increment), WEFT_ERR_INVALID, "script");
+    CHECK_REFUSED(RELOAD(.name = "script", .run = new_code, .on_shutdown = new_code),
+                  WEFT_ERR_INVALID, "script");
     CHECK_OK(weft_sched_begin(fx.sched, 1.0));
     CHECK_EQ(RELOAD(.name = "script", .run = new_code), WEFT_ERR_BUSY);
     CHECK_OK(weft_sched_end(fx.sched));
