@@ -141,6 +141,35 @@ SCENARIO(rollback, systems_match_by_name_and_an_unmatched_one_starts_as_new) {
     weft_snapshot_release(snapshot);
 }
 
+WORLD_TEST(rollback, each_scheduler_gets_its_own_tick_back) {
+    weft_sched *const slow = weft_sched_create(fx.world, &(weft_sched_desc){.name = "slow"});
+    TICK(3);
+    CHECK_OK(weft_sched_tick(slow, 1));
+    weft_snapshot *const snapshot = take(fx.world);
+    weft_sched *const late = weft_sched_create(fx.world, &(weft_sched_desc){.name = "late"});
+    TICK(1);
+    CHECK_OK(weft_sched_tick(slow, 1));
+    CHECK_OK(weft_sched_tick(late, 1));
+    CHECK_OK(weft_world_restore(fx.world, snapshot));
+    CHECK_EQ(weft_sched_next_tick(fx.sched), 3);
+    CHECK_EQ(weft_sched_next_tick(slow), 1);
+    CHECK_EQ(weft_sched_next_tick(late), 0);
+    CHECK_EQ(weft_snapshot_next_tick(snapshot, "slow"), 1);
+    weft_snapshot_release(snapshot);
+    weft_sched_destroy(slow);
+    weft_sched_destroy(late);
+}
+
+WORLD_TEST(rollback, a_removed_system_leaves_no_trace_in_shared_chunks) {
+    populate(MANY, ALPHA_ONLY);
+    const uint64_t state = state_of(fx.world);
+    add_counter("brief", 0);
+    weft_snapshot *const held = take(fx.world);
+    CHECK_OK(weft_sched_remove(fx.sched, weft_sched_find(fx.sched, "brief")));
+    CHECK(state_of(fx.world) == state);
+    weft_snapshot_release(held);
+}
+
 static void trace_restored(weft_ctx *ctx) {
     (void)ctx;
     trace("restored");
