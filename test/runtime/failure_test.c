@@ -67,6 +67,8 @@ RIG_TEST(failure, the_largest_inbox_is_accepted) {
     ACCEPTED(.inbox_capacity = WEFT_MAX_INBOX_CAPACITY, .inbox_bytes = WEFT_MAX_INBOX_BYTES);
 }
 
+// It is slow under ThreadSanitizer, and has only one thread for it to watch.
+#ifndef __SANITIZE_THREAD__
 static void destroy_world(const weft_room_state *state) {
     weft_world *world = weft_sched_world(state->sched);
     weft_sched_destroy(state->sched);
@@ -89,6 +91,7 @@ RIG_TEST(failure, a_runtime_holds_the_most_rooms_and_refuses_one_more) {
     rig_pass(0);
     ACCEPTED(.name = "one more");
 }
+#endif
 
 RIG_TEST(failure, a_label_holds_at_its_limit_and_is_refused_one_past) {
     static char label[WEFT_MAX_LABEL + 2];

@@ -33,7 +33,9 @@ const char *rig_path(const char *name) {
     static char paths[8][384];
     static unsigned next;
     if (!*rig.folder) {
-        strcpy(rig.folder, "/tmp/weft-test-XXXXXX");
+        // In memory where it can be, since the tests sync hundreds of files.
+        snprintf(rig.folder, sizeof rig.folder, "%s/weft-test-XXXXXX",
+                 access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp");
         cr_assert(mkdtemp(rig.folder));
     }
     char *path = paths[next++ % 8];

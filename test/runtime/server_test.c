@@ -45,7 +45,7 @@ static Process launch(const char *const *argv) {
     return (Process){pid, fdopen(ends[0], "r")};
 }
 
-#define LAUNCH(program, ...) launch((const char *[]){WEFT_BIN_DIR "/" program, __VA_ARGS__, NULL})
+#define LAUNCH(program, ...) launch((const char *[]){(WEFT_BIN_DIR "/" program), __VA_ARGS__, NULL})
 #define SERVE(...)                                                                                 \
     LAUNCH("weft-server", "--port", "0", "--metrics-port", "0", "--rooms", "2", "--entities",      \
            "200", "--rate", "100", __VA_ARGS__)
