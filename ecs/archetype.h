@@ -34,6 +34,9 @@ weft_status weft__chunks_reserve(weft_world *world, struct archetype *archetype,
 /// Frees the spare chunks, and shrinks an only chunk.
 void weft__chunks_trim(weft_world *world, struct archetype *archetype);
 
+/// Bytes in the block of one chunk's marks.
+size_t weft__marks_size(const struct match *match, uint32_t capacity);
+
 /// Gives a watching match marks for each of its archetype's chunks; or frees all but `keep`.
 bool weft__marks_reserve(weft_world *world, struct match *match);
 void weft__marks_trim(weft_world *world, struct match *match, uint32_t keep);

@@ -42,18 +42,39 @@ static char *data_create(weft_world *world, const struct archetype *archetype) {
     return data;
 }
 
-static size_t marks_size(const struct match *match, uint32_t capacity) {
-    const bool stamped = match->query->watching & (WATCH_SINCE | WATCH_STAMPS);
-    return words_for(capacity) * sizeof(struct word_marks) +
-           (stamped ? capacity * sizeof(uint64_t) : 0);
+/// Words in each array of a chunk's marks.
+struct marks_layout {
+    size_t words, members, word_stamps, stamps;
+};
+
+static struct marks_layout marks_layout(const struct match *match, uint32_t rows) {
+    const uint32_t watching = match->query->watching;
+    const bool stamped = watching & (WATCH_SINCE | WATCH_STAMPS);
+    const size_t words = words_for(rows);
+    return (struct marks_layout){
+        watching & WATCH_CHANGES ? words * (sizeof(struct word_marks) / sizeof(uint64_t)) : 0,
+        watching & (WATCH_HOOKS | WATCH_SINCE) ? words : 0, stamped ? words : 0,
+        stamped ? rows : 0};
+}
+
+size_t weft__marks_size(const struct match *match, uint32_t capacity) {
+    const struct marks_layout layout = marks_layout(match, capacity);
+    return (layout.words + layout.members + layout.word_stamps + layout.stamps) * sizeof(uint64_t);
 }
 
 static struct chunk_marks marks_create(weft_world *world, const struct match *match,
                                        uint32_t capacity) {
-    struct chunk_marks marks = {.words = weft__allocate_zeroed(
-                                    &world->memory, marks_size(match, capacity), sizeof(uint64_t))};
-    if (marks.words && match->query->watching & (WATCH_SINCE | WATCH_STAMPS)) {
-        marks.stamps = (uint64_t *)(marks.words + words_for(capacity));
+    const struct marks_layout layout = marks_layout(match, capacity);
+    uint64_t *const block =
+        weft__allocate_zeroed(&world->memory, weft__marks_size(match, capacity),
+                              layout.words > 8 ? sizeof(struct word_marks) : sizeof(uint64_t));
+    struct chunk_marks marks = {.block = block};
+    if (!block) return marks;
+    if (layout.words) marks.words = marks.block;
+    if (layout.members) marks.members = block + layout.words;
+    if (layout.stamps) {
+        marks.word_stamps = block + layout.words + layout.members;
+        marks.stamps = marks.word_stamps + layout.word_stamps;
     }
     return marks;
 }
@@ -62,7 +83,7 @@ bool weft__marks_reserve(weft_world *world, struct match *match) {
     while (match->marks.count < match->archetype->chunks.count) {
         if (!VEC_ROOM(&world->memory, match->marks)) return false;
         const struct chunk_marks marks = marks_create(world, match, match->archetype->capacity);
-        if (!marks.words) return false;
+        if (!marks.block) return false;
         match->marks.at[match->marks.count++] = marks;
     }
     return true;
@@ -70,8 +91,8 @@ bool weft__marks_reserve(weft_world *world, struct match *match) {
 
 void weft__marks_trim(weft_world *world, struct match *match, uint32_t keep) {
     while (match->marks.count > keep) {
-        weft__release(&world->memory, match->marks.at[--match->marks.count].words,
-                      marks_size(match, match->archetype->capacity));
+        weft__release(&world->memory, match->marks.at[--match->marks.count].block,
+                      weft__marks_size(match, match->archetype->capacity));
     }
     if (!keep) VEC_FREE(&world->memory, match->marks);
 }
@@ -116,11 +137,12 @@ static bool stage_marks(weft_world *world, const struct archetype *archetype, ui
         struct match *match = archetype->watches.at[staged];
         if (VEC_ROOM(&world->memory, match->marks)) {
             match->marks.at[1] = marks_create(world, match, capacity);
-            if (match->marks.at[1].words) continue;
+            if (match->marks.at[1].block) continue;
         }
         while (staged--) {
             match = archetype->watches.at[staged];
-            weft__release(&world->memory, match->marks.at[1].words, marks_size(match, capacity));
+            weft__release(&world->memory, match->marks.at[1].block,
+                          weft__marks_size(match, capacity));
         }
         return false;
     }
@@ -130,16 +152,20 @@ static bool stage_marks(weft_world *world, const struct archetype *archetype, ui
 static void adopt_marks(weft_world *world, struct match *match, uint32_t rows,
                         uint32_t old_capacity) {
     struct chunk_marks *const marks = &match->marks.at[0];
-    const struct chunk_marks staged = match->marks.at[1];
-    memcpy(staged.words, marks->words, words_for(rows) * sizeof *marks->words);
-    if (staged.stamps) memcpy(staged.stamps, marks->stamps, rows * sizeof *marks->stamps);
-    weft__release(&world->memory, marks->words, marks_size(match, old_capacity));
-    marks->words = staged.words;
-    marks->stamps = staged.stamps;
+    struct chunk_marks staged = match->marks.at[1];
+    const size_t words = words_for(rows);
+    if (staged.words) memcpy(staged.words, marks->words, words * sizeof *marks->words);
+    if (staged.members) memcpy(staged.members, marks->members, words * sizeof(uint64_t));
+    if (staged.word_stamps)
+        memcpy(staged.word_stamps, marks->word_stamps, words * sizeof(uint64_t));
+    if (staged.stamps) memcpy(staged.stamps, marks->stamps, rows * sizeof(uint64_t));
     // After shrinking, the summaries must not point past the last word.
-    const uint64_t kept = rows ? rows_in_word(0, 0, words_for(rows)) : 0;
-    marks->dirty &= kept;
-    marks->latched &= kept;
+    const uint64_t kept = rows ? rows_in_word(0, 0, words) : 0;
+    staged.dirty = marks->dirty & kept;
+    staged.latched = marks->latched & kept;
+    staged.newest = marks->newest;
+    weft__release(&world->memory, marks->block, weft__marks_size(match, old_capacity));
+    *marks = staged;
 }
 
 static bool resize_only_chunk(weft_world *world, struct archetype *archetype, uint32_t capacity) {

@@ -45,7 +45,7 @@ void weft__filter_gather(struct filter *filter, const struct match *match,
 
 static uint64_t stamped_since(const struct chunk_marks *marks, size_t word, uint64_t bits,
                               uint64_t since) {
-    if (marks->words[word].newest <= since) return 0;
+    if (marks->word_stamps[word] <= since) return 0;
     uint64_t newer = 0;
     EACH_BIT(bit, bits) newer |= (uint64_t)(marks->stamps[word * 64 + bit] > since) << bit;
     return newer;

@@ -65,7 +65,7 @@ void weft__set_members(weft_query *query, bool present, bool silent) {
             struct filter filter;
             filter_init(&filter, match, chunk);
             for (uint32_t word = 0; word < match->archetype->words; word++) {
-                uint64_t *const member = &match->marks.at[index].words[word].member;
+                uint64_t *const member = &match->marks.at[index].members[word];
                 const uint64_t changed = *member ^ (present ? filter_word(&filter, word) : 0);
                 *member ^= changed;
                 if (!hook || silent) continue;
@@ -81,12 +81,12 @@ static uint64_t stale_rows(const struct chunk *chunk, size_t word) {
     uint64_t stale = 0;
     for (uint32_t i = 0; i < chunk->archetype->watches.count; i++) {
         const struct match *const match = chunk->archetype->watches.at[i];
-        const struct word_marks *const marks = &match->marks.at[chunk->index].words[word];
+        const struct chunk_marks *const marks = &match->marks.at[chunk->index];
         struct filter filter;
         filter_init(&filter, match, chunk);
         const uint64_t matching = filter_word(&filter, word);
-        stale |= marks->seen & ~matching;
-        if (match->query->watching & (WATCH_HOOKS | WATCH_SINCE)) stale |= marks->member ^ matching;
+        if (marks->words) stale |= marks->words[word].seen & ~matching;
+        if (marks->members) stale |= marks->members[word] ^ matching;
     }
     return stale;
 }

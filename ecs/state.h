@@ -135,21 +135,24 @@ struct slot {
     uint8_t rights;
 };
 
-/// What a watcher knows of 64 rows. Bits past the chunk's count are clear.
+/// What a system with `.changed` knows of 64 rows.
 struct word_marks {
-    uint64_t member;         // Matched when last reviewed; what hooks pair on.
     uint64_t seen;           // Has matched ever since the system last ran.
     uint64_t written;        // Since the system last ran.
     uint64_t fresh, touched; // The running system's changed set; valid only in latched words.
-    uint64_t newest;         // No stamp among these rows is greater.
 };
 
+/// What a watcher knows of a chunk. The arrays share one block, and are NULL where the query has no
+/// use for them. Bits past the chunk's count are clear.
 struct chunk_marks {
     uint64_t dirty;   // Words that may hold a written row, or one that matches and is not seen.
     uint64_t latched; // Words that hold some of the running system's changed set.
-    uint64_t newest;
     struct word_marks *words;
-    uint64_t *stamps; // One a row, in the same allocation, if the query keeps stamps.
+    uint64_t *members;     // Rows that matched when last reviewed; what hooks pair on.
+    uint64_t *stamps;      // One a row.
+    uint64_t *word_stamps; // No stamp in the word is greater,
+    uint64_t newest;       // nor any in the chunk.
+    void *block;
 };
 
 /// A query in one archetype.

@@ -23,14 +23,14 @@ static void stamp_rows(struct chunk_marks *marks, size_t word, uint64_t bits, ui
     // Systems that run together store the same outer stamp, and only one of them writes a
     // component's own stamps.
     EACH_BIT(bit, bits) STORE(marks->stamps[word * 64 + bit], stamp);
-    if (LOAD(marks->words[word].newest) < stamp) STORE(marks->words[word].newest, stamp);
+    if (LOAD(marks->word_stamps[word]) < stamp) STORE(marks->word_stamps[word], stamp);
     if (LOAD(marks->newest) < stamp) STORE(marks->newest, stamp);
 }
 
 void weft__watch_reset(const struct match *match, const struct chunk *chunk) {
     const weft_query *const query = match->query;
     struct chunk_marks *const marks = &match->marks.at[chunk->index];
-    memset(marks->words, 0, match->archetype->words * sizeof *marks->words);
+    memset(marks->block, 0, weft__marks_size(match, match->archetype->capacity));
     marks->dirty = marks->latched = marks->newest = 0;
     const uint64_t now =
         query->watching & WATCH_SINCE ? outer_stamp(query->world) : query->world->clock;
@@ -143,13 +143,12 @@ void weft__review(weft_world *world, struct place place, uint64_t bloom) {
         weft_query *const query = match->query;
         if (bloom != EVERY_WATCHER && !(query->test_bloom & bloom)) continue;
         struct chunk_marks *const marks = &match->marks.at[place.chunk->index];
-        struct word_marks *const bits = &marks->words[word];
         const bool matches = row_matches(match, place);
-        if (!matches) bits->seen &= ~bit;
-        if (matches && !(bits->seen & bit)) marks->dirty |= row_bit(word);
-        if (!(query->watching & (WATCH_HOOKS | WATCH_SINCE)) || matches == !!(bits->member & bit))
-            continue;
-        bits->member ^= bit;
+        if (marks->words && !matches) marks->words[word].seen &= ~bit;
+        if (marks->words && matches && !(marks->words[word].seen & bit))
+            marks->dirty |= row_bit(word);
+        if (!marks->members || matches == !!(marks->members[word] & bit)) continue;
+        marks->members[word] ^= bit;
         if (matches && marks->stamps) stamp_rows(marks, word, bit, outer_stamp(world));
         schedule(world, query, matches);
     }
@@ -158,13 +157,15 @@ void weft__review(weft_world *world, struct place place, uint64_t bloom) {
 static void copy_marks(struct chunk_marks *to, uint32_t to_row, const struct chunk_marks *from,
                        uint32_t from_row) {
     const uint64_t from_bit = row_bit(from_row), word_bit = row_bit(to_row / 64);
+    if (from->members) put_bit(&to->members[to_row / 64], to_row, bit_at(from->members, from_row));
+    if (from->stamps) stamp_rows(to, to_row / 64, row_bit(to_row), from->stamps[from_row]);
+    if (!from->words) return;
     const struct word_marks source = from->words[from_row / 64];
     struct word_marks *const target = &to->words[to_row / 64];
-    put_bit(&target->member, to_row, source.member & from_bit);
+
     put_bit(&target->seen, to_row, source.seen & from_bit);
     put_bit(&target->written, to_row, source.written & from_bit);
     if ((source.written | ~source.seen) & from_bit) to->dirty |= word_bit;
-    if (from->stamps) stamp_rows(to, to_row / 64, row_bit(to_row), from->stamps[from_row]);
     // A structural system may move the rows of its own changed set.
     if (!(from->latched & row_bit(from_row / 64))) return;
     if (!(to->latched & word_bit)) target->fresh = target->touched = 0;
@@ -181,14 +182,15 @@ void weft__marks_move(weft_world *world, struct place to, struct place from) {
     for (uint32_t i = 0, j = 0; i < source->watches.count; i++) {
         const struct match *const match = source->watches.at[i];
         const struct chunk_marks *const marks = &match->marks.at[from.chunk->index];
-        struct word_marks *const bits = &marks->words[from.row / 64];
         while (j < target_count && target->watches.at[j]->query->serial < match->query->serial) j++;
         if (j < target_count && target->watches.at[j]->query == match->query) {
             copy_marks(&target->watches.at[j]->marks.at[to.chunk->index], to.row, marks, from.row);
-        } else if (bits->member & ~keep) {
+        } else if (marks->members && bit_at(marks->members, from.row)) {
             schedule(world, match->query, false);
         }
-        bits->member &= keep;
+        if (marks->members) marks->members[from.row / 64] &= keep;
+        if (!marks->words) continue;
+        struct word_marks *const bits = &marks->words[from.row / 64];
         bits->seen &= keep;
         bits->written &= keep;
         bits->fresh &= keep;

@@ -139,5 +139,9 @@ int run_main(int argc, char **argv) {
     if (parsed.stop) return parsed.status;
     if (!rig_choose_scene(&request.rig, parsed.operands[0], &shape)) return EXIT_USAGE;
     if (!choose_executor(&request.rig, executor)) return EXIT_USAGE;
+    if (request.record && request.rig.tuning.chunk_size) {
+        complain("replay uses the default chunk size, so --record cannot go with --chunk-size");
+        return EXIT_USAGE;
+    }
     return run(&request) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

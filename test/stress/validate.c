@@ -134,14 +134,16 @@ static const char *marks_flaw(const struct match *match, const struct chunk *chu
                               uint64_t matching) {
     const uint32_t watching = match->query->watching;
     const struct chunk_marks *const marks = &match->marks.at[chunk->index];
-    const struct word_marks *const bits = &marks->words[word];
-    REQUIRE(!((bits->member | bits->seen | bits->written) & ~live_rows(chunk, word)));
-    REQUIRE(!(watching & (WATCH_HOOKS | WATCH_SINCE)) || bits->member == matching);
+    const struct word_marks *const bits =
+        marks->words ? &marks->words[word] : &(struct word_marks){0};
+    REQUIRE(!((bits->seen | bits->written) & ~live_rows(chunk, word)));
+    REQUIRE(!(watching & (WATCH_HOOKS | WATCH_SINCE)) || marks->members[word] == matching);
     REQUIRE(!(bits->seen & ~matching));
     const bool has_news = matching & (bits->written | ~bits->seen);
     REQUIRE(!(watching & WATCH_CHANGES) || !has_news || marks->dirty & row_bit(word));
     EACH_BIT(bit, marks->stamps ? matching : 0) {
-        REQUIRE(marks->stamps[word * 64 + bit] <= bits->newest && bits->newest <= marks->newest);
+        REQUIRE(marks->stamps[word * 64 + bit] <= marks->word_stamps[word]);
+        REQUIRE(marks->word_stamps[word] <= marks->newest);
     }
     return NULL;
 }
