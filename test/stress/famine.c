@@ -27,6 +27,7 @@ void call_begin(struct trial *trial) {
     trial->out_of_memory = trial->hooks_ran = trial->told_system = false;
     if (!famine) return;
     famine->calls++;
+    famine->diagnostics = 0;
     if (famine->victim) return;
     inspect(trial, true);
     journal_add(&famine->hashes, "hash", trial->world ? weft_world_hash(trial->world) : 0);
@@ -43,8 +44,8 @@ static bool judge(struct trial *trial, const char *what, weft_status status, boo
         return false;
     }
     trial->astray = true;
-    // What hooks ask for comes after the call's own change and fails by itself, which a call that
-    // returns a handle can tell only by the diagnostic.
+    // What hooks ask for comes after the call's own change and fails by itself, which adding or
+    // removing their owner tells only by the diagnostic.
     if (all_or_nothing && trial->hooks_ran) return false;
     if (!status && !trial->told_system)
         fault(trial, "%s ran out of memory, and returned no failure", what);
@@ -58,6 +59,7 @@ bool call_end(struct trial *trial, const char *what, weft_status status, bool al
     const struct famine *const famine = trial->famine;
     const bool struck = famine && famine->struck && !famine->over;
     if (!struck && trial->out_of_memory) fault(trial, "%s found no memory, though there is", what);
+    if (famine) note(trial, "diagnostics", famine->diagnostics);
     const bool again = struck && judge(trial, what, status, all_or_nothing);
     note(trial, what, status);
     return again;

@@ -196,7 +196,7 @@ static void recast(struct trial *trial, uint64_t *dice) {
         cast_system(trial, index);
     } else if (one_in(dice, role->anchored ? 20 : 2)) {
         reach(trial, REACHED_RECAST, 1);
-        ATTEMPT(trial, "remove", weft_sched_remove(sched, player->system));
+        CALL(trial, "remove", weft_sched_remove(sched, player->system));
         player->system.id = 0;
     } else {
         const bool enabled = role->disabled || one_in(dice, 2);

@@ -49,8 +49,10 @@ bool stress_compare(struct stress *stress, uint64_t seed) {
     }
     struct journal journal = {0};
     bool agreed = true;
-    for (uint32_t i = 0; agreed && i < count; i++)
+    for (uint32_t i = 0; agreed && i < count; i++) {
+        manners[i].always_spread |= stress->no_pools; // Else the clock has a say.
         agreed = trial_run(stress, &program, manners[i], &journal, NULL);
+    }
     free(journal.at);
     return agreed;
 }

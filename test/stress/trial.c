@@ -68,7 +68,12 @@ static void on_diagnostic(void *user, weft_status status, const char *message) {
     reach(trial, REACHED_VIOLATIONS, status == WEFT_ERR_ACCESS);
     uint64_t text = status;
     for (; *message; message++) text = text * 131 + (unsigned char)*message;
-    note(trial, "diagnostic", text);
+    // With no memory to hold a diagnostic until the tick's end, the world delivers it at once.
+    if (trial->famine) {
+        trial->famine->diagnostics += text;
+    } else {
+        note(trial, "diagnostic", text);
+    }
 }
 
 static void set_up(struct trial *trial) {

@@ -41,6 +41,7 @@ struct famine {
     bool paused; // While the test itself looks at the world.
     size_t asked, calls;
     bool struck, over;
+    uint64_t diagnostics;  // The sum of this call's.
     struct journal hashes; // The world's, before each call.
 };
 
