@@ -156,7 +156,8 @@ static void listen(weft_ctx *ctx) {
     for (size_t i = 0; i < hits.count; i++) fold(ctx, ((const uint64_t *)hits.values)[i]);
     fold(ctx, hits.lost);
     fold(ctx, weft_ctx_events(ctx, z->pings, 0).count);
-    fold(ctx, (uint64_t)(weft_ctx_elapsed(ctx) * 1024));
+    const double elapsed = weft_ctx_elapsed(ctx); // A fuzzed file may hold any.
+    fold(ctx, elapsed >= 0 && elapsed < 1e12 ? (uint64_t)(elapsed * 1024) : 0);
 }
 
 static void mourn(weft_ctx *ctx) {
