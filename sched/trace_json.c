@@ -38,13 +38,13 @@ static void begin_event(chrome_writer *out, const weft_trace_zone *zone, char ph
         const char *category, *detail;
     } kinds[] = {
         [WEFT_ZONE_TICK] = {"tick", "number"},
-        [WEFT_ZONE_SYSTEM] = {"system"},
+        [WEFT_ZONE_SYSTEM] = {"system", NULL},
         [WEFT_ZONE_VIEW] = {"view", "rows"},
-        [WEFT_ZONE_COMMANDS] = {"commands"},
-        [WEFT_ZONE_JOB] = {"job"},
+        [WEFT_ZONE_COMMANDS] = {"commands", NULL},
+        [WEFT_ZONE_JOB] = {"job", NULL},
         [WEFT_ZONE_STEAL] = {"steal", "victim"},
-        [WEFT_ZONE_SLEEP] = {"sleep"},
-        [WEFT_ZONE_WAIT] = {"wait"},
+        [WEFT_ZONE_SLEEP] = {"sleep", NULL},
+        [WEFT_ZONE_WAIT] = {"wait", NULL},
     };
     const size_t kind = (size_t)zone->zone.kind;
     const bool known = kind < sizeof kinds / sizeof *kinds;
