@@ -48,8 +48,8 @@ static inline weft_runtime *weft_runtime_create(const weft_runtime_desc *desc) {
 }
 
 /// Stops the runtime, runs the loop until that is complete, and frees it. For the loop thread,
-/// outside the loop's callbacks. Close your handles on the runtime's own loop first. NULL is
-/// ignored.
+/// outside the loop's callbacks. Close your handles on the runtime's own loop first; its
+/// requests are waited for. NULL is ignored.
 WEFT_API void weft_runtime_destroy(weft_runtime *runtime);
 
 /// The loop, for the application's sockets and signals.

@@ -8,6 +8,7 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -226,6 +227,22 @@ RIG_TEST(server, drops_silent_connections) {
         CHECK(!*read_to_end(lines[i]));
     }
     CHECK_EQ(stop_server(SIGTERM), 0);
+}
+
+RIG_TEST(server, keeps_descriptors_for_its_checkpoints_from_a_crowd) {
+    enum { LIMIT = 100 };
+    struct rlimit old;
+    getrlimit(RLIMIT_NOFILE, &old);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){LIMIT, old.rlim_max});
+    server = SERVE("--checkpoints", rig_path(""), "--timeout", "100000");
+    setrlimit(RLIMIT_NOFILE, &old);
+    read_ports();
+    int lines[LIMIT];
+    for (int i = 0; i < LIMIT; i++) lines[i] = dial(port);
+    read_to_end(lines[LIMIT - 1]);
+    CHECK_EQ(metric("\nweft_rooms "), 2);
+    CHECK_EQ(stop_server(SIGTERM), 0);
+    for (int i = 0; i < LIMIT - 1; i++) close(lines[i]);
 }
 
 RIG_TEST(server, refuses_a_damaged_checkpoint_and_leaves_it_alone) {

@@ -15,6 +15,7 @@ static void free_peer(uv_handle_t *socket) {
 void peer_drop(peer *gone, const char *reason) {
     if (uv_is_closing((uv_handle_t *)&gone->socket)) return;
     if (reason) fprintf(stderr, "dropped a client: %s\n", reason);
+    if (gone->watcher) *gone->watcher = NULL;
     if (gone->game) gone->game->seats[gone->seat] = NULL;
     uv_close((uv_handle_t *)&gone->socket, free_peer);
 }

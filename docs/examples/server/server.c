@@ -3,6 +3,7 @@
 
 #include <signal.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 
 const server_options server_defaults = {.host = "127.0.0.1",
                                         .port = 7400,
@@ -42,9 +43,17 @@ static void on_stopped(void *user) {
     close_handle(&self->signals[1]);
 }
 
+// Clients must not take the descriptors that checkpoints and the metrics need.
+static unsigned most_players(void) {
+    enum { MOST = 1000, KEPT = 64 };
+    struct rlimit files;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= MOST + KEPT) return MOST;
+    return files.rlim_cur > KEPT ? (unsigned)files.rlim_cur - KEPT : 1;
+}
+
 bool server_open(server *self, const server_options *options) {
     *self = (server){.options = *options,
-                     .players = {.server = self, .max_peers = 1000, .hear = game_hear},
+                     .players = {.server = self, .max_peers = most_players(), .hear = game_hear},
                      .scrapers = {.server = self, .max_peers = 8, .hear = metrics_hear}};
     signal(SIGPIPE, SIG_IGN); // A write to a vanished client is then an error, not the end.
     self->games = calloc(options->rooms, sizeof *self->games);

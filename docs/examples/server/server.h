@@ -1,5 +1,5 @@
-// An arena server. All of it runs on the loop thread, so it has no locks; only the ticks and the
-// checkpoints are elsewhere.
+// An arena server. All of it runs on the loop thread, so it has no locks; only the ticks, the
+// checkpoints and the making of the metrics are elsewhere.
 #ifndef SERVER_SERVER_H
 #define SERVER_SERVER_H
 
@@ -50,6 +50,8 @@ struct peer {
     uint64_t heard_ms;
     framer in;
     unsigned char in_bytes[2048];
+
+    peer **watcher; ///< If set, what it points to is cleared when the peer is dropped.
 
     game *game; ///< NULL before the hello.
     uint32_t seat;
