@@ -35,6 +35,9 @@ struct weft_runtime {
     size_t rooms, tasks, waits;
     TAILQ_HEAD(, Room) mailed; ///< The rooms that have news for the loop.
     size_t mailed_count;
+    TAILQ_HEAD(, Room) ready; ///< The rooms whose job has not started.
+    size_t ready_count, tokens;
+    uint64_t tokens_moved; ///< When one last started, or the first was queued.
     TAILQ_HEAD(, weft_wait) unstarted;
     uv_thread_t loop_thread;
     bool running, serving; ///< The loop thread is inside one of our calls, or of our callbacks.

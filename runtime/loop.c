@@ -47,7 +47,8 @@ static void on_closed(uv_handle_t *handle) {
 
 static void end_pass(weft_runtime *runtime) {
     uv_mutex_lock(&runtime->lock);
-    const bool done = runtime->stopping && !runtime->rooms && !runtime->tasks && !runtime->waits;
+    const bool done = runtime->stopping && !runtime->rooms && !runtime->tasks && !runtime->waits &&
+                      !runtime->tokens;
     runtime->closed = done;
     runtime->serving = false;
     uv_mutex_unlock(&runtime->lock);

@@ -15,6 +15,7 @@
     X(overruns, "room_overruns_total", "counter", "Ticks that ended after the next deadline.")     \
     X(slips, "room_slips_total", "counter", "Deadlines given up.")                                 \
     X(overloads, "room_overloads_total", "counter", "Times that overload started.")                \
+    X(rescues, "room_rescues_total", "counter", "Jobs moved to a background thread.")              \
     X(inputs, "room_inputs_total", "counter", "Inputs taken by the inbox.")                        \
     X(inputs_refused, "room_inputs_refused_total", "counter", "Inputs that found it full.")        \
     X(checkpoints, "room_checkpoints_total", "counter", "Checkpoints written.")                    \

@@ -56,8 +56,8 @@ struct Room {
 
     // Under the runtime's lock.
     Mail mail;
-    bool is_mailed;
-    TAILQ_ENTRY(Room) mail_link;
+    bool is_mailed, is_ready;
+    TAILQ_ENTRY(Room) mail_link, ready_link;
 
     // Under this lock.
     uv_mutex_t lock;
@@ -124,6 +124,14 @@ void weft__room_free(Room *room);
 // In room_drive.c, for the loop thread: does whatever the room `arg` is ready for, which may free
 // it.
 void weft__room_advance(void *arg);
+
+// In dispatch.c, for the loop thread.
+
+/// Sees to it that the room's job runs, once.
+void weft__dispatch(Room *room);
+
+/// If the job has not started, rescues it or sets the room's timer for that.
+void weft__dispatch_watch(Room *room);
 
 // In room_job.c.
 void weft__room_job(void *arg); ///< Takes the room.

@@ -43,9 +43,7 @@ static void start_shift(Room *room, Shift shift) {
     room->shift = shift;
     room->working = true;
     runtime->errands++;
-    // The pool has said why it cannot take the job. Holding up the loop beats losing the tick.
-    if (weft_pool_detach(runtime->desc.pool, NULL, weft__room_job, room) != WEFT_OK)
-        weft__room_job(room);
+    weft__dispatch(room);
 }
 
 // The room's schedule starts when the loop first sees it, so setting up many rooms makes none late.
@@ -122,7 +120,10 @@ void weft__room_advance(void *arg) {
         mail = weft__room_read_mail(room); // What its hooks asked for holds from the next tick.
         follow_mail(room, &mail);
     }
-    if (room->working) return;
+    if (room->working) {
+        weft__dispatch_watch(room);
+        return;
+    }
 
     weft__timers_cancel(&room->runtime->timers, &room->timer);
     if (room->leaving && !room->checkpoint_due && !room->saving)

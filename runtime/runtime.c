@@ -37,6 +37,7 @@ static weft_runtime *create(const Owner *owner, const weft_runtime_desc *desc) {
     const uint64_t identity[] = {(uintptr_t)runtime, uv_hrtime()};
     runtime->id_salt = XXH3_64bits(identity, sizeof identity) >> 16;
     TAILQ_INIT(&runtime->mailed);
+    TAILQ_INIT(&runtime->ready);
     TAILQ_INIT(&runtime->unstarted);
     const int error = open_resources(runtime);
     if (!error) return runtime;

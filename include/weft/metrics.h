@@ -21,6 +21,7 @@ typedef struct weft_room_stats {
     uint64_t overruns;  ///< Ticks that ended after the next one's deadline.
     uint64_t slips;     ///< Deadlines that were given up.
     uint64_t overloads; ///< Times that overload started.
+    uint64_t rescues;   ///< Jobs that ran on a background thread, as every worker was held.
     uint64_t inputs;    ///< Taken by the inbox.
     uint64_t inputs_refused;
     uint64_t checkpoints, checkpoint_failures;

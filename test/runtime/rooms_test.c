@@ -126,6 +126,54 @@ Test(rooms, a_stuck_room_and_a_failing_one_do_not_stop_the_others) {
     sim_close(&sound);
 }
 
+static void hold_a_worker(weft_ctx *ctx, const weft_view *view) {
+    (void)ctx;
+    (void)view;
+    fx.n[0]++;
+    weft_runtime_wake(rig.runtime);
+    uv_sem_wait(&gate);
+    uv_sem_post(&gate);
+}
+
+static void check_rescue(uint32_t workers) {
+    rig_open(workers);
+    uv_sem_init(&gate, 0);
+    fx.n[0] = 0;
+    Sim hog, sound, linear;
+    RIG_ADD(&hog, .rate = 1);
+    weft_sched_add(hog.sched, &(weft_system_desc){.name = "hog",
+                                                  .stage = WEFT_STAGE_FIRST,
+                                                  .query = {weft_reads(hog.value)},
+                                                  .each = hold_a_worker,
+                                                  .parallel = true,
+                                                  .grain = 1});
+    RUN_UNTIL(fx.n[0] == workers);
+
+    RIG_ADD(&sound, .name = "sound");
+    uv_run(weft_runtime_loop(rig.runtime), UV_RUN_NOWAIT);
+    CHECK_EQ(stats_of(&sound).rescues, 0);
+    for (uint64_t ticks = 1; ticks <= 10; ticks++) {
+        rig.now += ticks <= 2 ? PERIOD / 2 : PERIOD; // Only the first has to wait.
+        weft_runtime_wake(rig.runtime);
+        RUN_UNTIL(sound.ticked == ticks);
+    }
+    CHECK(hog.ticked == 0 && stats_of(&sound).rescues == 10 && stats_of(&sound).overruns == 0);
+    uv_sem_post(&gate);
+    rig_close();
+
+    sim_open(&linear, NULL, 100);
+    for (int i = 0; i < 10; i++) CHECK_OK(weft_sched_tick(linear.sched, 0.01));
+    CHECK_EQ(weft_world_hash(sound.world), weft_world_hash(linear.world));
+    sim_close(&hog);
+    sim_close(&sound);
+    sim_close(&linear);
+}
+
+Test(rooms, go_on_in_the_background_while_one_holds_every_worker) {
+    check_rescue(1);
+    check_rescue(4);
+}
+
 Test(rooms, of_one_rate_are_spread_over_the_period) {
     enum { COUNT = 40, SLICES = 20 };
     static Sim sims[COUNT];

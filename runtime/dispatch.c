@@ -1,0 +1,76 @@
+// Gets rooms' jobs onto the pool. Ticks are not pre-empted, so slow rooms can hold every worker; a
+// job that is stuck behind them is rescued by a background thread. For that, jobs wait in a list of
+// the runtime's, and the pool holds only tokens, at least one for each, that take its first.
+#include "runtime/room.h"
+
+// A room waits half of its period, within these, for the workers to start any room's job.
+enum { MIN_PATIENCE_NS = 2000000, MAX_PATIENCE_NS = 50000000 };
+
+// With the lock held. Whoever gets true runs the job.
+static bool claim(weft_runtime *runtime, Room *room) {
+    if (!room || !room->is_ready) return false;
+    TAILQ_REMOVE(&runtime->ready, room, ready_link);
+    runtime->ready_count--;
+    room->is_ready = false;
+    return true;
+}
+
+static void run_token(void *arg) {
+    weft_runtime *runtime = arg;
+    const uint64_t now = runtime_now(runtime);
+    uv_mutex_lock(&runtime->lock);
+    Room *room = TAILQ_FIRST(&runtime->ready);
+    const bool claimed = claim(runtime, room);
+    runtime->tokens--;
+    runtime->tokens_moved = now;
+    if (runtime->stopping) runtime_wake_locked(runtime);
+    uv_mutex_unlock(&runtime->lock);
+    if (claimed) weft__room_job(room);
+}
+
+// The pool has said why it cannot take the job. Holding up the loop beats losing the tick.
+static void take_back(weft_runtime *runtime, Room *room) {
+    uv_mutex_lock(&runtime->lock);
+    runtime->tokens--;
+    const bool claimed = claim(runtime, room);
+    uv_mutex_unlock(&runtime->lock);
+    if (claimed) weft__room_job(room);
+}
+
+void weft__dispatch(Room *room) {
+    weft_runtime *runtime = room->runtime;
+    const uint64_t now = runtime_now(runtime);
+    uv_mutex_lock(&runtime->lock);
+    TAILQ_INSERT_TAIL(&runtime->ready, room, ready_link);
+    room->is_ready = true;
+    if (!runtime->tokens) runtime->tokens_moved = now;
+    const bool needs_token = ++runtime->ready_count > runtime->tokens;
+    runtime->tokens += needs_token;
+    uv_mutex_unlock(&runtime->lock);
+    if (needs_token && weft_pool_detach(runtime->desc.pool, NULL, run_token, runtime) != WEFT_OK)
+        take_back(runtime, room);
+    weft__dispatch_watch(room);
+}
+
+static uint64_t patience(const Room *room) {
+    const uint64_t half = (uint64_t)(5e8 / room->pace.rate);
+    return half < MIN_PATIENCE_NS   ? MIN_PATIENCE_NS
+           : half > MAX_PATIENCE_NS ? MAX_PATIENCE_NS
+                                    : half;
+}
+
+void weft__dispatch_watch(Room *room) {
+    weft_runtime *runtime = room->runtime;
+    const uint64_t now = runtime_now(runtime);
+    uv_mutex_lock(&runtime->lock);
+    const uint64_t limit = runtime->tokens_moved + patience(room);
+    const bool rescued = now >= limit && claim(runtime, room), waiting = room->is_ready;
+    uv_mutex_unlock(&runtime->lock);
+    if (waiting) weft__timers_set(&runtime->timers, &room->timer, limit);
+    if (!rescued) return;
+    uv_mutex_lock(&room->lock);
+    room->stats.rescues++;
+    uv_mutex_unlock(&room->lock);
+    if (weft_pool_background(runtime->desc.pool, NULL, weft__room_job, room) != WEFT_OK)
+        weft__room_job(room);
+}
