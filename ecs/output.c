@@ -128,6 +128,7 @@ struct runs weft__ctx_finish(weft_ctx *ctx) {
 void weft__file_runs(weft_world *world, struct runs runs, const struct actor *actor,
                      weft_status status, struct runs *commands) {
     const char *const culprit = world->culprit, *told = NULL;
+    bool explained = !status;
     world->culprit = NULL;
     for (struct run *run = runs.first, *next; run; run = next) {
         next = run_after(run);
@@ -135,10 +136,11 @@ void weft__file_runs(weft_world *world, struct runs runs, const struct actor *ac
             runs_append(commands, run, run);
         } else if (!told || strcmp(told, run_bytes(run)) != 0) { // Every view may say the same.
             told = run_bytes(run);
+            explained |= (weft_status)run->detail == status;
             weft__fail(world, (weft_status)run->detail, "%s", told);
         }
     }
-    if (status && !told) {
+    if (!explained) {
         world->culprit = actor->name;
         weft__no_memory(world, "keep commands, events or scratch");
     }

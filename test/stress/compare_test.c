@@ -1,18 +1,28 @@
-// A seeded share of what weft-stress does.
-#include <criterion/criterion.h>
-
+// A seeded share of what weft-stress does. Each test fails if its programs miss a feature.
 #include "test/stress/stress.h"
+#include "test/support/fixture.h"
+
+static void expect_every_feature(const struct stress *stress) {
+    for (enum feature feature = 0; feature < FEATURES; feature++)
+        cr_expect(stress->reached[feature], "no program reached: %s", feature_name(feature));
+}
 
 Test(random_programs, agree_with_linear_mode, .timeout = 200) {
     struct stress stress = {0};
-    for (uint64_t seed = 1; seed <= 200; seed++)
+    for (uint64_t seed = 1; seed <= (UNDER_TSAN ? 40 : 200); seed++)
         cr_assert(stress_compare(&stress, seed), "%s", stress.fault);
     stress_end(&stress);
-    for (enum feature feature = 0; feature < FEATURES; feature++)
-        cr_expect(stress.reached[feature], "no program reached: %s", feature_name(feature));
+    expect_every_feature(&stress);
 }
 
-Test(random_programs, survive_each_allocation_failing, .timeout = 200) {
+// This one runs on one thread.
+Test(random_programs, survive_each_allocation_failing, .timeout = 200, .disabled = UNDER_TSAN) {
+    // Small programs that between them use everything; a change to the generator needs new ones.
+    static const uint64_t seeds[] = {103, 185, 333, 389, 392, 690};
     struct stress stress = {0};
-    cr_assert(stress_starve(&stress, 3), "%s", stress.fault);
+    for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++)
+        cr_assert(stress_starve(&stress, seeds[i]), "%s", stress.fault);
+    expect_every_feature(&stress);
+    cr_expect(stress.refusals == stress.runs - stress.programs, "some runs were never starved");
+    cr_log_info("%llu runs had an allocation fail", (unsigned long long)stress.refusals);
 }
