@@ -99,7 +99,7 @@ uint64_t weft_ctx_tick(const weft_ctx *ctx) {
     return ctx->actor->troupe ? ctx->actor->troupe->tick : 0;
 }
 
-uint64_t weft_ctx_now(const weft_ctx *ctx) {
+uint64_t weft_ctx_own_stamp(const weft_ctx *ctx) {
     return stamp_of(ctx);
 }
 

@@ -151,7 +151,7 @@ bool weft_ctx_active(weft_ctx *ctx, weft_entity entity) {
     return is_active(survey(ctx, entity));
 }
 
-bool weft_ctx_has(weft_ctx *ctx, weft_entity entity, weft_component component) {
+bool weft_ctx_present(weft_ctx *ctx, weft_entity entity, weft_component component) {
     if (is_handle(ctx->world, KIND_COMPONENT, component.id)) {
         return column_at(survey(ctx, entity), handle_index(component.id)) != NO_COLUMN;
     }

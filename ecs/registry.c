@@ -325,7 +325,7 @@ const weft_resource_desc *weft_resource_describe(const weft_world *world, weft_r
     return weft__describe(world, KIND_RESOURCE, resource.id, __func__);
 }
 
-void *weft_resource_get(weft_world *world, weft_resource resource, size_t size) {
+void *weft_edit_resource(weft_world *world, weft_resource resource, size_t size) {
     if (check_handle(world, KIND_RESOURCE, resource.id, __func__)) return NULL;
     const struct resource *const found =
         (struct resource *)named_at(world, KIND_RESOURCE, handle_index(resource.id));

@@ -19,7 +19,7 @@ enum { FIRST_RING_SLOTS = 256, FILTER_GROUPS = 8 };
 typedef struct Group Group;
 
 typedef struct Job {
-    weft_job_fn fn;
+    weft_job_fn *fn;
     void *arg;
     Group *group;      ///< NULL if nobody counts the job.
     const Group *root; ///< The outermost group known not to finish before the job. Only compared.
@@ -34,7 +34,7 @@ typedef struct Filter {
 
 /// Atomic because a thief that is about to lose its race may read a slot while it is rewritten.
 typedef struct Slot {
-    _Atomic(weft_job_fn) fn;
+    _Atomic(weft_job_fn *) fn;
     _Atomic(void *) arg;
     _Atomic(Group *) group;
     _Atomic(const Group *) root;

@@ -8,7 +8,7 @@
 enum { GROUP_LOCKED = 1, GROUP_WATCHED = 2, GROUP_JOB = 4 };
 
 typedef struct Completion {
-    weft_job_fn fn; ///< NULL if there is none.
+    weft_job_fn *fn; ///< NULL if there is none.
     void *arg;
     Group *next;
     bool queued; ///< A job to queue, rather than a function to call.

@@ -7,7 +7,7 @@ enum { DEFAULT_RANGES = 256, MOST_HALVINGS = 64 };
 typedef struct Loop {
     weft_pool *pool;
     size_t count, grain;
-    weft_range_fn body;
+    weft_range_fn *body;
     void *arg;
 } Loop;
 
@@ -34,7 +34,7 @@ static void run_span(void *arg) {
     weft_pool_wait(loop->pool, &group);
 }
 
-weft_status weft_pool_for(weft_pool *pool, size_t count, size_t grain, weft_range_fn body,
+weft_status weft_pool_for(weft_pool *pool, size_t count, size_t grain, weft_range_fn *body,
                           void *arg) {
     if (!pool || !body) return weft__pool_refuse_null(pool, "weft_pool_for", "pool and body");
     if (count == 0) return WEFT_OK;

@@ -282,7 +282,7 @@ void weft__waiters_wake(Waiter *list);
 
 // submit.c
 /// weft_pool_submit for valid arguments, with no diagnostic.
-bool weft__pool_try_submit(weft_pool *pool, weft_group *shell, weft_job_fn fn, void *arg);
+bool weft__pool_try_submit(weft_pool *pool, weft_group *shell, weft_job_fn *fn, void *arg);
 /// Queues a job on a lane of the crew for any of its threads. False without memory.
 bool weft__crew_post(Crew *crew, Job job);
 

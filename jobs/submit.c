@@ -56,14 +56,14 @@ static ALWAYS_INLINE const Group *root_for(const Worker *worker, const Group *gr
     return is_local(frame, group) || group == frame->job.group ? frame->job.root : group;
 }
 
-bool weft__pool_try_submit(weft_pool *pool, weft_group *shell, weft_job_fn fn, void *arg) {
+bool weft__pool_try_submit(weft_pool *pool, weft_group *shell, weft_job_fn *fn, void *arg) {
     Group *group = (Group *)shell;
     Worker *worker = worker_in(pool);
     if (worker) return grow_and_push(worker, (Job){fn, arg, group, root_for(worker, group)});
     return push_on_lane(&pool->foreground, false, (Job){fn, arg, group, group});
 }
 
-static NOINLINE weft_status submit_slowly(weft_pool *pool, weft_group *group, weft_job_fn fn,
+static NOINLINE weft_status submit_slowly(weft_pool *pool, weft_group *group, weft_job_fn *fn,
                                           void *arg) {
     if (!pool || !group || !fn)
         return weft__pool_refuse_null(pool, "weft_pool_submit", "pool, group and job");
@@ -71,7 +71,7 @@ static NOINLINE weft_status submit_slowly(weft_pool *pool, weft_group *group, we
 }
 
 // Never inlined, since its frame marks where the locals of its caller end.
-NOINLINE weft_status weft_pool_submit(weft_pool *pool, weft_group *shell, weft_job_fn job,
+NOINLINE weft_status weft_pool_submit(weft_pool *pool, weft_group *shell, weft_job_fn *job,
                                       void *arg) {
     Group *group = (Group *)shell;
     Worker *worker = worker_in(pool);
@@ -88,19 +88,19 @@ static weft_status need_thread(Crew *crew, uint32_t wanted) {
     return weft__pool_fail_to_start(&crew->pool->desc, error);
 }
 
-static weft_status post_to_threads(Crew *crew, weft_group *shell, weft_job_fn fn, void *arg) {
+static weft_status post_to_threads(Crew *crew, weft_group *shell, weft_job_fn *fn, void *arg) {
     Group *group = (Group *)shell;
     weft_status status = need_thread(crew, crew->size);
     if (status != WEFT_OK) return status;
     return queue_status(crew->pool, weft__crew_post(crew, (Job){fn, arg, group, group}));
 }
 
-weft_status weft_pool_detach(weft_pool *pool, weft_group *group, weft_job_fn job, void *arg) {
+weft_status weft_pool_detach(weft_pool *pool, weft_group *group, weft_job_fn *job, void *arg) {
     if (!pool || !job) return weft__pool_refuse_null(pool, "weft_pool_detach", "pool and job");
     return post_to_threads(&pool->foreground, group, job, arg);
 }
 
-weft_status weft_pool_background(weft_pool *pool, weft_group *group, weft_job_fn job, void *arg) {
+weft_status weft_pool_background(weft_pool *pool, weft_group *group, weft_job_fn *job, void *arg) {
     if (!pool || !job) return weft__pool_refuse_null(pool, "weft_pool_background", "pool and job");
     return post_to_threads(&pool->background, group, job, arg);
 }
@@ -121,7 +121,7 @@ static weft_status on_completion(weft_pool *pool, Group *group, const Completion
     return queue_status(pool, weft__crew_post(&pool->foreground, job));
 }
 
-weft_status weft_pool_then(weft_pool *pool, weft_group *group, weft_group *next, weft_job_fn job,
+weft_status weft_pool_then(weft_pool *pool, weft_group *group, weft_group *next, weft_job_fn *job,
                            void *arg) {
     if (!pool || !group || !job)
         return weft__pool_refuse_null(pool, "weft_pool_then", "pool, group and job");
@@ -132,7 +132,7 @@ weft_status weft_pool_then(weft_pool *pool, weft_group *group, weft_group *next,
     return on_completion(pool, (Group *)group, &(Completion){job, arg, (Group *)next, true});
 }
 
-weft_status weft_pool_notify(weft_pool *pool, weft_group *group, weft_job_fn callback, void *arg) {
+weft_status weft_pool_notify(weft_pool *pool, weft_group *group, weft_job_fn *callback, void *arg) {
     if (!pool || !group || !callback)
         return weft__pool_refuse_null(pool, "weft_pool_notify", "pool, group and callback");
     return on_completion(pool, (Group *)group, &(Completion){callback, arg, NULL, false});

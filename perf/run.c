@@ -21,7 +21,7 @@ static bool write_dot(weft_sched *sched, const char *path) {
     FILE *const file = output_open(path);
     if (!file) return false;
     const weft_sink sink = output_sink(file);
-    const weft_status status = weft_sched_write_plan(sched, WEFT_PLAN_DOT, &sink);
+    const weft_status status = weft_sched_write_plan(sched, WEFT_PLAN_DOT, sink);
     return output_close(file, path) && status == WEFT_OK;
 }
 
@@ -29,7 +29,7 @@ static bool write_trace(const weft_trace *trace, const char *path) {
     FILE *const file = output_open(path);
     if (!file) return false;
     const weft_sink sink = output_sink(file);
-    const weft_status status = weft_trace_write(trace, &sink);
+    const weft_status status = weft_trace_write(trace, sink);
     if (weft_trace_dropped(trace)) {
         complain("the trace filled up, and lacks its last %" PRIu64 " zones; trace fewer --ticks",
                  weft_trace_dropped(trace));
@@ -53,11 +53,12 @@ static bool tick_all(const run_request *request, const scene_rig *rig, measureme
     bool ok = log || !request->record;
     while (ok && taken->ticks < request->ticks) {
         // A report needs only the last tick's zones.
-        weft_trace_pause(request->rig.trace, !request->trace && taken->ticks + 1 < request->ticks);
+        weft_trace_set_paused(request->rig.trace,
+                              !request->trace && taken->ticks + 1 < request->ticks);
         ok = measure_tick(taken, rig->sched, log);
         show_progress("tick", taken->ticks, request->ticks);
     }
-    weft_trace_pause(request->rig.trace, true);
+    weft_trace_set_paused(request->rig.trace, true);
     return (!log || weft_recorder_close(log) == WEFT_OK) && ok;
 }
 
@@ -83,7 +84,7 @@ static bool run(run_request *request) {
     if (request->trace || request->report) {
         request->rig.trace = weft_trace_create(NULL);
         if (!request->rig.trace) return false;
-        weft_trace_pause(request->rig.trace, true);
+        weft_trace_set_paused(request->rig.trace, true);
     }
     scene_rig rig;
     const bool ok = rig_open(&rig, &request->rig) && run_in(request, &rig);

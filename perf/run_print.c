@@ -74,7 +74,7 @@ bool print_run_text(const run_result *result) {
     describe(result, title, sizeof title);
     printf("%s\n%s\n\n", title, hardware_line());
     const weft_sink sink = output_sink(stdout);
-    if (weft_sched_write_plan(result->rig->sched, WEFT_PLAN_TABLE, &sink) != WEFT_OK) return false;
+    if (weft_sched_write_plan(result->rig->sched, WEFT_PLAN_TABLE, sink) != WEFT_OK) return false;
     if (result->taken->ticks) print_times(result);
     printf("peak RSS   %.1f MiB\n", (double)peak_rss_bytes() / (1 << 20));
     printf("hash       %016" PRIx64 "\n", result->hash);

@@ -43,9 +43,9 @@ static weft_status queue_task(const Task *task) {
     return status;
 }
 
-weft_status weft_runtime_spawn(weft_runtime *runtime, weft_task_fn *task, void *arg) {
+weft_status weft_runtime_start_task(weft_runtime *runtime, weft_task_fn *task, void *arg) {
     if (!runtime || !task)
-        return refuse_null(runtime, "weft_runtime_spawn", "a runtime and a task");
+        return refuse_null(runtime, "weft_runtime_start_task", "a runtime and a task");
     uv_mutex_lock(&runtime->lock);
     const bool closed = runtime->closed;
     runtime->tasks += !closed;
@@ -136,7 +136,7 @@ weft_status weft__await(weft_runtime *runtime, const weft_await_desc *desc, cons
     if (status == WEFT_ERR_BUSY)
         return weft__owner_fail(&runtime->owner, status,
                                 "cannot %s from the loop thread, which would wait for itself; do "
-                                "it in a task of weft_runtime_spawn()",
+                                "it in a task of weft_runtime_start_task()",
                                 verb);
     if (status != WEFT_OK) {
         if (desc->result) *desc->result = UV_ECANCELED;

@@ -40,7 +40,7 @@ static void save(weft_runtime *runtime, void *arg) {
 }
 
 void weft__checkpoint_save(Room *room) {
-    if (weft_runtime_spawn(room->runtime, save, room) == WEFT_OK) return;
+    if (weft_runtime_start_task(room->runtime, save, room) == WEFT_OK) return;
     // That failure has been reported. Holding up the loop beats losing the checkpoint.
     write_snapshot(room);
     weft__room_report(room, &room->mail.save_ended);

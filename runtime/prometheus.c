@@ -212,13 +212,13 @@ static weft_status deliver(const Page *page, const Owner *owner, const weft_sink
     return WEFT_OK;
 }
 
-weft_status weft_runtime_write_metrics(weft_runtime *runtime, const weft_sink *sink) {
-    if (!runtime || !sink || !sink->write)
+weft_status weft_runtime_write_metrics(weft_runtime *runtime, weft_sink sink) {
+    if (!runtime || !sink.write)
         return refuse_null(runtime, "weft_runtime_write_metrics", "a runtime and a sink");
     Page page = {.labels.owner = &runtime->owner};
     for (size_t i = 0; i < FAMILY_COUNT; i++) page.lines[i].owner = &runtime->owner;
     fill(&page, runtime);
-    const weft_status status = deliver(&page, &runtime->owner, sink);
+    const weft_status status = deliver(&page, &runtime->owner, &sink);
     for (size_t i = 0; i < FAMILY_COUNT; i++) weft__buffer_free(&page.lines[i]);
     weft__buffer_free(&page.labels);
     return status;

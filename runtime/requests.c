@@ -37,7 +37,7 @@ weft_status weft_await_timer(weft_runtime *runtime, uint64_t ns) {
 /// Work for libuv's threads, with room for the arguments of each kind.
 typedef struct Chore {
     int64_t (*run)(const struct Chore *chore); ///< Returns a count, or a libuv error.
-    weft_job_fn call;
+    weft_job_fn *call;
     void *arg;
     const char *path;
     const void *bytes;
@@ -76,7 +76,7 @@ static int64_t run_call(const Chore *chore) {
     return 0;
 }
 
-weft_status weft_await_call(weft_runtime *runtime, weft_job_fn call, void *arg) {
+weft_status weft_await_call(weft_runtime *runtime, weft_job_fn *call, void *arg) {
     if (!runtime || !call)
         return refuse_null(runtime, "weft_await_call", "a runtime and a function");
     return await_chore(runtime, &(Chore){.run = run_call, .call = call, .arg = arg},

@@ -183,15 +183,14 @@ static void print_dot(struct printer *printer) {
     print(printer, "}\n");
 }
 
-weft_status weft_sched_write_plan(weft_sched *sched, weft_plan_format format,
-                                  const weft_sink *sink) {
+weft_status weft_sched_write_plan(weft_sched *sched, weft_plan_format format, weft_sink sink) {
     const weft_status status = weft_sched_compile(sched);
     if (status) return status;
-    if (!sink || !sink->write || (unsigned)format > WEFT_PLAN_DOT) {
+    if (!sink.write || (unsigned)format > WEFT_PLAN_DOT) {
         return weft__fail(sched->world, WEFT_ERR_INVALID, "%s needs a sink and a known format",
                           __func__);
     }
-    struct printer printer = {.sched = sched, .sink = sink, .dot = format == WEFT_PLAN_DOT};
+    struct printer printer = {.sched = sched, .sink = &sink, .dot = format == WEFT_PLAN_DOT};
     sched->world->callers++;
     (printer.dot ? print_dot : print_table)(&printer);
     sched->world->callers--;

@@ -195,7 +195,7 @@ weft_profiler weft_trace_profiler(weft_trace *trace) {
     return trace ? (weft_profiler){begin_zone, end_zone, trace} : (weft_profiler){0};
 }
 
-void weft_trace_pause(weft_trace *trace, bool paused) {
+void weft_trace_set_paused(weft_trace *trace, bool paused) {
     if (trace) atomic_store(&trace->paused, paused);
 }
 

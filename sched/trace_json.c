@@ -37,14 +37,10 @@ static void begin_event(chrome_writer *out, const weft_trace_zone *zone, char ph
     static const struct {
         const char *category, *detail;
     } kinds[] = {
-        [WEFT_ZONE_TICK] = {"tick", "number"},
-        [WEFT_ZONE_SYSTEM] = {"system", NULL},
-        [WEFT_ZONE_VIEW] = {"view", "rows"},
-        [WEFT_ZONE_COMMANDS] = {"commands", NULL},
-        [WEFT_ZONE_JOB] = {"job", NULL},
-        [WEFT_ZONE_STEAL] = {"steal", "victim"},
-        [WEFT_ZONE_SLEEP] = {"sleep", NULL},
-        [WEFT_ZONE_WAIT] = {"wait", NULL},
+        [WEFT_ZONE_TICK] = {"tick", "number"}, [WEFT_ZONE_SYSTEM] = {"system", NULL},
+        [WEFT_ZONE_VIEW] = {"view", "rows"},   [WEFT_ZONE_COMMANDS] = {"commands", NULL},
+        [WEFT_ZONE_JOB] = {"job", NULL},       [WEFT_ZONE_STEAL] = {"steal", "victim"},
+        [WEFT_ZONE_SLEEP] = {"sleep", NULL},   [WEFT_ZONE_WAIT] = {"wait", NULL},
     };
     const size_t kind = (size_t)zone->zone.kind;
     const bool known = kind < sizeof kinds / sizeof *kinds;
@@ -94,13 +90,13 @@ static void write_zone(const weft_trace_zone *zone, void *user) {
     }
 }
 
-weft_status weft_trace_write(const weft_trace *trace, const weft_sink *sink) {
-    if (!trace || !sink || !sink->write) {
+weft_status weft_trace_write(const weft_trace *trace, weft_sink sink) {
+    if (!trace || !sink.write) {
         return weft__trace_fail(
             trace, WEFT_ERR_INVALID,
             "weft_trace_write() needs a trace, and a sink with a write function");
     }
-    chrome_writer out = {.sink = sink, .ok = true, .thread = UINT32_MAX};
+    chrome_writer out = {.sink = &sink, .ok = true, .thread = UINT32_MAX};
     print(&out, "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[\n"
                 "{\"ph\":\"M\",\"pid\":1,\"name\":\"process_name\",\"args\":{\"name\":\"weft\"}}");
     weft_trace_each(trace, write_zone, &out);

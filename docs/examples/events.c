@@ -44,7 +44,7 @@ int main(void) {
     weft_world *world = weft_world_create(NULL);
     const weft_component gun = WEFT_COMPONENT(world, Gun);
     Game game = {WEFT_QUEUE(world, Hit), WEFT_RESOURCE(world, Shield)};
-    WEFT_RESOURCE_GET(world, Shield, game.shield)->points = 100;
+    WEFT_EDIT_RESOURCE(world, Shield, game.shield)->points = 100;
     WEFT_SPAWN(world, WEFT_VALUE(gun, (Gun){5, 2}));
     WEFT_SPAWN(world, WEFT_VALUE(gun, (Gun){20, 3}));
 

@@ -168,7 +168,7 @@ static uint64_t run(const Farm *farm, int ticks) {
 }
 
 static void show(const Farm *farm, const char *when) {
-    const Barn *barn = WEFT_RESOURCE_GET(farm->world, Barn, farm->barn);
+    const Barn *barn = WEFT_EDIT_RESOURCE(farm->world, Barn, farm->barn);
     printf("%s: %" PRIu64 " ticks, %" PRId64 " sheaves, %" PRId64 " grains\n", when,
            weft_sched_next_tick(farm->sched), barn->sheaves, barn->grains);
 }
@@ -176,7 +176,7 @@ static void show(const Farm *farm, const char *when) {
 static void show_plan(const Farm *farm) {
     weft_buffer text = {0};
     const weft_sink sink = weft_buffer_sink(&text);
-    require(weft_sched_write_plan(farm->sched, WEFT_PLAN_TABLE, &sink) == WEFT_OK);
+    require(weft_sched_write_plan(farm->sched, WEFT_PLAN_TABLE, sink) == WEFT_OK);
     printf("%.*s", (int)text.size, (const char *)text.bytes);
     weft_buffer_free(&text);
 }

@@ -30,7 +30,7 @@ static void pay_in(weft_runtime *runtime, void *arg) {
 
 static void stop_when_paid(const weft_room_state *state) {
     const Bank *bank = state->user;
-    const int balance = *WEFT_RESOURCE_GET(weft_sched_world(state->sched), int, bank->balance);
+    const int balance = *WEFT_EDIT_RESOURCE(weft_sched_world(state->sched), int, bank->balance);
     if (balance < 60) return;
     printf("balance %d\n", balance);
     weft_runtime_stop(state->runtime);
@@ -54,7 +54,7 @@ int main(void) {
     const weft_room_desc room = {
         .sched = sched, .rate = 60, .on_ticked = stop_when_paid, .user = &bank};
     bank.room = weft_room_add(runtime, &room);
-    if (!bank.room.id || weft_runtime_spawn(runtime, pay_in, &bank) != WEFT_OK) return 1;
+    if (!bank.room.id || weft_runtime_start_task(runtime, pay_in, &bank) != WEFT_OK) return 1;
     weft_runtime_run(runtime);
     weft_runtime_destroy(runtime);
 

@@ -15,7 +15,7 @@ typedef void weft_task_fn(weft_runtime *runtime, void *arg);
 
 /// Runs `task` as a background job of the pool. A stop waits for it, so a task that loops must end
 /// when a wait is cancelled or weft_runtime_stopping(). Refused once the runtime has stopped.
-WEFT_API weft_status weft_runtime_spawn(weft_runtime *runtime, weft_task_fn *task, void *arg);
+WEFT_API weft_status weft_runtime_start_task(weft_runtime *runtime, weft_task_fn *task, void *arg);
 
 /// Waits for so many nanoseconds of the runtime's clock. A stop cancels it.
 WEFT_API weft_status weft_await_timer(weft_runtime *runtime, uint64_t ns);
@@ -29,7 +29,7 @@ WEFT_API weft_status weft_await_write(weft_runtime *runtime, const char *path, c
                                       size_t size);
 
 /// Calls a function that blocks on libuv's thread pool, and waits for it.
-WEFT_API weft_status weft_await_call(weft_runtime *runtime, weft_job_fn call, void *arg);
+WEFT_API weft_status weft_await_call(weft_runtime *runtime, weft_job_fn *call, void *arg);
 
 /// One wait on the bridge. It lasts until it is finished.
 typedef struct weft_wait weft_wait;

@@ -83,13 +83,13 @@ WEFT_API weft_status weft_ctx_disable(weft_ctx *ctx, weft_entity entity, weft_co
 WEFT_API uint64_t weft_ctx_stamp(weft_ctx *ctx, weft_entity entity, weft_component component);
 
 /// The stamp that this system's writes get in this tick.
-WEFT_API uint64_t weft_ctx_now(const weft_ctx *ctx);
+WEFT_API uint64_t weft_ctx_own_stamp(const weft_ctx *ctx);
 
 // Under weft_reads_topology(). A component that is present counts, enabled or not.
 
 WEFT_API bool weft_ctx_alive(weft_ctx *ctx, weft_entity entity);
 WEFT_API bool weft_ctx_active(weft_ctx *ctx, weft_entity entity);
-WEFT_API bool weft_ctx_has(weft_ctx *ctx, weft_entity entity, weft_component component);
+WEFT_API bool weft_ctx_present(weft_ctx *ctx, weft_entity entity, weft_component component);
 WEFT_API bool weft_ctx_has_tag(weft_ctx *ctx, weft_entity entity, weft_tag tag);
 
 // Commands need no declaration. They apply at the end of the stage, or before a system that sets

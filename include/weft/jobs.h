@@ -17,8 +17,8 @@ WEFT_BEGIN_C
 typedef struct weft_pool weft_pool;
 
 /// A job must return: no longjmp or C++ exception may leave it.
-typedef void (*weft_job_fn)(void *arg);
-typedef void (*weft_range_fn)(size_t begin, size_t end, void *arg);
+typedef void weft_job_fn(void *arg);
+typedef void weft_range_fn(size_t begin, size_t end, void *arg);
 
 /// Counts unfinished jobs of one pool. Zero it before first use; it needs no clean-up, and can be
 /// used again once done. It must stay where it is until a wait on it returns, weft_group_done says
@@ -75,7 +75,7 @@ WEFT_API uint32_t weft_pool_workers(const weft_pool *pool);
 
 /// Queues `job(arg)` as part of the group, and never runs it itself. What a background job submits
 /// stays in the background. Fails, with nothing queued, if a queue cannot grow.
-WEFT_API weft_status weft_pool_submit(weft_pool *pool, weft_group *group, weft_job_fn job,
+WEFT_API weft_status weft_pool_submit(weft_pool *pool, weft_group *group, weft_job_fn *job,
                                       void *arg);
 
 /// Returns when the group has no unfinished job, and works meanwhile; an outside thread takes only
@@ -89,31 +89,31 @@ WEFT_API bool weft_group_done(const weft_group *group);
 
 /// Calls `body` on [0, grain), [grain, 2 * grain) and so on up to `count`, in parallel, and waits.
 /// Grain 0 picks one from the count alone. Fails only for a null argument.
-WEFT_API weft_status weft_pool_for(weft_pool *pool, size_t count, size_t grain, weft_range_fn body,
+WEFT_API weft_status weft_pool_for(weft_pool *pool, size_t count, size_t grain, weft_range_fn *body,
                                    void *arg);
 
 /// Queues a job that runs on the workers although nobody waits; one thread's detached jobs start
 /// in order. `group` may be NULL. The first call starts one more thread, which from then on is the
 /// worker that the caller would have been. Fails without memory, or if the pool has no thread and
 /// cannot start one.
-WEFT_API weft_status weft_pool_detach(weft_pool *pool, weft_group *group, weft_job_fn job,
+WEFT_API weft_status weft_pool_detach(weft_pool *pool, weft_group *group, weft_job_fn *job,
                                       void *arg);
 
 /// Queues a job for the background threads, where it may block or run long without holding up the
 /// workers. While it waits on an event or a group, its thread runs other background jobs. `group`
 /// may be NULL. Fails without memory, or if no background thread can start.
-WEFT_API weft_status weft_pool_background(weft_pool *pool, weft_group *group, weft_job_fn job,
+WEFT_API weft_status weft_pool_background(weft_pool *pool, weft_group *group, weft_job_fn *job,
                                           void *arg);
 
 /// Queues `job(arg)` once `group` is done, which may be now; nobody needs to wait. The job counts
 /// in `next`, which may be NULL, from this call on. A group holds one completion at a time: a
 /// second is WEFT_ERR_BUSY. Fails like weft_pool_detach otherwise.
 WEFT_API weft_status weft_pool_then(weft_pool *pool, weft_group *group, weft_group *next,
-                                    weft_job_fn job, void *arg);
+                                    weft_job_fn *job, void *arg);
 
 /// Like weft_pool_then, but calls `callback(arg)` directly: on the thread that ends the group's
 /// last job, or in this call if the group is done. The callback should be brief and must not wait.
-WEFT_API weft_status weft_pool_notify(weft_pool *pool, weft_group *group, weft_job_fn callback,
+WEFT_API weft_status weft_pool_notify(weft_pool *pool, weft_group *group, weft_job_fn *callback,
                                       void *arg);
 
 /// Returns once the event is set. A job is suspended and its thread does other work; an outside

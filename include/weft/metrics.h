@@ -73,7 +73,7 @@ static inline void weft_runtime_get_stats(weft_runtime *runtime, weft_runtime_st
 
 /// Writes all of the above, each queue's depth and the pool's counters in Prometheus's text format
 /// 0.0.4. Any name is safe in it. The sink is called with no lock held.
-WEFT_API weft_status weft_runtime_write_metrics(weft_runtime *runtime, const weft_sink *sink);
+WEFT_API weft_status weft_runtime_write_metrics(weft_runtime *runtime, weft_sink sink);
 
 WEFT_END_C
 

@@ -11,9 +11,9 @@ typedef enum weft_plan_format {
     WEFT_PLAN_DOT,   ///< A Graphviz graph, with the reason on each edge.
 } weft_plan_format;
 
-/// Writes the plan as text; a NULL sink is an error, since Weft prints nothing itself.
+/// Writes the plan as text; a zeroed sink is an error, since Weft prints nothing itself.
 WEFT_API weft_status weft_sched_write_plan(weft_sched *sched, weft_plan_format format,
-                                           const weft_sink *sink);
+                                           weft_sink sink);
 
 /// `from` and `to` are indices for weft_sched_system_at(). The reason lasts for the call.
 typedef void weft_edge_fn(size_t from, size_t to, const char *reason, void *user);

@@ -110,6 +110,7 @@ typedef struct weft_difference {
     const char *name;   ///< Of the component, tag, resource, relation, queue or system; or NULL.
     const char *field;  ///< NULL unless a declared field differs.
     char text[256];     ///< All of that as a sentence.
+    uint64_t reserved[4];
 } weft_difference;
 
 /// Finds the first difference, by entity slot, then component name, then field; what is not an

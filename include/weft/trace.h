@@ -36,7 +36,7 @@ WEFT_API void weft_trace_destroy(weft_trace *trace);
 WEFT_API weft_profiler weft_trace_profiler(weft_trace *trace);
 
 /// Zones that begin while a trace is paused are neither kept nor counted. NULL is ignored.
-WEFT_API void weft_trace_pause(weft_trace *trace, bool paused);
+WEFT_API void weft_trace_set_paused(weft_trace *trace, bool paused);
 
 /// Counts the zones that found no room.
 WEFT_API uint64_t weft_trace_dropped(const weft_trace *trace);
@@ -57,7 +57,7 @@ WEFT_API weft_status weft_trace_each(const weft_trace *trace, weft_trace_zone_fn
 /// Writes those zones as JSON that Perfetto and chrome://tracing open, with a track for each
 /// thread. A zone that does not nest there, because fibers took turns, becomes an async slice.
 /// Returns WEFT_ERR_FAILED if the sink does.
-WEFT_API weft_status weft_trace_write(const weft_trace *trace, const weft_sink *sink);
+WEFT_API weft_status weft_trace_write(const weft_trace *trace, weft_sink sink);
 
 WEFT_END_C
 

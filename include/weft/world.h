@@ -133,8 +133,13 @@ typedef struct weft_field {
 #define WEFT_FIELD(Type, member, type)                                                             \
     { #member, type, (uint32_t)offsetof(Type, member), (uint32_t)sizeof(((Type *)0)->member) }
 
-/// Fills the first three members of a component, resource, queue or relation descriptor.
+/// Fills the first three members of a component, resource, queue or relation descriptor. C++17 has
+/// no designators, so there the members that follow it are given in order.
+#if defined(__cplusplus) && __cplusplus < 202002L
+#define WEFT_LAYOUT(Type) #Type, sizeof(Type), WEFT_ALIGNOF(Type)
+#else
 #define WEFT_LAYOUT(Type) .name = #Type, .size = sizeof(Type), .alignment = WEFT_ALIGNOF(Type)
+#endif
 
 /// Describes relocatable bytes. Hashes and files cover what `save` writes, else the fields, else
 /// all bytes, so a type with padding or pointers must declare its fields. A type with a hook but
@@ -222,9 +227,9 @@ WEFT_API const weft_resource_desc *weft_resource_describe(const weft_world *worl
 
 /// Returns the resource, to read or write, or NULL on failure. It never moves, but the pointer is
 /// under the world's thread rules: systems use weft_ctx_resource().
-WEFT_API void *weft_resource_get(weft_world *world, weft_resource resource, size_t size);
-#define WEFT_RESOURCE_GET(world, Type, resource)                                                   \
-    ((Type *)weft_resource_get(world, resource, sizeof(Type)))
+WEFT_API void *weft_edit_resource(weft_world *world, weft_resource resource, size_t size);
+#define WEFT_EDIT_RESOURCE(world, Type, resource)                                                  \
+    ((Type *)weft_edit_resource(world, resource, sizeof(Type)))
 
 WEFT_END_C
 

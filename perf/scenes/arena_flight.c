@@ -90,7 +90,7 @@ static void move(weft_ctx *ctx, const weft_view *view) {
 
 static void count_ship(weft_ctx *ctx, uint32_t faction, int change) {
     const arena_scene *const arena = weft_ctx_user(ctx);
-    Census *const census = WEFT_RESOURCE_GET(weft_ctx_world(ctx), Census, arena->census);
+    Census *const census = WEFT_EDIT_RESOURCE(weft_ctx_world(ctx), Census, arena->census);
     if (census) census->ships[faction] += (uint32_t)change;
 }
 

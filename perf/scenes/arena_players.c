@@ -75,7 +75,7 @@ void arena_take_input(weft_ctx *ctx) {
 }
 
 weft_entity arena_player_ship(const arena_scene *arena, uint32_t player) {
-    const Roster *const roster = WEFT_RESOURCE_GET(arena->world, Roster, arena->roster);
+    const Roster *const roster = WEFT_EDIT_RESOURCE(arena->world, Roster, arena->roster);
     if (!roster) return 0;
     const uint32_t seat = find_seat(roster, player);
     return seat < seats_taken(roster) ? roster->ship[seat] : 0;
@@ -108,7 +108,7 @@ static void look(weft_ctx *ctx, const weft_view *view) {
 
 size_t arena_near(const arena_scene *arena, weft_entity centre, float radius, weft_entity *entities,
                   size_t capacity) {
-    const Match *const match = WEFT_RESOURCE_GET(arena->world, Match, arena->match);
+    const Match *const match = WEFT_EDIT_RESOURCE(arena->world, Match, arena->match);
     const arena_vec *const position = WEFT_GET(arena->world, centre, arena_vec, arena->position);
     if (!match || !position) return 0;
     lookout out = {*position, radius, field_length(match), entities, 0, capacity};

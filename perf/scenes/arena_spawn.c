@@ -56,7 +56,7 @@ static weft_entity spawn_pickup(spawner *maker) {
 }
 
 bool arena_populate(const arena_scene *arena, size_t entities, uint64_t seed) {
-    Match *const match = WEFT_RESOURCE_GET(arena->world, Match, arena->match);
+    Match *const match = WEFT_EDIT_RESOURCE(arena->world, Match, arena->match);
     if (!match) return false;
     const size_t ships = (entities * 3 + 9) / 10;
     match->side = 1;

@@ -4,11 +4,11 @@
 #include <weft/jobs.h>
 
 // A job that cannot be queued runs here, so that the answer is right even without memory.
-static inline void fork_job(weft_pool *pool, weft_group *group, weft_job_fn job, void *arg) {
+static inline void fork_job(weft_pool *pool, weft_group *group, weft_job_fn *job, void *arg) {
     if (weft_pool_submit(pool, group, job, arg) != WEFT_OK) job(arg);
 }
 
-static void run_root(weft_pool *pool, weft_job_fn job, void *arg) {
+static void run_root(weft_pool *pool, weft_job_fn *job, void *arg) {
     weft_group group = {0};
     fork_job(pool, &group, job, arg);
     weft_pool_wait(pool, &group);

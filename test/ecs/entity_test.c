@@ -95,7 +95,7 @@ WORLD_TEST(entity, handles_of_another_world_are_refused) {
     CHECK_REFUSED(weft_remove(fx.world, entity, stranger), WEFT_ERR_FOREIGN, "component");
     CHECK_FAILS(value_of(entity, stranger) == MISSING, WEFT_ERR_FOREIGN, "component");
     CHECK_REFUSED(weft_tag_add(fx.world, entity, tag), WEFT_ERR_FOREIGN, "tag");
-    CHECK_FAILS(!weft_resource_get(fx.world, resource, 8), WEFT_ERR_FOREIGN, "resource");
+    CHECK_FAILS(!weft_edit_resource(fx.world, resource, 8), WEFT_ERR_FOREIGN, "resource");
     CHECK_REFUSED(weft_emit(fx.world, queue, &entity, 8), WEFT_ERR_FOREIGN, "queue");
     CHECK_FAILS(!QUERY(.terms = {weft_reads(stranger)}), WEFT_ERR_FOREIGN, "component");
     weft_world_destroy(other);
@@ -109,7 +109,7 @@ WORLD_TEST(entity, wrong_sizes_are_refused_by_name) {
     CHECK_REFUSED(weft_set(fx.world, entity, WEFT_VALUE(fx.red, small)), WEFT_ERR_SIZE, "Red");
     CHECK_FAILS(!WEFT_GET(fx.world, entity, int32_t, fx.a), WEFT_ERR_SIZE, "Alpha");
     CHECK_FAILS(!WEFT_EDIT(fx.world, entity, int32_t, fx.a), WEFT_ERR_SIZE, "Alpha");
-    CHECK_FAILS(!WEFT_RESOURCE_GET(fx.world, int32_t, fx.score), WEFT_ERR_SIZE, "Score");
+    CHECK_FAILS(!WEFT_EDIT_RESOURCE(fx.world, int32_t, fx.score), WEFT_ERR_SIZE, "Score");
     CHECK_REFUSED(weft_emit(fx.world, fx.hits, &small, sizeof small), WEFT_ERR_SIZE, "Hit");
 }
 

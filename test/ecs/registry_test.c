@@ -128,7 +128,7 @@ Test(registry, each_owned_value_is_attached_and_detached_once) {
 Test(registry, a_resource_starts_zeroed_and_attached) {
     fixture_open(NULL);
     const weft_resource owned = weft_resource_register(fx.world, &owner);
-    *WEFT_RESOURCE_GET(fx.world, int64_t, owned) = 5;
+    *WEFT_EDIT_RESOURCE(fx.world, int64_t, owned) = 5;
     fixture_close();
     CHECK_TRACE("attach0:0 detach0:5");
 }

@@ -93,7 +93,7 @@ void await_sleeps(uint64_t sleeps) {
     while (stats().sleeps < sleeps) sched_yield();
 }
 
-void run_job(weft_job_fn job, void *arg) {
+void run_job(weft_job_fn *job, void *arg) {
     weft_group group = {0};
     if (weft_pool_submit(pool, &group, job, arg) != WEFT_OK) abort();
     weft_pool_wait(pool, &group);

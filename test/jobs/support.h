@@ -52,7 +52,7 @@ void meet(void *counter);
 /// Waits until threads have gone to sleep this many times in all.
 void await_sleeps(uint64_t sleeps);
 /// Submits one job and waits for it.
-void run_job(weft_job_fn job, void *arg);
+void run_job(weft_job_fn *job, void *arg);
 /// Runs `body` on so many new threads at once, giving each its number, and joins them.
 void on_threads(int count, void (*body)(int number));
 

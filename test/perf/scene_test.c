@@ -170,8 +170,8 @@ Test(arena, every_system_has_work_and_the_books_balance) {
     }
     cr_assert_eq(idle, 1, "only \"take input\" should be idle, not %x", idle);
     cr_assert(fewest_pickups < 150 && fewest_pickups > 135, "pickups are parked, and come back");
-    const Census *const census = WEFT_RESOURCE_GET(room.world, Census, arena->census);
-    const Score *const score = WEFT_RESOURCE_GET(room.world, Score, arena->score);
+    const Census *const census = WEFT_EDIT_RESOURCE(room.world, Census, arena->census);
+    const Score *const score = WEFT_EDIT_RESOURCE(room.world, Score, arena->score);
     for (int faction = 0; faction < FACTIONS; faction++) {
         cr_assert_eq(census->ships[faction], COUNT(weft_required(arena->faction[faction])));
         cr_assert_gt(score->points[faction], 0);

@@ -31,7 +31,7 @@ static size_t count_zones(const weft_trace *trace) {
 static const char *written(const weft_trace *trace) {
     FILE *const file = output_open("trace.json");
     const weft_sink sink = output_sink(file);
-    cr_assert_eq(weft_trace_write(trace, &sink), WEFT_OK);
+    cr_assert_eq(weft_trace_write(trace, sink), WEFT_OK);
     cr_assert(output_close(file, "trace.json"));
     return parsed("trace", "trace.json");
 }
@@ -73,7 +73,7 @@ Test(trace, a_full_one_drops_and_counts_and_a_paused_one_does_neither) {
         &(weft_trace_desc){.allocator = test_allocator_hooks(&memory), .max_bytes = 40000});
     const size_t empty = memory.live_bytes;
     for (int i = 0; i < 50; i++) {
-        weft_trace_pause(trace, i < 10);
+        weft_trace_set_paused(trace, i < 10);
         let_time_pass(trace);
     }
     cr_assert_leq(memory.live_bytes - empty, 40000);
@@ -108,9 +108,9 @@ Test(trace, bad_arguments_and_a_failing_sink_are_reported) {
     test_allocator memory = {0};
     weft_trace_desc desc = {.diagnostics = recorder_hooks(&log)};
     weft_trace *const trace = weft_trace_create(&desc);
-    cr_assert_eq(weft_trace_write(trace, NULL), WEFT_ERR_INVALID);
+    cr_assert_eq(weft_trace_write(trace, (weft_sink){0}), WEFT_ERR_INVALID);
     cr_assert_eq(weft_trace_each(trace, NULL, NULL), WEFT_ERR_INVALID);
-    cr_assert_eq(weft_trace_write(trace, &(weft_sink){.write = refuse_bytes}), WEFT_ERR_FAILED);
+    cr_assert_eq(weft_trace_write(trace, (weft_sink){.write = refuse_bytes}), WEFT_ERR_FAILED);
     cr_assert(log.count == 3 && recorder_has(&log, WEFT_ERR_FAILED, "sink"));
     weft_trace_destroy(trace);
 

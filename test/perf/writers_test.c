@@ -82,7 +82,7 @@ Test(writers, dot_keeps_names_inside_their_quotes) {
     weft_sched *const sched = hostile_scheduler(NULL);
     FILE *const file = output_open("plan.dot");
     const weft_sink sink = output_sink(file);
-    cr_assert_eq(weft_sched_write_plan(sched, WEFT_PLAN_DOT, &sink), WEFT_OK);
+    cr_assert_eq(weft_sched_write_plan(sched, WEFT_PLAN_DOT, sink), WEFT_OK);
     cr_assert(output_close(file, "plan.dot"));
     bool quoted = false;
     int arrows = 0;

@@ -31,7 +31,7 @@ static void run_then_stop(weft_runtime *runtime, void *arg) {
 }
 
 static void run_as_task(void (*body)(void)) {
-    CHECK_OK(weft_runtime_spawn(rig.runtime, run_then_stop, &body));
+    CHECK_OK(weft_runtime_start_task(rig.runtime, run_then_stop, &body));
     CHECK_OK(weft_runtime_run(rig.runtime));
 }
 
@@ -46,7 +46,7 @@ RIG_TEST(await, timers_end_at_their_deadlines_and_results_come_through_the_inbox
     // More sleepers than background threads.
     static const uintptr_t delays[] = {3, 1, 5, 2, 4};
     for (size_t i = 0; i < 5; i++)
-        CHECK_OK(weft_runtime_spawn(rig.runtime, sleep_then_post, (void *)delays[i]));
+        CHECK_OK(weft_runtime_start_task(rig.runtime, sleep_then_post, (void *)delays[i]));
     RUN_UNTIL(counts().waits == 5);
     for (int64_t done = 0; done < 5; done++) {
         rig_pass(MS - 1);
@@ -143,7 +143,7 @@ RIG_TEST(await, the_bridge_carries_any_request_and_its_result) {
 
 RIG_TEST(await, the_loop_thread_may_not_wait) {
     CHECK_EQ(weft_await_timer(rig.runtime, 0), WEFT_ERR_BUSY);
-    EXPECT_REPORT(WEFT_ERR_BUSY, "weft_runtime_spawn");
+    EXPECT_REPORT(WEFT_ERR_BUSY, "weft_runtime_start_task");
 }
 
 static void sleep_for_ever(weft_runtime *runtime, void *arg) {
@@ -197,9 +197,9 @@ RIG_TEST(await, a_stop_cancels_or_finishes_every_wait) {
     uv_thread_t thread;
     uv_thread_create(&thread, sleep_on_a_thread, rig.runtime);
     for (int i = 0; i < SLEEPERS; i++)
-        CHECK_OK(weft_runtime_spawn(rig.runtime, sleep_for_ever, NULL));
-    CHECK_OK(weft_runtime_spawn(rig.runtime, wait_on_a_handle, NULL));
-    CHECK_OK(weft_runtime_spawn(rig.runtime, finish_then_save, &gate));
+        CHECK_OK(weft_runtime_start_task(rig.runtime, sleep_for_ever, NULL));
+    CHECK_OK(weft_runtime_start_task(rig.runtime, wait_on_a_handle, NULL));
+    CHECK_OK(weft_runtime_start_task(rig.runtime, finish_then_save, &gate));
     RUN_UNTIL(counts().waits == SLEEPERS + 3);
     rig_pass(0);
 
@@ -212,12 +212,13 @@ RIG_TEST(await, a_stop_cancels_or_finishes_every_wait) {
     CHECK_EQ(fx.n[0], SLEEPERS + 3);
 
     CHECK_EQ(weft_await_write(rig.runtime, rig_path("late"), "x", 1), WEFT_ERR_CANCELLED);
-    CHECK_EQ(weft_runtime_spawn(rig.runtime, sleep_for_ever, NULL), WEFT_ERR_CANCELLED);
+    CHECK_EQ(weft_runtime_start_task(rig.runtime, sleep_for_ever, NULL), WEFT_ERR_CANCELLED);
     EXPECT_REPORT(WEFT_ERR_CANCELLED, "has stopped");
 }
 
 RIG_TEST(await, destroying_a_runtime_that_never_ran_ends_its_tasks) {
-    for (int i = 0; i < 5; i++) CHECK_OK(weft_runtime_spawn(rig.runtime, sleep_for_ever, NULL));
+    for (int i = 0; i < 5; i++)
+        CHECK_OK(weft_runtime_start_task(rig.runtime, sleep_for_ever, NULL));
     weft_runtime_destroy(rig.runtime);
     rig.runtime = NULL;
     CHECK_EQ(fx.n[0], 5);
@@ -242,7 +243,7 @@ RIG_TEST(await, a_wait_with_no_stack_left_blocks_its_thread_and_still_ends) {
                                                   .diagnostics.report = count_report});
     const weft_runtime_desc desc = rig_desc();
     rig.runtime = weft_runtime_create(&desc);
-    for (int i = 0; i < 2; i++) CHECK_OK(weft_runtime_spawn(rig.runtime, nap, NULL));
+    for (int i = 0; i < 2; i++) CHECK_OK(weft_runtime_start_task(rig.runtime, nap, NULL));
     RUN_UNTIL(fx.n[1] == 1);
     rig_pass(MS);
     RUN_UNTIL(fx.n[0] == 2);

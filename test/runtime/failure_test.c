@@ -154,8 +154,8 @@ RIG_TEST(failure, null_arguments_are_refused) {
                                     weft_room_pause(NULL, none),
                                     weft_room_resume(rig.runtime, none),
                                     weft_room_get_stats(rig.runtime, none, NULL),
-                                    weft_runtime_write_metrics(rig.runtime, NULL),
-                                    weft_runtime_spawn(rig.runtime, NULL, NULL),
+                                    weft_runtime_write_metrics(rig.runtime, (weft_sink){0}),
+                                    weft_runtime_start_task(rig.runtime, NULL, NULL),
                                     weft_await(rig.runtime, NULL),
                                     weft_await_timer(NULL, 0),
                                     weft_await_call(rig.runtime, NULL, NULL),
@@ -210,14 +210,14 @@ static void run_room(weft_recorder *log, uint64_t wanted_hash) {
         &other, (weft_room_desc){.unstaggered = true, .recorder = log, .checkpoint_path = path});
     other.room = weft_room_add(rig.runtime, &desc);
     if (!other.room.id) return;
-    weft_runtime_spawn(rig.runtime, wake_at_once, NULL);
+    weft_runtime_start_task(rig.runtime, wake_at_once, NULL);
     for (uint64_t tick = 0; tick < 3; tick++) {
         CHECK_OK(sim_post(&other, tick));
         rig_pass(PERIOD);
     }
     weft_buffer page = {0};
     const weft_sink sink = weft_buffer_sink(&page);
-    const weft_status written = weft_runtime_write_metrics(rig.runtime, &sink);
+    const weft_status written = weft_runtime_write_metrics(rig.runtime, sink);
     CHECK_EQ(written, page.size ? WEFT_OK : WEFT_ERR_NO_MEMORY);
     weft_buffer_free(&page);
     weft_runtime_stop(rig.runtime);

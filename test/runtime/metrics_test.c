@@ -23,7 +23,7 @@ static bool near(uint64_t got, uint64_t wanted) {
 static const char *scrape(void) {
     const weft_sink sink = weft_buffer_sink(&page);
     page.size = 0;
-    CHECK_OK(weft_runtime_write_metrics(rig.runtime, &sink));
+    CHECK_OK(weft_runtime_write_metrics(rig.runtime, sink));
     sink.write(sink.user, "", 1);
     return (const char *)page.bytes;
 }
@@ -134,7 +134,7 @@ static bool refuse(void *user, const void *bytes, size_t size) {
 }
 
 RIG_TEST(metrics, a_sink_that_refuses_is_a_failure) {
-    CHECK_EQ(weft_runtime_write_metrics(rig.runtime, &(weft_sink){refuse, rig.runtime}),
+    CHECK_EQ(weft_runtime_write_metrics(rig.runtime, (weft_sink){refuse, rig.runtime}),
              WEFT_ERR_FAILED);
     EXPECT_REPORT(WEFT_ERR_FAILED, "sink");
 }

@@ -131,7 +131,7 @@ void sim_close(Sim *sim) {
 }
 
 uint64_t *sim_digest(const Sim *sim) {
-    return WEFT_RESOURCE_GET(sim->world, uint64_t, sim->digest);
+    return WEFT_EDIT_RESOURCE(sim->world, uint64_t, sim->digest);
 }
 
 weft_status sim_post(const Sim *sim, uint64_t nudge) {

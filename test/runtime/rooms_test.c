@@ -263,7 +263,7 @@ static void come_and_go(void *arg) {
         // These race with the removal.
         const weft_status posted = sim_post(&visit->sim, 1);
         CHECK(posted == WEFT_OK || posted == WEFT_ERR_STALE);
-        CHECK_OK(weft_runtime_write_metrics(rig.runtime, &(weft_sink){.write = discard}));
+        CHECK_OK(weft_runtime_write_metrics(rig.runtime, (weft_sink){.write = discard}));
         uv_sem_wait(&visit->left);
         uv_sem_destroy(&visit->ticked);
         uv_sem_destroy(&visit->left);

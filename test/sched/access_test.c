@@ -258,7 +258,7 @@ static void use_everything_by_id(weft_ctx *ctx) {
           !WEFT_CTX_GET(ctx, fx.e[0], int64_t, fx.b));
     CHECK(weft_ctx_alive(ctx, fx.e[0]) && !weft_ctx_alive(ctx, fx.e[1]) &&
           weft_ctx_active(ctx, fx.e[0]));
-    CHECK(weft_ctx_has(ctx, fx.e[0], fx.b) && !weft_ctx_has(ctx, fx.e[0], fx.c));
+    CHECK(weft_ctx_present(ctx, fx.e[0], fx.b) && !weft_ctx_present(ctx, fx.e[0], fx.c));
     CHECK(weft_ctx_has_tag(ctx, fx.e[2], fx.hot) && !weft_ctx_has_tag(ctx, fx.e[0], fx.hot));
 }
 

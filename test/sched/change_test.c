@@ -180,7 +180,8 @@ SCENARIO_WITH(change, no_number_of_changes_loses_one, .world.chunk_size = 1 << 1
 static void check_stamps(weft_ctx *ctx) {
     const uint64_t tick = weft_ctx_tick(ctx);
     const uint64_t fresh = weft_ctx_stamp(ctx, fx.e[tick % 4], fx.a);
-    CHECK(fresh > weft_ctx_stamp(ctx, fx.e[(tick + 3) % 4], fx.a) && fresh < weft_ctx_now(ctx));
+    CHECK(fresh > weft_ctx_stamp(ctx, fx.e[(tick + 3) % 4], fx.a) &&
+          fresh < weft_ctx_own_stamp(ctx));
     CHECK_EQ(weft_ctx_stamp(ctx, fx.e[0], fx.b), 0);
     observe(fresh);
 }

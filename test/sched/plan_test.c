@@ -302,7 +302,8 @@ POOL_TEST(plan, the_table_says_why_a_system_is_no_earlier, 2) {
     CHECK_CONTAINS(table, "Score");
     CHECK_OK(weft_sched_each_edge(fx.sched, trace_edge, NULL));
     CHECK_TRACE("0>1 2>3");
-    CHECK_REFUSED(weft_sched_write_plan(fx.sched, WEFT_PLAN_TABLE, NULL), WEFT_ERR_INVALID, "sink");
+    CHECK_REFUSED(weft_sched_write_plan(fx.sched, WEFT_PLAN_TABLE, (weft_sink){0}),
+                  WEFT_ERR_INVALID, "sink");
 }
 
 POOL_TEST(plan, names_stay_text_in_dot, 2) {

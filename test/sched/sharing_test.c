@@ -141,7 +141,7 @@ SCENARIO(sharing, ordinals_pack_a_parallel_output_densely) {
     ADD(.name = "draw", .query = {weft_reads(fx.a)}, .access = {weft_writes_resource(list)},
         .run = build_draw_list, .user = &list);
     TICK(1);
-    const draw_list *drawn = WEFT_RESOURCE_GET(fx.world, draw_list, list);
+    const draw_list *drawn = WEFT_EDIT_RESOURCE(fx.world, draw_list, list);
     for (int i = 0; i < MANY; i++) CHECK_EQ(drawn->items[i], i < MANY / 3 ? 3 * i : 0);
 }
 

@@ -252,8 +252,8 @@ WORLD_TEST(file, format_1_still_opens) {
     CHECK(!weft_active(z.world, first + 3) && weft_has_tag(z.world, first + 3, z.tags[2]));
     weft_pairs pairs = weft_pairs_of(z.world, z.follows, first, first + 1);
     CHECK(weft_pairs_next(&pairs) && *(const int32_t *)pairs.payload == -7);
-    CHECK_EQ(*WEFT_RESOURCE_GET(z.world, uint64_t, z.ledger), 0x0102030405060708);
-    CHECK(strcmp(WEFT_RESOURCE_GET(z.world, Name, z.motto)->text, "onward") == 0);
+    CHECK_EQ(*WEFT_EDIT_RESOURCE(z.world, uint64_t, z.ledger), 0x0102030405060708);
+    CHECK(strcmp(WEFT_EDIT_RESOURCE(z.world, Name, z.motto)->text, "onward") == 0);
     CHECK(weft_queue_depth(z.world, z.hits) == 1 && weft_queue_depth(z.world, z.pings) == 1);
     CHECK(weft_world_count(z.world) == 4 && weft_sched_next_tick(z.sched) == 2);
 

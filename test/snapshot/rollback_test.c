@@ -255,9 +255,9 @@ WORLD_TEST(rollback, what_is_transient_or_newer_comes_back_zeroed) {
     CHECK_EQ(weft_presence_of(fx.world, off, handle), WEFT_DISABLED);
 
     const weft_resource late = weft_resource_register_plain(fx.world, "Late", 8, 0);
-    *WEFT_RESOURCE_GET(fx.world, int64_t, late) = 4;
+    *WEFT_EDIT_RESOURCE(fx.world, int64_t, late) = 4;
     CHECK_OK(weft_world_restore(fx.world, snapshot));
-    CHECK_EQ(*WEFT_RESOURCE_GET(fx.world, int64_t, late), 0);
+    CHECK_EQ(*WEFT_EDIT_RESOURCE(fx.world, int64_t, late), 0);
     weft_snapshot_release(snapshot);
 }
 
@@ -307,7 +307,7 @@ WORLD_TEST(diff, names_the_first_difference_between_two_worlds) {
     check_diff(&z, before, WEFT_DIFFERS_ORDER, e[0], "order");
     weft_despawn(z.world, zoo_spawn(&z, 0));
     check_diff(&z, before, WEFT_DIFFERS_IDS, 0, "ids");
-    ++*WEFT_RESOURCE_GET(z.world, uint64_t, z.ledger);
+    ++*WEFT_EDIT_RESOURCE(z.world, uint64_t, z.ledger);
     check_diff(&z, before, WEFT_DIFFERS_RESOURCE, 0, "Ledger");
     weft_relate(z.world, z.follows, e[0], e[1], NULL, 0);
     check_diff(&z, before, WEFT_DIFFERS_RELATION, e[0], "Follows");

@@ -285,8 +285,8 @@ void zoo_sample(zoo *z, weft_entity entities[6]) {
     weft_despawn(world, entities[4]);
     weft_emit(world, z->hits, &(uint64_t){1234}, sizeof(uint64_t));
     weft_emit(world, z->pings, NULL, 0);
-    *WEFT_RESOURCE_GET(world, uint64_t, z->ledger) = 0x0102030405060708;
-    *WEFT_RESOURCE_GET(world, Name, z->motto) = zoo_name("onward");
+    *WEFT_EDIT_RESOURCE(world, uint64_t, z->ledger) = 0x0102030405060708;
+    *WEFT_EDIT_RESOURCE(world, Name, z->motto) = zoo_name("onward");
 }
 
 void zoo_reseal(unsigned char *bytes, size_t size) {

@@ -22,7 +22,7 @@ static struct act begin_act(weft_ctx *ctx, const struct act *pattern, uint64_t k
     act.ctx = ctx;
     driver_yield(act.player->trial);
     stir(&act.dice, weft_ctx_random(ctx, key, act.depth));
-    stir(&act.dice, weft_ctx_now(ctx));
+    stir(&act.dice, weft_ctx_own_stamp(ctx));
     stir(&act.dice, (uint64_t)(weft_ctx_elapsed(ctx) * 1024));
     stir(&act.dice, *WEFT_LOCALS(ctx, uint64_t));
     return act;
@@ -301,7 +301,7 @@ static void use_topology(struct act *act) {
     const weft_entity entity = some_entity(trial, &act->dice);
     const uint32_t index = roll(&act->dice, trial->program->component_count);
     stir(&act->dice, weft_ctx_alive(act->ctx, entity) + 2 * weft_ctx_active(act->ctx, entity) +
-                         4 * weft_ctx_has(act->ctx, entity, trial->components[index]) +
+                         4 * weft_ctx_present(act->ctx, entity, trial->components[index]) +
                          8 * weft_ctx_has_tag(act->ctx, entity, trial->tags[index % TAGS]));
 }
 

@@ -129,7 +129,7 @@ static void on_cross(weft_ctx *ctx, weft_entity entity, bool enter) {
     reach(trial, REACHED_HOOKS, 1);
     uint64_t dice = player->index;
     stir(&dice, entity);
-    stir(&dice, weft_ctx_now(ctx));
+    stir(&dice, weft_ctx_own_stamp(ctx));
     for (uint32_t i = 0; i < trial->program->component_count; i++) {
         const struct layout *const layout = &trial->program->components[i];
         stir(&dice,

@@ -228,7 +228,7 @@ static void meddle(struct trial *trial, uint64_t *dice) {
         break;
     case 6:
         CALL(trial, "plan",
-             weft_sched_write_plan(trial->scheds[0], *dice % 2, &(weft_sink){discard, NULL}));
+             weft_sched_write_plan(trial->scheds[0], *dice % 2, (weft_sink){discard, NULL}));
         break;
     case 7: rollback_play(trial, *dice); break;
     default: recast(trial, dice);

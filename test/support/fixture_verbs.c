@@ -68,7 +68,7 @@ size_t count_of(weft_term term) {
 }
 
 int64_t *score(void) {
-    return WEFT_RESOURCE_GET(fx.world, int64_t, fx.score);
+    return WEFT_EDIT_RESOURCE(fx.world, int64_t, fx.score);
 }
 
 int slot_of(weft_entity entity) {
@@ -108,7 +108,7 @@ static bool append_to_plan(void *user, const void *bytes, size_t size) {
 
 const char *plan_text(weft_plan_format format) {
     size_t length = 0;
-    CHECK_OK(weft_sched_write_plan(fx.sched, format, &(weft_sink){append_to_plan, &length}));
+    CHECK_OK(weft_sched_write_plan(fx.sched, format, (weft_sink){append_to_plan, &length}));
     plan[length] = '\0';
     return plan;
 }

@@ -22,7 +22,7 @@ static void make_reply(uv_work_t *work) {
             : "HTTP/1.0 404 Not Found\r\n\r\nTry GET /metrics\n";
     const weft_sink sink = weft_buffer_sink(&self->reply);
     self->made = sink.write(sink.user, head, strlen(head)) &&
-                 (!self->found || weft_runtime_write_metrics(self->runtime, &sink) == WEFT_OK);
+                 (!self->found || weft_runtime_write_metrics(self->runtime, sink) == WEFT_OK);
 }
 
 static void send_reply(uv_work_t *work, int error) {

@@ -73,7 +73,7 @@ static uint64_t sum_counters(void *state) {
     for (size_t i = 0; i < c->bed.setting.count; i++) {
         sum = digest(sum, c->of[i].component.id
                               ? *WEFT_GET(world, c->bed.ids[i], uint64_t, c->of[i].component)
-                              : *WEFT_RESOURCE_GET(world, uint64_t, c->of[i].resource));
+                              : *WEFT_EDIT_RESOURCE(world, uint64_t, c->of[i].resource));
     }
     return sum;
 }
