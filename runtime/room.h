@@ -125,13 +125,13 @@ void weft__room_free(Room *room);
 // it.
 void weft__room_advance(void *arg);
 
-// In dispatch.c, for the loop thread.
+// In room_queue.c, for the loop thread.
 
 /// Sees to it that the room's job runs, once.
-void weft__dispatch(Room *room);
+void weft__room_queue(Room *room);
 
 /// If the job has not started, rescues it or sets the room's timer for that.
-void weft__dispatch_watch(Room *room);
+void weft__room_watch(Room *room);
 
 // In room_job.c.
 void weft__room_job(void *arg); ///< Takes the room.

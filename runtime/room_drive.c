@@ -43,7 +43,7 @@ static void start_shift(Room *room, Shift shift) {
     room->shift = shift;
     room->working = true;
     runtime->errands++;
-    weft__dispatch(room);
+    weft__room_queue(room);
 }
 
 // The room's schedule starts when the loop first sees it, so setting up many rooms makes none late.
@@ -121,7 +121,7 @@ void weft__room_advance(void *arg) {
         follow_mail(room, &mail);
     }
     if (room->working) {
-        weft__dispatch_watch(room);
+        weft__room_watch(room);
         return;
     }
 

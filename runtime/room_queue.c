@@ -37,7 +37,7 @@ static void take_back(weft_runtime *runtime, Room *room) {
     if (claimed) weft__room_job(room);
 }
 
-void weft__dispatch(Room *room) {
+void weft__room_queue(Room *room) {
     weft_runtime *runtime = room->runtime;
     const uint64_t now = runtime_now(runtime);
     uv_mutex_lock(&runtime->lock);
@@ -49,7 +49,7 @@ void weft__dispatch(Room *room) {
     uv_mutex_unlock(&runtime->lock);
     if (needs_token && weft_pool_detach(runtime->desc.pool, NULL, run_token, runtime) != WEFT_OK)
         take_back(runtime, room);
-    weft__dispatch_watch(room);
+    weft__room_watch(room);
 }
 
 static uint64_t patience(const Room *room) {
@@ -59,7 +59,7 @@ static uint64_t patience(const Room *room) {
                                     : half;
 }
 
-void weft__dispatch_watch(Room *room) {
+void weft__room_watch(Room *room) {
     weft_runtime *runtime = room->runtime;
     const uint64_t now = runtime_now(runtime);
     uv_mutex_lock(&runtime->lock);
