@@ -8,6 +8,7 @@
 #include "ecs/query.h"
 
 weft_status weft__violate(weft_ctx *ctx, weft_status status, const char *format, ...) {
+    if (status == WEFT_ERR_NO_MEMORY) share_flag(&ctx->actor->starved);
     if (ctx->status) return status;
     ctx->status = status;
     char message[MESSAGE_SIZE];
@@ -70,6 +71,7 @@ void *weft__decoy(weft_ctx *ctx, size_t size) {
     void *const memory = weft__tape_take(
         &ctx->lane->tape, size, max_size(CACHE_LINE, min_size(size & -size, WEFT_MAX_ALIGNMENT)));
     if (memory) return memset(memory, 0, size);
+    share_flag(&ctx->actor->starved);
     return size <= ctx->world->spill_size ? ctx->world->spill : NULL;
 }
 

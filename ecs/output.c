@@ -7,8 +7,10 @@ enum { FIRST_RUN_SIZE = 192, LARGEST_RUN_SIZE = 8000 };
 
 void *weft__ctx_take(weft_ctx *ctx, size_t size, size_t alignment) {
     void *const memory = weft__tape_take(&ctx->lane->tape, size, alignment);
-    if (!memory && !ctx->status) ctx->status = WEFT_ERR_NO_MEMORY;
-    return memory;
+    if (LIKELY(memory)) return memory;
+    share_flag(&ctx->actor->starved);
+    if (!ctx->status) ctx->status = WEFT_ERR_NO_MEMORY;
+    return NULL;
 }
 
 struct output *weft__output_of(weft_ctx *ctx) {
@@ -94,6 +96,7 @@ weft_status weft__collect(weft_ctx *ctx, struct gather *gather, const weft_reduc
             // With no memory for an output, the caller fails and reuses this one, so that owned
             // values in its commands are still let go.
             ctx->output = TAPE_NEW(&ctx->lane->tape, struct output, 1);
+            if (!ctx->output) share_flag(&ctx->actor->starved);
             if (!ctx->output && !status) status = WEFT_ERR_NO_MEMORY;
             if (!ctx->output) ctx->output = output;
             *ctx->output =
@@ -125,10 +128,11 @@ struct runs weft__ctx_finish(weft_ctx *ctx) {
     return kept;
 }
 
-void weft__file_runs(weft_world *world, struct runs runs, const struct actor *actor,
-                     weft_status status, struct runs *commands) {
+void weft__file_runs(weft_world *world, struct runs runs, struct actor *actor, weft_status status,
+                     struct runs *commands) {
     const char *const culprit = world->culprit, *told = NULL;
-    bool explained = !status;
+    bool explained = !status, starved = actor->starved;
+    actor->starved = false;
     world->culprit = NULL;
     for (struct run *run = runs.first, *next; run; run = next) {
         next = run_after(run);
@@ -137,10 +141,11 @@ void weft__file_runs(weft_world *world, struct runs runs, const struct actor *ac
         } else if (!told || strcmp(told, run_bytes(run)) != 0) { // Every view may say the same.
             told = run_bytes(run);
             explained |= (weft_status)run->detail == status;
+            starved &= (weft_status)run->detail != WEFT_ERR_NO_MEMORY;
             weft__fail(world, (weft_status)run->detail, "%s", told);
         }
     }
-    if (!explained) {
+    if (!explained || starved) {
         world->culprit = actor->name;
         weft__no_memory(world, "keep commands, events or scratch");
     }

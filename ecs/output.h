@@ -87,8 +87,8 @@ weft_status weft__collect(weft_ctx *ctx, struct gather *gather, const weft_reduc
 struct runs weft__ctx_finish(weft_ctx *ctx);
 
 /// For the world's owner: reports a finished call's messages, and adds its commands to `commands`.
-void weft__file_runs(weft_world *world, struct runs runs, const struct actor *actor,
-                     weft_status status, struct runs *commands);
+void weft__file_runs(weft_world *world, struct runs runs, struct actor *actor, weft_status status,
+                     struct runs *commands);
 
 /// Ends a call made by the world's owner: its events take effect, and its commands are queued.
 weft_status weft__ctx_finish_owned(weft_ctx *ctx);

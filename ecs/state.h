@@ -293,7 +293,8 @@ struct actor {
     uint64_t cost_ns;   // Of its last timed run; UINT64_MAX until there is one.
     weft_status status; // Its first failure in this tick, or its commands'.
     uint64_t commands_dropped;
-    bool timed; // This run is.
+    bool timed;   // This run is.
+    bool starved; // Some call found no memory, which another failure must not hide.
     bool ignore_own_changes;
     bool reads_topology;
     VEC(weft_query *) queries; // Further ones.

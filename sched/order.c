@@ -6,7 +6,7 @@
 
 struct ordering {
     weft_sched *sched;
-    bool quiet;
+    bool quiet, starved;
     weft_status status;
     struct system **heap; // Of the systems that are ready.
     uint32_t ready;
@@ -18,6 +18,13 @@ static bool note(struct ordering *ordering, weft_status status) {
     const bool first = !ordering->status;
     if (first) ordering->status = status;
     return first && !ordering->quiet;
+}
+
+/// Even a quiet ordering tells of this, since hooks may then fire in another order.
+static void starve(struct ordering *ordering) {
+    (void)note(ordering, WEFT_ERR_NO_MEMORY);
+    if (!ordering->starved) weft__no_memory(ordering->sched->world, "order the systems");
+    ordering->starved = true;
 }
 
 static void require(struct ordering *ordering, struct system *system, const char *name,
@@ -42,8 +49,8 @@ static void require(struct ordering *ordering, struct system *system, const char
                    system->actor.name, system->stage, relation, name, other->stage);
     } else if (VEC_PUSH(memory_of(sched), second->predecessors, first)) {
         first->successor_count++;
-    } else if (note(ordering, WEFT_ERR_NO_MEMORY)) {
-        weft__no_memory(sched->world, "order the systems");
+    } else {
+        starve(ordering);
     }
 }
 
@@ -153,8 +160,8 @@ weft_status weft__order(weft_sched *sched, bool quiet) {
     if (ordering.heap) {
         ordering.followers = ordering.heap + count;
         place_all(&ordering);
-    } else if (note(&ordering, WEFT_ERR_NO_MEMORY)) {
-        weft__no_memory(sched->world, "order the systems");
+    } else {
+        starve(&ordering);
     }
     DELETE(memory_of(sched), ordering.heap, room);
     for (uint32_t rank = 0; rank < count; rank++) sched->systems.at[rank]->actor.rank = rank;

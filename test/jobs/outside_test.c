@@ -142,7 +142,7 @@ static void meet_a_task(void *unused) {
 
 // The pool's only thread is busy, so only the waiter can come to the meeting.
 Test(outside, sleeping_waiter_wakes_to_help_with_descendants) {
-    static const weft_job_fn *parents[] = {meet_in_local_group, meet_in_distant_group, meet_a_task};
+    static weft_job_fn *const parents[] = {meet_in_local_group, meet_in_distant_group, meet_a_task};
     for (size_t i = 0; i < sizeof parents / sizeof *parents; i++) {
         open_pool((weft_pool_desc){.workers = 2});
         started = 0;

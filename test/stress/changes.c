@@ -67,6 +67,14 @@ static void make_order(const struct trial *trial, uint64_t *dice, weft_entity li
     }
 }
 
+static weft_status despawn(struct trial *trial, weft_world *world, weft_entity entity) {
+    const bool lived = weft_alive(world, entity);
+    const weft_status status = weft_despawn(world, entity);
+    // Like a hook's changes, the deaths of its sources come afterwards and fail by themselves.
+    if (status && lived && !weft_alive(world, entity)) trial->hooks_ran = true;
+    return status;
+}
+
 weft_status change_directly(struct trial *trial, weft_world *world, uint64_t dice,
                             weft_entity entity) {
     struct order order;
@@ -76,7 +84,7 @@ weft_status change_directly(struct trial *trial, weft_world *world, uint64_t dic
     switch (order.change) {
     case SPAWN:
         return weft_spawn(world, order.values, order.value_count) ? WEFT_OK : WEFT_ERR_LIMIT;
-    case DESPAWN: return weft_despawn(world, entity);
+    case DESPAWN: return despawn(trial, world, entity);
     case SET: return weft_set(world, entity, order.values[0]);
     case ADD: return weft_add(world, entity, order.component);
     case REMOVE: return weft_remove(world, entity, order.component);
