@@ -28,10 +28,10 @@ void weft__archetype_describe(const weft_world *world, const struct archetype *a
 // Chunks (chunk.c).
 
 /// Makes room for `rows` rows in all, with every watcher's marks, and reports a failure. It may
-/// move the world's chunk table, and an only chunk's data.
+/// move the world's chunk table, and an only slab.
 weft_status weft__chunks_reserve(weft_world *world, struct archetype *archetype, size_t rows);
 
-/// Frees the spare chunks, and shrinks an only chunk.
+/// Frees the spare chunks, and shrinks an only slab.
 void weft__chunks_trim(weft_world *world, struct archetype *archetype);
 
 /// Bytes in the block of one chunk's marks.

@@ -75,8 +75,9 @@ ALWAYS_INLINE void move_row(weft_world *world, weft_entity entity, struct place 
                             struct place from, uint32_t odd, bool adding) {
     const struct column *const source = from.chunk->archetype->columns;
     const struct column *const target = to.chunk->archetype->columns;
-    char *const to_data = to.chunk->data;
-    const char *const from_data = from.chunk->data;
+    char *const to_data = to.chunk->slab;
+    const char *const from_data = from.chunk->slab;
+    const size_t to_row = slab_row(to), from_row = slab_row(from);
     const uint32_t shared = (adding ? from : to).chunk->archetype->column_count;
     take_rows(to, 1);
     for (uint32_t i = 0; i < shared; i++) {
@@ -84,7 +85,7 @@ ALWAYS_INLINE void move_row(weft_world *world, weft_entity entity, struct place 
         const struct column *const in = &source[adding ? i : i + past],
                                    *const out = &target[adding ? i + past : i];
         const size_t size = in->size;
-        copy_value(to_data + out->offset + to.row * size, from_data + in->offset + from.row * size,
+        copy_value(to_data + out->offset + to_row * size, from_data + in->offset + from_row * size,
                    size);
     }
     settle_in(world, to, entity);

@@ -1,46 +1,9 @@
-// The memory of chunks and of their watchers' marks. An archetype's first chunk starts small and
-// doubles; all of its chunks and marks always have the archetype's `capacity`.
+// Making and dropping chunks, with their watchers' marks. All of an archetype's chunks and marks
+// always have its `capacity`.
 #include "ecs/archetype.h"
 
 #include "ecs/guard.h"
-
-enum { FIRST_CHUNK_BYTES = 256 };
-
-static size_t column_alignment(const weft_world *world, const struct column *column,
-                               uint32_t capacity) {
-    return max_size(component_at(world, column->component)->type.alignment,
-                    capacity >= 16 ? CACHE_LINE : 16);
-}
-
-/// Sets the offsets and sizes for chunks of `capacity` rows.
-static void lay_out(const weft_world *world, struct archetype *archetype, uint32_t capacity) {
-    size_t size = capacity * sizeof(weft_entity), alignment = 16;
-    for (uint32_t i = 0; i < archetype->column_count; i++) {
-        struct column *const column = &archetype->columns[i];
-        const size_t needed = column_alignment(world, column, capacity);
-        // A line between columns keeps those of equal size out of one cache set.
-        if (column->size && capacity >= 256) size += CACHE_LINE;
-        size = align_up(size, needed);
-        column->offset = (uint32_t)size;
-        size += (size_t)capacity * column->size;
-        alignment = max_size(alignment, needed);
-    }
-    archetype->capacity = capacity;
-    archetype->words = words_for(capacity);
-    archetype->masks_offset = (uint32_t)align_up(size, sizeof(uint64_t));
-    archetype->chunk_bytes = archetype->masks_offset + (archetype->column_count + 1) *
-                                                           archetype->words *
-                                                           (uint32_t)sizeof(uint64_t);
-    archetype->chunk_alignment = (uint32_t)alignment;
-}
-
-static char *data_create(weft_world *world, const struct archetype *archetype) {
-    char *const data =
-        weft__allocate(&world->memory, archetype->chunk_bytes, archetype->chunk_alignment);
-    if (data)
-        memset(data + archetype->masks_offset, 0, archetype->chunk_bytes - archetype->masks_offset);
-    return data;
-}
+#include "ecs/slab.h"
 
 /// Words in each array of a chunk's marks.
 struct marks_layout {
@@ -104,7 +67,7 @@ static void drop_last_chunk(weft_world *world, struct archetype *archetype) {
     }
     struct chunk *const chunk = &world->chunks.at[id];
     weft__tags_free(world, chunk);
-    weft__release(&world->memory, chunk->data, archetype->chunk_bytes);
+    weft__slab_leave(world, chunk);
     *chunk = (struct chunk){.index = world->free_chunk, .dirty = true};
     world->free_chunk = id;
 }
@@ -112,16 +75,15 @@ static void drop_last_chunk(weft_world *world, struct archetype *archetype) {
 static bool add_chunk(weft_world *world, struct archetype *archetype) {
     if (!VEC_ROOM(&world->memory, archetype->chunks) || !VEC_ROOM(&world->memory, world->chunks))
         return false;
-    char *const data = data_create(world, archetype);
-    if (!data) return false;
+    struct chunk chunk = {.archetype = archetype, .index = archetype->chunks.count};
+    if (!weft__slab_join(world, &chunk)) return false;
     uint32_t id = world->free_chunk;
     if (id == NO_INDEX) {
         id = world->chunks.count++;
     } else {
         world->free_chunk = world->chunks.at[id].index;
     }
-    world->chunks.at[id] = (struct chunk){
-        .data = data, .archetype = archetype, .index = archetype->chunks.count, .dirty = true};
+    world->chunks.at[id] = chunk;
     archetype->chunks.at[archetype->chunks.count++] = id;
     for (uint32_t i = 0; i < archetype->watches.count; i++) {
         if (weft__marks_reserve(world, archetype->watches.at[i])) continue;
@@ -131,19 +93,23 @@ static bool add_chunk(weft_world *world, struct archetype *archetype) {
     return true;
 }
 
+static void unstage_marks(weft_world *world, const struct archetype *archetype, uint32_t staged,
+                          uint32_t capacity) {
+    while (staged--) {
+        const struct match *const match = archetype->watches.at[staged];
+        weft__release(&world->memory, match->marks.at[1].block, weft__marks_size(match, capacity));
+    }
+}
+
 /// Leaves the new marks of each watcher in the slot past its only used one.
 static bool stage_marks(weft_world *world, const struct archetype *archetype, uint32_t capacity) {
     for (uint32_t staged = 0; staged < archetype->watches.count; staged++) {
-        struct match *match = archetype->watches.at[staged];
+        struct match *const match = archetype->watches.at[staged];
         if (VEC_ROOM(&world->memory, match->marks)) {
             match->marks.at[1] = marks_create(world, match, capacity);
             if (match->marks.at[1].block) continue;
         }
-        while (staged--) {
-            match = archetype->watches.at[staged];
-            weft__release(&world->memory, match->marks.at[1].block,
-                          weft__marks_size(match, capacity));
-        }
+        unstage_marks(world, archetype, staged, capacity);
         return false;
     }
     return true;
@@ -168,57 +134,32 @@ static void adopt_marks(weft_world *world, struct match *match, uint32_t rows,
     *marks = staged;
 }
 
-static bool resize_only_chunk(weft_world *world, struct archetype *archetype, uint32_t capacity) {
-    struct chunk *const chunk = chunk_at(world, archetype, 0);
-    const uint32_t old_capacity = archetype->capacity, old_bytes = archetype->chunk_bytes;
-    const uint32_t old_words = archetype->words;
-    const uint64_t *const old_masks = mask_of(chunk, 0);
-    uint32_t old_offsets[WEFT_MAX_ENTITY_COMPONENTS];
-    const uint32_t columns = archetype->column_count;
-    for (uint32_t i = 0; i < columns; i++) old_offsets[i] = archetype->columns[i].offset;
-
-    lay_out(world, archetype, capacity);
-    char *const data = data_create(world, archetype), *const old = chunk->data;
-    if (!data || !stage_marks(world, archetype, capacity)) {
-        weft__release(&world->memory, data, archetype->chunk_bytes);
-        lay_out(world, archetype, old_capacity);
+/// For an archetype with one slab, and with one chunk if the capacity is to change.
+static bool resize(weft_world *world, struct archetype *archetype, struct extent extent) {
+    const uint32_t old_capacity = archetype->capacity;
+    if (extent.capacity == old_capacity) return weft__slab_resize(world, archetype, extent);
+    if (!stage_marks(world, archetype, extent.capacity)) return false;
+    if (!weft__slab_resize(world, archetype, extent)) {
+        unstage_marks(world, archetype, archetype->watches.count, extent.capacity);
         return false;
     }
-    chunk->data = data;
-    chunk->dirty = true;
-    memcpy(data, old, chunk->count * sizeof(weft_entity));
-    for (uint32_t i = 0; i < columns; i++) {
-        memcpy(value_at(chunk, i, 0), old + old_offsets[i],
-               (size_t)chunk->count * archetype->columns[i].size);
-    }
-    for (uint32_t i = 0; i <= columns; i++) {
-        memcpy(mask_of(chunk, i), old_masks + (size_t)i * old_words,
-               words_for(chunk->count) * sizeof(uint64_t));
-    }
-    weft__release(&world->memory, world->outgrown, world->outgrown_size);
-    world->outgrown = old;
-    world->outgrown_size = old_bytes;
     for (uint32_t i = 0; i < archetype->watches.count; i++) {
-        adopt_marks(world, archetype->watches.at[i], chunk->count, old_capacity);
+        adopt_marks(world, archetype->watches.at[i], chunk_at(world, archetype, 0)->count,
+                    old_capacity);
     }
     return true;
 }
 
-static uint32_t capacity_for(const struct archetype *archetype, size_t rows) {
-    size_t row_size = sizeof(weft_entity), capacity = 1;
-    for (uint32_t i = 0; i < archetype->column_count; i++) row_size += archetype->columns[i].size;
-    while (capacity < rows || capacity * 2 * row_size <= FIRST_CHUNK_BYTES) capacity *= 2;
-    return (uint32_t)min_size(capacity, archetype->rows_per_chunk);
+static bool is_smaller(struct extent a, struct extent b) {
+    return a.capacity < b.capacity || a.chunks < b.chunks;
 }
 
 weft_status weft__chunks_reserve(weft_world *world, struct archetype *archetype, size_t rows) {
     if (rows <= (size_t)archetype->capacity * archetype->chunks.count) return WEFT_OK;
-    const uint32_t capacity = capacity_for(archetype, rows);
-    if (!archetype->chunks.count) {
-        lay_out(world, archetype, capacity);
-    } else if (capacity > archetype->capacity && !resize_only_chunk(world, archetype, capacity)) {
+    const struct extent extent = weft__extent_for(archetype, rows);
+    if (!archetype->chunks.count) weft__slab_lay_out(archetype, extent);
+    if (is_smaller(extent_of(archetype), extent) && !resize(world, archetype, extent))
         return weft__no_memory(world, "grow a chunk");
-    }
     while (rows > (size_t)archetype->capacity * archetype->chunks.count) {
         if (world->chunks.count == MAX_CHUNKS && world->free_chunk == NO_INDEX) {
             return weft__fail(world, WEFT_ERR_LIMIT,
@@ -237,9 +178,8 @@ void weft__chunks_trim(weft_world *world, struct archetype *archetype) {
         struct chunk *const chunk = chunk_at(world, archetype, i);
         if (!has_tags(chunk)) weft__tags_free(world, chunk);
     }
-    const uint32_t capacity = capacity_for(archetype, archetype->count);
-    // Without the memory for a smaller chunk, the larger one serves.
-    if (archetype->used_chunks == 1 && capacity < archetype->capacity) {
-        (void)resize_only_chunk(world, archetype, capacity);
-    }
+    const struct extent extent = weft__extent_for(archetype, archetype->count);
+    // Without the memory for a smaller slab, the larger one serves.
+    if (archetype->used_chunks && is_smaller(extent, extent_of(archetype)))
+        (void)resize(world, archetype, extent);
 }

@@ -15,6 +15,10 @@ ALWAYS_INLINE void store_value(char *to, const void *data, size_t size) {
     }
 }
 
+ALWAYS_INLINE size_t slab_row(struct place place) {
+    return place.chunk->first + place.row;
+}
+
 ALWAYS_INLINE void put_record(weft_world *world, uint32_t slot, struct record record) {
     world->records.at[slot] = record;
     world->dirty_pages.at[slot >> RECORD_PAGE_BITS] = true;
@@ -83,12 +87,13 @@ ALWAYS_INLINE void vacate(weft_world *world, struct place hole) {
     struct chunk *const chunk = last_chunk(world, archetype);
     const struct place last = {chunk, chunk->count - 1};
     if (chunk != hole.chunk || last.row != hole.row) {
-        char *const to = hole.chunk->data;
-        const char *const from = chunk->data;
+        char *const to = hole.chunk->slab;
+        const char *const from = chunk->slab;
+        const size_t to_row = slab_row(hole), from_row = slab_row(last);
         const struct column *column = archetype->columns;
         for (uint32_t left = archetype->column_count; left; left--, column++) {
             const size_t offset = column->offset, size = column->size;
-            copy_value(to + offset + hole.row * size, from + offset + last.row * size, size);
+            copy_value(to + offset + to_row * size, from + offset + from_row * size, size);
         }
         settle_in(world, hole, entities_of(chunk)[last.row]);
         move_extras(world, hole, last);

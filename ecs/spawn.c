@@ -128,11 +128,11 @@ weft_status weft__spawn(weft_world *world, const weft_value *values, size_t valu
     settle_in(world, place, *entity);
     world->alive++;
     world->clock++;
-    char *const data = place.chunk->data;
+    char *const slab = place.chunk->slab;
+    const size_t row = slab_row(place);
     for (size_t i = 0; i < value_count; i++) {
         const struct column *const column = shape->values[i].column;
-        store_value(data + column->offset + (size_t)place.row * column->size, values[i].data,
-                    column->size);
+        store_value(slab + column->offset + row * column->size, values[i].data, column->size);
     }
     if (UNLIKELY(archetype->owns || archetype->watches.count)) announce(world, place);
     return WEFT_OK;

@@ -70,14 +70,16 @@ struct chunk_tags {
     uint32_t ids[];
 };
 
-/// `data` holds the entity ids, each column at its offset, then the masks: one for each column, set
-/// where it is disabled, and last one set where the row is inactive. Bits past `count` are clear.
+/// Some rows of a slab (slab.c). It has one mask for each column, set where that is disabled, and
+/// last one set where the row is inactive. Bits past `count` are clear.
 struct chunk {
-    char *data;
+    char *slab;
+    uint64_t *masks;
     struct archetype *archetype; // NULL in a free entry, whose `index` is then the next free one.
     struct chunk_tags *tags;     // May be NULL.
     uint64_t toggled;            // Words whose watchers have yet to hear of direct toggles.
     uint32_t count;
+    uint32_t first; // Its first row, among the slab's.
     uint32_t index; // In its archetype.
     bool masked;    // Some mask bit may be set.
     bool dirty;     // Set by each change to it, its tags or its marks; only snapshots clear it.
@@ -108,7 +110,7 @@ struct archetype {
     uint32_t count; // Rows.
     uint32_t column_count;
     uint32_t capacity, words; // Rows in each chunk as allocated, and words in each of its masks.
-    uint32_t masks_offset, chunk_bytes, chunk_alignment;
+    uint32_t slab_chunks, slab_bytes, slab_alignment, masks_offset;
     uint32_t rows_per_chunk;
     uint32_t lookup_mask;
     struct column_entry *lookup; // Open-addressed, by component.
@@ -407,7 +409,7 @@ struct weft_world {
     struct spool spool;
     VEC(char) messages; // Held until the tick ends: a status byte, then a string, for each.
 
-    // The last chunk to be outgrown stays until the next is: a value being supplied may lie in it.
+    // The last slab to be outgrown stays until the next is: a value being supplied may lie in it.
     char *outgrown;
     size_t outgrown_size;
     void *snapshots; // What the next snapshot may share, which `forget_snapshots` lets go.

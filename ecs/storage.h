@@ -70,19 +70,22 @@ static inline uint32_t column_of(const struct archetype *archetype, uint32_t com
 }
 
 static inline weft_entity *entities_of(const struct chunk *chunk) {
-    return (weft_entity *)(void *)chunk->data;
+    return (weft_entity *)(void *)chunk->slab + chunk->first;
 }
 
 static inline char *value_at(const struct chunk *chunk, uint32_t column, size_t row) {
     const struct column *const info = &chunk->archetype->columns[column];
-    return chunk->data + info->offset + row * info->size;
+    return chunk->slab + info->offset + (chunk->first + row) * info->size;
 }
 
 /// The disabled bits of a column; with `column_count` for a column, the inactive bits.
 static inline uint64_t *mask_of(const struct chunk *chunk, uint32_t column) {
-    const struct archetype *const archetype = chunk->archetype;
-    return (uint64_t *)(void *)(chunk->data + archetype->masks_offset) +
-           (size_t)column * archetype->words;
+    return chunk->masks + (size_t)column * chunk->archetype->words;
+}
+
+/// Bytes in all the masks of one chunk.
+static inline size_t masks_size(const struct archetype *archetype) {
+    return (archetype->column_count + (size_t)1) * archetype->words * sizeof(uint64_t);
 }
 
 static inline bool is_masked(const struct chunk *chunk, uint32_t column, size_t row) {

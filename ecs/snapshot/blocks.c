@@ -49,15 +49,17 @@ struct frozen *weft__frozen_create(const weft_world *twin, const struct archetyp
     own->column_count = shape->column_count;
     own->capacity = rows;
     own->words = words_for(rows);
-    own->masks_offset = (uint32_t)masks_offset;
     own->rows_per_chunk = shape->rows_per_chunk;
     own->signature = shape->signature;
     own->owns = shape->owns;
     own->lookup_mask = shape->lookup_mask;
     own->lookup = memcpy(own->columns + own->column_count, shape->lookup, lookup);
     place_columns(twin, shape, rows, own->columns, &alignment);
-    frozen->chunk = (struct chunk){.data = (char *)frozen + data, .archetype = own, .count = rows};
-    memset(frozen->chunk.data + masks_offset, 0, masks);
+    char *const slab = (char *)frozen + data;
+    frozen->chunk = (struct chunk){.slab = slab,
+                                   .masks = memset(slab + masks_offset, 0, masks),
+                                   .archetype = own,
+                                   .count = rows};
     return frozen;
 }
 

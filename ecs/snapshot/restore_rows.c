@@ -82,9 +82,7 @@ static void empty_chunk(const weft_world *world, struct chunk *chunk) {
             detach(type, value_at(chunk, i, row), entities_of(chunk)[row]);
         }
     }
-    if (chunk->masked) {
-        memset(mask_of(chunk, 0), 0, archetype->chunk_bytes - archetype->masks_offset);
-    }
+    if (chunk->masked) memset(chunk->masks, 0, masks_size(archetype));
     if (chunk->tags) chunk->tags->count = 0;
     chunk->count = 0;
     chunk->masked = false;

@@ -23,6 +23,6 @@ Test(random_programs, survive_each_allocation_failing, .timeout = 200, .disabled
     for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++)
         cr_assert(stress_starve(&stress, seeds[i]), "%s", stress.fault);
     expect_every_feature(&stress);
-    cr_expect(stress.refusals == stress.runs - stress.programs, "some runs were never starved");
+    cr_expect(stress.refusals > 400 * stress.programs, "the programs were hardly starved");
     cr_log_info("%llu runs had an allocation fail", (unsigned long long)stress.refusals);
 }

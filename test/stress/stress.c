@@ -69,10 +69,12 @@ bool stress_starve(struct stress *stress, uint64_t seed) {
     struct journal journal = {0};
     struct famine census = {0};
     bool survived = trial_run(stress, &program, manner, &journal, &census);
-    for (size_t run = 0; survived && run < census.asked * 2; run++) {
+    bool struck = true;
+    for (size_t run = 0; survived && struck; run++) {
         struct famine famine = {.victim = run / 2 + 1, .lasting = run % 2, .hashes = census.hashes};
         survived = trial_run(stress, &program, manner, &journal, &famine);
-        stress->refusals += famine.struck;
+        struck = famine.struck;
+        stress->refusals += struck;
     }
     free(journal.at);
     free(census.hashes.at);
