@@ -131,6 +131,15 @@ static weft_status declare(weft_world *world, struct actor *actor, const weft_te
     return meaning.has_handle && !meaning.structural ? grant(world, actor, term, meaning) : WEFT_OK;
 }
 
+static void issue_permits(struct actor *actor) {
+    for (uint32_t i = 0, issued = 0; i < actor->grants.count && issued < PERMITS; i++) {
+        const struct grant *const held = &actor->grants.at[i];
+        if (!held->value) continue;
+        actor->permits[issued++] = (weft_permit){
+            held->id, held->size, held->rights & MAY_WRITE ? held->size : 0, held->value};
+    }
+}
+
 weft_status weft__actor_declare(weft_world *world, struct actor *actor, const weft_term *access,
                                 bool *structural) {
     for (uint32_t i = 0; i < WEFT_MAX_ACCESS; i++) {
@@ -139,6 +148,7 @@ weft_status weft__actor_declare(weft_world *world, struct actor *actor, const we
         if (status) return status;
         *structural |= meaning_of(access[i].kind).structural;
     }
+    issue_permits(actor);
     return WEFT_OK;
 }
 

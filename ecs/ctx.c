@@ -85,10 +85,6 @@ bool weft__pass_holds(const weft_ctx *ctx, uint32_t component, uint32_t rights) 
     return false;
 }
 
-void *weft_ctx_user(const weft_ctx *ctx) {
-    return ctx->user;
-}
-
 double weft_ctx_dt(const weft_ctx *ctx) {
     return ctx->actor->troupe ? ctx->actor->troupe->dt : 0;
 }

@@ -16,11 +16,10 @@ enum ctx_mode {
 };
 
 struct weft_ctx {
-    weft_emitter emitter;
+    weft_ctx_head head;
     weft_world *world;
     struct actor *actor;
     struct lane *lane;
-    void *user;
     const weft_ctx *parent;  // The call whose pass or range this is.
     const weft_query *query; // Whose view this call has, or NULL.
     struct output *output;   // Made when first needed.
@@ -33,14 +32,20 @@ struct weft_ctx {
     weft_entity source, target;
 };
 
+/// Gates and parallel views get none, since they may not edit what their system may.
+ALWAYS_INLINE const weft_permit *permits_for(const struct actor *actor, uint32_t mode) {
+    return actor->permits + (mode & (CTX_GATE | CTX_OWN_ROWS) ? PERMITS : 0);
+}
+
 /// Leaves `entities`, `source` and `target` unset.
 ALWAYS_INLINE void ctx_init(weft_ctx *ctx, weft_world *world, struct actor *actor,
                             struct lane *lane, void *user, uint32_t mode) {
-    ctx->emitter.next = ctx->emitter.end = NULL;
+    ctx->head.emitter.next = ctx->head.emitter.end = NULL;
     ctx->world = world;
     ctx->actor = actor;
     ctx->lane = lane;
-    ctx->user = user;
+    ctx->head.user = user;
+    ctx->head.permits = permits_for(actor, mode);
     ctx->parent = NULL;
     ctx->query = NULL;
     ctx->output = NULL;

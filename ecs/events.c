@@ -100,7 +100,7 @@ weft_status weft_ctx_emit(weft_ctx *ctx, weft_queue queue, const void *event, si
     }
     run->next += stream->stride;
     if (stream->type->size)
-        ctx->emitter = (weft_emitter){queue.id, stream->stride, run->next, run->end};
+        ctx->head.emitter = (weft_emitter){queue.id, stream->stride, run->next, run->end};
     return WEFT_OK;
 }
 

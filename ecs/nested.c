@@ -65,7 +65,7 @@ struct ranges {
 static void run_ranges(struct job *job, struct lane *lane, size_t begin, size_t end) {
     struct ranges *const ranges = (struct ranges *)job;
     weft_ctx ctx;
-    child_init(&ctx, ranges->ctx, lane, ranges->ctx->user, ranges->mode);
+    child_init(&ctx, ranges->ctx, lane, ranges->ctx->head.user, ranges->mode);
     for (size_t index = begin; index < end; index++) {
         const size_t first = index * ranges->grain;
         ctx.identity = index;

@@ -36,9 +36,9 @@ struct run *weft__run_open(weft_ctx *ctx, enum run_kind kind, size_t item_size,
 }
 
 void weft__emitter_close(weft_ctx *ctx) {
-    struct run *const run = ctx->emitter.end ? ctx->output->events[0] : NULL;
-    if (run) run->next = ctx->emitter.next;
-    ctx->emitter.next = ctx->emitter.end = NULL;
+    struct run *const run = ctx->head.emitter.end ? ctx->output->events[0] : NULL;
+    if (run) run->next = ctx->head.emitter.next;
+    ctx->head.emitter.next = ctx->head.emitter.end = NULL;
 }
 
 static void close_output(weft_ctx *ctx) {

@@ -184,10 +184,10 @@ weft_status weft__pass_end(struct pass *pass, void *total) {
     if (!sum) return WEFT_ERR_NO_MEMORY;
     if (total) memcpy(total, sum, reduce->size);
     if (reduce->finish) {
-        void *const user = ctx->user;
-        ctx->user = pass->user;
+        void *const user = ctx->head.user;
+        ctx->head.user = pass->user;
         reduce->finish(ctx, sum);
-        ctx->user = user;
+        ctx->head.user = user;
     }
     return status;
 }

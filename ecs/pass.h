@@ -96,7 +96,7 @@ ALWAYS_INLINE void pass_init(struct pass *pass, weft_ctx *ctx, const weft_query 
     pass->ctx = ctx;
     pass->query = query;
     pass->each = each;
-    pass->user = ctx->user;
+    pass->user = ctx->head.user;
     pass->reduce = NULL;
     pass->scope = scope_of(ctx, query);
     pass->mode = parallel ? parallel_mode(ctx) : ctx->mode & ~(uint32_t)CTX_BY_DEPTH;

@@ -49,7 +49,7 @@ struct iteration {
 };
 
 static void iterate(weft_ctx *ctx) {
-    const struct iteration *const iteration = ctx->user;
+    const struct iteration *const iteration = ctx->head.user;
     struct pass pass;
     pass_init(&pass, ctx, iteration->query, iteration->each, false);
     pass.user = iteration->user;

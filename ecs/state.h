@@ -281,12 +281,15 @@ struct meter {
     uint64_t wall_ns, work_ns, span_ns;
 };
 
+enum { PERMITS = 3 };
+
 /// A system's identity, rights and lasting state. The scheduler embeds it.
 struct actor {
     const char *name;
-    weft_query *query; // May be NULL.
     void *user;
     double elapsed; // The time steps of the ticks that have skipped it since it last ran.
+    weft_permit permits[PERMITS + 1]; // For its first few resources; the last is always empty.
+    weft_query *query;                // May be NULL.
     VEC(struct grant) grants;
     uint32_t mode; // Of its ctx.
     uint32_t grain;

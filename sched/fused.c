@@ -26,23 +26,66 @@ uint64_t weft__chain_cost(const struct chain *chain) {
     return cost;
 }
 
-enum { TALLIED_MEMBERS = 64 };
+enum {
+    TALLIED_MEMBERS = 64,
+    FETCH_ABOVE_BYTES = 1 << 20, // A chain over less finds its chunks in the second-level cache.
+};
 
 struct piece {
     struct lane *lane;
+    uint64_t columns;             // Worth fetching ahead,
+    uint32_t steps;               // in so many shares.
+    const struct chunk *next;     // To fetch, or NULL.
     bool clocked;                 // The members' shares of the time are sampled on this chunk.
     size_t rows[TALLIED_MEMBERS]; // So that the members' own counts are not touched for each chunk.
 };
 
+/// Finds the columns that the members who visit every row will use, among the first 64.
+static void plan_fetching(const struct chain *chain, struct piece *piece, size_t row) {
+    const uint32_t *const matches = chain->matches.at + row * chain->members.count;
+    piece->columns = piece->steps = 0;
+    if (chain->job.count * chain->archetypes.at[row]->world->chunk_size <= FETCH_ABOVE_BYTES)
+        return;
+    for (uint32_t i = 0; i < chain->members.count; i++) {
+        const struct member *const member = &chain->members.at[i];
+        if (!member->running || matches[i] == NO_INDEX || member->pass.scope.kind != ALL_ROWS)
+            continue;
+        const struct match *const match = member->pass.query->matches.at[matches[i]];
+        for (uint32_t term = 0; term < match->query->term_count; term++) {
+            const struct slot slot = match->slots[term];
+            if (slot.column < 64 && slot.size <= CACHE_LINE && slot.rights & (MAY_READ | MAY_WRITE))
+                piece->columns |= row_bit(slot.column);
+        }
+        piece->steps++;
+    }
+    if (piece->steps < 2) piece->columns = 0;
+}
+
+/// Memory would idle while the later members compute, so each first fetches a share of the next
+/// chunk.
+/// Inline, since gcc drops a call to a function that only prefetches.
+ALWAYS_INLINE void fetch_share(const struct piece *piece, const struct chunk *next, uint32_t step) {
+    const uint32_t share = (next->count + piece->steps - 1) / piece->steps;
+    const size_t begin = min_size((size_t)share * step, next->count),
+                 end = min_size(begin + share, next->count);
+    EACH_BIT(column, piece->columns) {
+        const char *const last = value_at(next, (uint32_t)column, end);
+        const char *const first = value_at(next, (uint32_t)column, begin);
+        for (ptrdiff_t at = 0; at < last - first; at += CACHE_LINE) __builtin_prefetch(first + at);
+    }
+}
+
 static void run_chunk(struct chain *chain, struct piece *piece, size_t row, struct chunk *chunk) {
     const uint32_t *const matches = chain->matches.at + row * chain->members.count;
     uint64_t clock = piece->clocked ? weft__now_ns() : 0;
-    for (uint32_t i = 0; i < chain->members.count; i++) {
+    for (uint32_t i = 0, step = 0; i < chain->members.count; i++) {
         struct member *const member = &chain->members.at[i];
         if (!member->running || matches[i] == NO_INDEX) continue;
         if (member->pass.scope.kind == LATCHED_ROWS) {
             if (!weft__latch_chunk(member->pass.query->matches.at[matches[i]], chunk)) continue;
             share_flag(&member->latched);
+        } else if (piece->next) {
+            fetch_share(piece, piece->next, step++);
         }
         const size_t rows = weft__pass_chunk(&member->pass, piece->lane, matches[i], chunk);
         if (i < TALLIED_MEMBERS) {
@@ -68,8 +111,14 @@ static void run_chunks(struct job *job, struct lane *lane, size_t begin, size_t 
     for (size_t index = begin; index < end; index++) {
         while (chain->first_chunks.at[row + 1] <= index) row++;
         const uint32_t nth = (uint32_t)(index - chain->first_chunks.at[row]);
+        const struct archetype *const archetype = chain->archetypes.at[row];
+        if (index == begin || !nth) plan_fetching(chain, &piece, row);
+        piece.next = piece.columns && index + 1 < end && nth + 1 < archetype->used_chunks
+                         ? chunk_at(world, archetype, nth + 1)
+                         : NULL;
+        if (piece.next && !is_plain(piece.next)) piece.next = NULL;
         piece.clocked = job->timed && nth % 16 == 0;
-        run_chunk(chain, &piece, row, chunk_at(world, chain->archetypes.at[row], nth));
+        run_chunk(chain, &piece, row, chunk_at(world, archetype, nth));
     }
     for (size_t i = 0; i < tallied; i++) {
         if (piece.rows[i])

@@ -4,45 +4,78 @@
 
 enum { LOOKAHEAD = 8 };
 
+/// Where a streak of quick turns is.
+struct streak {
+    struct system *const *at, *const *last;
+    struct system *const *last_far; // Until which it is worth looking ahead.
+};
+
 /// With thousands of systems, their memory is most of their cost.
-ALWAYS_INLINE void look_ahead(struct system *const *systems) {
-    __builtin_prefetch(systems[LOOKAHEAD]);
-    __builtin_prefetch(&systems[LOOKAHEAD]->run);
-    __builtin_prefetch(systems[LOOKAHEAD / 2]->actor.grants.at);
+ALWAYS_INLINE void look_ahead(const struct streak *streak) {
+    if (streak->at >= streak->last_far) return;
+    __builtin_prefetch(streak->at[LOOKAHEAD]);
+    __builtin_prefetch(&streak->at[LOOKAHEAD]->run);
+}
+
+/// Takes turns while they are QUICK_RUN. Returns false if one left something in the ctx.
+ALWAYS_INLINE bool run_each(struct streak *streak, weft_ctx *ctx) {
+    ctx->mode = CTX_RUNNING;
+    do {
+        struct system *const system = *streak->at;
+        if (UNLIKELY(system->quick != QUICK_RUN)) break;
+        look_ahead(streak);
+        ctx->actor = &system->actor;
+        ctx->head.user = system->actor.user;
+        ctx->head.permits = permits_for(&system->actor, CTX_RUNNING);
+        system->run(ctx);
+        system->actor.elapsed = 0;
+        streak->at++;
+        if (UNLIKELY((uintptr_t)ctx->output | ctx->status | ctx->passes)) {
+            end_turn(system, ctx);
+            return false;
+        }
+    } while (streak->at < streak->last);
+    return true;
+}
+
+/// Takes turns while they are QUICK_SKIP. Returns false if a gate said yes or failed.
+ALWAYS_INLINE bool skip_each(struct streak *streak, weft_ctx *ctx, weft_sched *sched) {
+    struct system *const *const first = streak->at;
+    const double dt = sched->troupe.dt;
+    ctx->mode = CTX_GATE;
+    ctx->head.permits = permits_for(ctx->actor, CTX_GATE);
+    bool yes = false;
+    do {
+        struct system *const system = *streak->at;
+        if (UNLIKELY(system->quick != QUICK_SKIP)) break;
+        look_ahead(streak);
+        ctx->actor = &system->actor;
+        ctx->head.user = system->actor.user;
+        yes = system->should_run(ctx);
+        if (UNLIKELY(yes | ctx->status)) break;
+        system->actor.elapsed += dt;
+    } while (++streak->at < streak->last);
+    sched->skipped += (uint32_t)(streak->at - first);
+    if (UNLIKELY(ctx->status)) {
+        struct system *const system = *streak->at++;
+        system->actor.elapsed += dt;
+        weft__keep_output(system, ctx);
+        return false;
+    }
+    if (yes) (*streak->at)->asked = true;
+    return !yes;
 }
 
 uint32_t weft__run_quickly(weft_sched *sched, struct system *const *systems, uint32_t begin,
                            uint32_t end) {
     weft_ctx ctx;
-    ctx_init(&ctx, sched->world, NULL, &sched->seat->lane, NULL, 0);
-    struct system *const *at = systems + begin, *const *const last = systems + end;
-    struct system *const *const last_far = end - begin > 32 * LOOKAHEAD ? last - LOOKAHEAD : at;
-    for (; at < last; at++) {
-        struct system *const system = *at;
-        if (at < last_far) look_ahead(at);
-        ctx.actor = &system->actor;
-        ctx.user = system->actor.user;
-        if (LIKELY(system->quick == QUICK_RUN)) {
-            ctx.mode = CTX_RUNNING;
-            system->run(&ctx);
-            system->actor.elapsed = 0;
-            if (LIKELY(!ctx.output && !(ctx.status | ctx.passes))) continue;
-            end_turn(system, &ctx);
-            return (uint32_t)(at + 1 - systems);
-        }
-        if (system->quick != QUICK_SKIP) break;
-        ctx.mode = CTX_GATE;
-        if (UNLIKELY(system->should_run(&ctx))) {
-            system->asked = true;
-            if (!ctx.status) break;
-        }
-        system->actor.elapsed += sched->troupe.dt;
-        if (UNLIKELY(ctx.status)) {
-            system->asked = false;
-            weft__keep_output(system, &ctx);
-            return (uint32_t)(at + 1 - systems);
-        }
-        sched->skipped++;
+    ctx_init(&ctx, sched->world, &systems[begin]->actor, &sched->seat->lane, NULL, 0);
+    struct streak streak = {systems + begin, systems + end, systems + begin};
+    if (end - begin > 32 * LOOKAHEAD) streak.last_far = streak.last - LOOKAHEAD;
+    for (bool more = true; more && streak.at < streak.last;) {
+        const enum quick quick = (*streak.at)->quick;
+        more = quick == QUICK_RUN ? run_each(&streak, &ctx)
+                                  : quick == QUICK_SKIP && skip_each(&streak, &ctx, sched);
     }
-    return (uint32_t)(at - systems);
+    return (uint32_t)(streak.at - systems);
 }

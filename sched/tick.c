@@ -12,9 +12,10 @@
 #include "sched/segment.h"
 
 enum {
-    CLOCK_NS = 50,         // What timing one system costs, about.
-    TIMING_SHARE = 200,    // Timing may take a 200th of the time,
-    LONGEST_UNTIMED = 256, // but this many ticks never pass without it.
+    CLOCK_NS = 50,          // What timing one system costs, about.
+    TIMING_SHARE = 200,     // Timing may take a 200th of the time,
+    LONGEST_UNTIMED = 4096, // but this many ticks never pass without it.
+    WATCH_EVERY = 4,        // With workers, so many untimed ticks apart are checked for growth.
 };
 
 static void note_fallback(weft_sched *sched, const struct system *system, const weft_query *query) {
@@ -157,6 +158,10 @@ static weft_status take_world(weft_world *world, const char *call) {
     return weft__check_idle(world, call);
 }
 
+static bool is_clocked(const weft_sched *sched) {
+    return sched->report.timed || (sched->team && sched->untimed_ticks % WATCH_EVERY == 0);
+}
+
 static weft_status begin(weft_sched *sched, double dt, const char *call) {
     if (!sched) return check_between_ticks(sched, call);
     weft_world *const world = sched->world;
@@ -181,7 +186,7 @@ static weft_status begin(weft_sched *sched, double dt, const char *call) {
     sched->may_have_failed = false;
     sched->applied_before = world->stats.commands_applied;
     sched->dropped_before = world->stats.commands_dropped;
-    if (sched->report.timed || sched->team) sched->started_ns = weft__now_ns();
+    if (is_clocked(sched)) sched->started_ns = weft__now_ns();
     return WEFT_OK;
 }
 
@@ -228,7 +233,7 @@ static weft_status end(weft_sched *sched) {
     world->past_trouble = WEFT_OK;
     world->callers--;
     sched->troupe.tick++;
-    if (report->timed || sched->team) finish_timing(sched);
+    if (is_clocked(sched)) finish_timing(sched);
     atomic_store_explicit(&sched->phase, PHASE_IDLE, memory_order_relaxed);
     release_world(world);
     return status;

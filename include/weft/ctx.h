@@ -9,13 +9,16 @@
 #ifndef WEFT_CTX_H
 #define WEFT_CTX_H
 
+#include <weft/ctx_head.h>
 #include <weft/entity.h>
 #include <weft/query.h>
 
 WEFT_BEGIN_C
 
 /// The `user` of the system, pass, query or iteration that made this call.
-WEFT_API void *weft_ctx_user(const weft_ctx *ctx);
+static inline void *weft_ctx_user(const weft_ctx *ctx) {
+    return ((const weft_ctx_head *)(const void *)ctx)->user;
+}
 
 /// The tick's time step. This and the tick number are 0 in a ctx that belongs to no system.
 WEFT_API double weft_ctx_dt(const weft_ctx *ctx);
@@ -53,9 +56,22 @@ WEFT_API void *weft_ctx_edit_locals(weft_ctx *ctx, size_t size);
 WEFT_API const void *weft_ctx_resource(weft_ctx *ctx, weft_resource resource, size_t size);
 WEFT_API void *weft_ctx_edit_resource(weft_ctx *ctx, weft_resource resource, size_t size);
 #define WEFT_CTX_RESOURCE(ctx, Type, resource)                                                     \
-    ((const Type *)weft_ctx_resource(ctx, resource, sizeof(Type)))
+    ((const Type *)weft_ctx_resource_inline(ctx, resource, sizeof(Type), false))
 #define WEFT_CTX_EDIT_RESOURCE(ctx, Type, resource)                                                \
-    ((Type *)weft_ctx_edit_resource(ctx, resource, sizeof(Type)))
+    ((Type *)weft_ctx_resource_inline(ctx, resource, sizeof(Type), true))
+
+/// For those two macros alone: it saves the call, which is much of a tiny system's cost.
+static inline void *weft_ctx_resource_inline(weft_ctx *ctx, weft_resource resource, size_t size,
+                                             bool edit) {
+    const weft_permit *permit = ((const weft_ctx_head *)(const void *)ctx)->permits;
+    do {
+        if (permit->resource == resource.id && size &&
+            size == (edit ? permit->edit_size : permit->read_size))
+            return permit->value;
+    } while (permit++->resource);
+    return edit ? weft_ctx_edit_resource(ctx, resource, size)
+                : (void *)(uintptr_t)weft_ctx_resource(ctx, resource, size);
+}
 
 // By id, under world-wide access in `.access`. These act as their namesakes in entity.h. A
 // query's terms do not count here, even for its own rows.

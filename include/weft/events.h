@@ -5,6 +5,7 @@
 #define WEFT_EVENTS_H
 
 #include <string.h>
+#include <weft/ctx_head.h>
 #include <weft/term.h>
 
 WEFT_BEGIN_C
@@ -78,18 +79,10 @@ WEFT_API void weft_reader_destroy(weft_reader *reader);
 /// same source.
 WEFT_API weft_events weft_reader_take(weft_reader *reader, size_t size);
 
-/// For WEFT_EMIT alone. It is the start of every ctx: where the next event for the queue that it
-/// last emitted to would go.
-typedef struct weft_emitter {
-    uint64_t queue;
-    size_t size;
-    char *next, *end;
-} weft_emitter;
-
 /// For WEFT_EMIT alone: weft_ctx_emit(), without a call while there is room.
 static inline weft_status weft_ctx_emit_inline(weft_ctx *ctx, weft_queue queue, const void *event,
                                                size_t size) {
-    weft_emitter *const emitter = (weft_emitter *)(void *)ctx;
+    weft_emitter *const emitter = &((weft_ctx_head *)(void *)ctx)->emitter;
     char *const next = emitter->next;
     if (next == emitter->end || emitter->queue != queue.id || emitter->size != size) {
         return weft_ctx_emit(ctx, queue, event, size);
