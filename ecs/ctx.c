@@ -148,8 +148,8 @@ void *weft_ctx_edit_locals(weft_ctx *ctx, size_t size) {
     return weft__decoy(ctx, size);
 }
 
-__attribute__((noinline)) static void *check_resource(weft_ctx *ctx, weft_resource handle,
-                                                      size_t size, enum right right) {
+NO_INLINE static void *check_resource(weft_ctx *ctx, weft_resource handle, size_t size,
+                                      enum right right) {
     const struct grant *const grant = grant_for(ctx->actor, handle.id);
     if (!is_handle(ctx->world, KIND_RESOURCE, handle.id) ||
         !(ctx->mode & CTX_WHOLE || (grant && grant->rights & right))) {

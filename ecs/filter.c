@@ -100,7 +100,7 @@ static uint16_t *list_word(uint64_t bits, uint64_t first, uint16_t *rows) {
     return rows;
 }
 
-void weft__list_rows(const struct selection *selection, uint32_t base, uint16_t *rows) {
+static void list_rows(const struct selection *selection, uint32_t base, uint16_t *rows) {
     const bool sparse = selection->count < 8 * count_bits(selection->words);
     EACH_BIT(word, selection->words) {
         if (sparse || word * 64 < base) {
@@ -109,6 +109,34 @@ void weft__list_rows(const struct selection *selection, uint32_t base, uint16_t 
             rows = list_word(selection->bits[word], word * 64 - base, rows);
         }
     }
+}
+
+/// For a few changes in a whole chunk that has nothing else to filter by.
+static void list_latched(struct selection *selection, const struct chunk_marks *marks,
+                         uint16_t *rows) {
+    uint32_t count = 0;
+    uint64_t words = 0;
+    EACH_BIT(word, marks->latched) {
+        const uint64_t bits = selection->bits[word] =
+            marks->words[word].fresh | marks->words[word].touched;
+        words |= (uint64_t)(bits != 0) << word;
+        EACH_BIT(bit, bits) rows[count++] = (uint16_t)(word * 64 + bit);
+    }
+    selection->words = words;
+    selection->count = count;
+}
+
+void weft__select_and_list(struct selection *selection, const struct match *match,
+                           const struct chunk *chunk, struct scope scope, uint32_t begin,
+                           uint32_t end, uint16_t *rows) {
+    if (scope.kind == LATCHED_ROWS && end - begin == chunk->count && match->plain &&
+        is_plain(chunk) &&
+        count_bits(match->marks.at[chunk->index].latched) <= words_for(end) / 4 + 1) {
+        list_latched(selection, &match->marks.at[chunk->index], rows);
+        return;
+    }
+    weft__select(selection, match, chunk, scope, begin, end);
+    if (selection->count != end - begin) list_rows(selection, begin, rows);
 }
 
 uint32_t weft__count_selected(const struct match *match, const struct chunk *chunk,

@@ -60,9 +60,12 @@ struct selection {
 void weft__select(struct selection *selection, const struct match *match, const struct chunk *chunk,
                   struct scope scope, uint32_t begin, uint32_t end);
 
-/// Lists the selected rows, less `base`. It may write up to ROW_LIST_SLACK entries past the last.
+/// Also lists the rows, less `begin`, unless all are selected. It may write up to ROW_LIST_SLACK
+/// entries past the last.
 enum { ROW_LIST_SLACK = 4 };
-void weft__list_rows(const struct selection *selection, uint32_t base, uint16_t *rows);
+void weft__select_and_list(struct selection *selection, const struct match *match,
+                           const struct chunk *chunk, struct scope scope, uint32_t begin,
+                           uint32_t end, uint16_t *rows);
 
 uint32_t weft__count_selected(const struct match *match, const struct chunk *chunk,
                               struct scope scope, uint32_t begin, uint32_t end);

@@ -21,13 +21,14 @@ void weft__deliver_messages(weft_world *world);
 
 COLD weft_status weft__check_gate(const weft_world *world, const char *call);
 
+static inline bool is_open(const weft_world *world) {
+    // Acquire: pairs with the release that ends a tick.
+    return world && atomic_load_explicit(&world->gate, memory_order_acquire) == GATE_OPEN;
+}
+
 /// For every call that takes a world: it must exist, and admit this thread.
 static inline weft_status check_entry(const weft_world *world, const char *call) {
-    // Acquire: pairs with the release that ends a tick.
-    if (LIKELY(world && atomic_load_explicit(&world->gate, memory_order_acquire) == GATE_OPEN)) {
-        return WEFT_OK;
-    }
-    return weft__check_gate(world, call);
+    return LIKELY(is_open(world)) ? WEFT_OK : weft__check_gate(world, call);
 }
 
 /// check_entry(), and not inside a hook or an iteration. It also sorts the archetypes.
@@ -72,12 +73,6 @@ static inline weft_status check_data(const weft_world *world, enum kind kind, ui
 /// check_data() for each value of a spawn, and their number.
 weft_status weft__check_values(const weft_world *world, const weft_value *values, size_t count,
                                const char *call);
-
-/// Whether a change can be made at once, with nothing to check about the caller.
-static inline bool is_free(const weft_world *world) {
-    return world && atomic_load_explicit(&world->gate, memory_order_acquire) == GATE_OPEN &&
-           !world->hook;
-}
 
 COLD weft_status weft__under_iteration(const weft_world *world, const char *call);
 

@@ -17,14 +17,13 @@ ALWAYS_INLINE void call(struct pass *pass, struct view *view, uint32_t nth) {
              (uint64_t)nth << 32 | view->chunk->index << ROW_BITS | view->begin);
 }
 
-__attribute__((noinline)) static size_t visit_selected(struct pass *pass, struct view *view,
-                                                       uint32_t nth) {
+NO_INLINE static size_t visit_selected(struct pass *pass, struct view *view, uint32_t nth) {
     struct selection selection;
     uint16_t rows[WEFT_MAX_CHUNK_ROWS + ROW_LIST_SLACK];
-    weft__select(&selection, view->match, view->chunk, pass->scope, view->begin, view->end);
+    weft__select_and_list(&selection, view->match, view->chunk, pass->scope, view->begin, view->end,
+                          rows);
     if (!selection.count) return 0;
     const bool all = selection.count == view->end - view->begin;
-    if (!all) weft__list_rows(&selection, view->begin, rows);
     view->rows.count = selection.count;
     view->rows.rows = all ? NULL : rows;
     view->selection = all ? NULL : &selection;

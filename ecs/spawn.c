@@ -37,7 +37,7 @@ static weft_status find_archetype(weft_world *world, const weft_value *values, s
 
 static bool reserve_slots(weft_world *world, size_t count) {
     if (world->records.count + count <= world->records.capacity) return true;
-    // Retired slots are neither alive nor free, so the free ones have to be counted.
+    if (!world->may_have_retired) return weft__records_reserve(world, world->alive + count);
     for (uint32_t slot = world->free_slot; count && slot != NO_INDEX; count--) {
         slot = world->records.at[slot].place;
     }
@@ -89,8 +89,8 @@ ALWAYS_INLINE bool has_shape(const struct shape *shape, const weft_value *values
 }
 
 /// Checks the values, makes room, and leaves their shape in its place, if they are few enough.
-__attribute__((noinline)) static weft_status learn_shape(weft_world *world,
-                                                         const weft_value *values, size_t count) {
+NO_INLINE static weft_status learn_shape(weft_world *world, const weft_value *values,
+                                         size_t count) {
     struct archetype *archetype = NULL;
     weft_status status = weft__check_values(world, values, count, "weft_spawn");
     if (!status) status = prepare(world, 1, values, count, &archetype);
@@ -138,19 +138,32 @@ weft_status weft__spawn(weft_world *world, const weft_value *values, size_t valu
     return WEFT_OK;
 }
 
+/// How many slots, up to `most` and within one page, follow each other downwards in the free list.
+static uint32_t free_streak(const struct record *records, uint32_t slot, uint32_t most) {
+    most = (uint32_t)min_size(most, (slot & ((1U << RECORD_PAGE_BITS) - 1)) + 1);
+    uint32_t length = 1;
+    while (length < most && records[slot - length + 1].place == slot - length) length++;
+    return length;
+}
+
 static void name_rows(weft_world *world, struct place first, uint32_t count) {
     weft_entity *const entities = entities_of(first.chunk) + first.row;
     struct record *const records = world->records.at;
     bool *const dirty_pages = world->dirty_pages.at;
     const uint32_t place = pack_place(world, first);
     uint32_t i = 0, slot = world->free_slot;
-    for (uint32_t page = NO_INDEX; i < count && slot != NO_INDEX; i++) {
-        const struct record dead = records[slot];
-        records[slot] = (struct record){dead.generation + 1, place + i};
-        entities[i] = (weft_entity)(dead.generation + 1) << 32 | slot;
-        if (UNLIKELY(slot >> RECORD_PAGE_BITS != page))
-            dirty_pages[page = slot >> RECORD_PAGE_BITS] = true;
-        slot = dead.place;
+    // Slots are often freed in order, and within a streak no load waits for the one before.
+    while (i < count && slot != NO_INDEX) {
+        const uint32_t length = free_streak(records, slot, count - i);
+        const uint32_t next = records[slot - length + 1].place;
+        dirty_pages[slot >> RECORD_PAGE_BITS] = true;
+        for (size_t n = 0, at = slot; n < length; n++, at--) {
+            const uint32_t generation = records[at].generation + 1;
+            records[at] = (struct record){generation, place + i + (uint32_t)n};
+            entities[i + n] = (weft_entity)generation << 32 | at;
+        }
+        i += length;
+        slot = next;
     }
     world->free_slot = slot;
     if (i == count) return;
@@ -228,7 +241,11 @@ ALWAYS_INLINE weft_status despawn_one(weft_world *world, weft_entity entity, str
     vacate(world, place);
     const uint32_t slot = (uint32_t)entity, generation = (uint32_t)(entity >> 32) + 1;
     put_record(world, slot, (struct record){generation, generation ? world->free_slot : NO_INDEX});
-    if (generation) world->free_slot = slot;
+    if (LIKELY(generation)) {
+        world->free_slot = slot;
+    } else {
+        world->may_have_retired = true;
+    }
     world->alive--;
     world->clock++;
     if (world->registries[KIND_RELATION].items.count) weft__relations_forget(world, entity);

@@ -70,6 +70,14 @@ struct chunk_tags {
     uint32_t ids[];
 };
 
+/// A short cut to one of a chunk's columns. A component's is number `id % WAYS`, unless another has
+/// taken that. An unused one has an id that belongs elsewhere.
+enum { WAYS = 8 };
+struct way {
+    uint64_t component;    // Its handle's id.
+    uint32_t size, offset; // The offset is that of the chunk's first value, in the slab.
+};
+
 /// Some rows of a slab (slab.c). It has one mask for each column, set where that is disabled, and
 /// last one set where the row is inactive. Bits past `count` are clear.
 struct chunk {
@@ -83,6 +91,8 @@ struct chunk {
     uint32_t index; // In its archetype.
     bool masked;    // Some mask bit may be set.
     bool dirty;     // Set by each change to it, its tags or its marks; only snapshots clear it.
+    uint8_t way_columns[WAYS];
+    struct way ways[WAYS]; // Not set in a snapshot.
 };
 
 struct column {
@@ -368,6 +378,7 @@ struct weft_world {
     uint32_t alive, max_entities;
     uint32_t free_slot; // The latest to be freed, or NO_INDEX.
     uint32_t first_generation;
+    bool may_have_retired; // Some slot may be neither alive nor free.
     VEC(struct record) records;
     VEC(bool) dirty_pages; // Of records. Set by each change; only snapshots clear them.
     VEC(struct chunk) chunks;

@@ -48,13 +48,22 @@ static inline void share_flag(bool *flag) {
     if (!LOAD(*flag)) STORE(*flag, true);
 }
 
-static inline struct place locate(const weft_world *world, weft_entity entity) {
+/// Returns whether the entity is alive, and sets `place` only if so.
+ALWAYS_INLINE bool find_place(const weft_world *world, weft_entity entity, struct place *place) {
     const uint32_t slot = (uint32_t)entity, generation = (uint32_t)(entity >> 32);
-    if (UNLIKELY(slot >= world->records.count || !(generation & 1))) return (struct place){0};
+    if (UNLIKELY(slot >= world->records.count || !(generation & 1))) return false;
     const struct record record = world->records.at[slot];
-    if (UNLIKELY(record.generation != generation)) return (struct place){0};
-    return (struct place){&world->chunks.at[record.place >> ROW_BITS],
-                          record.place & (WEFT_MAX_CHUNK_ROWS - 1)};
+    if (UNLIKELY(record.generation != generation)) return false;
+    *place = (struct place){&world->chunks.at[record.place >> ROW_BITS],
+                            record.place & (WEFT_MAX_CHUNK_ROWS - 1)};
+    if (!place->chunk) __builtin_unreachable();
+    return true;
+}
+
+static inline struct place locate(const weft_world *world, weft_entity entity) {
+    struct place place = {0};
+    (void)find_place(world, entity, &place);
+    return place;
 }
 
 static inline struct chunk *chunk_at(const weft_world *world, const struct archetype *archetype,

@@ -99,8 +99,7 @@ ALWAYS_INLINE bool is_noted(const struct view *view, uint32_t column) {
     return view->chunk->archetype->columns[column].watched || view->ctx->mode & CTX_OWNER;
 }
 
-__attribute__((noinline)) static void *write_noted(const struct view *view, size_t term,
-                                                   uint32_t column) {
+NO_INLINE static void *write_noted(const struct view *view, size_t term, uint32_t column) {
     const struct writer writer = writer_of(view->ctx);
     if (view->chunk->archetype->columns[column].watched) mark_all(view, term, writer);
     return value_at(view->chunk, column, view->begin);

@@ -30,10 +30,22 @@ struct writer {
 void weft__mark_written(const struct chunk *chunk, uint32_t column, size_t word, uint64_t bits,
                         struct writer writer);
 
+/// Marks a watched column's row, if the only watcher is a system that is to hear of it.
+ALWAYS_INLINE bool mark_sole(const weft_world *world, struct place place) {
+    const struct archetype *const archetype = place.chunk->archetype;
+    const struct match *const match = archetype->watches.at[0];
+    struct chunk_marks *const marks = &match->marks.at[place.chunk->index];
+    if (archetype->watches.count != 1 || match->query == world->quiet || marks->stamps)
+        return false;
+    marks->words[place.row / 64].written |= row_bit(place.row);
+    marks->dirty |= row_bit(place.row / 64);
+    return true;
+}
+
 /// For a write by the world's owner, which has advanced the clock.
 static inline void mark_row(const weft_world *world, struct place place, uint32_t column) {
     place.chunk->dirty = true;
-    if (!place.chunk->archetype->columns[column].watched) return;
+    if (!place.chunk->archetype->columns[column].watched || mark_sole(world, place)) return;
     weft__mark_written(place.chunk, column, place.row / 64, row_bit(place.row),
                        (struct writer){world->clock, world->quiet, false});
 }

@@ -82,6 +82,7 @@ static void install(struct restoring *restoring) {
     const weft_snapshot *const snapshot = restoring->snapshot;
     world->alive = snapshot->alive;
     world->free_slot = snapshot->free_slot;
+    world->may_have_retired = true;
     world->first_generation = snapshot->first_generation;
     world->seed = snapshot->seed;
     world->clock = snapshot->clock;

@@ -79,6 +79,15 @@ WEFT_API void *weft_edit(weft_world *world, weft_entity entity, weft_component c
 #define WEFT_EDIT(world, entity, Type, component)                                                  \
     ((Type *)weft_edit(world, entity, component, sizeof(Type)))
 
+/// Fill `values` with what weft_get() or weft_edit() would return for each entity, and start to
+/// load those values. For scattered entities in a large world, use these on up to a few hundred at
+/// a time. A refused call leaves `values` alone.
+WEFT_API weft_status weft_get_many(const weft_world *world, const weft_entity *entities,
+                                   size_t count, weft_component component, size_t size,
+                                   const void **values);
+WEFT_API weft_status weft_edit_many(weft_world *world, const weft_entity *entities, size_t count,
+                                    weft_component component, size_t size, void **values);
+
 typedef enum weft_presence { WEFT_ABSENT, WEFT_ENABLED, WEFT_DISABLED } weft_presence;
 
 /// A dead entity's components are all absent.

@@ -17,6 +17,8 @@ typedef enum compare_variant {
     COMPARE_CONFLICTING,
     COMPARE_SKIPPED,
     COMPARE_QUERIED,
+    COMPARE_SINGLY,
+    COMPARE_BATCHED, ///< Where the library has a call for many ids.
 } compare_variant;
 
 typedef struct compare_setting {

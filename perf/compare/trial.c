@@ -37,7 +37,8 @@ static void add_count(label *to, size_t count) {
 
 label trial_label(const char *workload, const compare_setting *setting, const trial *other) {
     static const char *const variants[] = {
-        "", "at once", "by commands", "independent", "conflicting", "skipped", "queried"};
+        "",        "at once", "by commands", "independent", "conflicting",
+        "skipped", "queried", "singly",      "batched"};
     label made = {""};
     if (!other || strcmp(workload, other->workload) != 0) add_word(&made, workload);
     if (!other || setting->count != other->setting.count) add_count(&made, setting->count);

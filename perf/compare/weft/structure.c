@@ -157,14 +157,32 @@ static void *create_shuffled(const compare_setting *setting, const compare_threa
     return b;
 }
 
-static void get(void *state) {
-    crowd *c = state;
-    const bed *b = state;
+enum { BATCH = 250 };
+_Static_assert(SPARSE_WRITES % BATCH == 0, "a tick's writes are whole batches");
+
+static uint64_t get_batched(const bed *b) {
+    uint64_t sum = 0;
+    for (size_t done = 0; done < b->setting.count; done += BATCH) {
+        const size_t count = b->setting.count - done < BATCH ? b->setting.count - done : BATCH;
+        const void *found[BATCH];
+        compare_require(!weft_get_many(b->world, b->ids + done, count, b->pos, sizeof(vec3), found),
+                        "get values");
+        for (size_t i = 0; i < count; i++) sum += bits_of(((const vec3 *)found[i])->x);
+    }
+    return sum;
+}
+
+static uint64_t get_singly(const bed *b) {
     uint64_t sum = 0;
     for (size_t i = 0; i < b->setting.count; i++) {
         sum += bits_of(WEFT_GET(b->world, b->ids[i], vec3, b->pos)->x);
     }
-    c->sum += sum;
+    return sum;
+}
+
+static void get(void *state) {
+    crowd *c = state;
+    c->sum += c->bed.setting.variant == COMPARE_BATCHED ? get_batched(state) : get_singly(state);
 }
 
 static void visit_changed(weft_ctx *ctx, const weft_view *view) {
@@ -188,12 +206,26 @@ static void *create_watched(const compare_setting *setting, const compare_thread
     return c;
 }
 
-static void change_few(void *state) {
-    crowd *c = state;
-    const weft_entity *ids = c->bed.ids + sparse_window(c->tick++, c->bed.setting.count);
+static void change_batched(const crowd *c, const weft_entity *ids) {
+    for (uint32_t done = 0; done < SPARSE_WRITES; done += BATCH) {
+        void *found[BATCH];
+        compare_require(
+            !weft_edit_many(c->bed.world, ids + done, BATCH, c->value, sizeof(uint32_t), found),
+            "edit values");
+        for (uint32_t i = 0; i < BATCH; i++) *(uint32_t *)found[i] = c->tick + done + i;
+    }
+}
+
+static void change_singly(const crowd *c, const weft_entity *ids) {
     for (uint32_t i = 0; i < SPARSE_WRITES; i++) {
         *WEFT_EDIT(c->bed.world, ids[i], uint32_t, c->value) = c->tick + i;
     }
+}
+
+static void change_few(void *state) {
+    crowd *c = state;
+    const weft_entity *ids = c->bed.ids + sparse_window(c->tick++, c->bed.setting.count);
+    (c->bed.setting.variant == COMPARE_BATCHED ? change_batched : change_singly)(c, ids);
     bed_tick(c);
 }
 
