@@ -109,11 +109,11 @@ static weft_status check_many(const weft_world *world, bool has_arrays, weft_com
 
 enum { RECORDS_AHEAD = 32 };
 
-/// Asks for the records of the entities from `*fetched` on, until they are well ahead of the nth.
+/// Asks for the record of the entity well ahead of the nth, and at the start for all up to it.
 ALWAYS_INLINE void fetch_records(const weft_world *world, const weft_entity *entities, size_t count,
-                                 size_t nth, size_t *fetched) {
-    for (; *fetched < count && *fetched <= nth + RECORDS_AHEAD; ++*fetched) {
-        const uint32_t slot = (uint32_t)entities[*fetched];
+                                 size_t nth) {
+    for (size_t i = nth ? nth + RECORDS_AHEAD : 0; i < count && i <= nth + RECORDS_AHEAD; i++) {
+        const uint32_t slot = (uint32_t)entities[i];
         if (slot < world->records.count) __builtin_prefetch(&world->records.at[slot]);
     }
 }
@@ -122,8 +122,8 @@ weft_status weft_get_many(const weft_world *world, const weft_entity *entities, 
                           weft_component component, size_t size, const void **values) {
     const weft_status status =
         check_many(world, !count || (entities && values), component, size, __func__);
-    for (size_t i = 0, fetched = 0; !status && i < count; i++) {
-        fetch_records(world, entities, count, i, &fetched);
+    for (size_t i = 0; !status && i < count; i++) {
+        fetch_records(world, entities, count, i);
         values[i] = get(world, entities[i], component, size);
         __builtin_prefetch(values[i]);
     }
@@ -134,8 +134,8 @@ weft_status weft_edit_many(weft_world *world, const weft_entity *entities, size_
                            weft_component component, size_t size, void **values) {
     const weft_status status =
         check_many(world, !count || (entities && values), component, size, __func__);
-    for (size_t i = 0, fetched = 0; !status && i < count; i++) {
-        fetch_records(world, entities, count, i, &fetched);
+    for (size_t i = 0; !status && i < count; i++) {
+        fetch_records(world, entities, count, i);
         values[i] = edit(world, entities[i], component, size);
     }
     return status;

@@ -56,6 +56,24 @@ ALWAYS_INLINE void walker_init(struct view *view, weft_ctx *ctx, const struct pa
     view->ordinal = NO_ORDINAL;
 }
 
+/// A small archetype's rows take less time than finding them does, which is four cache misses in a
+/// row. So each match asks for one step of each of the next four.
+ALWAYS_INLINE void fetch_matches(const weft_query *query, uint32_t nth) {
+    if (nth + 4 >= query->matches.count) return;
+    struct match *const *const matches = query->matches.at + nth;
+    __builtin_prefetch(matches[4]);
+    __builtin_prefetch(matches[4]->slots);
+    __builtin_prefetch(matches[3]->archetype);
+    __builtin_prefetch(matches[3]->archetype->columns);
+    __builtin_prefetch(matches[2]->archetype->chunks.at);
+    const struct archetype *const next = matches[1]->archetype;
+    for (uint32_t term = 0; term < min_size(query->term_count, 4); term++) {
+        const uint32_t column = matches[1]->slots[term].column;
+        if (column != NO_COLUMN) __builtin_prefetch(&next->columns[column]);
+    }
+    if (next->used_chunks) __builtin_prefetch(chunk_at(query->world, next, 0));
+}
+
 ALWAYS_INLINE void walk_all(struct pass *pass) {
     weft_ctx ctx;
     struct view view;
@@ -65,10 +83,13 @@ ALWAYS_INLINE void walk_all(struct pass *pass) {
     const bool ordinals = pass->ordinals || !pass->parallel;
     size_t rows = 0;
     for (uint32_t nth = 0; nth < query->matches.count; nth++) {
+        fetch_matches(query, nth);
         view.match = query->matches.at[nth];
         const struct archetype *const archetype = view.match->archetype;
         for (uint32_t index = 0; index < archetype->used_chunks; index++) {
             view.chunk = chunk_at(ctx.world, archetype, index);
+            if (index + 1 < archetype->used_chunks)
+                __builtin_prefetch(chunk_at(ctx.world, archetype, index + 1));
             const uint32_t count = view.chunk->count;
             for (view.begin = 0; view.begin < count; view.begin = view.end) {
                 view.end = count - view.begin < grain ? count : view.begin + grain;
@@ -104,7 +125,7 @@ static size_t views_in(const struct pass *pass, const struct archetype *archetyp
 
 /// Points the view at the pass's `index`th, moving `*nth` forward to its match.
 static void seek(const struct pass *pass, struct view *view, size_t index, uint32_t *nth) {
-    while (pass->first_views[*nth + 1] <= index) ++*nth;
+    while (pass->first_views[*nth + 1] <= index) fetch_matches(pass->query, ++*nth);
     view->match = pass->query->matches.at[*nth];
     const struct archetype *const archetype = view->match->archetype;
     uint32_t chunk = (uint32_t)(index - pass->first_views[*nth]);

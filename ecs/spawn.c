@@ -138,12 +138,24 @@ weft_status weft__spawn(weft_world *world, const weft_value *values, size_t valu
     return WEFT_OK;
 }
 
-/// How many slots, up to `most` and within one page, follow each other downwards in the free list.
-static uint32_t free_streak(const struct record *records, uint32_t slot, uint32_t most) {
-    most = (uint32_t)min_size(most, (slot & ((1U << RECORD_PAGE_BITS) - 1)) + 1);
-    uint32_t length = 1;
-    while (length < most && records[slot - length + 1].place == slot - length) length++;
-    return length;
+/// Revives up to `most` free slots for as long as each leads to the one below it, as they do after
+/// despawning in order; no load then waits for the last. Returns how many, and moves `*free_slot`
+/// on.
+static uint32_t revive(struct record *records, uint32_t *free_slot, size_t most, uint32_t place,
+                       weft_entity *entities) {
+    struct record *const first = &records[*free_slot];
+    weft_entity slot = *free_slot;
+    size_t n = 0;
+    uint32_t next;
+    do {
+        struct record *const record = first - n;
+        const uint32_t generation = record->generation + 1;
+        next = record->place;
+        *record = (struct record){generation, place++};
+        entities[n++] = (weft_entity)generation << 32 | slot--;
+    } while (next == slot && n < most);
+    *free_slot = next;
+    return (uint32_t)n;
 }
 
 static void name_rows(weft_world *world, struct place first, uint32_t count) {
@@ -152,18 +164,10 @@ static void name_rows(weft_world *world, struct place first, uint32_t count) {
     bool *const dirty_pages = world->dirty_pages.at;
     const uint32_t place = pack_place(world, first);
     uint32_t i = 0, slot = world->free_slot;
-    // Slots are often freed in order, and within a streak no load waits for the one before.
     while (i < count && slot != NO_INDEX) {
-        const uint32_t length = free_streak(records, slot, count - i);
-        const uint32_t next = records[slot - length + 1].place;
+        const size_t in_page = (slot & ((1U << RECORD_PAGE_BITS) - 1)) + 1;
         dirty_pages[slot >> RECORD_PAGE_BITS] = true;
-        for (size_t n = 0, at = slot; n < length; n++, at--) {
-            const uint32_t generation = records[at].generation + 1;
-            records[at] = (struct record){generation, place + i + (uint32_t)n};
-            entities[i + n] = (weft_entity)generation << 32 | at;
-        }
-        i += length;
-        slot = next;
+        i += revive(records, &slot, min_size(count - i, in_page), place + i, entities + i);
     }
     world->free_slot = slot;
     if (i == count) return;

@@ -198,24 +198,43 @@ void weft__marks_move(weft_world *world, struct place to, struct place from) {
     }
 }
 
-bool weft__latch_chunk(const struct match *match, struct chunk *chunk) {
-    struct chunk_marks *const marks = &match->marks.at[chunk->index];
-    marks->latched = 0;
-    if (!marks->dirty) return false;
+/// With no filter, every row matches.
+ALWAYS_INLINE uint64_t latch_words(const struct chunk_marks *marks, uint32_t rows,
+                                   const struct filter *filter) {
+    struct word_marks *const words = marks->words;
+    uint64_t latched = 0;
+    EACH_BIT(word, marks->dirty) {
+        const uint64_t matching = filter             ? filter_word(filter, word)
+                                  : word * 64 < rows ? rows_in_word(word, 0, rows)
+                                                     : 0;
+        const struct word_marks bits = {.seen = matching,
+                                        .fresh = matching & ~words[word].seen,
+                                        .touched = matching & words[word].written};
+        words[word] = bits;
+        latched |= (uint64_t)((bits.fresh | bits.touched) != 0) << word;
+    }
+    return latched;
+}
+
+NO_INLINE static uint64_t latch_filtered(const struct match *match, const struct chunk *chunk) {
     struct filter filter;
     filter_init(&filter, match, chunk);
-    EACH_BIT(word, marks->dirty) {
-        struct word_marks *const bits = &marks->words[word];
-        const uint64_t matching = filter_word(&filter, word);
-        bits->fresh = matching & ~bits->seen;
-        bits->touched = matching & bits->written;
-        bits->seen = matching;
-        bits->written = 0;
-        marks->latched |= (uint64_t)((bits->fresh | bits->touched) != 0) << word;
-    }
+    return latch_words(&match->marks.at[chunk->index], chunk->count, &filter);
+}
+
+ALWAYS_INLINE bool latch_chunk(const struct match *match, struct chunk_marks *marks,
+                               struct chunk *chunk) {
+    marks->latched = 0;
+    if (!marks->dirty) return false;
+    marks->latched = match->plain && is_plain(chunk) ? latch_words(marks, chunk->count, NULL)
+                                                     : latch_filtered(match, chunk);
     marks->dirty = 0;
     share_flag(&chunk->dirty);
     return marks->latched != 0;
+}
+
+bool weft__latch_chunk(const struct match *match, struct chunk *chunk) {
+    return latch_chunk(match, &match->marks.at[chunk->index], chunk);
 }
 
 bool weft__latch(const weft_query *query) {
@@ -224,10 +243,8 @@ bool weft__latch(const weft_query *query) {
         const struct match *const match = query->matches.at[i];
         // Spare chunks too: a structural system may move rows into one.
         for (uint32_t index = 0; index < match->marks.count; index++) {
-            struct chunk_marks *const marks = &match->marks.at[index];
-            marks->latched = 0;
-            if (marks->dirty)
-                any |= weft__latch_chunk(match, chunk_at(query->world, match->archetype, index));
+            any |= latch_chunk(match, &match->marks.at[index],
+                               chunk_at(query->world, match->archetype, index));
         }
     }
     return any;

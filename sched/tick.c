@@ -12,7 +12,7 @@
 #include "sched/segment.h"
 
 enum {
-    CLOCK_NS = 50,          // What timing one system costs, about.
+    CLOCK_NS = 120,         // What timing one system costs, about.
     TIMING_SHARE = 200,     // Timing may take a 200th of the time,
     LONGEST_UNTIMED = 4096, // but this many ticks never pass without it.
     WATCH_EVERY = 4,        // With workers, so many untimed ticks apart are checked for growth.
