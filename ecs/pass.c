@@ -50,6 +50,7 @@ ALWAYS_INLINE void walker_init(struct view *view, weft_ctx *ctx, const struct pa
     child_init(ctx, pass->ctx, lane, pass->user, pass->mode);
     ctx->query = pass->query;
     view->rows.rows = NULL;
+    view->readable = view->writable = 0;
     view->ctx = ctx;
     view->pass = pass;
     view->selection = NULL;
@@ -74,22 +75,72 @@ ALWAYS_INLINE void fetch_matches(const weft_query *query, uint32_t nth) {
     if (next->used_chunks) __builtin_prefetch(chunk_at(query->world, next, 0));
 }
 
+/// Returns the terms that will be writable in a chunk that is dirty already.
+ALWAYS_INLINE uint32_t make_ready(struct view *view) {
+    const struct match *const match = view->match;
+    uint32_t readable = 0, writable = 0;
+    for (uint32_t term = 0; term < min_size(match->query->term_count, READY_TERMS); term++) {
+        const struct slot slot = match->slots[term];
+        if (slot.column == NO_COLUMN) continue;
+        const struct column *const column = &match->archetype->columns[slot.column];
+        view->ready[term] = (struct ready_column){column->offset, slot.size};
+        readable |= (uint32_t)((slot.rights & MAY_READ) != 0) << term;
+        writable |= (uint32_t)(slot.rights & MAY_WRITE && !column->watched) << term;
+    }
+    view->readable = readable;
+    return writable;
+}
+
+/// The usual case, kept short because memory idles between one view's loop and the next. It visits
+/// whole chunks for as long as all their rows match, and returns the index that it stopped at.
+ALWAYS_INLINE uint32_t visit_plain_chunks(struct pass *pass, struct view *view, uint32_t nth,
+                                          uint32_t index, uint32_t end, size_t *rows) {
+    weft_ctx *const ctx = view->ctx;
+    struct chunk *const chunks = ctx->world->chunks.at;
+    const uint32_t *const ids = view->match->archetype->chunks.at;
+    weft_each_fn *const each = pass->each;
+    const uint32_t writable = end - index > 1 ? make_ready(view) : 0;
+    view->begin = 0;
+    for (struct chunk *chunk = &chunks[ids[index]]; is_plain(chunk);) {
+        view->writable = LOAD(chunk->dirty) ? writable : 0;
+        view->chunk = chunk;
+        *rows += view->rows.count = view->end = chunk->count;
+        ctx->entities = view->rows.entities = entities_of(chunk);
+        const uint64_t order = (uint64_t)nth << 32 | index++ << ROW_BITS;
+        if (index < end) __builtin_prefetch(chunk = &chunks[ids[index]]);
+        each(ctx, &view->rows);
+        end_call(ctx, &pass->gather, order);
+        if (index == end) break;
+    }
+    view->readable = view->writable = 0;
+    return index;
+}
+
+/// Whether visit_plain_chunks() serves the pass, in the matches that are plain.
+static bool is_usual(const struct pass *pass, const struct lane *lane) {
+    return pass->parallel && !pass->grain && !pass->ordinals && pass->scope.kind == ALL_ROWS &&
+           !lane->profiler;
+}
+
 ALWAYS_INLINE void walk_all(struct pass *pass) {
     weft_ctx ctx;
     struct view view;
     walker_init(&view, &ctx, pass, pass->ctx->lane);
     const weft_query *const query = pass->query;
     const uint32_t grain = pass->grain ? pass->grain : WEFT_MAX_CHUNK_ROWS;
-    const bool ordinals = pass->ordinals || !pass->parallel;
+    const bool ordinals = pass->ordinals || !pass->parallel, usual = is_usual(pass, ctx.lane);
     size_t rows = 0;
     for (uint32_t nth = 0; nth < query->matches.count; nth++) {
         fetch_matches(query, nth);
         view.match = query->matches.at[nth];
         const struct archetype *const archetype = view.match->archetype;
-        for (uint32_t index = 0; index < archetype->used_chunks; index++) {
+        const uint32_t used = archetype->used_chunks;
+        for (uint32_t index = 0; index < used; index++) {
+            if (usual && view.match->plain) {
+                index = visit_plain_chunks(pass, &view, nth, index, used, &rows);
+                if (index == used) break;
+            }
             view.chunk = chunk_at(ctx.world, archetype, index);
-            if (index + 1 < archetype->used_chunks)
-                __builtin_prefetch(chunk_at(ctx.world, archetype, index + 1));
             const uint32_t count = view.chunk->count;
             for (view.begin = 0; view.begin < count; view.begin = view.end) {
                 view.end = count - view.begin < grain ? count : view.begin + grain;
@@ -124,7 +175,7 @@ static size_t views_in(const struct pass *pass, const struct archetype *archetyp
 }
 
 /// Points the view at the pass's `index`th, moving `*nth` forward to its match.
-static void seek(const struct pass *pass, struct view *view, size_t index, uint32_t *nth) {
+ALWAYS_INLINE void seek(const struct pass *pass, struct view *view, size_t index, uint32_t *nth) {
     while (pass->first_views[*nth + 1] <= index) fetch_matches(pass->query, ++*nth);
     view->match = pass->query->matches.at[*nth];
     const struct archetype *const archetype = view->match->archetype;
@@ -146,11 +197,20 @@ static void walk_some(struct job *job, struct lane *lane, size_t begin, size_t e
     struct view view;
     walker_init(&view, &ctx, pass, lane);
     uint32_t nth = (uint32_t)last_not_above(pass->first_views, pass->query->matches.count, begin);
+    const bool usual = is_usual(pass, lane);
     size_t rows = 0;
-    for (size_t index = begin; index < end; index++) {
+    for (size_t index = begin; index < end;) {
         seek(pass, &view, index, &nth);
+        if (usual && view.match->plain && is_plain(view.chunk)) {
+            const size_t first = pass->first_views[nth],
+                         last = min_size(end, pass->first_views[nth + 1]);
+            index = first + visit_plain_chunks(pass, &view, nth, (uint32_t)(index - first),
+                                               (uint32_t)(last - first), &rows);
+            continue;
+        }
         if (pass->first_rows) view.ordinal = pass->first_rows[index];
         rows += visit(pass, &view, nth);
+        index++;
     }
     __atomic_fetch_add(&pass->gather.rows, rows + ctx.rows, __ATOMIC_RELAXED);
 }

@@ -68,8 +68,18 @@ struct pass {
     size_t *first_rows;  // For each view, if it has ordinals.
 };
 
+enum { READY_TERMS = 8 };
+
+/// A term's column, found ahead of a run of calls.
+struct ready_column {
+    uint32_t offset, size;
+};
+
 struct view {
     weft_view rows;
+    // A bit for each term that is ready, and that needs no check but that of its size.
+    uint32_t readable, writable;
+    struct ready_column ready[READY_TERMS];
     weft_ctx *ctx;
     const struct pass *pass;
     const struct match *match;

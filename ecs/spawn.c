@@ -47,12 +47,16 @@ static bool reserve_slots(weft_world *world, size_t count) {
 static weft_status prepare(weft_world *world, size_t count, const weft_value *values,
                            size_t value_count, struct archetype **archetype) {
     if (count > world->max_entities - world->alive) {
-        return weft__fail(world, WEFT_ERR_LIMIT,
-                          "spawning would pass the world's limit of %u "
-                          "entities; despawn some, or raise its max_entities",
-                          world->max_entities);
+        weft__fail(world, WEFT_ERR_LIMIT,
+                   "spawning would pass the world's limit of %u "
+                   "entities; despawn some, or raise its max_entities",
+                   world->max_entities);
+        return WEFT_ERR_LIMIT;
     }
-    if (!reserve_slots(world, count)) return weft__no_memory(world, "spawn");
+    if (!reserve_slots(world, count)) {
+        weft__no_memory(world, "spawn");
+        return WEFT_ERR_NO_MEMORY;
+    }
     const weft_status status = find_archetype(world, values, value_count, archetype);
     return status ? status : weft__chunks_reserve(world, *archetype, (*archetype)->count + count);
 }

@@ -72,8 +72,17 @@ COLD static weft_status refuse_row(struct view *view, size_t row) {
                          row);
 }
 
+ALWAYS_INLINE bool is_ready(const struct view *view, uint32_t terms, size_t term, size_t size) {
+    return term < READY_TERMS && terms >> term & 1 && view->ready[term].size == size;
+}
+
+ALWAYS_INLINE char *ready_column(const struct view *view, size_t term, size_t size) {
+    return view->chunk->slab + view->ready[term].offset + view->chunk->first * size;
+}
+
 const void *weft_view_read(const weft_view *rows, size_t term, size_t size) {
     struct view *const view = view_of(rows);
+    if (LIKELY(is_ready(view, view->readable, term, size))) return ready_column(view, term, size);
     if (UNLIKELY(!allows(view, term, size, MAY_READ)))
         return refuse_column(view, term, size, MAY_READ);
     const uint32_t column = view->match->slots[term].column;
@@ -107,6 +116,7 @@ NO_INLINE static void *write_noted(const struct view *view, size_t term, uint32_
 
 void *weft_view_write(const weft_view *rows, size_t term, size_t size) {
     struct view *const view = view_of(rows);
+    if (LIKELY(is_ready(view, view->writable, term, size))) return ready_column(view, term, size);
     if (UNLIKELY(!allows(view, term, size, MAY_WRITE)))
         return refuse_column(view, term, size, MAY_WRITE);
     const uint32_t column = view->match->slots[term].column;

@@ -7,23 +7,21 @@ enum { LOOKAHEAD = 8 };
 /// Where a streak of quick turns is.
 struct streak {
     struct system *const *at, *const *last;
-    struct system *const *last_far; // Until which it is worth looking ahead.
 };
 
 /// With thousands of systems, their memory is most of their cost.
 ALWAYS_INLINE void look_ahead(const struct streak *streak) {
-    if (streak->at >= streak->last_far) return;
     __builtin_prefetch(streak->at[LOOKAHEAD]);
     __builtin_prefetch(&streak->at[LOOKAHEAD]->run);
 }
 
 /// Takes turns while they are QUICK_RUN. Returns false if one left something in the ctx.
-ALWAYS_INLINE bool run_each(struct streak *streak, weft_ctx *ctx) {
+ALWAYS_INLINE bool run_each(struct streak *streak, bool far, weft_ctx *ctx) {
     ctx->mode = CTX_RUNNING;
     do {
         struct system *const system = *streak->at;
         if (UNLIKELY(system->quick != QUICK_RUN)) break;
-        look_ahead(streak);
+        if (far) look_ahead(streak);
         ctx->actor = &system->actor;
         ctx->head.user = system->actor.user;
         ctx->head.permits = permits_for(&system->actor, CTX_RUNNING);
@@ -39,7 +37,7 @@ ALWAYS_INLINE bool run_each(struct streak *streak, weft_ctx *ctx) {
 }
 
 /// Takes turns while they are QUICK_SKIP. Returns false if a gate said yes or failed.
-ALWAYS_INLINE bool skip_each(struct streak *streak, weft_ctx *ctx, weft_sched *sched) {
+ALWAYS_INLINE bool skip_each(struct streak *streak, bool far, weft_ctx *ctx, weft_sched *sched) {
     struct system *const *const first = streak->at;
     const double dt = sched->troupe.dt;
     ctx->mode = CTX_GATE;
@@ -48,7 +46,7 @@ ALWAYS_INLINE bool skip_each(struct streak *streak, weft_ctx *ctx, weft_sched *s
     do {
         struct system *const system = *streak->at;
         if (UNLIKELY(system->quick != QUICK_SKIP)) break;
-        look_ahead(streak);
+        if (far) look_ahead(streak);
         ctx->actor = &system->actor;
         ctx->head.user = system->actor.user;
         yes = system->should_run(ctx);
@@ -66,16 +64,26 @@ ALWAYS_INLINE bool skip_each(struct streak *streak, weft_ctx *ctx, weft_sched *s
     return !yes;
 }
 
+/// Returns whether it reached the streak's end with nothing left in the ctx.
+ALWAYS_INLINE bool take_turns(struct streak *streak, bool far, weft_ctx *ctx, weft_sched *sched) {
+    bool more = true;
+    while (more && streak->at < streak->last) {
+        const enum quick quick = (*streak->at)->quick;
+        more = quick == QUICK_RUN ? run_each(streak, far, ctx)
+                                  : quick == QUICK_SKIP && skip_each(streak, far, ctx, sched);
+    }
+    return more;
+}
+
 uint32_t weft__run_quickly(weft_sched *sched, struct system *const *systems, uint32_t begin,
                            uint32_t end) {
     weft_ctx ctx;
     ctx_init(&ctx, sched->world, &systems[begin]->actor, &sched->seat->lane, NULL, 0);
-    struct streak streak = {systems + begin, systems + end, systems + begin};
-    if (end - begin > 32 * LOOKAHEAD) streak.last_far = streak.last - LOOKAHEAD;
-    for (bool more = true; more && streak.at < streak.last;) {
-        const enum quick quick = (*streak.at)->quick;
-        more = quick == QUICK_RUN ? run_each(&streak, &ctx)
-                                  : quick == QUICK_SKIP && skip_each(&streak, &ctx, sched);
+    const uint32_t far_end = end - begin > 32 * LOOKAHEAD ? end - LOOKAHEAD : begin;
+    struct streak streak = {systems + begin, systems + far_end};
+    if (take_turns(&streak, true, &ctx, sched)) {
+        streak.last = systems + end;
+        (void)take_turns(&streak, false, &ctx, sched);
     }
     return (uint32_t)(streak.at - systems);
 }
