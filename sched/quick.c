@@ -2,7 +2,7 @@
 // nothing to reset, for as long as its turns stay that way, and leaves what the full turn would.
 #include "sched/turn.h"
 
-enum { LOOKAHEAD = 8 };
+enum { LOOKAHEAD = 12 };
 
 /// Where a streak of quick turns is.
 struct streak {
@@ -12,7 +12,10 @@ struct streak {
 /// With thousands of systems, their memory is most of their cost.
 ALWAYS_INLINE void look_ahead(const struct streak *streak) {
     __builtin_prefetch(streak->at[LOOKAHEAD]);
+    __builtin_prefetch(&streak->at[LOOKAHEAD]->actor.permits[0].value);
     __builtin_prefetch(&streak->at[LOOKAHEAD]->run);
+    __builtin_prefetch(&streak->at[LOOKAHEAD]->quick);
+    __builtin_prefetch(streak->at[LOOKAHEAD / 2]->actor.permits[0].value);
 }
 
 /// Takes turns while they are QUICK_RUN. Returns false if one left something in the ctx.

@@ -13,6 +13,8 @@ enum { K = 1000, M = 1000 * K };
 #define SCENE(name, size, quick) ROW(name, size, quick, 2, "ms/tick"), .step_ns = 1e6
 #define SYSTEMS(size, threads, kind) \
     ROW("systems", size, (size) / 50, threads, "ns/system"), .setting.variant = COMPARE_##kind
+// Left to the calibration, a slow peer would cut every sample down to a few cold ticks.
+#define THOUSANDS(threads, kind) SYSTEMS(6 * K, threads, kind), .steps = 64
 // Ten times the count may cost 13 times the time, and 10.5 times the memory.
 #define GROWTH(name, size, quick, per) \
     ROW(name, size, quick, 1, per), .group = "growth", .steps = 1, \
@@ -57,12 +59,12 @@ static const trial trials[] = {
     {SYSTEMS(100, 2, INDEPENDENT), .targets = {OWN_1W(1.2)}},
     {SYSTEMS(100, 2, CONFLICTING), .targets = {OWN_1W(1.2)}},
     {SYSTEMS(100, 2, SKIPPED), .targets = {OWN_1W(1.2), A_RUN}},
-    {SYSTEMS(6 * K, 1, INDEPENDENT), .targets = {EACH_OF_100}},
-    {SYSTEMS(6 * K, 1, CONFLICTING), .targets = {EACH_OF_100}},
-    {SYSTEMS(6 * K, 1, SKIPPED), .targets = {EACH_OF_100, A_RUN}},
-    {SYSTEMS(6 * K, 2, INDEPENDENT), .targets = {OWN_1W(1.2), EACH_OF_100}},
-    {SYSTEMS(6 * K, 2, CONFLICTING), .targets = {OWN_1W(1.2), EACH_OF_100}},
-    {SYSTEMS(6 * K, 2, SKIPPED), .targets = {OWN_1W(1.2), EACH_OF_100, A_RUN}},
+    {THOUSANDS(1, INDEPENDENT), .targets = {EACH_OF_100}},
+    {THOUSANDS(1, CONFLICTING), .targets = {EACH_OF_100}},
+    {THOUSANDS(1, SKIPPED), .targets = {EACH_OF_100, A_RUN}},
+    {THOUSANDS(2, INDEPENDENT), .targets = {OWN_1W(1.2), EACH_OF_100}},
+    {THOUSANDS(2, CONFLICTING), .targets = {OWN_1W(1.2), EACH_OF_100}},
+    {THOUSANDS(2, SKIPPED), .targets = {OWN_1W(1.2), EACH_OF_100, A_RUN}},
     {ROW("events", M, 5 * K, 1, "ns/event"), .targets = {VS(4, "arrays")}},
 
     {TREE("fib", 30, 15, 1), .targets = {VS(0.25, "oneTBB")}},

@@ -64,6 +64,11 @@ static const char *chunk_flaw(const weft_world *world, const struct chunk *chunk
             &component_at(world, archetype->columns[column].component)->type;
         REQUIRE(!type->size || (uintptr_t)value_at(chunk, column, 0) % type->alignment == 0);
         REQUIRE(value_at(chunk, column, archetype->capacity) <= (char *)mask_of(chunk, 0));
+        const uint64_t id =
+            world->registries[KIND_COMPONENT].base + archetype->columns[column].component;
+        const struct way way = chunk->ways[id % WAYS];
+        REQUIRE(way.component != id || (chunk->way_columns[id % WAYS] == column &&
+                                        chunk->slab + way.offset == value_at(chunk, column, 0)));
     }
     return tags_flaw(chunk);
 }
