@@ -36,7 +36,7 @@ struct weft_runtime {
     TAILQ_HEAD(, Room) mailed; ///< The rooms that have news for the loop.
     size_t mailed_count;
     TAILQ_HEAD(, Room) ready; ///< The rooms whose job has not started.
-    size_t ready_count, tokens;
+    size_t ready_count, tokens, rescuers;
     uint64_t tokens_moved; ///< When one last started, or the first was queued.
     TAILQ_HEAD(, weft_wait) unstarted;
     uv_thread_t loop_thread;

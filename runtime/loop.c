@@ -48,7 +48,7 @@ static void on_closed(uv_handle_t *handle) {
 static void end_pass(weft_runtime *runtime) {
     uv_mutex_lock(&runtime->lock);
     const bool done = runtime->stopping && !runtime->rooms && !runtime->tasks && !runtime->waits &&
-                      !runtime->tokens;
+                      !runtime->tokens && !runtime->rescuers;
     runtime->closed = done;
     runtime->serving = false;
     uv_mutex_unlock(&runtime->lock);

@@ -56,7 +56,7 @@ struct Room {
 
     // Under the runtime's lock.
     Mail mail;
-    bool is_mailed, is_ready;
+    bool is_mailed, is_ready, wants_rescue;
     TAILQ_ENTRY(Room) mail_link, ready_link;
 
     // Under this lock.

@@ -1,6 +1,7 @@
 // Gets rooms' jobs onto the pool. Ticks are not pre-empted, so slow rooms can hold every worker; a
 // job that is stuck behind them is rescued by a background thread. For that, jobs wait in a list of
-// the runtime's, and the pool holds only tokens, at least one for each, that take its first.
+// the runtime's, and the pool holds only tokens, at least one for each, that take its first. A job
+// stays in the list while its rescuer is queued, since the background threads may be busy too.
 #include "runtime/room.h"
 
 // A room waits half of its period, within these, for the workers to start any room's job.
@@ -11,7 +12,7 @@ static bool claim(weft_runtime *runtime, Room *room) {
     if (!room || !room->is_ready) return false;
     TAILQ_REMOVE(&runtime->ready, room, ready_link);
     runtime->ready_count--;
-    room->is_ready = false;
+    room->is_ready = room->wants_rescue = false;
     return true;
 }
 
@@ -59,18 +60,33 @@ static uint64_t patience(const Room *room) {
                                     : half;
 }
 
+static void run_rescuer(void *arg) {
+    weft_runtime *runtime = arg;
+    uv_mutex_lock(&runtime->lock);
+    Room *room = TAILQ_FIRST(&runtime->ready);
+    while (room && !room->wants_rescue) room = TAILQ_NEXT(room, ready_link);
+    const bool claimed = claim(runtime, room);
+    runtime->rescuers--;
+    if (runtime->stopping) runtime_wake_locked(runtime);
+    uv_mutex_unlock(&runtime->lock);
+    if (!claimed) return;
+    uv_mutex_lock(&room->lock);
+    room->stats.rescues++;
+    uv_mutex_unlock(&room->lock);
+    weft__room_job(room);
+}
+
 void weft__room_watch(Room *room) {
     weft_runtime *runtime = room->runtime;
     const uint64_t now = runtime_now(runtime);
     uv_mutex_lock(&runtime->lock);
     const uint64_t limit = runtime->tokens_moved + patience(room);
-    const bool rescued = now >= limit && claim(runtime, room), waiting = room->is_ready;
+    const bool waiting = room->is_ready && !room->wants_rescue, late = waiting && now >= limit;
+    room->wants_rescue |= late;
+    const bool send = late && runtime->rescuers < runtime->ready_count;
+    runtime->rescuers += send;
     uv_mutex_unlock(&runtime->lock);
-    if (waiting) weft__timers_set(&runtime->timers, &room->timer, limit);
-    if (!rescued) return;
-    uv_mutex_lock(&room->lock);
-    room->stats.rescues++;
-    uv_mutex_unlock(&room->lock);
-    if (weft_pool_background(runtime->desc.pool, NULL, weft__room_job, room) != WEFT_OK)
-        weft__room_job(room);
+    if (waiting && !late) weft__timers_set(&runtime->timers, &room->timer, limit);
+    if (send && weft_pool_background(runtime->desc.pool, NULL, run_rescuer, runtime) != WEFT_OK)
+        run_rescuer(runtime);
 }

@@ -174,6 +174,45 @@ Test(rooms, go_on_in_the_background_while_one_holds_every_worker) {
     check_rescue(4);
 }
 
+static uv_sem_t background_gate;
+
+static void hold_a_background_thread(void *arg) {
+    (void)arg;
+    fx.n[1]++;
+    weft_runtime_wake(rig.runtime);
+    uv_sem_wait(&background_gate);
+}
+
+Test(rooms, a_freed_worker_takes_a_tick_that_waits_for_a_busy_rescuer, .timeout = 60) {
+    enum { BACKGROUND_THREADS = 2 };
+    rig_open(1);
+    uv_sem_init(&gate, 0);
+    uv_sem_init(&background_gate, 0);
+    for (int i = 0; i < BACKGROUND_THREADS; i++)
+        CHECK_OK(weft_pool_background(rig.pool, NULL, hold_a_background_thread, NULL));
+    RUN_UNTIL(fx.n[1] == BACKGROUND_THREADS);
+    Sim hog, sound;
+    RIG_ADD(&hog, .rate = 1);
+    weft_sched_add(hog.sched, &(weft_system_desc){.name = "hog",
+                                                  .query = {weft_reads(hog.value)},
+                                                  .each = hold_a_worker});
+    RUN_UNTIL(fx.n[0] > 0);
+
+    RIG_ADD(&sound, .name = "sound");
+    for (int half = 0; half < 4; half++, rig.now += PERIOD / 2) {
+        weft_runtime_wake(rig.runtime);
+        uv_run(weft_runtime_loop(rig.runtime), UV_RUN_NOWAIT);
+    }
+    CHECK_EQ(sound.ticked, 0);
+    uv_sem_post(&gate);
+    RUN_UNTIL(sound.ticked > 0);
+    CHECK_EQ(stats_of(&sound).rescues, 0);
+    for (int i = 0; i < BACKGROUND_THREADS; i++) uv_sem_post(&background_gate);
+    rig_close();
+    sim_close(&hog);
+    sim_close(&sound);
+}
+
 Test(rooms, of_one_rate_are_spread_over_the_period) {
     enum { COUNT = 40, SLICES = 20 };
     static Sim sims[COUNT];
