@@ -57,8 +57,9 @@ static void lend_buffer(uv_handle_t *socket, size_t suggested, uv_buf_t *buffer)
 static void on_read(uv_stream_t *socket, ssize_t count, const uv_buf_t *buffer) {
     (void)buffer;
     peer *from = socket->data;
+    // A reset looks like a clean end here, if a write has taken its error first.
     const char *fault = count < 0 ? "vanished" : from->listener->hear(from, (size_t)count);
-    if (fault) peer_drop(from, count == UV_EOF ? NULL : fault);
+    if (fault) peer_drop(from, fault);
 }
 
 static void on_connection(uv_stream_t *socket, int error) {
