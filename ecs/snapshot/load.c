@@ -1,6 +1,7 @@
 // Gathering the bytes of a load. They are all in memory before any is believed.
 #include <stdio.h>
 
+#include "ecs/snapshot/roles.h"
 #include "ecs/snapshot/save.h"
 #include "ecs/snapshot/wire.h"
 
@@ -83,9 +84,24 @@ weft_status weft_snapshot_load_sized(weft_world *world, weft_snapshot **snapshot
     return load(world, desc, desc_size, call, snapshot);
 }
 
+/// Loading before the scheduler is made is an easy slip, and changes every tick that follows.
+static weft_status check_troupes(const weft_world *world, const weft_snapshot *snapshot,
+                                 bool strict) {
+    const struct role *const orphan = weft__orphaned_troupe(world, snapshot);
+    if (!orphan) return WEFT_OK;
+    weft__fail(world, WEFT_ERR_UNKNOWN,
+               "the snapshot has a scheduler \"%s\" that this world lacks, so its tick number and "
+               "its systems' state %s lost; make it and add its systems before loading",
+               orphan->name, strict ? "would be" : "are");
+    return strict ? WEFT_ERR_UNKNOWN : WEFT_OK;
+}
+
 weft_status weft_world_load_sized(weft_world *world, const weft_load_desc *desc, size_t desc_size) {
     weft_snapshot *snapshot = NULL;
     weft_status status = load(world, desc, desc_size, "weft_world_load", &snapshot);
+    weft_load_desc known;
+    if (!status) status = weft__read_desc(world, &known, sizeof known, desc, desc_size, __func__);
+    if (!status) status = check_troupes(world, snapshot, known.strict);
     if (!status) status = weft_world_restore(world, snapshot);
     weft_snapshot_release(snapshot);
     return status;

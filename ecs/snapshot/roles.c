@@ -117,6 +117,17 @@ bool weft__roles_take(const weft_world *world, weft_snapshot *snapshot) {
     return true;
 }
 
+const struct role *weft__orphaned_troupe(const weft_world *world, const weft_snapshot *snapshot) {
+    for (uint32_t i = 0; i < snapshot->roles.count; i++) {
+        const struct role *const role = snapshot->roles.at[i];
+        bool orphaned = role->time && role->key == weft__troupe_key(role->name, 0);
+        for (uint32_t t = 0; orphaned && t < world->troupes.count; t++)
+            orphaned = strcmp(or_empty(world->troupes.at[t]->name), role->name) != 0;
+        if (orphaned) return role;
+    }
+    return NULL;
+}
+
 /// Without a role, the actor starts as new. Its cursors already have.
 static void restore_actor(struct actor *actor, const struct role *role) {
     actor->elapsed = 0;

@@ -26,4 +26,7 @@ bool weft__marks_take(const weft_world *twin, struct frozen *frozen, const struc
 /// may be NULL.
 void weft__marks_restore(const struct chunk *chunk, const struct frozen *frozen);
 
+/// A scheduler of the snapshot's that had ticked, and whose name none of the world's has; or NULL.
+const struct role *weft__orphaned_troupe(const weft_world *world, const weft_snapshot *snapshot);
+
 #endif

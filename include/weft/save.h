@@ -49,7 +49,8 @@ typedef struct weft_load_desc {
     const char *path;
     uint64_t max_size; ///< Longer input is WEFT_ERR_LIMIT.
     /// A saved field that the world has dropped or retyped is reported to the diagnostic callback,
-    /// and the load goes on without it. This refuses such a file instead.
+    /// and the load goes on without it; so is a scheduler that weft_world_load() finds no match
+    /// for. This refuses such a file instead.
     bool strict;
 } weft_load_desc;
 

@@ -175,6 +175,25 @@ static weft_buffer save_units(const weft_component_desc *desc) {
     return bytes;
 }
 
+WORLD_TEST(file, loading_before_the_scheduler_is_made_is_reported) {
+    weft_world *const saved = bare_world(), *const world = bare_world();
+    weft_sched *const sched = weft_sched_create(saved, &(weft_sched_desc){.name = "main"});
+    CHECK_OK(weft_sched_tick(sched, 1));
+    CHECK(weft_spawn(saved, NULL, 0));
+    weft_buffer bytes = bytes_of(saved);
+    const weft_load_desc strict = {.bytes = bytes.bytes, .size = bytes.size, .strict = true};
+    CHECK_REFUSED(weft_world_load(world, &strict), WEFT_ERR_UNKNOWN, "\"main\"");
+    CHECK_EQ(weft_world_count(world), 0);
+    CHECK_OK(load_bytes(world, bytes));
+    CHECK_REPORTED(WEFT_ERR_UNKNOWN, "\"main\"");
+    CHECK_EQ(weft_world_count(world), 1);
+    CHECK_OK(weft_world_load(saved, &strict));
+    weft_buffer_free(&bytes);
+    weft_sched_destroy(sched);
+    weft_world_destroy(saved);
+    weft_world_destroy(world);
+}
+
 WORLD_TEST(file, fields_match_by_name_and_every_loss_is_reported) {
     weft_buffer bytes = save_units(&old_unit);
     weft_world *const world = bare_world();
