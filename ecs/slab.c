@@ -9,12 +9,25 @@ enum {
     MOST_SLAB_CHUNKS = 64,
 };
 
+static size_t least_alignment_for(size_t rows) {
+    return rows >= 16 ? CACHE_LINE : 16;
+}
+
+/// Whether chunks that follow each other would have columns as well aligned as a lone chunk's.
+static bool may_share(const struct archetype *archetype, size_t capacity) {
+    for (uint32_t i = 0; i < archetype->column_count; i++) {
+        if (capacity * archetype->columns[i].size % least_alignment_for(capacity)) return false;
+    }
+    return true;
+}
+
 struct extent weft__extent_for(const struct archetype *archetype, size_t rows) {
     size_t row_size = sizeof(weft_entity), capacity = 1, chunks = 1;
     for (uint32_t i = 0; i < archetype->column_count; i++) row_size += archetype->columns[i].size;
     while (capacity < rows || capacity * 2 * row_size <= FIRST_CHUNK_BYTES) capacity *= 2;
     capacity = min_size(capacity, archetype->rows_per_chunk);
-    while (chunks * capacity < rows && chunks < MOST_SLAB_CHUNKS &&
+    const bool shares = may_share(archetype, capacity);
+    while (shares && chunks * capacity < rows && chunks < MOST_SLAB_CHUNKS &&
            chunks * 2 * capacity * row_size <= MOST_SLAB_BYTES) {
         chunks *= 2;
     }
@@ -28,7 +41,7 @@ static size_t masks_stride(const struct archetype *archetype) {
 
 void weft__slab_lay_out(struct archetype *archetype, struct extent extent) {
     const size_t rows = (size_t)extent.capacity * extent.chunks;
-    const size_t least_alignment = rows >= 16 ? CACHE_LINE : 16;
+    const size_t least_alignment = least_alignment_for(rows);
     size_t size = rows * sizeof(weft_entity), alignment = least_alignment;
     for (uint32_t i = 0; i < archetype->column_count; i++) {
         struct column *const column = &archetype->columns[i];

@@ -94,6 +94,23 @@ WORLD_TEST(direct, values_and_bits_survive_the_moves_of_their_slab) {
     }
 }
 
+static void check_alignment(weft_ctx *ctx, const weft_view *view) {
+    (void)ctx;
+    CHECK_EQ((uintptr_t)WEFT_READ(view, int32_t, 0) % 64, 0);
+    fx.n[0]++;
+}
+
+// 31 rows a chunk, whose 4-byte column ends in the middle of a cache line.
+SCENARIO_WITH(direct, columns_beside_a_large_one_stay_aligned, .world.chunk_size = 1 << 15) {
+    const weft_value values[] = {
+        weft_zeroed(weft_component_register_plain(fx.world, "Small", 4, 4)),
+        weft_zeroed(weft_component_register_plain(fx.world, "Large", 1024, 4))};
+    CHECK_OK(weft_spawn_many(fx.world, 31 * 4, values, 2, NULL));
+    ADD(.name = "check", .query = {weft_reads(values[0].component)}, .each = check_alignment);
+    TICK(1);
+    CHECK_EQ(fx.n[0], 4);
+}
+
 WORLD_TEST(direct, bulk_spawns_reuse_slots_as_single_ones_do) {
     const weft_value zeros = weft_zeroed(fx.a);
     CHECK_OK(weft_spawn_many(fx.world, CROWD, &zeros, 1, crowd));
