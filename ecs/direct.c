@@ -103,8 +103,9 @@ void *weft_edit(weft_world *world, weft_entity entity, weft_component component,
 static weft_status check_many(const weft_world *world, bool has_arrays, weft_component component,
                               size_t size, const char *call) {
     const weft_status status = check_value(world, component, size, call);
-    return status || has_arrays ? status
-                                : weft__fail(world, WEFT_ERR_INVALID, "%s got no array", call);
+    if (status || has_arrays) return status;
+    weft__fail(world, WEFT_ERR_INVALID, "%s got no array", call);
+    return WEFT_ERR_INVALID;
 }
 
 enum { RECORDS_AHEAD = 32 };

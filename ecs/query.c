@@ -176,7 +176,7 @@ static weft_status read_terms(weft_query *query, const weft_query_desc *desc, co
             return weft__fail(
                 query->world, WEFT_ERR_INVALID, "%s has a query term %u that %s", owner, i,
                 i != query->term_count ? "follows an empty one; close the gap"
-                                       : "matches nothing; move it to a system's .access");
+                                       : "belongs in a system's .access; move it there");
         }
         const enum kind kind = is_tag_term(term.kind) ? KIND_TAG : KIND_COMPONENT;
         const weft_status status = check_id(query->world, kind, term.id, owner, "query term", i);

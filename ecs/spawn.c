@@ -97,6 +97,7 @@ NO_INLINE static weft_status learn_shape(weft_world *world, const weft_value *va
                                          size_t count) {
     struct archetype *archetype = NULL;
     weft_status status = weft__check_values(world, values, count, "weft_spawn");
+    ASSUME(status || values || !count);
     if (!status) status = prepare(world, 1, values, count, &archetype);
     if (status || count > SHAPE_VALUES) return status;
     struct shape *const shape = shape_for(world, values, count);

@@ -56,7 +56,7 @@ ALWAYS_INLINE bool find_place(const weft_world *world, weft_entity entity, struc
     if (UNLIKELY(record.generation != generation)) return false;
     *place = (struct place){&world->chunks.at[record.place >> ROW_BITS],
                             record.place & (WEFT_MAX_CHUNK_ROWS - 1)};
-    if (!place->chunk) __builtin_unreachable();
+    ASSUME(place->chunk);
     return true;
 }
 

@@ -209,10 +209,13 @@ size_t weft_view_ordinal(const weft_view *rows) {
 void *weft_view_partial(const weft_view *rows, size_t size) {
     struct view *const view = view_of(rows);
     const weft_reduce *const reduce = view->pass->reduce;
-    if (!reduce || reduce->size != size) {
+    if (!reduce) {
+        weft__violate(view->ctx, WEFT_ERR_SIZE,
+                      "asked for a partial, but has no .reduce; give it one");
+    } else if (reduce->size != size) {
         weft__violate(view->ctx, WEFT_ERR_SIZE,
                       "asked for a partial of %zu bytes, but its .reduce has %zu", size,
-                      reduce ? reduce->size : 0);
+                      reduce->size);
     } else if (weft__output_of(view->ctx)) {
         struct output *const output = view->ctx->output;
         if (output->partial) return output->partial;

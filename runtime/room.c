@@ -2,6 +2,7 @@
 #include "runtime/room.h"
 #include "runtime/recorder.h"
 
+#include <stdio.h>
 #include <string.h>
 
 enum { DEFAULT_INBOX_BYTES = 64 << 10 };
@@ -227,13 +228,19 @@ static weft_status admit(Room *room, const weft_input *input) {
 }
 
 // Unlocks the room, which may then go, so its name is copied first.
-static weft_status explain_post(Room *room, weft_status status) {
+static weft_status explain_post(Room *room, const weft_input *input, weft_status status) {
     const Owner *owner = &room->runtime->owner;
     char name[WEFT_MAX_NAME + 1];
     memcpy(name, room->name, strlen(room->name) + 1);
+    char sizes[WEFT_MAX_NAME + 80];
+    if (status == WEFT_ERR_SIZE) {
+        const QueueMeter *queue = weft__meters_find_queue(room, input->queue);
+        (void)snprintf(sizes, sizeof sizes, "the size is %zu, but the events of %s have %zu bytes",
+                       input->size, queue->name, queue->event_size);
+    }
     uv_mutex_unlock(&room->lock);
     const char *reason = "the queue must be of its world, and registered before the room is added";
-    if (status == WEFT_ERR_SIZE) reason = "the size is not that of the queue's events";
+    if (status == WEFT_ERR_SIZE) reason = sizes;
     if (status == WEFT_ERR_FULL)
         reason = "its inbox is full; post again after its next tick, or raise .inbox_capacity and "
                  ".inbox_bytes";
@@ -247,9 +254,10 @@ weft_status weft_room_post(weft_runtime *runtime, weft_room room, weft_queue que
     Room *found = weft__room_lock(runtime, room, "weft_room_post", &status);
     if (!found) return status;
     const bool was_full = found->inbox.filling.overflowed;
-    status = admit(found, &(weft_input){queue, event, size});
+    const weft_input input = {queue, event, size};
+    status = admit(found, &input);
     if (status != WEFT_OK && !(status == WEFT_ERR_FULL && was_full))
-        return explain_post(found, status);
+        return explain_post(found, &input, status);
     uv_mutex_unlock(&found->lock);
     return status;
 }

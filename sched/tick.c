@@ -14,8 +14,8 @@
 enum {
     CLOCK_NS = 120,         // What timing one system costs, about.
     TIMING_SHARE = 200,     // Timing may take a 200th of the time,
-    LONGEST_UNTIMED = 4096, // but this many ticks never pass without it.
-    WATCH_EVERY = 4,        // With workers, so many untimed ticks apart are checked for growth.
+    LONGEST_UNTIMED = 2048, // but this many ticks never pass without it.
+    WATCH_EVERY = 7,        // With workers, so many untimed ticks apart are checked for growth.
 };
 
 static void note_fallback(weft_sched *sched, const struct system *system, const weft_query *query) {

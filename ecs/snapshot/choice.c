@@ -127,16 +127,21 @@ uint64_t weft_snapshot_hash_sized(const weft_snapshot *snapshot, const weft_sele
     return status ? 0 : weft__hash_finish(twin, sum, failed, call);
 }
 
+static uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed) {
+    ASSUME(bytes);
+    return XXH64(bytes, size, seed);
+}
+
 static uint64_t hash_chunk(const weft_world *twin, const struct chunk *chunk, bool *failed) {
     const struct archetype *const shape = chunk->archetype;
     const size_t mask_size = shape->words * sizeof(uint64_t);
-    uint64_t hash = XXH64(entities_of(chunk), chunk->count * sizeof(weft_entity), 0), tags = 0;
-    hash = XXH64(mask_of(chunk, 0), (shape->column_count + 1) * mask_size, hash);
+    uint64_t hash = hash_bytes(entities_of(chunk), chunk->count * sizeof(weft_entity), 0), tags = 0;
+    hash = hash_bytes(mask_of(chunk, 0), (shape->column_count + 1) * mask_size, hash);
     for (uint32_t i = 0; i < shape->column_count; i++) {
         const struct type *const type = column_type(twin, shape, i);
         hash = hash_combine(hash, type->named.hash);
         if (type->coverage == COVER_BYTES) {
-            hash = XXH64(value_at(chunk, i, 0), (size_t)chunk->count * type->size, hash);
+            hash = hash_bytes(value_at(chunk, i, 0), (size_t)chunk->count * type->size, hash);
             continue;
         }
         for (uint32_t row = 0; type->coverage != COVER_NOTHING && row < chunk->count; row++) {

@@ -65,7 +65,7 @@ void weft__put_entry(struct encoder *encoder, const struct choice *choice, weft_
     entry.head = (from.chunk ? ENTRY_CHANGES : ENTRY_ENTERS) | (is_active(to) ? 0 : ENTRY_INACTIVE);
     if (!from.chunk || is_active(from) != is_active(to)) begin(&entry);
     const struct archetype *const had = from.chunk ? from.chunk->archetype : NULL;
-    for (uint32_t i = 0; had && i < had->column_count; i++) {
+    for (uint32_t i = 0; from.chunk && i < had->column_count; i++) {
         const uint32_t component = had->columns[i].component;
         if (column_at(to, component) != NO_COLUMN || !chooses_component(choice, component))
             continue;
