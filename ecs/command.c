@@ -82,15 +82,14 @@ weft_status weft_cmd_despawn(weft_ctx *ctx, weft_entity entity) {
     return record_plain(ctx, COMMAND_DESPAWN, entity);
 }
 
-weft_status weft_cmd_set(weft_ctx *ctx, weft_entity entity, weft_value value) {
-    const weft_status status =
-        check_value(ctx, KIND_COMPONENT, value.component.id, value.data, value.size);
+weft_status weft_cmd_set_unpacked(weft_ctx *ctx, weft_entity entity, weft_component component,
+                                  const void *data, size_t size) {
+    const weft_status status = check_value(ctx, KIND_COMPONENT, component.id, data, size);
     if (status) return status;
-    const size_t size = value.data ? value.size : 0;
     struct command *const command =
-        record(ctx, COMMAND_SET, entity, handle_index(value.component.id), size);
+        record(ctx, COMMAND_SET, entity, handle_index(component.id), data ? size : 0);
     if (!command) return WEFT_ERR_NO_MEMORY;
-    if (value.data) copy_value((char *)(command + 1), value.data, size);
+    if (data) copy_value((char *)(command + 1), data, size);
     return WEFT_OK;
 }
 

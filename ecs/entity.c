@@ -87,8 +87,9 @@ ALWAYS_INLINE weft_status supply(weft_world *world, weft_entity entity, weft_val
     return conclude(world, weft__supply(world, entity, place, component, value.data, replace));
 }
 
-weft_status weft_set(weft_world *world, weft_entity entity, weft_value value) {
-    return supply(world, entity, value, true, __func__);
+weft_status weft_set_unpacked(weft_world *world, weft_entity entity, weft_component component,
+                              const void *data, size_t size) {
+    return supply(world, entity, weft_value_of(component, data, size), true, "weft_set");
 }
 
 weft_status weft_add(weft_world *world, weft_entity entity, weft_component component) {

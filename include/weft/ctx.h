@@ -117,8 +117,14 @@ WEFT_API bool weft_ctx_has_tag(weft_ctx *ctx, weft_entity entity, weft_tag tag);
 WEFT_API weft_entity weft_cmd_spawn(weft_ctx *ctx, const weft_value *values, size_t value_count);
 #define WEFT_CMD_SPAWN(ctx, ...) WEFT_WITH_VALUES(weft_cmd_spawn, ctx, __VA_ARGS__)
 
+/// For weft_cmd_set() alone.
+WEFT_API weft_status weft_cmd_set_unpacked(weft_ctx *ctx, weft_entity entity,
+                                           weft_component component, const void *data, size_t size);
+
 WEFT_API weft_status weft_cmd_despawn(weft_ctx *ctx, weft_entity entity);
-WEFT_API weft_status weft_cmd_set(weft_ctx *ctx, weft_entity entity, weft_value value);
+static inline weft_status weft_cmd_set(weft_ctx *ctx, weft_entity entity, weft_value value) {
+    return weft_cmd_set_unpacked(ctx, entity, value.component, value.data, value.size);
+}
 WEFT_API weft_status weft_cmd_add(weft_ctx *ctx, weft_entity entity, weft_component component);
 WEFT_API weft_status weft_cmd_remove(weft_ctx *ctx, weft_entity entity, weft_component component);
 WEFT_API weft_status weft_cmd_enable(weft_ctx *ctx, weft_entity entity, weft_component component);

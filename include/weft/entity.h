@@ -49,8 +49,14 @@ WEFT_API weft_status weft_despawn_many(weft_world *world, const weft_entity *ent
 /// False, quietly, for 0 and for a dead or pending entity.
 WEFT_API bool weft_alive(const weft_world *world, weft_entity entity);
 
+/// For weft_set() alone. Passing the value whole, through the stack, would stall the processor.
+WEFT_API weft_status weft_set_unpacked(weft_world *world, weft_entity entity,
+                                       weft_component component, const void *data, size_t size);
+
 /// Supplies or replaces the value, enables it and marks it written.
-WEFT_API weft_status weft_set(weft_world *world, weft_entity entity, weft_value value);
+static inline weft_status weft_set(weft_world *world, weft_entity entity, weft_value value) {
+    return weft_set_unpacked(world, entity, value.component, value.data, value.size);
+}
 
 /// Supplies a zeroed value, unless the component is present.
 WEFT_API weft_status weft_add(weft_world *world, weft_entity entity, weft_component component);
