@@ -188,8 +188,9 @@ Test(rooms, a_freed_worker_takes_a_tick_that_waits_for_a_busy_rescuer, .timeout 
     rig_open(1);
     uv_sem_init(&gate, 0);
     uv_sem_init(&background_gate, 0);
+    weft_group holders = {0};
     for (int i = 0; i < BACKGROUND_THREADS; i++)
-        CHECK_OK(weft_pool_background(rig.pool, NULL, hold_a_background_thread, NULL));
+        CHECK_OK(weft_pool_background(rig.pool, &holders, hold_a_background_thread, NULL));
     RUN_UNTIL(fx.n[1] == BACKGROUND_THREADS);
     Sim hog, sound;
     RIG_ADD(&hog, .rate = 1);
@@ -208,6 +209,7 @@ Test(rooms, a_freed_worker_takes_a_tick_that_waits_for_a_busy_rescuer, .timeout 
     RUN_UNTIL(sound.ticked > 0);
     CHECK_EQ(stats_of(&sound).rescues, 0);
     for (int i = 0; i < BACKGROUND_THREADS; i++) uv_sem_post(&background_gate);
+    weft_pool_wait(rig.pool, &holders); // They use the runtime, which does not wait for them.
     rig_close();
     sim_close(&hog);
     sim_close(&sound);
