@@ -293,11 +293,20 @@ struct meter {
 
 enum { PERMITS = 3 };
 
+/// What the scheduler's short way through a turn expects of a system.
+enum quick { QUICK_NEVER, QUICK_RUN, QUICK_SKIP };
+
 /// A system's identity, rights and lasting state. The scheduler embeds it.
 struct actor {
+    // One cache line, up to the first permit, holds all that a quick turn reads.
     const char *name;
     void *user;
     double elapsed; // The time steps of the ticks that have skipped it since it last ran.
+    enum quick quick;
+    union {
+        weft_run_fn *run;
+        bool (*should_run)(weft_ctx *ctx);
+    } quick_call;
     weft_permit permits[PERMITS + 1]; // For its first few resources; the last is always empty.
     weft_query *query;                // May be NULL.
     VEC(struct grant) grants;

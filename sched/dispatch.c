@@ -109,7 +109,7 @@ void weft__dispatch(weft_sched *sched, const struct segment *segment) {
     struct system *const *const systems = serial ? sched->systems.at : sched->plan.sequence.at;
     struct lane *const lane = &sched->seat->lane;
     for (uint32_t at = segment->begin; at < end; at++) {
-        if (systems[at]->quick && !sched->report.timed) {
+        if (systems[at]->actor.quick && !sched->report.timed) {
             at = weft__run_quickly(sched, systems, at, end);
             if (at == end) return;
         }

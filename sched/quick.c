@@ -12,10 +12,6 @@ struct streak {
 /// With thousands of systems, their memory is most of their cost.
 ALWAYS_INLINE void look_ahead(const struct streak *streak) {
     __builtin_prefetch(streak->at[LOOKAHEAD]);
-    __builtin_prefetch(&streak->at[LOOKAHEAD]->actor.permits[0].value);
-    __builtin_prefetch(&streak->at[LOOKAHEAD]->run);
-    __builtin_prefetch(&streak->at[LOOKAHEAD]->quick);
-    __builtin_prefetch(streak->at[LOOKAHEAD / 2]->actor.permits[0].value);
 }
 
 /// Takes turns while they are QUICK_RUN. Returns false if one left something in the ctx.
@@ -23,12 +19,12 @@ ALWAYS_INLINE bool run_each(struct streak *streak, bool far, weft_ctx *ctx) {
     ctx->mode = CTX_RUNNING;
     do {
         struct system *const system = *streak->at;
-        if (UNLIKELY(system->quick != QUICK_RUN)) break;
+        if (UNLIKELY(system->actor.quick != QUICK_RUN)) break;
         if (far) look_ahead(streak);
         ctx->actor = &system->actor;
         ctx->head.user = system->actor.user;
         ctx->head.permits = permits_for(&system->actor, CTX_RUNNING);
-        system->run(ctx);
+        system->actor.quick_call.run(ctx);
         system->actor.elapsed = 0;
         streak->at++;
         if (UNLIKELY((uintptr_t)ctx->output | ctx->status | ctx->passes)) {
@@ -48,11 +44,11 @@ ALWAYS_INLINE bool skip_each(struct streak *streak, bool far, weft_ctx *ctx, wef
     bool yes = false;
     do {
         struct system *const system = *streak->at;
-        if (UNLIKELY(system->quick != QUICK_SKIP)) break;
+        if (UNLIKELY(system->actor.quick != QUICK_SKIP)) break;
         if (far) look_ahead(streak);
         ctx->actor = &system->actor;
         ctx->head.user = system->actor.user;
-        yes = system->should_run(ctx);
+        yes = system->actor.quick_call.should_run(ctx);
         if (UNLIKELY(yes | ctx->status)) break;
         system->actor.elapsed += dt;
     } while (++streak->at < streak->last);
@@ -71,7 +67,7 @@ ALWAYS_INLINE bool skip_each(struct streak *streak, bool far, weft_ctx *ctx, wef
 ALWAYS_INLINE bool take_turns(struct streak *streak, bool far, weft_ctx *ctx, weft_sched *sched) {
     bool more = true;
     while (more && streak->at < streak->last) {
-        const enum quick quick = (*streak->at)->quick;
+        const enum quick quick = (*streak->at)->actor.quick;
         more = quick == QUICK_RUN ? run_each(streak, far, ctx)
                                   : quick == QUICK_SKIP && skip_each(streak, far, ctx, sched);
     }

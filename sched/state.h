@@ -14,16 +14,13 @@ enum {
     NODE_NS = 250,           // What a system costs more as a node of a graph than in a loop.
 };
 
-/// What the short way through a turn (quick.c) expects of a system.
-enum quick { QUICK_NEVER, QUICK_RUN, QUICK_SKIP };
-
 struct system {
-    struct actor actor; // First, and its name first in it, for the table of names.
+    _Alignas(
+        CACHE_LINE) struct actor actor; // First, and its name first in it, for the table of names.
 
     // What every turn reads.
     weft_run_fn *run;
     bool (*should_run)(weft_ctx *ctx);
-    enum quick quick;
     weft_each_fn *each;
     bool gated; // It has something to check before it runs.
     bool enabled, parallel, ordinals, alone, pinned, hosted, flush, drop_skipped_events;
@@ -149,6 +146,7 @@ struct weft_sched {
     struct runs commands;
     uint64_t started_ns;
     uint32_t untimed_ticks; // Before the next timed one.
+    bool follows_timed;
     uint64_t applied_before, dropped_before;
     weft_tick_report report;
     struct hosting *hosting; // Made when the host first asks for a segment.

@@ -126,7 +126,7 @@ void weft__system_bind(struct system *system, const weft_system_desc *desc) {
     system->actor.on_restore = desc->on_restore;
     system->actor.user = desc->user;
     system->actor.cost_ns = UNKNOWN_COST;
-    system->quick = QUICK_NEVER;
+    system->actor.quick = QUICK_NEVER;
     weft_query *const query = system->actor.query;
     if (!query) return;
     query->on_enter = desc->on_enter;

@@ -159,7 +159,8 @@ static weft_status take_world(weft_world *world, const char *call) {
 }
 
 static bool is_clocked(const weft_sched *sched) {
-    return sched->report.timed || (sched->team && sched->untimed_ticks % WATCH_EVERY == 0);
+    return sched->report.timed || sched->follows_timed ||
+           (sched->team && sched->untimed_ticks % WATCH_EVERY == 0);
 }
 
 static weft_status begin(weft_sched *sched, double dt, const char *call) {
@@ -190,10 +191,19 @@ static weft_status begin(weft_sched *sched, double dt, const char *call) {
     return WEFT_OK;
 }
 
+static uint32_t ticks_to_repay(uint64_t timing_ns, uint64_t wall_ns) {
+    return (uint32_t)min_size(timing_ns * TIMING_SHARE / (wall_ns + 1), LONGEST_UNTIMED);
+}
+
 static void finish_timing(weft_sched *sched) {
     weft_tick_report *const report = &sched->report;
     const uint64_t wall_ns = weft__now_ns() - sched->started_ns;
+    const bool follows_timed = sched->follows_timed;
+    sched->follows_timed = report->timed;
     if (!report->timed) {
+        // With many tiny systems, timing them was most of that tick, as this one shows.
+        if (follows_timed && wall_ns < report->wall_ns / 2)
+            sched->untimed_ticks = ticks_to_repay(report->wall_ns - wall_ns, wall_ns);
         // Work that has grown may now be worth spreading.
         if (wall_ns > report->wall_ns * 2 + SPREAD_ABOVE_NS / 2) sched->untimed_ticks = 0;
         return;
@@ -204,10 +214,7 @@ static void finish_timing(weft_sched *sched) {
     report->critical_path_ns += report->commands_ns;
     const uint64_t timing_ns = (sched->systems.count + (uint64_t)2) * CLOCK_NS;
     // A new plan's first tick is cold, so it says little about the next.
-    sched->untimed_ticks =
-        report->compiled
-            ? 0
-            : (uint32_t)min_size(timing_ns * TIMING_SHARE / (wall_ns + 1), LONGEST_UNTIMED);
+    sched->untimed_ticks = report->compiled ? 0 : ticks_to_repay(timing_ns, wall_ns);
 }
 
 static weft_status first_failure(const weft_sched *sched) {

@@ -73,14 +73,15 @@ bool weft__pass_gates(struct system *system, struct lane *lane, bool latch) {
     if (outcome == WEFT_SKIPPED_SHOULD_RUN && !system->alone && !system->chain &&
         system->every <= 1 && !system->predecessors.count && !system->drop_skipped_events &&
         !has_hooks(system)) {
-        system->quick = QUICK_SKIP;
+        system->actor.quick = QUICK_SKIP;
+        system->actor.quick_call.should_run = system->should_run;
     }
     return outcome == WEFT_RAN;
 }
 
 void weft__keep_output(struct system *system, weft_ctx *ctx) {
     system->runs = weft__ctx_finish(ctx);
-    system->quick = QUICK_NEVER;
+    system->actor.quick = QUICK_NEVER;
     system->actor.status = ctx->status;
     if (ctx->status) system->outcome = WEFT_FAILED;
     share_flag(&system->sched->has_output);

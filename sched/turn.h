@@ -6,7 +6,7 @@
 #include "sched/state.h"
 
 static inline void refresh_gates(struct system *system) {
-    system->quick = QUICK_NEVER;
+    system->actor.quick = QUICK_NEVER;
     system->gated = !system->enabled || system->every > 1 || system->should_run ||
                     system->reactive || system->actor.cursor_count || system->predecessors.count;
 }
@@ -24,7 +24,7 @@ bool weft__pass_gates(struct system *system, struct lane *lane, bool latch);
 ALWAYS_INLINE bool admit(const weft_sched *sched, struct system *system, struct lane *lane,
                          bool latch) {
     struct actor *const actor = &system->actor;
-    system->quick = QUICK_NEVER;
+    system->actor.quick = QUICK_NEVER;
     actor->status = WEFT_OK;
     actor->commands_dropped = system->rows = system->events_lost = 0;
     actor->timed = sched->report.timed || actor->cost_ns == UNKNOWN_COST;
@@ -63,7 +63,7 @@ ALWAYS_INLINE void end_turn(struct system *system, weft_ctx *ctx) {
     system->outcome = WEFT_RAN;
     system->rows = ctx->rows;
     system->actor.elapsed = 0;
-    system->quick = QUICK_NEVER;
+    system->actor.quick = QUICK_NEVER;
     if (UNLIKELY(ctx->output || ctx->status)) weft__keep_output(system, ctx);
 }
 
@@ -88,8 +88,10 @@ ALWAYS_INLINE void perform(const weft_sched *sched, struct system *system, struc
     end_turn(system, &ctx);
     const bool idle = !ctx.output && !ctx.status && !ctx.passes;
     if (idle && system->run && !system->gated && !has_hooks(system) &&
-        system->actor.cost_ns < SPREAD_ABOVE_NS)
-        system->quick = QUICK_RUN;
+        system->actor.cost_ns < SPREAD_ABOVE_NS) {
+        system->actor.quick = QUICK_RUN;
+        system->actor.quick_call.run = system->run;
+    }
 }
 
 /// Takes the turns of `systems[begin]` on for as long as they are quick, in an untimed tick on the
