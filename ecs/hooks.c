@@ -7,10 +7,15 @@
 #include "ecs/order.h"
 #include "ecs/output.h"
 
+static void note_trouble(weft_world *world, weft_status status) {
+    if (!world->trouble) world->trouble = status;
+}
+
 static uint64_t rank_of(const weft_query *query) {
     if (!query->actor) return query->serial << 20;
     struct troupe *const troupe = query->actor->troupe;
-    if (troupe->unranked) troupe->rank(troupe);
+    if (troupe->unranked && troupe->rank(troupe) == WEFT_ERR_NO_MEMORY)
+        note_trouble(query->world, WEFT_ERR_NO_MEMORY);
     return troupe->serial << 20 | query->actor->rank;
 }
 
@@ -23,10 +28,6 @@ static void sort_firing(weft_world *world) {
             firing[at] = firing[at - 1];
         firing[at] = next;
     }
-}
-
-static void note_trouble(weft_world *world, weft_status status) {
-    if (!world->trouble) world->trouble = status;
 }
 
 static void call_hook(weft_world *world, const weft_query *query, weft_hook_fn *hook,

@@ -173,7 +173,7 @@ weft_status weft_ctx_pass_sized(weft_ctx *ctx, const weft_pass_desc *given, size
     pass_init(&pass, ctx, desc.query, desc.each, desc.parallel);
     if (desc.user) pass.user = desc.user;
     if (desc.grain) pass.grain = desc.grain;
-    if (desc.reduce.size) pass.reduce = &desc.reduce;
+    if (desc.reduce.size) weft__pass_reduce(&pass, &desc.reduce);
     pass.ordinals = desc.ordinals;
     return weft__pass_run(&pass, desc.total);
 }

@@ -254,11 +254,21 @@ bool weft__pass_divide(struct pass *pass) {
     return false;
 }
 
+static void do_nothing(weft_ctx *ctx, const weft_view *view) {
+    (void)ctx, (void)view;
+}
+
+void weft__pass_reduce(struct pass *pass, const weft_reduce *reduce) {
+    pass->reduce = reduce;
+    pass->sum = weft__ctx_take(pass->ctx, reduce->size, CACHE_LINE);
+    if (!pass->sum) pass->each = do_nothing;
+}
+
 weft_status weft__pass_end(struct pass *pass, void *total) {
     weft_ctx *const ctx = pass->ctx;
     const weft_reduce *const reduce = pass->reduce;
     if (!reduce) return weft__collect(ctx, &pass->gather, NULL, NULL, NULL);
-    void *const sum = weft__ctx_take(ctx, reduce->size, CACHE_LINE);
+    void *const sum = pass->sum;
     if (sum) memset(sum, 0, reduce->size);
     const weft_status status = weft__collect(ctx, &pass->gather, reduce, sum, pass->user);
     if (!sum) return WEFT_ERR_NO_MEMORY;

@@ -59,6 +59,8 @@ struct pass {
     weft_each_fn *each;
     void *user;
     const weft_reduce *reduce; // NULL if there is none.
+    void *sum; // Its total, which until the end serves as the decoy for a partial that finds no
+               // memory.
     struct scope scope;
     uint32_t mode; // Of its calls.
     uint32_t grain;
@@ -116,6 +118,9 @@ ALWAYS_INLINE void pass_init(struct pass *pass, weft_ctx *ctx, const weft_query 
     pass->gather = (struct gather){0};
     ctx->passes++;
 }
+
+/// Gives a pass its reduction. With no memory for that, the ctx fails and the pass calls nothing.
+void weft__pass_reduce(struct pass *pass, const weft_reduce *reduce);
 
 /// Makes a ctx for any number of a pass's or a job's calls on one lane.
 ALWAYS_INLINE void child_init(weft_ctx *child, const weft_ctx *parent, struct lane *lane,

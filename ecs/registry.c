@@ -219,9 +219,12 @@ void weft__registries_destroy(weft_world *world) {
     }
 }
 
+// The spill is also the decoy of last resort, so it has room for a small resource too.
+enum { LEAST_SPILL = 256 };
+
 static bool fit_spill(weft_world *world, const struct type *type) {
     if (type->size <= world->spill_size && type->alignment <= world->spill_alignment) return true;
-    const size_t size = max_size(world->spill_size, type->size);
+    const size_t size = max_size(max_size(world->spill_size, type->size), LEAST_SPILL);
     const size_t alignment = max_size(world->spill_alignment, type->alignment);
     char *const spill = weft__allocate_zeroed(&world->memory, size, alignment);
     if (!spill) return false;

@@ -339,7 +339,7 @@ struct troupe {
     uint64_t stamp_base;        // The stamp of a running system's writes is this plus its rank.
     VEC(struct actor *) actors; // In the order they were added.
     bool unranked;              // Call `rank` before relying on the actors' ranks.
-    void (*rank)(struct troupe *troupe);
+    weft_status (*rank)(struct troupe *troupe);
 };
 
 // The world.

@@ -223,5 +223,6 @@ void *weft_view_partial(const weft_view *rows, size_t size) {
         if (output->partial) return memset(output->partial, 0, size);
     }
     view->rows.count = 0;
-    return weft__decoy(view->ctx, size);
+    void *const decoy = weft__decoy(view->ctx, size);
+    return decoy || !reduce || reduce->size < size ? decoy : view->pass->sum;
 }

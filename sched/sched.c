@@ -5,8 +5,8 @@
 #include "sched/system.h"
 #include "sched/turn.h"
 
-static void rank_quietly(struct troupe *troupe) {
-    (void)weft__order((weft_sched *)troupe, true);
+static weft_status rank_quietly(struct troupe *troupe) {
+    return weft__order((weft_sched *)troupe, true);
 }
 
 static weft_status check_desc(const weft_world *world, const weft_sched_desc *desc) {

@@ -42,7 +42,7 @@ ALWAYS_INLINE void turn_ctx_init(weft_ctx *ctx, weft_world *world, struct system
 ALWAYS_INLINE void turn_pass_init(struct pass *pass, weft_ctx *ctx, const struct system *system) {
     pass_init(pass, ctx, system->actor.query, system->each, system->parallel);
     if (system->parallel) pass->mode |= CTX_OWN_ROWS;
-    if (system->reduce.size) pass->reduce = &system->reduce;
+    if (system->reduce.size) weft__pass_reduce(pass, &system->reduce);
     pass->ordinals = system->ordinals;
 }
 

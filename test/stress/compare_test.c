@@ -18,7 +18,8 @@ Test(random_programs, agree_with_linear_mode, .timeout = 200) {
 // This one runs on one thread.
 Test(random_programs, survive_each_allocation_failing, .timeout = 200, .disabled = UNDER_TSAN) {
     // Small programs that between them use everything; a change to the generator needs new ones.
-    static const uint64_t seeds[] = {2, 3, 34, 37, 47, 85, 103, 185, 333, 389, 392, 690};
+    static const uint64_t seeds[] = {2,   3,   34,  37,  47,  85,  103, 127,
+                                     185, 215, 293, 333, 389, 392, 690};
     struct stress stress = {0};
     for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++)
         cr_assert(stress_starve(&stress, seeds[i]), "%s", stress.fault);
