@@ -9,10 +9,6 @@ enum {
     MOST_SLAB_CHUNKS = 64,
 };
 
-static size_t least_alignment_for(size_t rows) {
-    return rows >= 16 ? CACHE_LINE : 16;
-}
-
 /// Whether chunks that follow each other would have columns as well aligned as a lone chunk's.
 static bool may_share(const struct archetype *archetype, size_t capacity) {
     for (uint32_t i = 0; i < archetype->column_count; i++) {

@@ -92,6 +92,11 @@ static inline uint64_t *mask_of(const struct chunk *chunk, uint32_t column) {
     return chunk->masks + (size_t)column * chunk->archetype->words;
 }
 
+/// What a column of so many rows is aligned to, unless its type asks for more.
+static inline size_t least_alignment_for(size_t rows) {
+    return rows >= 16 ? CACHE_LINE : 16;
+}
+
 /// Bytes in all the masks of one chunk.
 static inline size_t masks_size(const struct archetype *archetype) {
     return (archetype->column_count + (size_t)1) * archetype->words * sizeof(uint64_t);

@@ -12,7 +12,7 @@ static void *block_create(const weft_world *world, size_t header, size_t bytes, 
 }
 
 static size_t frozen_alignment(const struct type *type, uint32_t rows) {
-    return max_size(type->alignment, rows >= 16 ? CACHE_LINE : 16);
+    return max_size(type->alignment, least_alignment_for(rows));
 }
 
 /// Returns where the columns end. It sets their offsets in `placed`, unless that is NULL.

@@ -136,7 +136,7 @@ static uint64_t hash_chunk(const weft_world *twin, const struct chunk *chunk, bo
     const struct archetype *const shape = chunk->archetype;
     const size_t mask_size = shape->words * sizeof(uint64_t);
     uint64_t hash = hash_bytes(entities_of(chunk), chunk->count * sizeof(weft_entity), 0), tags = 0;
-    hash = hash_bytes(mask_of(chunk, 0), (shape->column_count + 1) * mask_size, hash);
+    hash = hash_bytes(mask_of(chunk, 0), masks_size(shape), hash);
     for (uint32_t i = 0; i < shape->column_count; i++) {
         const struct type *const type = column_type(twin, shape, i);
         hash = hash_combine(hash, type->named.hash);

@@ -46,7 +46,7 @@ static weft_status gather(const weft_world *world, const weft_load_desc *desc, c
 }
 
 static weft_status load(weft_world *world, const weft_load_desc *given, size_t desc_size,
-                        const char *call, weft_snapshot **snapshot) {
+                        const char *call, weft_snapshot **snapshot, bool *strict) {
     weft_load_desc desc;
     weft_status status = weft__check_idle(world, call);
     if (!status) status = weft__read_desc(world, &desc, sizeof desc, given, desc_size, call);
@@ -55,6 +55,7 @@ static weft_status load(weft_world *world, const weft_load_desc *given, size_t d
         return weft__fail(world, WEFT_ERR_INVALID, "%s needs one of .bytes, .source and .path",
                           call);
     }
+    if (strict) *strict = desc.strict;
     if (!desc.max_size) desc.max_size = WEFT_MAX_FILE_SIZE;
     char subject[WEFT_MAX_NAME] = "the snapshot";
     if (desc.path) (void)snprintf(subject, sizeof subject, "the file \"%s\"", desc.path);
@@ -81,7 +82,7 @@ weft_status weft_snapshot_load_sized(weft_world *world, weft_snapshot **snapshot
     const char *const call = "weft_snapshot_load";
     if (!snapshot) return weft__check_given(world, snapshot, "place for its result", call);
     *snapshot = NULL;
-    return load(world, desc, desc_size, call, snapshot);
+    return load(world, desc, desc_size, call, snapshot, NULL);
 }
 
 /// Loading before the scheduler is made is an easy slip, and changes every tick that follows.
@@ -98,10 +99,9 @@ static weft_status check_troupes(const weft_world *world, const weft_snapshot *s
 
 weft_status weft_world_load_sized(weft_world *world, const weft_load_desc *desc, size_t desc_size) {
     weft_snapshot *snapshot = NULL;
-    weft_status status = load(world, desc, desc_size, "weft_world_load", &snapshot);
-    weft_load_desc known;
-    if (!status) status = weft__read_desc(world, &known, sizeof known, desc, desc_size, __func__);
-    if (!status) status = check_troupes(world, snapshot, known.strict);
+    bool strict = false;
+    weft_status status = load(world, desc, desc_size, "weft_world_load", &snapshot, &strict);
+    if (!status) status = check_troupes(world, snapshot, strict);
     if (!status) status = weft_world_restore(world, snapshot);
     weft_snapshot_release(snapshot);
     return status;
