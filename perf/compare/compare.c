@@ -74,7 +74,7 @@ static bool measure_chosen(const request *asked, outcome *results, size_t count)
     return agreed;
 }
 
-// A peer that spins at its barriers loses whole time slices to other processes, which flatters
+// A peer that spins at its barriers loses whole time slices to other processes, which favours
 // Weft.
 static void warn_if_busy(void) {
     double load = 0;
@@ -120,7 +120,7 @@ int compare_main(int argc, char **argv) {
     request asked = {.match = ""};
     const flag flags[] = {
         {"--rounds", "N", "samples of each contender (7, or 11 to 51 for targets under 1.3)",
-         .number = &asked.rounds, .min = 1, .max = HEAT_MAX_ROUNDS},
+         .number = &asked.rounds, .min = 1, .max = MAX_ROUNDS},
         {"--steps", "N", "runs of the workload in a sample (enough for a few milliseconds)",
          .number = &asked.steps, .min = 1, .max = MOST_STEPS},
         {"--match", "TEXT", "only the rows whose name in --list holds TEXT, such as 2w",

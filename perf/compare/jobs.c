@@ -11,16 +11,16 @@
 #define PATIENCE_NS 20000000000u
 enum { SPINS_PER_YIELD = 1 << 16, HALF_JOB_NS = 25000, NS_PER_SECOND = 1000000000 };
 
-typedef struct crew {
+typedef struct job_state {
     const compare_threads *threads;
     void *team;
     size_t count;
     uint64_t sum;
     _Alignas(64) _Atomic uint64_t arrivals;
-} crew;
+} job_state;
 
 static void *create(const compare_setting *setting, const compare_threads *threads) {
-    crew *c = compare_allocate(1, sizeof *c);
+    job_state *c = compare_allocate(1, sizeof *c);
     c->threads = threads;
     c->team = threads->create(setting->workers);
     c->count = setting->count;
@@ -32,47 +32,47 @@ static void *create_forking(const compare_setting *setting, const compare_thread
 }
 
 static void destroy(void *state) {
-    crew *c = state;
+    job_state *c = state;
     c->threads->destroy(c->team);
     free(c);
 }
 
 static void fib(void *state) {
-    crew *c = state;
+    job_state *c = state;
     c->sum += c->threads->fib(c->team, (unsigned)c->count);
 }
 
 static void skynet(void *state) {
-    crew *c = state;
+    job_state *c = state;
     c->sum += c->threads->skynet(c->team, (unsigned)c->count);
 }
 
 static void nqueens(void *state) {
-    crew *c = state;
+    job_state *c = state;
     c->sum += c->threads->nqueens(c->team, (unsigned)c->count);
 }
 
 static uint64_t sum_answers(void *state) {
-    return ((crew *)state)->sum;
+    return ((job_state *)state)->sum;
 }
 
 static void submit(void *state) {
-    crew *c = state;
+    job_state *c = state;
     c->threads->submit(c->team, c->count, NULL);
 }
 
 static uint64_t count_submitted(void *state) {
-    crew *c = state;
+    job_state *c = state;
     c->threads->submit(c->team, c->count, &c->sum);
     return c->sum;
 }
 
 /// Returns the number of arrivals at which the caller's partner has arrived too.
-static uint64_t arrive(crew *c) {
+static uint64_t arrive(job_state *c) {
     return (atomic_fetch_add_explicit(&c->arrivals, 1, memory_order_relaxed) | 1) + 1;
 }
 
-static void await_partner(crew *c, uint64_t arrivals) {
+static void await_partner(job_state *c, uint64_t arrivals) {
     uint64_t deadline = 0;
     for (uint32_t spins = 1; atomic_load_explicit(&c->arrivals, memory_order_relaxed) < arrivals;
          spins++) {
@@ -88,7 +88,7 @@ static void meet(void *state) {
 }
 
 static void rendezvous(void *state) {
-    crew *c = state;
+    job_state *c = state;
     c->threads->pairs(c->team, c->count, meet, c);
 }
 
@@ -100,7 +100,7 @@ static void work_half(void *state) {
 }
 
 static void frame(void *state) {
-    crew *c = state;
+    job_state *c = state;
     const uint64_t next = now_ns() + COMPARE_FRAME_NS;
     const struct timespec at = {(time_t)(next / NS_PER_SECOND), (long)(next % NS_PER_SECOND)};
     c->threads->pairs(c->team, 1, work_half, c);
@@ -108,7 +108,7 @@ static void frame(void *state) {
 }
 
 static uint64_t count_arrivals(void *state) {
-    return ((crew *)state)->arrivals;
+    return ((job_state *)state)->arrivals;
 }
 
 const compare_contender compare_jobs[] = {

@@ -29,7 +29,7 @@ static inline uint64_t scramble(uint64_t bits) {
     return dice_roll(&bits);
 }
 
-/// Returns coordinates in [-16, 16), so that both clamps bite.
+/// Returns coordinates in [-16, 16), so that both clamps take effect.
 static inline vec3 scattered(uint64_t key) {
     const uint64_t bits = scramble(key);
     const vec3 value = {(float)(bits & 0xffff) / 2048 - 16,

@@ -19,7 +19,7 @@ static label joined(const char *first, const char *second) {
 }
 
 /// Enters each version of the workload that the library has. `name` replaces the library's.
-static void enter(heat *h, const compare_library *library, const char *workload,
+static void enter(timed_rounds *r, const compare_library *library, const char *workload,
                   const compare_setting *setting, const label *name) {
     const size_t most = sizeof library->lists / sizeof *library->lists;
     for (size_t list = 0; list < most && library->lists[list]; list++) {
@@ -27,18 +27,18 @@ static void enter(heat *h, const compare_library *library, const char *workload,
             if (strcmp(c->workload, workload) != 0) continue;
             void *state = c->create(setting, library->threads);
             if (!state) continue;
-            compare_require(h->count < HEAT_MAX_ENTRANTS, "enter so many contenders");
-            h->entrants[h->count++] =
-                (entrant){.name = name ? *name : joined(library->name, c->style),
-                          .contender = c,
-                          .setting = *setting,
-                          .state = state};
+            compare_require(r->count < MAX_PARTICIPANTS, "enter so many contenders");
+            r->participants[r->count++] =
+                (participant){.name = name ? *name : joined(library->name, c->style),
+                              .contender = c,
+                              .setting = *setting,
+                              .state = state};
         }
     }
 }
 
-static const entrant *find(const heat *h, const char *name) {
-    for (const entrant *e = h->entrants; e < h->entrants + h->count; e++) {
+static const participant *find(const timed_rounds *r, const char *name) {
+    for (const participant *e = r->participants; e < r->participants + r->count; e++) {
         if (strcmp(e->name.text, name) == 0) return e;
     }
     return NULL;
@@ -69,28 +69,28 @@ static size_t count_targets(const trial *t) {
 }
 
 /// The subject goes first. If it is missing, nobody is entered.
-static void enter_all(heat *h, const char *subject, bool alone) {
-    const trial *t = h->trial;
+static void enter_all(timed_rounds *r, const char *subject, bool alone) {
+    const trial *t = r->trial;
     const compare_library *judged = compare_library_at(0);
     for (size_t i = 1; strcmp(judged->name, subject) != 0; i++) judged = compare_library_at(i);
-    enter(h, judged, t->workload, &t->setting, NULL);
-    if (alone || !h->count) return;
+    enter(r, judged, t->workload, &t->setting, NULL);
+    if (alone || !r->count) return;
     for (size_t i = 0; compare_library_at(i); i++) {
         if (compare_library_at(i) == judged) continue;
-        enter(h, compare_library_at(i), t->workload, &t->setting, NULL);
+        enter(r, compare_library_at(i), t->workload, &t->setting, NULL);
     }
     for (const target *goal = t->targets; goal < t->targets + count_targets(t); goal++) {
         const label name = rival_of(t, goal);
         const compare_setting setting = own_setting(t, goal);
-        if (goal->rival || find(h, name.text)) continue;
-        enter(h, judged, own_workload(t, goal), &setting, &name);
+        if (goal->rival || find(r, name.text)) continue;
+        enter(r, judged, own_workload(t, goal), &setting, &name);
     }
 }
 
-static bool checksums_agree(const heat *h, const char *name) {
-    const entrant *first = h->entrants;
+static bool checksums_agree(const timed_rounds *r, const char *name) {
+    const participant *first = r->participants;
     bool agreed = true;
-    for (const entrant *e = first; e < first + h->count; e++) {
+    for (const participant *e = first; e < first + r->count; e++) {
         const bool same_work = strcmp(e->contender->workload, first->contender->workload) == 0 &&
                                e->setting.count == first->setting.count &&
                                e->setting.variant == first->setting.variant;
@@ -101,31 +101,32 @@ static bool checksums_agree(const heat *h, const char *name) {
     return agreed;
 }
 
-static double typical_cost(const heat *h, const entrant *e) {
-    double costs[HEAT_MAX_ROUNDS];
+static double typical_cost(const timed_rounds *r, const participant *e) {
+    double costs[MAX_ROUNDS];
     memcpy(costs, e->costs, sizeof costs);
-    sort_samples(costs, h->rounds);
-    return quantile(costs, h->rounds, h->trial->best_of_five ? 0 : 0.5);
+    sort_samples(costs, r->rounds);
+    return quantile(costs, r->rounds, r->trial->best_of_five ? 0 : 0.5);
 }
 
-/// Either entrant may be NULL.
-static finding compare_times(const heat *h, const entrant *subject, const entrant *rival) {
+/// Either participant may be NULL.
+static finding compare_times(const timed_rounds *r, const participant *subject,
+                             const participant *rival) {
     finding found = blank;
-    found.unit = h->trial->unit;
-    if (subject) found.cost = typical_cost(h, subject);
+    found.unit = r->trial->unit;
+    if (subject) found.cost = typical_cost(r, subject);
     if (!subject || !rival) return found;
-    found.rival_cost = typical_cost(h, rival);
-    double ratios[HEAT_MAX_ROUNDS];
-    for (size_t i = 0; i < h->rounds; i++) ratios[i] = subject->costs[i] / rival->costs[i];
-    sort_samples(ratios, h->rounds);
-    const size_t margin = interval_margin(h->rounds);
-    found.ratio = (estimate){quantile(ratios, h->rounds, 0.5), ratios[margin],
-                             ratios[h->rounds - 1 - margin]};
-    if (h->trial->best_of_five) found.ratio.value = found.cost / found.rival_cost;
+    found.rival_cost = typical_cost(r, rival);
+    double ratios[MAX_ROUNDS];
+    for (size_t i = 0; i < r->rounds; i++) ratios[i] = subject->costs[i] / rival->costs[i];
+    sort_samples(ratios, r->rounds);
+    const size_t margin = interval_margin(r->rounds);
+    found.ratio = (estimate){quantile(ratios, r->rounds, 0.5), ratios[margin],
+                             ratios[r->rounds - 1 - margin]};
+    if (r->trial->best_of_five) found.ratio.value = found.cost / found.rival_cost;
     return found;
 }
 
-static finding compare_bytes(const entrant *subject, const entrant *rival) {
+static finding compare_bytes(const participant *subject, const participant *rival) {
     const double ratio = subject->bytes / rival->bytes;
     return (finding){.unit = "bytes each",
                      .cost = subject->bytes,
@@ -133,27 +134,27 @@ static finding compare_bytes(const entrant *subject, const entrant *rival) {
                      .ratio = {ratio, ratio, ratio}};
 }
 
-static void add_findings(outcome *result, const heat *h) {
-    const trial *t = h->trial;
-    const entrant *subject = h->count ? h->entrants : NULL;
-    bool judged[HEAT_MAX_ENTRANTS] = {false};
+static void add_findings(outcome *result, const timed_rounds *r) {
+    const trial *t = r->trial;
+    const participant *subject = r->count ? r->participants : NULL;
+    bool judged[MAX_PARTICIPANTS] = {false};
     for (const target *goal = t->targets; goal < t->targets + count_targets(t); goal++) {
         const label name = rival_of(t, goal);
-        const entrant *rival = find(h, name.text);
+        const participant *rival = find(r, name.text);
         finding found = goal->bytes && subject && rival ? compare_bytes(subject, rival)
-                                                        : compare_times(h, subject, rival);
+                                                        : compare_times(r, subject, rival);
         found.rival = name;
         found.limit = goal->limit;
         found.verdict = judge(found.ratio, goal->limit);
         // The best of five has no interval of its own to give it the benefit of the doubt.
         if (t->best_of_five && found.verdict == VERDICT_UNCLEAR) found.verdict = VERDICT_MISSED;
         result->findings[result->count++] = found;
-        if (rival) judged[rival - h->entrants] = true;
+        if (rival) judged[rival - r->participants] = true;
     }
-    for (size_t i = 1; i < h->count; i++) {
+    for (size_t i = 1; i < r->count; i++) {
         if (judged[i]) continue;
-        result->findings[result->count] = compare_times(h, subject, &h->entrants[i]);
-        result->findings[result->count++].rival = h->entrants[i].name;
+        result->findings[result->count] = compare_times(r, subject, &r->participants[i]);
+        result->findings[result->count++].rival = r->participants[i].name;
     }
 }
 
@@ -175,22 +176,22 @@ void outcome_measure(outcome *result, const trial *t, const method *how) {
         result->findings[result->count++] = read_gauge(t);
         return;
     }
-    heat *h = compare_allocate(1, sizeof *h);
-    h->trial = t;
-    enter_all(h, result->subject, how->only_weft);
-    if (h->count) {
-        h->rounds = how->rounds;
-        h->steps = how->steps ? how->steps : t->steps;
-        heat_run(h);
+    timed_rounds *r = compare_allocate(1, sizeof *r);
+    r->trial = t;
+    enter_all(r, result->subject, how->only_weft);
+    if (r->count) {
+        r->rounds = how->rounds;
+        r->steps = how->steps ? how->steps : t->steps;
+        rounds_run(r);
     }
-    result->rounds = h->rounds;
-    result->steps = h->steps;
-    result->checksum = h->entrants[0].checksum;
-    result->agreed = checksums_agree(h, result->name.text);
+    result->rounds = r->rounds;
+    result->steps = r->steps;
+    result->checksum = r->participants[0].checksum;
+    result->agreed = checksums_agree(r, result->name.text);
     if (how->only_weft) {
-        result->findings[result->count++] = compare_times(h, h->entrants, NULL);
+        result->findings[result->count++] = compare_times(r, r->participants, NULL);
     } else {
-        add_findings(result, h);
+        add_findings(result, r);
     }
-    free(h);
+    free(r);
 }

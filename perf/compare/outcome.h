@@ -2,7 +2,7 @@
 #ifndef PERF_COMPARE_OUTCOME_H
 #define PERF_COMPARE_OUTCOME_H
 
-#include "perf/compare/heat.h"
+#include "perf/compare/round.h"
 #include "perf/compare/stats.h"
 
 /// A figure that does not apply, or was not measured, is NaN.
@@ -23,7 +23,7 @@ typedef struct outcome {
     uint64_t checksum;
     bool agreed; ///< No rival's checksum differs.
     size_t count;
-    finding findings[HEAT_MAX_ENTRANTS + TRIAL_MAX_TARGETS];
+    finding findings[MAX_PARTICIPANTS + TRIAL_MAX_TARGETS];
 } outcome;
 
 typedef struct method {

@@ -1,6 +1,6 @@
 // Waits for the process's other threads to sleep. It asks the kernel for their states, since the
 // CPU time of a running thread is only brought up to date every few milliseconds.
-#include "perf/compare/heat.h"
+#include "perf/compare/round.h"
 #include "perf/timing.h"
 
 #include <dirent.h>

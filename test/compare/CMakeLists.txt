@@ -2,7 +2,7 @@
 if(NOT TARGET weft_compare)
   return()
 endif()
-set(method compare.c contender.c heat.c outcome.c quiet.c report.c trial.c ../flags.c ../timing.c)
+set(method compare.c contender.c outcome.c quiet.c report.c round.c trial.c ../flags.c ../timing.c)
 list(TRANSFORM method PREPEND ${PROJECT_SOURCE_DIR}/perf/compare/)
 weft_add_suite(compare method_test.c ${method})
 target_link_libraries(test-compare PRIVATE weft_bench_writers)

@@ -11,34 +11,34 @@
 #include <stdlib.h>
 #include <string.h>
 
-typedef struct player {
+typedef struct step_counter {
     char letter;
     uint64_t steps;
-} player;
+} step_counter;
 
 static char turns[64];
 
 static void *create_first(const compare_setting *setting, const compare_threads *threads) {
     (void)setting, (void)threads;
-    player *p = compare_allocate(1, sizeof *p);
+    step_counter *p = compare_allocate(1, sizeof *p);
     p->letter = 'a';
     return p;
 }
 
 static void *create_second(const compare_setting *setting, const compare_threads *threads) {
-    player *p = create_first(setting, threads);
+    step_counter *p = create_first(setting, threads);
     p->letter = 'b';
     return p;
 }
 
 static void step(void *state) {
-    player *p = state;
+    step_counter *p = state;
     if (strlen(turns) + 1 < sizeof turns) turns[strlen(turns)] = p->letter;
     p->steps++;
 }
 
 static uint64_t count_steps(void *state) {
-    return ((player *)state)->steps;
+    return ((step_counter *)state)->steps;
 }
 
 static uint64_t miscount_steps(void *state) {

@@ -41,7 +41,7 @@ template <class Entity> struct Bodies {
     }
 };
 
-using Crowd = Bodies<entt::entity>;
+using Population = Bodies<entt::entity>;
 
 struct Chain : Bodies<wide_entity> {
     explicit Chain(const compare_setting &setting) : Bodies(setting) {
@@ -59,8 +59,8 @@ struct Chain : Bodies<wide_entity> {
     }
 };
 
-struct Iterate : Crowd {
-    using Crowd::Crowd;
+struct Iterate : Population {
+    using Population::Population;
 
     // The group keeps the enabled entities packed, which toggling pays for.
     void step() {
@@ -123,8 +123,8 @@ struct Mixed {
     }
 };
 
-struct Toggle : Crowd {
-    using Crowd::Crowd;
+struct Toggle : Population {
+    using Population::Population;
     entt::storage_for_t<Marker> &disabled = registry.storage<Marker>();
 
     void disable_all() {
@@ -143,8 +143,8 @@ struct Toggle : Crowd {
     }
 };
 
-struct AddRemove : Crowd {
-    using Crowd::Crowd;
+struct AddRemove : Population {
+    using Population::Population;
     entt::storage_for_t<uint32_t> &values = registry.storage<uint32_t>();
 
     void add_all() {
@@ -164,12 +164,13 @@ struct AddRemove : Crowd {
     }
 };
 
-struct Lifetimes : Crowd {
+struct Lifetimes : Population {
     std::vector<Pos> given_pos;
     std::vector<Vel> given_vel;
 
     explicit Lifetimes(const compare_setting &setting)
-        : Crowd(setting), given_pos(pos.rbegin(), pos.rend()), given_vel(vel.rbegin(), vel.rend()) {
+        : Population(setting), given_pos(pos.rbegin(), pos.rend()),
+          given_vel(vel.rbegin(), vel.rend()) {
         despawn();
     }
 
@@ -228,10 +229,10 @@ struct Despawn : Lifetimes {
     }
 };
 
-struct Get : Crowd {
+struct Get : Population {
     uint64_t total = 0;
 
-    explicit Get(const compare_setting &setting) : Crowd(setting) {
+    explicit Get(const compare_setting &setting) : Population(setting) {
         uint32_t *order = compare_shuffled(ids.size());
         const std::vector<entt::entity> spawned = ids;
         for (size_t i = 0; i < ids.size(); i++) ids[i] = spawned[order[i]];

@@ -8,7 +8,7 @@
 #include <flecs.h>
 #include <stdlib.h>
 
-typedef struct crowd {
+typedef struct population {
     compare_setting setting;
     ecs_world_t *world;
     ecs_entity_t pos, vel, value, columns[MIXED_COLUMNS];
@@ -19,16 +19,16 @@ typedef struct crowd {
     ecs_entity_t changed[SPARSE_WRITES];
     uint32_t tick;
     uint64_t sum;
-} crowd;
+} population;
 
-static ecs_entity_t component(const crowd *c, ecs_size_t size, ecs_size_t alignment) {
+static ecs_entity_t component(const population *c, ecs_size_t size, ecs_size_t alignment) {
     return ecs_component_init(
         c->world, &(ecs_component_desc_t){.entity = ecs_new_low_id(c->world),
                                           .type = {.size = size, .alignment = alignment}});
 }
 
-static crowd *create_world(const compare_setting *setting, bool toggles) {
-    crowd *c = compare_allocate(1, sizeof *c);
+static population *create_world(const compare_setting *setting, bool toggles) {
+    population *c = compare_allocate(1, sizeof *c);
     c->setting = *setting;
     c->world = ecs_mini();
     ECS_IMPORT(c->world, FlecsPipeline);
@@ -55,7 +55,7 @@ static void *create_empty(const compare_setting *setting, const compare_threads 
 }
 
 static void destroy(void *state) {
-    crowd *c = state;
+    population *c = state;
     ecs_fini(c->world);
     free(c->ids);
     free(c->given_pos);
@@ -63,7 +63,7 @@ static void destroy(void *state) {
 }
 
 static void spawn(void *state) {
-    crowd *c = state;
+    population *c = state;
     const int32_t pos = ecs_table_get_column_index(c->world, c->bodies, c->pos);
     const int32_t vel = ecs_table_get_column_index(c->world, c->bodies, c->vel);
     for (size_t i = 0; i < c->setting.count; i++) {
@@ -74,40 +74,40 @@ static void spawn(void *state) {
     c->alive = c->setting.count;
 }
 
-static void spawn_described(crowd *c, ecs_bulk_desc_t *desc) {
+static void spawn_described(population *c, ecs_bulk_desc_t *desc) {
     desc->count = (int32_t)c->setting.count;
     memcpy(c->ids, ecs_bulk_init(c->world, desc), c->setting.count * sizeof *c->ids);
     c->alive = c->setting.count;
 }
 
 static void spawn_bulk(void *state) {
-    crowd *c = state;
+    population *c = state;
     spawn_described(c, &(ecs_bulk_desc_t){.ids = {c->pos, c->vel},
                                           .data = (void *[]){c->given_pos, c->given_vel}});
 }
 
 static void despawn(void *state) {
-    crowd *c = state;
+    population *c = state;
     for (size_t i = 0; i < c->alive; i++) ecs_delete(c->world, c->ids[i]);
     c->alive = 0;
 }
 
 static void *create_full(const compare_setting *setting, const compare_threads *threads) {
-    crowd *c = create_empty(setting, threads);
+    population *c = create_empty(setting, threads);
     spawn_bulk(c);
     return c;
 }
 
-static vec3 vec3_of(const crowd *c, size_t index, ecs_entity_t id) {
+static vec3 vec3_of(const population *c, size_t index, ecs_entity_t id) {
     return *(const vec3 *)ecs_get_id(c->world, c->ids[index], id);
 }
 
-static uint32_t word_of(const crowd *c, ecs_entity_t entity, ecs_entity_t id) {
+static uint32_t word_of(const population *c, ecs_entity_t entity, ecs_entity_t id) {
     return *(const uint32_t *)ecs_get_id(c->world, entity, id);
 }
 
 static uint64_t sum_spawned(void *state) {
-    const crowd *c = state;
+    const population *c = state;
     uint64_t sum = (uint64_t)ecs_count_id(c->world, c->pos);
     for (size_t i = 0; i < c->alive; i++) {
         sum = digest_vec3(digest_vec3(sum, vec3_of(c, i, c->pos)), vec3_of(c, i, c->vel));
@@ -116,14 +116,14 @@ static uint64_t sum_spawned(void *state) {
 }
 
 static uint64_t sum_positions(void *state) {
-    const crowd *c = state;
+    const population *c = state;
     uint64_t sum = 0;
     for (size_t i = 0; i < c->alive; i++) sum = digest_vec3(sum, vec3_of(c, i, c->pos));
     return sum;
 }
 
 /// `read` may be 0.
-static void add_system(const crowd *c, ecs_iter_action_t callback, ecs_entity_t written,
+static void add_system(const population *c, ecs_iter_action_t callback, ecs_entity_t written,
                        ecs_entity_t read) {
     ecs_system_desc_t desc = {
         .phase = EcsOnUpdate, .callback = callback, .multi_threaded = c->setting.workers > 1};
@@ -133,7 +133,7 @@ static void add_system(const crowd *c, ecs_iter_action_t callback, ecs_entity_t 
 }
 
 static void progress(void *state) {
-    ecs_progress(((crowd *)state)->world, 1.0f / 64);
+    ecs_progress(((population *)state)->world, 1.0f / 64);
 }
 
 #define PAIR_SYSTEM(name, kernel)                                                                  \
@@ -155,7 +155,7 @@ SINGLE_SYSTEM(limit_speed, clamp_vel)
 SINGLE_SYSTEM(confine, clamp_pos)
 
 static void *create_chain(const compare_setting *setting, const compare_threads *threads) {
-    crowd *c = create_empty(setting, threads);
+    population *c = create_empty(setting, threads);
     const ecs_entity_t acc = component(c, sizeof(vec3), _Alignof(vec3));
     spawn_described(c, &(ecs_bulk_desc_t){.ids = {c->pos, c->vel, acc},
                                           .data = (void *[]){c->given_pos, c->given_vel, NULL}});
@@ -169,13 +169,13 @@ static void *create_chain(const compare_setting *setting, const compare_threads 
 }
 
 static void *create_iterate(const compare_setting *setting, const compare_threads *threads) {
-    crowd *c = create_full(setting, threads);
+    population *c = create_full(setting, threads);
     add_system(c, move, c->pos, c->vel);
     return c;
 }
 
 static void *create_fragmented(const compare_setting *setting, const compare_threads *threads) {
-    crowd *c = create_iterate(setting, threads);
+    population *c = create_iterate(setting, threads);
     for (size_t bit = 0; bit < FRAGMENT_MARKERS; bit++) {
         const ecs_entity_t marker = ecs_new_low_id(c->world);
         for (size_t i = 0; i < c->alive; i++) {
@@ -185,20 +185,20 @@ static void *create_fragmented(const compare_setting *setting, const compare_thr
     return c;
 }
 
-static void enable_all(const crowd *c, bool enabled) {
+static void enable_all(const population *c, bool enabled) {
     for (size_t i = 0; i < c->alive; i++) ecs_enable_id(c->world, c->ids[i], c->vel, enabled);
 }
 
 static void *create_toggled(const compare_setting *setting, const compare_threads *threads) {
     (void)threads;
-    crowd *c = create_world(setting, true);
+    population *c = create_world(setting, true);
     spawn_bulk(c);
     enable_all(c, true); // Gives every entity its bit, so that all stay in one table.
     return c;
 }
 
 static void *create_half_disabled(const compare_setting *setting, const compare_threads *threads) {
-    crowd *c = create_toggled(setting, threads);
+    population *c = create_toggled(setting, threads);
     for (size_t i = 0; i < c->alive; i++) {
         ecs_enable_id(c->world, c->ids[i], c->vel, !starts_disabled(i));
     }
@@ -211,7 +211,7 @@ static void toggle(void *state) {
     enable_all(state, true);
 }
 
-static uint64_t count_enabled(const crowd *c) {
+static uint64_t count_enabled(const population *c) {
     uint64_t count = 0;
     for (size_t i = 0; i < c->alive; i++) count += ecs_is_enabled_id(c->world, c->ids[i], c->vel);
     return count;
@@ -235,7 +235,7 @@ static void hash_with_source(ecs_iter_t *it) {
 }
 
 static void *create_mixed(const compare_setting *setting, const compare_threads *threads) {
-    crowd *c = create_empty(setting, threads);
+    population *c = create_empty(setting, threads);
     ecs_bulk_desc_t desc = {0};
     for (size_t column = 0; column < MIXED_COLUMNS; column++) {
         desc.ids[column] = c->columns[column] = component(c, sizeof(uint32_t), _Alignof(uint32_t));
@@ -253,7 +253,7 @@ static void *create_mixed(const compare_setting *setting, const compare_threads 
 }
 
 static uint64_t sum_words(void *state) {
-    const crowd *c = state;
+    const population *c = state;
     uint64_t sum = 0;
     for (size_t column = 0; column < MIXED_COLUMNS; column++) {
         for (size_t i = 0; i < c->alive; i++) {
@@ -263,7 +263,7 @@ static uint64_t sum_words(void *state) {
     return sum;
 }
 
-static void add_all(const crowd *c) {
+static void add_all(const population *c) {
     const bool deferred = c->setting.variant == COMPARE_BY_COMMANDS;
     if (deferred) ecs_defer_begin(c->world);
     for (uint32_t i = 0; i < c->alive; i++) ecs_set_id(c->world, c->ids[i], c->value, sizeof i, &i);
@@ -271,7 +271,7 @@ static void add_all(const crowd *c) {
 }
 
 static void add_remove(void *state) {
-    const crowd *c = state;
+    const population *c = state;
     const bool deferred = c->setting.variant == COMPARE_BY_COMMANDS;
     add_all(c);
     if (deferred) ecs_defer_begin(c->world);
@@ -280,14 +280,14 @@ static void add_remove(void *state) {
 }
 
 static uint64_t sum_added(void *state) {
-    const crowd *c = state;
+    const population *c = state;
     uint64_t sum = (uint64_t)ecs_count_id(c->world, c->value);
     add_all(c);
     for (size_t i = 0; i < c->alive; i++) sum = digest(sum, word_of(c, c->ids[i], c->value));
     return sum;
 }
 
-static void shuffle_ids(crowd *c) {
+static void shuffle_ids(population *c) {
     uint32_t *order = compare_shuffled(c->alive);
     ecs_entity_t *spare = c->counters;
     for (size_t i = 0; i < c->alive; i++) spare[i] = c->ids[order[i]];
@@ -296,13 +296,13 @@ static void shuffle_ids(crowd *c) {
 }
 
 static void *create_shuffled(const compare_setting *setting, const compare_threads *threads) {
-    crowd *c = create_full(setting, threads);
+    population *c = create_full(setting, threads);
     shuffle_ids(c);
     return c;
 }
 
 static void get(void *state) {
-    crowd *c = state;
+    population *c = state;
     uint64_t sum = 0;
     for (size_t i = 0; i < c->alive; i++) sum += bits_of(vec3_of(c, i, c->pos).x);
     c->sum += sum;
@@ -310,12 +310,12 @@ static void get(void *state) {
 
 // Its change detection marks whole tables, so listing the entities in an observer is faster.
 static void note_changed(ecs_iter_t *it) {
-    crowd *c = it->ctx;
+    population *c = it->ctx;
     for (int32_t i = 0; i < it->count; i++) c->changed[c->changed_count++] = it->entities[i];
 }
 
 static void *create_watched(const compare_setting *setting, const compare_threads *threads) {
-    crowd *c = create_empty(setting, threads);
+    population *c = create_empty(setting, threads);
     spawn_described(c, &(ecs_bulk_desc_t){.ids = {c->value}});
     shuffle_ids(c);
     ecs_observer_init(c->world,
@@ -327,7 +327,7 @@ static void *create_watched(const compare_setting *setting, const compare_thread
 }
 
 static void change_few(void *state) {
-    crowd *c = state;
+    population *c = state;
     const ecs_entity_t *ids = c->ids + sparse_window(c->tick++, c->alive);
     for (uint32_t i = 0; i < SPARSE_WRITES; i++) {
         ecs_set_id(c->world, ids[i], c->value, sizeof i, &(uint32_t){c->tick + i});
@@ -337,7 +337,7 @@ static void change_few(void *state) {
 }
 
 static uint64_t sum_so_far(void *state) {
-    return ((crowd *)state)->sum;
+    return ((population *)state)->sum;
 }
 
 static void increment(ecs_iter_t *it) {
@@ -348,7 +348,7 @@ static void increment(ecs_iter_t *it) {
 // A singleton is a component on one entity here, so only the sharing differs between variants.
 static void *create_counters(const compare_setting *setting, const compare_threads *threads) {
     if (setting->variant == COMPARE_SKIPPED) return NULL; // It has no gate on a user's test.
-    crowd *c = create_empty(setting, threads);
+    population *c = create_empty(setting, threads);
     for (size_t i = 0; i < setting->count; i++) {
         const bool shares = setting->variant == COMPARE_CONFLICTING && i > 0;
         c->counters[i] = shares ? c->counters[0] : component(c, sizeof c->sum, _Alignof(uint64_t));
@@ -360,7 +360,7 @@ static void *create_counters(const compare_setting *setting, const compare_threa
 }
 
 static uint64_t sum_counters(void *state) {
-    const crowd *c = state;
+    const population *c = state;
     uint64_t sum = 0;
     for (size_t i = 0; i < c->setting.count; i++) {
         sum = digest(sum, *(const uint64_t *)ecs_get_id(c->world, c->ids[i], c->counters[i]));

@@ -4,17 +4,17 @@
 #include <stdlib.h>
 #include <ucontext.h>
 
-typedef struct rally {
+typedef struct switch_pair {
     ucontext_t first, second;
     size_t count;
     uint64_t sum;
     char stack[64 << 10];
-} rally;
+} switch_pair;
 
-static rally *starting; // makecontext() passes only ints.
+static switch_pair *starting; // makecontext() passes only ints.
 
 static void answer(void) {
-    rally *r = starting;
+    switch_pair *r = starting;
     for (;;) {
         swapcontext(&r->second, &r->first);
         r->sum *= 3;
@@ -34,7 +34,7 @@ static void *create(const compare_setting *setting, const compare_threads *threa
 }
 
 static void serve(void *state) {
-    rally *r = state;
+    switch_pair *r = state;
     for (size_t i = 0; i < r->count / 2; i++) {
         r->sum++;
         swapcontext(&r->first, &r->second);
@@ -42,7 +42,7 @@ static void serve(void *state) {
 }
 
 static uint64_t sum_turns(void *state) {
-    return ((rally *)state)->sum;
+    return ((switch_pair *)state)->sum;
 }
 
 const compare_contender compare_ucontext[] = {

@@ -1,7 +1,7 @@
 // How Weft's costs grow. A step fills a new world with `count` of one thing and ticks it, so its
 // time and its peak memory depend on that count alone.
 #include "perf/compare/libraries.h"
-#include "perf/compare/weft/bed.h"
+#include "perf/compare/weft/fixture.h"
 
 #include <malloc.h>
 #include <stdlib.h>
@@ -16,7 +16,7 @@ enum {
 
 typedef struct growth {
     compare_setting setting;
-    bed *bed;
+    fixture *fixture;
     size_t empty_bytes;
 } growth;
 
@@ -29,84 +29,85 @@ static void *create(const compare_setting *setting, const compare_threads *threa
 
 static void renew(void *state) {
     growth *g = state;
-    if (g->bed) bed_destroy(g->bed);
+    if (g->fixture) fixture_destroy(g->fixture);
 #ifdef __GLIBC__
     // Otherwise a small world reuses pages that a large one has to fault in.
     malloc_trim(0);
 #endif
-    g->bed = bed_create(sizeof *g->bed, &g->setting, true);
-    g->empty_bytes = g->bed->memory.live;
+    g->fixture = fixture_create(sizeof *g->fixture, &g->setting, true);
+    g->empty_bytes = g->fixture->memory.live;
 }
 
 static void destroy(void *state) {
-    bed_destroy(((growth *)state)->bed);
+    fixture_destroy(((growth *)state)->fixture);
     free(state);
 }
 
 static uint64_t hash_world(void *state) {
-    return weft_world_hash(((growth *)state)->bed->world);
+    return weft_world_hash(((growth *)state)->fixture->world);
 }
 
 static size_t peak_bytes(void *state) {
     const growth *g = state;
-    return g->bed->memory.peak - g->empty_bytes;
+    return g->fixture->memory.peak - g->empty_bytes;
 }
 
 static void grow_entities(void *state) {
-    bed *b = ((growth *)state)->bed;
-    bed_add_move(b);
-    bed_spawn_all(b);
-    bed_tick(b);
+    fixture *f = ((growth *)state)->fixture;
+    fixture_add_move(f);
+    fixture_spawn_all(f);
+    fixture_tick(f);
 }
 
-// The handle travels in a spare element of the bed's ids.
+// The handle travels in a spare element of the fixture's ids.
 static void increment(weft_ctx *ctx) {
     const weft_resource counter = {*(const uint64_t *)weft_ctx_user(ctx)};
     ++*WEFT_CTX_EDIT_RESOURCE(ctx, uint64_t, counter);
 }
 
 static void grow_systems(void *state) {
-    bed *b = ((growth *)state)->bed;
+    fixture *f = ((growth *)state)->fixture;
     weft_resource counter = {0};
-    for (size_t i = 0; i < b->setting.count; i++) {
-        if (i % SYSTEMS_PER_COUNTER == 0) counter = bed_counter(b, i);
-        b->ids[i] = counter.id;
-        bed_add(b, &(weft_system_desc){.access = {weft_writes_resource(counter)},
-                                       .run = increment,
-                                       .user = &b->ids[i]});
+    for (size_t i = 0; i < f->setting.count; i++) {
+        if (i % SYSTEMS_PER_COUNTER == 0) counter = fixture_counter(f, i);
+        f->ids[i] = counter.id;
+        fixture_add(f, &(weft_system_desc){.access = {weft_writes_resource(counter)},
+                                           .run = increment,
+                                           .user = &f->ids[i]});
     }
-    for (int tick = 0; tick < SYSTEM_TICKS; tick++) bed_tick(b);
+    for (int tick = 0; tick < SYSTEM_TICKS; tick++) fixture_tick(f);
 }
 
 static void grow_archetypes(void *state) {
-    bed *b = ((growth *)state)->bed;
+    fixture *f = ((growth *)state)->fixture;
     weft_component markers[MARKER_SETS * MARKERS_PER_SET], chosen[MARKER_SETS];
     for (size_t i = 0; i < sizeof markers / sizeof *markers; i++) {
-        markers[i] = bed_component(b, "Marker", i, 0);
+        markers[i] = fixture_component(f, "Marker", i, 0);
     }
-    bed_add_move(b);
-    for (size_t i = 0; i < b->setting.count; i++) {
+    fixture_add_move(f);
+    for (size_t i = 0; i < f->setting.count; i++) {
         for (size_t set = 0, digits = i; set < MARKER_SETS; set++, digits /= MARKERS_PER_SET) {
             chosen[set] = markers[set * MARKERS_PER_SET + digits % MARKERS_PER_SET];
         }
-        bed_spawn(b, i, chosen, MARKER_SETS);
+        fixture_spawn(f, i, chosen, MARKER_SETS);
     }
-    bed_tick(b);
+    fixture_tick(f);
 }
 
 static void record_sets(weft_ctx *ctx) {
-    const bed *b = weft_ctx_user(ctx);
-    for (size_t i = 0; i < b->setting.count; i++) {
+    const fixture *f = weft_ctx_user(ctx);
+    for (size_t i = 0; i < f->setting.count; i++) {
         const vec3 pos = {(float)i, 0, 0};
-        weft_cmd_set(ctx, b->ids[i % COMMAND_TARGETS], WEFT_VALUE(b->pos, pos));
+        weft_cmd_set(ctx, f->ids[i % COMMAND_TARGETS], WEFT_VALUE(f->pos, pos));
     }
 }
 
 static void grow_commands(void *state) {
-    bed *b = ((growth *)state)->bed;
-    for (size_t i = 0; i < COMMAND_TARGETS; i++) bed_spawn(b, i, NULL, 0);
-    bed_add(b, &(weft_system_desc){.access = {weft_no_access()}, .run = record_sets, .user = b});
-    bed_tick(b);
+    fixture *f = ((growth *)state)->fixture;
+    for (size_t i = 0; i < COMMAND_TARGETS; i++) fixture_spawn(f, i, NULL, 0);
+    fixture_add(f,
+                &(weft_system_desc){.access = {weft_no_access()}, .run = record_sets, .user = f});
+    fixture_tick(f);
 }
 
 const compare_contender compare_weft_growth[] = {

@@ -1,10 +1,10 @@
 // The loop workloads as Weft systems. A step is one whole tick.
 #include "perf/compare/libraries.h"
-#include "perf/compare/weft/bed.h"
+#include "perf/compare/weft/fixture.h"
 
-BED_PAIR_SYSTEM(pull, negate)
-BED_PAIR_SYSTEM(drag, damp)
-BED_PAIR_SYSTEM(accelerate, advance)
+FIXTURE_PAIR_SYSTEM(pull, negate)
+FIXTURE_PAIR_SYSTEM(drag, damp)
+FIXTURE_PAIR_SYSTEM(accelerate, advance)
 
 static void limit_speed(weft_ctx *ctx, const weft_view *view) {
     (void)ctx;
@@ -18,63 +18,64 @@ static void confine(weft_ctx *ctx, const weft_view *view) {
     WEFT_EACH_ROW(view, i) clamp_pos(&pos[i]);
 }
 
-static void add_parallel(const bed *b, weft_each_fn *each, weft_component written, weft_term read) {
-    bed_add(b, &(weft_system_desc){
-                   .query = {weft_writes(written), read}, .each = each, .parallel = true});
+static void add_parallel(const fixture *f, weft_each_fn *each, weft_component written,
+                         weft_term read) {
+    fixture_add(f, &(weft_system_desc){
+                       .query = {weft_writes(written), read}, .each = each, .parallel = true});
 }
 
 static const weft_term nothing = {WEFT_TERM_NONE, 0, 0};
 
 static void *create_chain(const compare_setting *setting, const compare_threads *threads) {
     (void)threads;
-    bed *b = bed_create(sizeof *b, setting, false);
-    const weft_component acc = bed_component(b, "Acc", 0, sizeof(vec3));
-    for (size_t i = 0; i < setting->count; i++) bed_spawn(b, i, &acc, 1);
-    add_parallel(b, pull, acc, weft_reads(b->pos));
-    add_parallel(b, drag, acc, weft_reads(b->vel));
-    add_parallel(b, accelerate, b->vel, weft_reads(acc));
-    add_parallel(b, limit_speed, b->vel, nothing);
-    bed_add_move(b);
-    add_parallel(b, confine, b->pos, nothing);
-    return b;
+    fixture *f = fixture_create(sizeof *f, setting, false);
+    const weft_component acc = fixture_component(f, "Acc", 0, sizeof(vec3));
+    for (size_t i = 0; i < setting->count; i++) fixture_spawn(f, i, &acc, 1);
+    add_parallel(f, pull, acc, weft_reads(f->pos));
+    add_parallel(f, drag, acc, weft_reads(f->vel));
+    add_parallel(f, accelerate, f->vel, weft_reads(acc));
+    add_parallel(f, limit_speed, f->vel, nothing);
+    fixture_add_move(f);
+    add_parallel(f, confine, f->pos, nothing);
+    return f;
 }
 
 static void *create_iterate(const compare_setting *setting, const compare_threads *threads) {
     (void)threads;
-    bed *b = bed_create(sizeof *b, setting, false);
-    bed_spawn_all(b);
-    bed_add_move(b);
-    return b;
+    fixture *f = fixture_create(sizeof *f, setting, false);
+    fixture_spawn_all(f);
+    fixture_add_move(f);
+    return f;
 }
 
 static void *create_fragmented(const compare_setting *setting, const compare_threads *threads) {
     (void)threads;
-    bed *b = bed_create(sizeof *b, setting, false);
+    fixture *f = fixture_create(sizeof *f, setting, false);
     weft_component markers[FRAGMENT_MARKERS], chosen[FRAGMENT_MARKERS];
     for (size_t bit = 0; bit < FRAGMENT_MARKERS; bit++) {
-        markers[bit] = bed_component(b, "Marker", bit, 0);
+        markers[bit] = fixture_component(f, "Marker", bit, 0);
     }
     for (size_t i = 0; i < setting->count; i++) {
         size_t count = 0;
         for (size_t bit = 0; bit < FRAGMENT_MARKERS; bit++) {
             if (i >> bit & 1) chosen[count++] = markers[bit];
         }
-        bed_spawn(b, i, chosen, count);
+        fixture_spawn(f, i, chosen, count);
     }
-    bed_add_move(b);
-    return b;
+    fixture_add_move(f);
+    return f;
 }
 
 static void *create_half_disabled(const compare_setting *setting, const compare_threads *threads) {
-    bed *b = create_iterate(setting, threads);
+    fixture *f = create_iterate(setting, threads);
     for (size_t i = 0; i < setting->count; i++) {
-        if (starts_disabled(i)) weft_disable(b->world, b->ids[i], b->vel);
+        if (starts_disabled(i)) weft_disable(f->world, f->ids[i], f->vel);
     }
-    return b;
+    return f;
 }
 
 typedef struct mixed {
-    bed bed;
+    fixture fixture;
     weft_component columns[MIXED_COLUMNS];
 } mixed;
 
@@ -93,17 +94,17 @@ static void hash_with_source(weft_ctx *ctx, const weft_view *view) {
 
 static void *create_mixed(const compare_setting *setting, const compare_threads *threads) {
     (void)threads;
-    mixed *m = bed_create(sizeof *m, setting, false);
+    mixed *m = fixture_create(sizeof *m, setting, false);
     uint32_t words[MIXED_COLUMNS] = {0};
     weft_value values[MIXED_COLUMNS];
     for (size_t column = 0; column < MIXED_COLUMNS; column++) {
-        const weft_component own = bed_component(&m->bed, "Word", column, sizeof *words);
+        const weft_component own = fixture_component(&m->fixture, "Word", column, sizeof *words);
         m->columns[column] = own;
         values[column] = WEFT_VALUE(own, words[column]);
         if (column < MIXED_SOURCES) {
-            add_parallel(&m->bed, hash_own, own, nothing);
+            add_parallel(&m->fixture, hash_own, own, nothing);
         } else {
-            add_parallel(&m->bed, hash_with_source, own,
+            add_parallel(&m->fixture, hash_with_source, own,
                          weft_reads(m->columns[column - MIXED_SOURCES]));
         }
     }
@@ -111,8 +112,8 @@ static void *create_mixed(const compare_setting *setting, const compare_threads 
         for (size_t column = 0; column < MIXED_COLUMNS; column++) {
             words[column] = first_word(i, column);
         }
-        m->bed.ids[i] = weft_spawn(m->bed.world, values, MIXED_COLUMNS);
-        compare_require(m->bed.ids[i] != 0, "spawn an entity");
+        m->fixture.ids[i] = weft_spawn(m->fixture.world, values, MIXED_COLUMNS);
+        compare_require(m->fixture.ids[i] != 0, "spawn an entity");
     }
     return m;
 }
@@ -121,18 +122,21 @@ static uint64_t sum_words(void *state) {
     const mixed *m = state;
     uint64_t sum = 0;
     for (size_t column = 0; column < MIXED_COLUMNS; column++) {
-        for (size_t i = 0; i < m->bed.setting.count; i++) {
-            sum = digest(sum, *WEFT_GET(m->bed.world, m->bed.ids[i], uint32_t, m->columns[column]));
+        for (size_t i = 0; i < m->fixture.setting.count; i++) {
+            sum = digest(
+                sum, *WEFT_GET(m->fixture.world, m->fixture.ids[i], uint32_t, m->columns[column]));
         }
     }
     return sum;
 }
 
 const compare_contender compare_weft_loops[] = {
-    {"chain", create_chain, bed_tick, bed_sum_positions, .destroy = bed_destroy},
-    {"mixed", create_mixed, bed_tick, sum_words, .destroy = bed_destroy},
-    {"iterate", create_iterate, bed_tick, bed_sum_positions, .destroy = bed_destroy},
-    {"fragmented", create_fragmented, bed_tick, bed_sum_positions, .destroy = bed_destroy},
-    {"half-disabled", create_half_disabled, bed_tick, bed_sum_positions, .destroy = bed_destroy},
+    {"chain", create_chain, fixture_tick, fixture_sum_positions, .destroy = fixture_destroy},
+    {"mixed", create_mixed, fixture_tick, sum_words, .destroy = fixture_destroy},
+    {"iterate", create_iterate, fixture_tick, fixture_sum_positions, .destroy = fixture_destroy},
+    {"fragmented", create_fragmented, fixture_tick, fixture_sum_positions,
+     .destroy = fixture_destroy},
+    {"half-disabled", create_half_disabled, fixture_tick, fixture_sum_positions,
+     .destroy = fixture_destroy},
     {0},
 };

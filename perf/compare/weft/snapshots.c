@@ -1,39 +1,39 @@
 // Taking and restoring snapshots of moving bodies, beside a memcpy of as many bytes as a full
 // snapshot holds. Releasing a snapshot is not timed.
 #include "perf/compare/libraries.h"
-#include "perf/compare/weft/bed.h"
+#include "perf/compare/weft/fixture.h"
 
 #include <stdlib.h>
 #include <weft/snapshot.h>
 
 enum { FEW_WRITES = 10, DESPAWN_STRIDE = 64 };
 
-typedef struct album {
-    bed bed;
+typedef struct snapshot_state {
+    fixture fixture;
     weft_snapshot *newest, *older;
     size_t newest_bytes;
     uint64_t dice;
-} album;
+} snapshot_state;
 
 static void take(void *state) {
-    album *a = state;
-    const size_t before = a->bed.memory.live;
-    a->newest = weft_snapshot_take(a->bed.world);
+    snapshot_state *a = state;
+    const size_t before = a->fixture.memory.live;
+    a->newest = weft_snapshot_take(a->fixture.world);
     compare_require(a->newest != NULL, "take a snapshot");
-    a->newest_bytes = a->bed.memory.live - before;
+    a->newest_bytes = a->fixture.memory.live - before;
 }
 
 static void *create(const compare_setting *setting, const compare_threads *threads) {
     (void)threads;
-    album *a = bed_create(sizeof *a, setting, true);
-    bed_spawn_all(&a->bed);
-    bed_add_move(&a->bed);
+    snapshot_state *a = fixture_create(sizeof *a, setting, true);
+    fixture_spawn_all(&a->fixture);
+    fixture_add_move(&a->fixture);
     take(a);
     return a;
 }
 
 static void forget(void *state) {
-    album *a = state;
+    snapshot_state *a = state;
     weft_snapshot_release(a->older);
     weft_snapshot_release(a->newest);
     a->older = a->newest = NULL;
@@ -41,50 +41,52 @@ static void forget(void *state) {
 
 static void destroy(void *state) {
     forget(state);
-    bed_destroy(state);
+    fixture_destroy(state);
 }
 
 static void write_few(void *state) {
-    album *a = state;
+    snapshot_state *a = state;
     weft_snapshot_release(a->older);
     a->older = a->newest;
     a->newest = NULL;
     for (int i = 0; i < FEW_WRITES; i++) {
-        const weft_entity entity = a->bed.ids[dice_roll(&a->dice) % a->bed.setting.count];
-        WEFT_EDIT(a->bed.world, entity, vec3, a->bed.pos)->x++;
+        const weft_entity entity = a->fixture.ids[dice_roll(&a->dice) % a->fixture.setting.count];
+        WEFT_EDIT(a->fixture.world, entity, vec3, a->fixture.pos)->x++;
     }
 }
 
 static size_t newest_bytes(void *state) {
-    return ((album *)state)->newest_bytes;
+    return ((snapshot_state *)state)->newest_bytes;
 }
 
 static uint64_t sum_newest(void *state) {
-    const album *a = state;
+    const snapshot_state *a = state;
     uint64_t sum = 0;
-    for (size_t i = 0; i < a->bed.setting.count; i++) {
-        sum = digest_vec3(sum, *WEFT_SNAPSHOT_GET(a->newest, a->bed.ids[i], vec3, a->bed.pos));
+    for (size_t i = 0; i < a->fixture.setting.count; i++) {
+        sum = digest_vec3(sum,
+                          *WEFT_SNAPSHOT_GET(a->newest, a->fixture.ids[i], vec3, a->fixture.pos));
     }
-    compare_require(sum == bed_sum_positions(state), "find the world's values in its snapshot");
+    compare_require(sum == fixture_sum_positions(state), "find the world's values in its snapshot");
     return sum;
 }
 
 // Changes values and rows throughout, so that a restore can skip nothing.
 static void disturb(void *state) {
-    const bed *b = state;
-    bed_tick(state);
-    for (size_t i = 0; i < b->setting.count; i += DESPAWN_STRIDE) weft_despawn(b->world, b->ids[i]);
+    const fixture *f = state;
+    fixture_tick(state);
+    for (size_t i = 0; i < f->setting.count; i += DESPAWN_STRIDE) weft_despawn(f->world, f->ids[i]);
 }
 
 static void restore(void *state) {
-    const album *a = state;
-    compare_require(weft_world_restore(a->bed.world, a->newest) == WEFT_OK, "restore a snapshot");
+    const snapshot_state *a = state;
+    compare_require(weft_world_restore(a->fixture.world, a->newest) == WEFT_OK,
+                    "restore a snapshot");
 }
 
 const compare_contender compare_weft_snapshots[] = {
     {"snapshot-full", create, take, sum_newest, destroy, forget, .bytes = newest_bytes},
     {"snapshot-few", create, take, sum_newest, destroy, write_few, .bytes = newest_bytes},
-    {"snapshot-restore", create, restore, bed_sum_positions, destroy, .prepare = disturb},
+    {"snapshot-restore", create, restore, fixture_sum_positions, destroy, .prepare = disturb},
     {0},
 };
 
@@ -95,7 +97,7 @@ typedef struct copier {
 } copier;
 
 static void *create_copier(const compare_setting *setting, const compare_threads *threads) {
-    album *a = create(setting, threads);
+    snapshot_state *a = create(setting, threads);
     copier *c = compare_allocate(1, sizeof *c);
     c->count = setting->count;
     c->size = a->newest_bytes;

@@ -5,27 +5,27 @@
 #include <stdlib.h>
 #include <weft/jobs.h>
 
-typedef struct rally {
+typedef struct switch_pair {
     weft_pool *pool;
     weft_job_event served, answered;
     size_t count;
     uint64_t sum;
-} rally;
+} switch_pair;
 
 static void *create(const compare_setting *setting, const compare_threads *threads) {
-    rally *r = compare_allocate(1, sizeof *r);
+    switch_pair *r = compare_allocate(1, sizeof *r);
     r->pool = threads->create(setting->workers);
     r->count = setting->count;
     return r;
 }
 
 static void destroy(void *state) {
-    weft_pool_destroy(((rally *)state)->pool);
+    weft_pool_destroy(((switch_pair *)state)->pool);
     free(state);
 }
 
 static void serve(void *arg) {
-    rally *r = arg;
+    switch_pair *r = arg;
     for (size_t i = 0; i < r->count / 2; i++) {
         r->sum++;
         weft_job_event_set(&r->served);
@@ -35,7 +35,7 @@ static void serve(void *arg) {
 }
 
 static void answer(void *arg) {
-    rally *r = arg;
+    switch_pair *r = arg;
     for (size_t i = 0; i < r->count / 2; i++) {
         weft_pool_wait_event(r->pool, &r->served);
         weft_job_event_reset(&r->served);
@@ -45,7 +45,7 @@ static void answer(void *arg) {
 }
 
 static void play(void *state) {
-    rally *r = state;
+    switch_pair *r = state;
     weft_group both = {0};
     compare_require(!weft_pool_submit(r->pool, &both, serve, r) &&
                         !weft_pool_submit(r->pool, &both, answer, r),
@@ -54,7 +54,7 @@ static void play(void *state) {
 }
 
 static uint64_t sum_turns(void *state) {
-    return ((rally *)state)->sum;
+    return ((switch_pair *)state)->sum;
 }
 
 const compare_contender compare_weft_switch[] = {

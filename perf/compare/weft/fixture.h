@@ -1,7 +1,7 @@
-// The test bed of Weft's contenders: a world of moving bodies, with its pool and scheduler.
+// The fixture of Weft's contenders: a world of moving bodies, with its pool and scheduler.
 // Every call is checked, so a contender cannot be fast by failing.
-#ifndef PERF_COMPARE_WEFT_BED_H
-#define PERF_COMPARE_WEFT_BED_H
+#ifndef PERF_COMPARE_WEFT_FIXTURE_H
+#define PERF_COMPARE_WEFT_FIXTURE_H
 
 #include "perf/compare/contender.h"
 #include "perf/compare/kernels.h"
@@ -16,42 +16,42 @@ typedef struct meter {
 
 weft_allocator meter_allocator(meter *bytes);
 
-typedef struct bed {
+typedef struct fixture {
     compare_setting setting;
     weft_world *world;
     weft_pool *pool;
     weft_sched *sched;
     weft_component pos, vel;
     weft_entity *ids; ///< Room for `setting.count`.
-    meter memory;     ///< Only counts if the bed is metered.
-} bed;
+    meter memory;     ///< Only counts if the fixture is metered.
+} fixture;
 
-/// Returns `size` zeroed bytes that start with a bed, whose world has no entities yet.
-void *bed_create(size_t size, const compare_setting *setting, bool metered);
-void bed_destroy(void *state);
+/// Returns `size` zeroed bytes that start with a fixture, whose world has no entities yet.
+void *fixture_create(size_t size, const compare_setting *setting, bool metered);
+void fixture_destroy(void *state);
 
 /// Replaces the scheduler with one that has no systems.
-void bed_reset_sched(bed *b);
+void fixture_reset_sched(fixture *f);
 
 /// Registers a component named by a word and a number; size 0 makes a marker.
-weft_component bed_component(const bed *b, const char *word, size_t number, size_t size);
-weft_resource bed_counter(const bed *b, size_t number);
+weft_component fixture_component(const fixture *f, const char *word, size_t number, size_t size);
+weft_resource fixture_counter(const fixture *f, size_t number);
 
 /// Adds a system, and names it by its number.
-void bed_add(const bed *b, weft_system_desc *desc);
+void fixture_add(const fixture *f, weft_system_desc *desc);
 
 /// Adds the parallel system `pos += vel / 64`.
-void bed_add_move(const bed *b);
+void fixture_add_move(const fixture *f);
 
 /// Spawns entity `index` with its first position and velocity, and up to 8 zeroed components.
-void bed_spawn(const bed *b, size_t index, const weft_component *more, size_t more_count);
-void bed_spawn_all(const bed *b);
+void fixture_spawn(const fixture *f, size_t index, const weft_component *more, size_t more_count);
+void fixture_spawn_all(const fixture *f);
 
-void bed_tick(void *state);
-uint64_t bed_sum_positions(void *state);
+void fixture_tick(void *state);
+uint64_t fixture_sum_positions(void *state);
 
 /// Defines a system that applies a kernel to each row of its two columns.
-#define BED_PAIR_SYSTEM(name, kernel)                                                              \
+#define FIXTURE_PAIR_SYSTEM(name, kernel)                                                          \
     static void name(weft_ctx *ctx, const weft_view *view) {                                       \
         (void)ctx;                                                                                 \
         vec3 *written = WEFT_WRITE(view, vec3, 0);                                                 \

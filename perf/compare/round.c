@@ -1,5 +1,5 @@
-// Times a trial's entrants in turns, so that the machine's drift falls on all of them alike.
-#include "perf/compare/heat.h"
+// Times a trial's participants in turns, so that the machine's drift falls on all of them alike.
+#include "perf/compare/round.h"
 #include "perf/compare/stats.h"
 #include "perf/timing.h"
 
@@ -11,7 +11,7 @@ enum {
     TIGHT_ROUNDS = 11,
     MOST_TIGHT_ROUNDS = 51,
     TIGHT_BUDGET_NS = 1000000000,
-    // A sample grows until the fastest entrant's is this long, or the slowest's is too long.
+    // A sample grows until the fastest participant's is this long, or the slowest's is too long.
     ENOUGH_NS = 2000000,
     TOO_LONG_NS = 20000000,
 };
@@ -22,8 +22,8 @@ static uint64_t cpu_ns(void) {
     return (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
 }
 
-static uint64_t time_steps(const heat *h, const entrant *e, size_t steps) {
-    uint64_t (*const clock_ns)(void) = h->trial->cpu_time ? cpu_ns : now_ns;
+static uint64_t time_steps(const timed_rounds *r, const participant *e, size_t steps) {
+    uint64_t (*const clock_ns)(void) = r->trial->cpu_time ? cpu_ns : now_ns;
     const compare_contender *c = e->contender;
     const size_t unbroken = c->prepare ? 1 : steps;
     uint64_t total = 0;
@@ -40,10 +40,10 @@ typedef struct span {
     uint64_t least_timed, most_spent;
 } span;
 
-static span warm_up(const heat *h, size_t steps) {
+static span warm_up(const timed_rounds *r, size_t steps) {
     span seen = {UINT64_MAX, 0};
-    for (const entrant *e = h->entrants; e < h->entrants + h->count; e++) {
-        const uint64_t start = now_ns(), timed = time_steps(h, e, steps), spent = now_ns() - start;
+    for (const participant *e = r->participants; e < r->participants + r->count; e++) {
+        const uint64_t start = now_ns(), timed = time_steps(r, e, steps), spent = now_ns() - start;
         if (timed < seen.least_timed) seen.least_timed = timed;
         if (spent > seen.most_spent) seen.most_spent = spent;
     }
@@ -51,27 +51,27 @@ static span warm_up(const heat *h, size_t steps) {
 }
 
 /// Returns whether steps are so short that cold caches and sleeping threads would show in them.
-static bool calibrate(heat *h) {
+static bool calibrate(timed_rounds *r) {
     // The first step compiles plans and faults pages in, so it says little unless it is long.
-    span seen = warm_up(h, 1);
-    if (h->steps) return h->steps > 1;
-    h->steps = 1;
+    span seen = warm_up(r, 1);
+    if (r->steps) return r->steps > 1;
+    r->steps = 1;
     if (seen.least_timed > 5 * (uint64_t)TOO_LONG_NS) return false;
-    for (;; h->steps *= 2) {
-        seen = warm_up(h, h->steps);
+    for (;; r->steps *= 2) {
+        seen = warm_up(r, r->steps);
         if (seen.least_timed >= ENOUGH_NS || seen.most_spent >= TOO_LONG_NS) break;
     }
     return seen.least_timed < 5 * (uint64_t)ENOUGH_NS;
 }
 
-static void run_round(heat *h, size_t round, bool rewarm) {
-    for (size_t turn = 0; turn < h->count; turn++) {
-        // Another entrant starts each round, so that none always runs first.
-        entrant *e = &h->entrants[(turn + round) % h->count];
+static void run_round(timed_rounds *r, size_t round, bool rewarm) {
+    for (size_t turn = 0; turn < r->count; turn++) {
+        // Another participant starts each round, so that none always runs first.
+        participant *e = &r->participants[(turn + round) % r->count];
         await_quiet();
-        if (rewarm) time_steps(h, e, h->steps / 8 + 1);
-        const double step_ns = (double)time_steps(h, e, h->steps) / (double)h->steps;
-        const double unit = h->trial->step_ns > 0 ? h->trial->step_ns : (double)e->setting.count;
+        if (rewarm) time_steps(r, e, r->steps / 8 + 1);
+        const double step_ns = (double)time_steps(r, e, r->steps) / (double)r->steps;
+        const double unit = r->trial->step_ns > 0 ? r->trial->step_ns : (double)e->setting.count;
         e->costs[round] = step_ns / unit;
     }
 }
@@ -85,15 +85,15 @@ static bool needs_round(const trial *t, size_t done, uint64_t spent_ns) {
     return done < ROUNDS;
 }
 
-void heat_run(heat *h) {
-    const bool rewarm = calibrate(h);
+void rounds_run(timed_rounds *r) {
+    const bool rewarm = calibrate(r);
     const uint64_t start = now_ns();
     size_t done = 0;
-    while (h->rounds ? done < h->rounds : needs_round(h->trial, done, now_ns() - start)) {
-        run_round(h, done++, rewarm);
+    while (r->rounds ? done < r->rounds : needs_round(r->trial, done, now_ns() - start)) {
+        run_round(r, done++, rewarm);
     }
-    h->rounds = done;
-    for (entrant *e = h->entrants; e < h->entrants + h->count; e++) {
+    r->rounds = done;
+    for (participant *e = r->participants; e < r->participants + r->count; e++) {
         const compare_contender *c = e->contender;
         if (c->bytes) e->bytes = (double)c->bytes(e->state) / (double)e->setting.count;
         e->checksum = c->checksum(e->state);
