@@ -1,5 +1,5 @@
 # Each file that defines LLVMFuzzerTestOneInput is a fuzzer of its own name.
-add_library(weft_fuzz_support STATIC support/receiver.c ../snapshot/zoo.c)
+add_library(weft_fuzz_support STATIC support/receiver.c ../snapshot/sample_world.c)
 target_link_libraries(weft_fuzz_support PUBLIC weft_test_support)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)

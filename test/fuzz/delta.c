@@ -1,8 +1,9 @@
 // Fuzzes the reader of deltas.
 #include "test/fuzz/support/receiver.h"
 
-static weft_status receive(zoo *z, weft_replica *replica, const void *bytes, size_t size) {
-    (void)z;
+static weft_status receive(sample_world *sw, weft_replica *replica, const void *bytes,
+                           size_t size) {
+    (void)sw;
     return weft_replica_apply(replica, bytes, size);
 }
 

@@ -1,9 +1,10 @@
 // Fuzzes the reader of saved worlds.
 #include "test/fuzz/support/receiver.h"
 
-static weft_status receive(zoo *z, weft_replica *replica, const void *bytes, size_t size) {
+static weft_status receive(sample_world *sw, weft_replica *replica, const void *bytes,
+                           size_t size) {
     (void)replica;
-    return weft_world_load(z->world, &(weft_load_desc){.bytes = bytes, .size = size});
+    return weft_world_load(sw->world, &(weft_load_desc){.bytes = bytes, .size = size});
 }
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {

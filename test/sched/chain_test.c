@@ -1,4 +1,4 @@
-// Chains: which systems form one, that they go chunk by chunk, and that they keep the law.
+// Chains: which systems form one, that they go chunk by chunk, and that they match linear mode.
 #include "test/support/fixture.h"
 
 #define LINK(label, function, ...)                                                                 \

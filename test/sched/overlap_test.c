@@ -37,7 +37,7 @@ POOL_TEST(overlap, systems_of_one_batch_run_at_once, 3) {
 }
 
 Test(overlap, work_of_unknown_cost_counts_as_large) {
-    fixture_open(&(fixture_desc){.workers = 3, .thrifty = true});
+    fixture_open(&(fixture_desc){.workers = 3, .default_spread = true});
     add_three_that_meet();
     TICK(1);
     CHECK_EQ(fx.n[ARRIVED], 3);

@@ -13,11 +13,11 @@ static weft_status send(weft_replica *replica, const weft_delta_desc *desc) {
 WORLD_TEST(delta, keeps_a_replica_equal_at_any_worker_count) {
     uint64_t linear = 0;
     for (uint32_t workers = 0; workers < 8; workers = workers * 2 + 1) {
-        zoo server, client;
-        open_zoo(&server, (zoo_desc){.workers = workers});
-        open_zoo(&client, (zoo_desc){.reversed = true});
-        zoo_populate(&server, 200);
-        const weft_entity own = zoo_spawn(&client, 1);
+        sample_world server, client;
+        open_sample_world(&server, (sample_world_desc){.workers = workers});
+        open_sample_world(&client, (sample_world_desc){.reversed = true});
+        sample_world_populate(&server, 200);
+        const weft_entity own = sample_world_spawn(&client, 1);
         weft_replica *const replica = weft_replica_create(client.world);
         weft_snapshot *sent = NULL;
         for (int i = 0; i < 25; i++) {
@@ -29,22 +29,22 @@ WORLD_TEST(delta, keeps_a_replica_equal_at_any_worker_count) {
             CHECK_EQ(client.members, server.members + 1);
             weft_snapshot_release(sent);
             sent = now;
-            tick_zoo(&server, 1);
+            tick_sample_world(&server, 1);
         }
         CHECK(weft_alive(client.world, own) && !weft_replica_remote(replica, own));
         if (!workers) linear = state_of(client.world);
         CHECK(state_of(client.world) == linear);
         weft_snapshot_release(sent);
         weft_replica_destroy(replica);
-        close_zoo(&server);
-        close_zoo(&client);
+        close_sample_world(&server);
+        close_sample_world(&client);
     }
 }
 
-enum { CLIENTS = 4, CROWD = 200, SEEN = 50 };
+enum { CLIENTS = 4, POPULATION = 200, SEEN = 50 };
 
 typedef struct client {
-    zoo z;
+    sample_world sw;
     weft_replica *replica;
     weft_entity seen[2][SEEN];
     weft_delta_desc desc;
@@ -58,26 +58,26 @@ static void *write_for(void *arg) {
 }
 
 WORLD_TEST(delta, interest_sets_are_built_in_parallel_and_send_only_what_is_chosen) {
-    zoo server;
-    open_zoo(&server, (zoo_desc){0});
-    weft_entity crowd[CROWD];
-    for (int i = 0; i < CROWD; i++) crowd[i] = zoo_spawn(&server, i);
+    sample_world server;
+    open_sample_world(&server, (sample_world_desc){0});
+    weft_entity entities[POPULATION];
+    for (int i = 0; i < POPULATION; i++) entities[i] = sample_world_spawn(&server, i);
     static client clients[CLIENTS];
     for (client *c = clients; c < clients + CLIENTS; c++) {
-        open_zoo(&c->z, (zoo_desc){.no_systems = true});
-        c->replica = weft_replica_create(c->z.world);
+        open_sample_world(&c->sw, (sample_world_desc){.no_systems = true});
+        c->replica = weft_replica_create(c->sw.world);
     }
     const weft_component chosen[] = {server.name, server.count};
     weft_snapshot *sent = NULL;
     for (int tick = 0; tick < 15; tick++) {
-        tick_zoo(&server, 1);
+        tick_sample_world(&server, 1);
         weft_snapshot *const now = take(server.world);
         pthread_t threads[CLIENTS];
         weft_entity_set saw[CLIENTS], sees[CLIENTS];
         for (int i = 0; i < CLIENTS; i++) {
             client *const c = &clients[i];
             for (int k = 0; k < SEEN; k++) {
-                c->seen[tick % 2][k] = crowd[(i * 40 + tick * 9 + k * 7 % 45) % CROWD];
+                c->seen[tick % 2][k] = entities[(i * 40 + tick * 9 + k * 7 % 45) % POPULATION];
             }
             saw[i] = (weft_entity_set){c->seen[1 - tick % 2], SEEN};
             sees[i] = (weft_entity_set){c->seen[tick % 2], SEEN};
@@ -93,9 +93,9 @@ WORLD_TEST(delta, interest_sets_are_built_in_parallel_and_send_only_what_is_chos
             CHECK(weft_replica_hash(c->replica, NULL) ==
                   weft_snapshot_hash(now, &(weft_selection){&sees[i], chosen, 2, i % 2}));
             const weft_entity_set few = {sees[i].entities, 5};
-            CHECK(weft_replica_hash(c->replica, &(weft_selection){&few, &c->z.count, 1, true}) ==
+            CHECK(weft_replica_hash(c->replica, &(weft_selection){&few, &c->sw.count, 1, true}) ==
                   weft_snapshot_hash(now, &(weft_selection){&few, &server.count, 1, true}));
-            CHECK(weft_world_count(c->z.world) > 10 && weft_world_count(c->z.world) <= 45);
+            CHECK(weft_world_count(c->sw.world) > 10 && weft_world_count(c->sw.world) <= 45);
         }
         weft_snapshot_release(sent);
         sent = now;
@@ -103,9 +103,9 @@ WORLD_TEST(delta, interest_sets_are_built_in_parallel_and_send_only_what_is_chos
     weft_snapshot_release(sent);
     for (client *c = clients; c < clients + CLIENTS; c++) {
         weft_replica_destroy(c->replica);
-        close_zoo(&c->z);
+        close_sample_world(&c->sw);
     }
-    close_zoo(&server);
+    close_sample_world(&server);
 }
 
 WORLD_TEST(delta, one_for_another_base_is_refused) {
@@ -142,25 +142,25 @@ WORLD_TEST(delta, one_for_another_base_is_refused) {
 }
 
 WORLD_TEST(delta, size_and_work_follow_what_changed) {
-    zoo z;
-    open_zoo(&z, (zoo_desc){.no_systems = true});
-    zoo_populate(&z, 6000);
-    const weft_entity entity = WEFT_SPAWN(z.world, weft_zeroed(z.name), weft_zeroed(z.count));
-    weft_snapshot *const from = take(z.world);
+    sample_world sw;
+    open_sample_world(&sw, (sample_world_desc){.no_systems = true});
+    sample_world_populate(&sw, 6000);
+    const weft_entity entity = WEFT_SPAWN(sw.world, weft_zeroed(sw.name), weft_zeroed(sw.count));
+    weft_snapshot *const from = take(sw.world);
     weft_buffer bytes = delta_of(&(weft_delta_desc){.to = from});
     CHECK(bytes.size > 100000);
     weft_buffer_free(&bytes);
-    weft_set(z.world, entity, INT(z.count, 1));
+    weft_set(sw.world, entity, INT(sw.count, 1));
     // It counts the copies and saves of Names, of which there are 2,000.
-    zoo_hook_fails = 10;
-    weft_snapshot *const to = take(z.world);
+    sample_world_hook_fails = 10;
+    weft_snapshot *const to = take(sw.world);
     bytes = delta_of(&(weft_delta_desc){.from = from, .to = to});
-    CHECK(bytes.size < 64 && zoo_hook_fails > 0);
-    zoo_hook_fails = 0;
+    CHECK(bytes.size < 64 && sample_world_hook_fails > 0);
+    sample_world_hook_fails = 0;
     weft_buffer_free(&bytes);
     weft_snapshot_release(from);
     weft_snapshot_release(to);
-    close_zoo(&z);
+    close_sample_world(&sw);
 }
 
 static void trace_remote(weft_ctx *ctx, weft_entity entity) {
@@ -207,16 +207,16 @@ static weft_entity to_stand_in(weft_entity exported, void *moved) {
 }
 
 WORLD_TEST(transfer, rewrites_entity_fields_and_keeps_the_pairs_among_the_exported) {
-    zoo from, to;
-    open_zoo(&from, (zoo_desc){0});
-    open_zoo(&to, (zoo_desc){.reversed = true});
-    zoo_sample(&from, fx.e);
+    sample_world from, to;
+    open_sample_world(&from, (sample_world_desc){0});
+    open_sample_world(&to, (sample_world_desc){.reversed = true});
+    sample_world_make_saved_state(&from, fx.e);
     WEFT_EDIT(from.world, fx.e[1], Body, from.body)->buddy = fx.e[3];
     weft_tag_add(from.world, fx.e[1], weft_tag_named(from.world, "stranger"));
     weft_relate(from.world, from.follows, fx.e[0], fx.e[3], NULL, 0);
-    zoo_populate(&to, 10);
-    weft_entity moved[6] = {[5] = zoo_spawn(&to, 0)};
-    weft_despawn(to.world, zoo_spawn(&to, 0));
+    sample_world_populate(&to, 10);
+    weft_entity moved[6] = {[5] = sample_world_spawn(&to, 0)};
+    weft_despawn(to.world, sample_world_spawn(&to, 0));
     weft_buffer bytes =
         export_of(from.world, &(weft_selection){.entities = &(weft_entity_set){fx.e, 3}});
     for (int resolves = 0; resolves < 2; resolves++) {
@@ -234,6 +234,6 @@ WORLD_TEST(transfer, rewrites_entity_fields_and_keeps_the_pairs_among_the_export
         CHECK(*(const int32_t *)pairs.payload == -7 && !weft_pairs_next(&pairs));
     }
     weft_buffer_free(&bytes);
-    close_zoo(&from);
-    close_zoo(&to);
+    close_sample_world(&from);
+    close_sample_world(&to);
 }

@@ -6,7 +6,7 @@
 
 /// A sender, a receiver that mirrors it, and what the sender has to say next.
 static struct {
-    zoo sender, receiver;
+    sample_world sender, receiver;
     weft_replica *replica;
     weft_entity e[6];
     weft_snapshot *from, *to;
@@ -16,15 +16,15 @@ static struct {
 enum { SNAPSHOT, DELTA, TRANSFER };
 
 static void set_up(void) {
-    open_zoo(&s.sender, (zoo_desc){0});
-    open_zoo(&s.receiver, (zoo_desc){.reversed = true});
-    zoo_sample(&s.sender, s.e);
+    open_sample_world(&s.sender, (sample_world_desc){0});
+    open_sample_world(&s.receiver, (sample_world_desc){.reversed = true});
+    sample_world_make_saved_state(&s.sender, s.e);
     s.from = take(s.sender.world);
     s.replica = weft_replica_create(s.receiver.world);
     weft_buffer full = delta_of(&(weft_delta_desc){.to = s.from});
     CHECK_OK(weft_replica_apply(s.replica, full.bytes, full.size));
     weft_buffer_free(&full);
-    zoo_populate(&s.sender, 2);
+    sample_world_populate(&s.sender, 2);
     weft_despawn(s.sender.world, s.e[3]);
     weft_remove(s.sender.world, s.e[1], s.sender.name);
     weft_enable(s.sender.world, s.e[2], s.sender.count);
@@ -40,8 +40,8 @@ static void tear_down(void) {
     weft_snapshot_release(s.from);
     weft_snapshot_release(s.to);
     weft_replica_destroy(s.replica);
-    close_zoo(&s.sender);
-    close_zoo(&s.receiver);
+    close_sample_world(&s.sender);
+    close_sample_world(&s.receiver);
 }
 
 static weft_status receive(int kind, weft_buffer bytes) {
@@ -72,7 +72,7 @@ WORLD_TEST(damage, every_truncation_and_bit_flip_is_refused) {
         check_rejected(kind, (weft_buffer){(unsigned char *)"GIF89a", 6, 0}, WEFT_ERR_FORMAT,
                        "Weft");
         whole.bytes[5] = WEFT_FORMAT_VERSION + 1;
-        zoo_reseal(whole.bytes, whole.size);
+        sample_world_reseal(whole.bytes, whole.size);
         check_rejected(kind, whole, WEFT_ERR_VERSION, "upgrade");
     }
     CHECK(state_of(s.receiver.world) == state);
@@ -83,14 +83,14 @@ WORLD_TEST(damage, every_truncation_and_bit_flip_is_refused) {
 static bool try_resealed(int kind, size_t size, size_t at, unsigned flip) {
     unsigned char *const bytes = memcpy(malloc(size), s.messages[kind].bytes, size);
     bytes[at] ^= (unsigned char)flip;
-    zoo_reseal(bytes, size);
+    sample_world_reseal(bytes, size);
     const uint64_t hash = weft_world_hash(s.receiver.world);
     const bool accepted = receive(kind, (weft_buffer){bytes, size, 0}) == WEFT_OK;
     free(bytes);
     CHECK(accepted || (fx.log.count && weft_world_hash(s.receiver.world) == hash));
     recorder_clear(&fx.log);
     if (!accepted) return false;
-    tick_zoo(&s.receiver, 1);
+    tick_sample_world(&s.receiver, 1);
     CHECK(state_of(s.receiver.world));
     tear_down();
     set_up();
@@ -115,7 +115,7 @@ WORLD_TEST(damage, a_size_is_checked_before_it_is_allocated) {
     enum { SLOTS_AT = 31 };
     CHECK_EQ(bytes.bytes[SLOTS_AT], 1);
     memcpy(bytes.bytes + SLOTS_AT, (unsigned char[]){0xff, 0xff, 0xff, 0xff, 3, 1}, 6);
-    zoo_reseal(bytes.bytes, bytes.size);
+    sample_world_reseal(bytes.bytes, bytes.size);
     test_allocator_refuse(&fx.memory, 100, SIZE_MAX);
     CHECK_REFUSED(load_bytes(fx.world, bytes), WEFT_ERR_FORMAT, "greater than what follows");
     test_allocator_refuse(&fx.memory, 0, 0);
@@ -123,17 +123,17 @@ WORLD_TEST(damage, a_size_is_checked_before_it_is_allocated) {
 }
 
 static weft_status commit_something(void) {
-    zoo *const z = &s.receiver;
-    weft_snapshot *const snapshot = weft_snapshot_take(z->world);
+    sample_world *const sw = &s.receiver;
+    weft_snapshot *const snapshot = weft_snapshot_take(sw->world);
     weft_transaction *const t = snapshot ? weft_transaction_create(snapshot) : NULL;
     weft_snapshot_release(snapshot);
     if (!t) return fx.log.statuses[0];
     const weft_entity named = weft_replica_local(s.replica, s.e[1]);
-    weft_transaction_expect(t, named, z->name);
+    weft_transaction_expect(t, named, sw->name);
     weft_transaction_despawn(t, named);
-    weft_transaction_tag_add(t, weft_replica_local(s.replica, s.e[0]), z->tags[1]);
-    WEFT_TRANSACTION_SPAWN(t, weft_zeroed(z->name), weft_zeroed(z->mark));
-    const weft_status status = weft_transaction_commit(t, z->world);
+    weft_transaction_tag_add(t, weft_replica_local(s.replica, s.e[0]), sw->tags[1]);
+    WEFT_TRANSACTION_SPAWN(t, weft_zeroed(sw->name), weft_zeroed(sw->mark));
+    const weft_status status = weft_transaction_commit(t, sw->world);
     weft_transaction_destroy(t);
     return status;
 }
@@ -172,10 +172,10 @@ static void fail_every(weft_status failure) {
         for (weft_status status = failure; status; nth++) {
             set_up();
             if (failure == WEFT_ERR_NO_MEMORY) test_allocator_refuse(&fx.memory, nth, 1);
-            if (failure == WEFT_ERR_FAILED) zoo_hook_fails = (long)nth + 1;
+            if (failure == WEFT_ERR_FAILED) sample_world_hook_fails = (long)nth + 1;
             status = attempt(operation);
             test_allocator_refuse(&fx.memory, 0, 0);
-            zoo_hook_fails = 0;
+            sample_world_hook_fails = 0;
             if (status) {
                 CHECK_EQ(status, failure);
                 CHECK_REPORTED(failure, failure == WEFT_ERR_FAILED ? "hook" : "memory");
@@ -199,24 +199,24 @@ WORLD_TEST(failure, any_copy_save_or_load_may_fail) {
 
 WORLD_TEST(limits, entities_at_the_limit_and_one_past_it) {
     for (int past = 0; past < 2; past++) {
-        zoo z, small;
-        open_zoo(&z, (zoo_desc){0});
-        zoo_populate(&z, 8 + past);
-        weft_snapshot *const snapshot = take(z.world);
-        weft_buffer messages[] = {bytes_of(z.world), export_of(z.world, NULL)};
+        sample_world sw, small;
+        open_sample_world(&sw, (sample_world_desc){0});
+        sample_world_populate(&sw, 8 + past);
+        weft_snapshot *const snapshot = take(sw.world);
+        weft_buffer messages[] = {bytes_of(sw.world), export_of(sw.world, NULL)};
         for (int way = 0; way < 3; way++) {
-            open_zoo(&small, (zoo_desc){.world.max_entities = 8});
+            open_sample_world(&small, (sample_world_desc){.world.max_entities = 8});
             CHECK_EQ(way == 2 ? weft_world_restore(small.world, snapshot)
                               : (way ? import_bytes : load_bytes)(small.world, messages[way]),
                      past ? WEFT_ERR_LIMIT : WEFT_OK);
             if (past) CHECK_REPORTED(WEFT_ERR_LIMIT, "max_entities");
             CHECK_EQ(weft_world_count(small.world), past ? 0 : 8);
-            close_zoo(&small);
+            close_sample_world(&small);
         }
         weft_buffer_free(&messages[0]);
         weft_buffer_free(&messages[1]);
         weft_snapshot_release(snapshot);
-        close_zoo(&z);
+        close_sample_world(&sw);
     }
 }
 
@@ -261,7 +261,7 @@ WORLD_TEST(limits, the_widest_entity_and_the_largest_type_survive_and_no_more) {
     enum { FIRST_NAME_AT = 36 };
     CHECK_EQ(bytes.bytes[FIRST_NAME_AT + WEFT_MAX_NAME], 0);
     bytes.bytes[FIRST_NAME_AT + WEFT_MAX_NAME] = '0';
-    zoo_reseal(bytes.bytes, bytes.size);
+    sample_world_reseal(bytes.bytes, bytes.size);
     CHECK_REFUSED(load_bytes(fx.world, bytes), WEFT_ERR_FORMAT, "name");
     weft_buffer_free(&bytes);
 }

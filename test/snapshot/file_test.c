@@ -235,59 +235,59 @@ WORLD_TEST(file, a_type_that_cannot_be_converted_is_refused) {
 }
 
 WORLD_TEST(file, another_chunk_size_loads_with_a_warning) {
-    zoo z, other;
-    open_zoo(&z, (zoo_desc){0});
-    open_zoo(&other, (zoo_desc){.world.chunk_size = 4000});
-    zoo_populate(&z, 300);
-    tick_zoo(&z, 7);
-    weft_buffer there = bytes_of(z.world);
-    const uint64_t state = state_of(z.world);
+    sample_world sw, other;
+    open_sample_world(&sw, (sample_world_desc){0});
+    open_sample_world(&other, (sample_world_desc){.world.chunk_size = 4000});
+    sample_world_populate(&sw, 300);
+    tick_sample_world(&sw, 7);
+    weft_buffer there = bytes_of(sw.world);
+    const uint64_t state = state_of(sw.world);
     CHECK_OK(load_bytes(other.world, there));
     CHECK_REPORTED(WEFT_ERR_SIZE, "chunk_size|512|4000");
-    CHECK(weft_world_hash(other.world) == weft_world_hash(z.world));
+    CHECK(weft_world_hash(other.world) == weft_world_hash(sw.world));
     weft_buffer back = bytes_of(other.world);
-    CHECK_OK(load_bytes(z.world, back));
+    CHECK_OK(load_bytes(sw.world, back));
     CHECK_REPORTED(WEFT_ERR_SIZE, "chunk_size");
-    CHECK(state_of(z.world) == state);
+    CHECK(state_of(sw.world) == state);
     weft_buffer_free(&there);
     weft_buffer_free(&back);
-    close_zoo(&z);
-    close_zoo(&other);
+    close_sample_world(&sw);
+    close_sample_world(&other);
 }
 
 /// The file is never made again: every later version must read it as it is.
 WORLD_TEST(file, format_1_still_opens) {
-    zoo z;
-    open_zoo(&z, (zoo_desc){.reversed = true});
-    CHECK_OK(load_path(z.world, WEFT_SOURCE_DIR "/test/snapshot/format1.weft"));
+    sample_world sw;
+    open_sample_world(&sw, (sample_world_desc){.reversed = true});
+    CHECK_OK(load_path(sw.world, WEFT_SOURCE_DIR "/test/snapshot/format1.weft"));
     const weft_entity first = (weft_entity)1 << 32;
-    const Body *const body = WEFT_GET(z.world, first, Body, z.body);
+    const Body *const body = WEFT_GET(sw.world, first, Body, sw.body);
     CHECK(body->kind == 10 && body->position[1] == 10 && body->buddy == first + 1);
-    CHECK(strcmp(WEFT_GET(z.world, first + 1, Name, z.name)->text, "otter") == 0);
-    CHECK_EQ(*WEFT_GET_RAW(z.world, first + 2, int64_t, z.count), 12);
-    CHECK_EQ(weft_presence_of(z.world, first + 2, z.count), WEFT_DISABLED);
-    CHECK_EQ(weft_presence_of(z.world, first + 2, z.mark), WEFT_ENABLED);
-    CHECK_EQ(*WEFT_GET(z.world, first + 2, int64_t, z.cache), 0);
-    CHECK(!weft_active(z.world, first + 3) && weft_has_tag(z.world, first + 3, z.tags[2]));
-    weft_pairs pairs = weft_pairs_of(z.world, z.follows, first, first + 1);
+    CHECK(strcmp(WEFT_GET(sw.world, first + 1, Name, sw.name)->text, "otter") == 0);
+    CHECK_EQ(*WEFT_GET_RAW(sw.world, first + 2, int64_t, sw.count), 12);
+    CHECK_EQ(weft_presence_of(sw.world, first + 2, sw.count), WEFT_DISABLED);
+    CHECK_EQ(weft_presence_of(sw.world, first + 2, sw.mark), WEFT_ENABLED);
+    CHECK_EQ(*WEFT_GET(sw.world, first + 2, int64_t, sw.cache), 0);
+    CHECK(!weft_active(sw.world, first + 3) && weft_has_tag(sw.world, first + 3, sw.tags[2]));
+    weft_pairs pairs = weft_pairs_of(sw.world, sw.follows, first, first + 1);
     CHECK(weft_pairs_next(&pairs) && *(const int32_t *)pairs.payload == -7);
-    CHECK_EQ(*WEFT_EDIT_RESOURCE(z.world, uint64_t, z.ledger), 0x0102030405060708);
-    CHECK(strcmp(WEFT_EDIT_RESOURCE(z.world, Name, z.motto)->text, "onward") == 0);
-    CHECK(weft_queue_depth(z.world, z.hits) == 1 && weft_queue_depth(z.world, z.pings) == 1);
-    CHECK(weft_world_count(z.world) == 4 && weft_sched_next_tick(z.sched) == 2);
+    CHECK_EQ(*WEFT_EDIT_RESOURCE(sw.world, uint64_t, sw.ledger), 0x0102030405060708);
+    CHECK(strcmp(WEFT_EDIT_RESOURCE(sw.world, Name, sw.motto)->text, "onward") == 0);
+    CHECK(weft_queue_depth(sw.world, sw.hits) == 1 && weft_queue_depth(sw.world, sw.pings) == 1);
+    CHECK(weft_world_count(sw.world) == 4 && weft_sched_next_tick(sw.sched) == 2);
 
-    zoo sample;
+    sample_world sample;
     weft_entity entities[6];
-    open_zoo(&sample, (zoo_desc){0});
-    zoo_sample(&sample, entities);
-    weft_snapshot *const loaded = take(z.world), *const made = take(sample.world);
+    open_sample_world(&sample, (sample_world_desc){0});
+    sample_world_make_saved_state(&sample, entities);
+    weft_snapshot *const loaded = take(sw.world), *const made = take(sample.world);
     weft_difference difference;
     CHECK_OK(weft_snapshot_diff(loaded, made, &difference));
     CHECK_CONTAINS(difference.text, "the same");
-    CHECK(zoo_spawn(&z, 0) == 3 * first + 4);
-    tick_zoo(&z, 4);
+    CHECK(sample_world_spawn(&sw, 0) == 3 * first + 4);
+    tick_sample_world(&sw, 4);
     weft_snapshot_release(loaded);
     weft_snapshot_release(made);
-    close_zoo(&sample);
-    close_zoo(&z);
+    close_sample_world(&sample);
+    close_sample_world(&sw);
 }

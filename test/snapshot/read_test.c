@@ -51,24 +51,24 @@ SCENARIO(snapshot, keeps_its_values_and_bits_while_the_world_moves_on) {
 }
 
 WORLD_TEST(snapshot, shared_blocks_never_hide_a_change) {
-    zoo z, fresh;
-    open_zoo(&z, (zoo_desc){.workers = 2});
-    open_zoo(&fresh, (zoo_desc){0});
-    zoo_populate(&z, 40);
-    zoo_populate(&fresh, 40);
+    sample_world sw, fresh;
+    open_sample_world(&sw, (sample_world_desc){.workers = 2});
+    open_sample_world(&fresh, (sample_world_desc){0});
+    sample_world_populate(&sw, 40);
+    sample_world_populate(&fresh, 40);
     weft_snapshot *held = NULL;
     for (int i = 0; i < 60; i++) {
-        weft_snapshot *const next = take(z.world);
+        weft_snapshot *const next = take(sw.world);
         weft_snapshot_release(held);
         held = next;
-        tick_zoo(&z, 1);
-        tick_zoo(&fresh, 1);
-        if (i % 20 == 19) CHECK_OK(weft_world_compact(z.world));
-        CHECK(state_of(z.world) == state_of(fresh.world));
+        tick_sample_world(&sw, 1);
+        tick_sample_world(&fresh, 1);
+        if (i % 20 == 19) CHECK_OK(weft_world_compact(sw.world));
+        CHECK(state_of(sw.world) == state_of(fresh.world));
     }
     weft_snapshot_release(held);
-    close_zoo(&z);
-    close_zoo(&fresh);
+    close_sample_world(&sw);
+    close_sample_world(&fresh);
 }
 
 WORLD_TEST(snapshot, after_a_few_writes_it_costs_little_and_none_is_pinned) {
@@ -95,18 +95,18 @@ WORLD_TEST(snapshot, after_a_few_writes_it_costs_little_and_none_is_pinned) {
 }
 
 WORLD_TEST(snapshot, outlives_its_world) {
-    zoo z;
+    sample_world sw;
     weft_entity e[6];
-    zoo_open(&z, (zoo_desc){0});
-    zoo_sample(&z, e);
-    weft_snapshot *const snapshot = take(z.world);
-    zoo_close(&z);
-    CHECK(strcmp(WEFT_SNAPSHOT_GET(snapshot, e[1], Name, z.name)->text, "otter") == 0);
-    CHECK_EQ(seen(snapshot, e[2], z.cache), 0);
+    sample_world_open(&sw, (sample_world_desc){0});
+    sample_world_make_saved_state(&sw, e);
+    weft_snapshot *const snapshot = take(sw.world);
+    sample_world_close(&sw);
+    CHECK(strcmp(WEFT_SNAPSHOT_GET(snapshot, e[1], Name, sw.name)->text, "otter") == 0);
+    CHECK_EQ(seen(snapshot, e[2], sw.cache), 0);
     weft_snapshot_release(weft_snapshot_retain(snapshot));
-    CHECK(zoo_names > 0);
+    CHECK(sample_world_names > 0);
     weft_snapshot_release(snapshot);
-    CHECK_EQ(zoo_names, 0);
+    CHECK_EQ(sample_world_names, 0);
 }
 
 static void fold_row(uint64_t *digest, weft_entity entity, bool has) {
@@ -130,23 +130,23 @@ static void fold_frozen(const weft_snapshot_view *view, void *user) {
 }
 
 WORLD_TEST(snapshot, its_queries_match_what_the_worlds_did) {
-    zoo z;
-    open_zoo(&z, (zoo_desc){.world.chunk_size = 4096});
-    zoo_populate(&z, 600);
-    tick_zoo(&z, 12);
-    weft_snapshot *const snapshot = take(z.world);
-    const weft_term terms[] = {weft_reads(z.count),    weft_toggles(z.count),
-                               weft_disabled(z.count), weft_any_of(z.count),
-                               weft_any_of(z.name),    weft_excluded(z.name),
-                               weft_required(z.mark),  weft_disabled(z.mark),
-                               weft_tagged(z.tags[0]), weft_not_tagged(z.tags[1])};
+    sample_world sw;
+    open_sample_world(&sw, (sample_world_desc){.world.chunk_size = 4096});
+    sample_world_populate(&sw, 600);
+    tick_sample_world(&sw, 12);
+    weft_snapshot *const snapshot = take(sw.world);
+    const weft_term terms[] = {weft_reads(sw.count),    weft_toggles(sw.count),
+                               weft_disabled(sw.count), weft_any_of(sw.count),
+                               weft_any_of(sw.name),    weft_excluded(sw.name),
+                               weft_required(sw.mark),  weft_disabled(sw.mark),
+                               weft_tagged(sw.tags[0]), weft_not_tagged(sw.tags[1])};
     enum { TERMS = sizeof terms / sizeof *terms };
     int matched = 0;
     for (int i = 0; i < 2 * TERMS * TERMS; i++) {
         const weft_query_desc desc = {
-            .terms = {weft_optional_reads(z.count), terms[i % TERMS], terms[i / TERMS % TERMS]},
+            .terms = {weft_optional_reads(sw.count), terms[i % TERMS], terms[i / TERMS % TERMS]},
             .include_inactive = i >= TERMS * TERMS};
-        weft_query *const query = weft_query_create(z.world, &desc);
+        weft_query *const query = weft_query_create(sw.world, &desc);
         uint64_t live = 0, frozen = 0;
         CHECK_OK(weft_query_each(query, fold_live, &live));
         CHECK_OK(weft_snapshot_each(snapshot, &desc, fold_frozen, &frozen));
@@ -156,7 +156,7 @@ WORLD_TEST(snapshot, its_queries_match_what_the_worlds_did) {
     }
     CHECK(matched > TERMS * TERMS);
     weft_snapshot_release(snapshot);
-    close_zoo(&z);
+    close_sample_world(&sw);
 }
 
 static void read_too_little(const weft_snapshot_view *view, void *calls) {
@@ -226,7 +226,7 @@ enum { READERS = 3, ROUNDS = 40 };
 
 /// The ticking thread deals each reader a snapshot, and gets back a transaction.
 typedef struct mailbox {
-    zoo *z;
+    sample_world *sw;
     weft_entity account;
     weft_snapshot *_Atomic snapshot;
     weft_transaction *_Atomic transaction;
@@ -238,16 +238,16 @@ static void *read_beside(void *arg) {
     mailbox *const box = arg;
     for (int round = 1; round <= ROUNDS && await_count(&box->dealt, round); round++) {
         weft_snapshot *const snapshot = box->snapshot;
-        const weft_query_desc all = {.terms = {weft_reads(box->z->count)}};
+        const weft_query_desc all = {.terms = {weft_reads(box->sw->count)}};
         weft_buffer bytes = delta_of(&(weft_delta_desc){.to = snapshot});
         CHECK_OK(weft_snapshot_save(snapshot, weft_buffer_sink(&bytes)));
         weft_buffer_free(&bytes);
         CHECK(weft_snapshot_hash(snapshot, NULL) == box->hash);
         weft_transaction *const transaction = weft_transaction_create(snapshot);
         const int64_t balance =
-            *WEFT_SNAPSHOT_GET_RAW(snapshot, box->account, int64_t, box->z->count);
+            *WEFT_SNAPSHOT_GET_RAW(snapshot, box->account, int64_t, box->sw->count);
         weft_snapshot_release(snapshot);
-        CHECK_OK(weft_transaction_set(transaction, box->account, INT(box->z->count, balance + 1)));
+        CHECK_OK(weft_transaction_set(transaction, box->account, INT(box->sw->count, balance + 1)));
         CHECK_OK(weft_transaction_each(transaction, &all, fold_frozen, &(uint64_t){0}));
         box->transaction = transaction;
         box->answered++;
@@ -256,36 +256,36 @@ static void *read_beside(void *arg) {
 }
 
 WORLD_TEST(snapshot, readers_and_transactions_run_beside_a_ticking_world) {
-    zoo z;
-    open_zoo(&z, (zoo_desc){.workers = 3});
-    zoo_populate(&z, 100);
+    sample_world sw;
+    open_sample_world(&sw, (sample_world_desc){.workers = 3});
+    sample_world_populate(&sw, 100);
     mailbox boxes[READERS] = {0};
     pthread_t threads[READERS];
     for (int i = 0; i < READERS; i++) {
-        boxes[i].z = &z;
-        boxes[i].account = WEFT_SPAWN(z.world, weft_zeroed(z.count));
+        boxes[i].sw = &sw;
+        boxes[i].account = WEFT_SPAWN(sw.world, weft_zeroed(sw.count));
         pthread_create(&threads[i], NULL, read_beside, &boxes[i]);
     }
     for (int round = 1; round <= ROUNDS; round++) {
-        weft_snapshot *const snapshot = take(z.world);
+        weft_snapshot *const snapshot = take(sw.world);
         for (int i = 0; i < READERS; i++) {
             boxes[i].hash = weft_snapshot_hash(snapshot, NULL);
             boxes[i].snapshot = weft_snapshot_retain(snapshot);
             boxes[i].dealt++;
         }
         weft_snapshot_release(snapshot);
-        tick_zoo(&z, 1);
+        tick_sample_world(&sw, 1);
         for (int i = 0; i < READERS; i++) {
             CHECK(await_count(&boxes[i].answered, round));
-            CHECK_OK(weft_transaction_commit(boxes[i].transaction, z.world));
+            CHECK_OK(weft_transaction_commit(boxes[i].transaction, sw.world));
             weft_transaction_destroy(boxes[i].transaction);
         }
     }
     for (int i = 0; i < READERS; i++) {
         pthread_join(threads[i], NULL);
-        CHECK_EQ(*WEFT_GET_RAW(z.world, boxes[i].account, int64_t, z.count), ROUNDS);
+        CHECK_EQ(*WEFT_GET_RAW(sw.world, boxes[i].account, int64_t, sw.count), ROUNDS);
     }
-    close_zoo(&z);
+    close_sample_world(&sw);
 }
 
 static void *release_elsewhere(void *snapshot) {

@@ -3,16 +3,16 @@
 
 enum { TICKS = 14 };
 
-static void record_ticks(zoo *z, uint64_t states[TICKS]) {
+static void record_ticks(sample_world *sw, uint64_t states[TICKS]) {
     for (int i = 0; i < TICKS; i++) {
-        tick_zoo(z, 1);
-        states[i] = state_of(z->world);
+        tick_sample_world(sw, 1);
+        states[i] = state_of(sw->world);
     }
 }
 
-static void check_repeats(zoo *z, const uint64_t states[TICKS]) {
+static void check_repeats(sample_world *sw, const uint64_t states[TICKS]) {
     uint64_t again[TICKS];
-    record_ticks(z, again);
+    record_ticks(sw, again);
     for (int i = 0; i < TICKS; i++) CHECK(again[i] == states[i]);
 }
 
@@ -20,51 +20,51 @@ WORLD_TEST(rollback, ticks_repeat_exactly_at_any_worker_count) {
     static const uint32_t workers[] = {0, 1, 2, 7, 64};
     uint64_t linear[TICKS];
     for (size_t i = 0; i < sizeof workers / sizeof *workers; i++) {
-        zoo z;
-        open_zoo(&z, (zoo_desc){.workers = workers[i], .world.seed = 3});
-        zoo_populate(&z, 250);
-        tick_zoo(&z, 11);
-        const uint64_t state = state_of(z.world);
-        weft_snapshot *const snapshot = take(z.world);
-        if (i == 0) record_ticks(&z, linear);
-        tick_zoo(&z, (int)i);
+        sample_world sw;
+        open_sample_world(&sw, (sample_world_desc){.workers = workers[i], .world.seed = 3});
+        sample_world_populate(&sw, 250);
+        tick_sample_world(&sw, 11);
+        const uint64_t state = state_of(sw.world);
+        weft_snapshot *const snapshot = take(sw.world);
+        if (i == 0) record_ticks(&sw, linear);
+        tick_sample_world(&sw, (int)i);
         for (int compact = 0; compact < 2; compact++) {
-            if (compact) CHECK_OK(weft_world_compact(z.world));
-            const int64_t hook_calls = z.hook_calls;
-            CHECK_OK(weft_world_restore(z.world, snapshot));
-            CHECK(z.hook_calls == hook_calls && z.restores == compact + 1);
-            CHECK_EQ(weft_sched_next_tick(z.sched), 11);
-            CHECK(state_of(z.world) == state);
-            check_repeats(&z, linear);
+            if (compact) CHECK_OK(weft_world_compact(sw.world));
+            const int64_t hook_calls = sw.hook_calls;
+            CHECK_OK(weft_world_restore(sw.world, snapshot));
+            CHECK(sw.hook_calls == hook_calls && sw.restores == compact + 1);
+            CHECK_EQ(weft_sched_next_tick(sw.sched), 11);
+            CHECK(state_of(sw.world) == state);
+            check_repeats(&sw, linear);
         }
         weft_snapshot_release(snapshot);
-        close_zoo(&z);
+        close_sample_world(&sw);
     }
 }
 
 WORLD_TEST(rollback, goes_back_and_forth_among_many_snapshots) {
     enum { KEPT = 16 };
-    zoo z;
-    open_zoo(&z, (zoo_desc){.world.first_generation = UINT32_MAX - 2});
-    zoo_populate(&z, 30);
+    sample_world sw;
+    open_sample_world(&sw, (sample_world_desc){.world.first_generation = UINT32_MAX - 2});
+    sample_world_populate(&sw, 30);
     weft_snapshot *snapshots[KEPT];
     uint64_t states[KEPT + 1];
     for (int i = 0; i < KEPT; i++) {
-        snapshots[i] = take(z.world);
-        states[i] = state_of(z.world);
-        tick_zoo(&z, 3);
+        snapshots[i] = take(sw.world);
+        states[i] = state_of(sw.world);
+        tick_sample_world(&sw, 3);
     }
-    states[KEPT] = state_of(z.world);
+    states[KEPT] = state_of(sw.world);
     for (int i = 0; i < 4 * KEPT; i++) {
         const int nth = (i * 7 + i / KEPT) % KEPT;
-        CHECK_OK(weft_world_restore(z.world, snapshots[nth]));
-        CHECK(state_of(z.world) == states[nth]);
+        CHECK_OK(weft_world_restore(sw.world, snapshots[nth]));
+        CHECK(state_of(sw.world) == states[nth]);
         if (i % 3 == 0) continue;
-        tick_zoo(&z, 3);
-        CHECK(state_of(z.world) == states[nth + 1]);
+        tick_sample_world(&sw, 3);
+        CHECK(state_of(sw.world) == states[nth + 1]);
     }
     for (int i = 0; i < KEPT; i++) weft_snapshot_release(snapshots[i]);
-    close_zoo(&z);
+    close_sample_world(&sw);
 }
 
 WORLD_TEST(rollback, ids_come_again_across_pages_of_records) {
@@ -89,25 +89,26 @@ WORLD_TEST(rollback, ids_come_again_across_pages_of_records) {
 
 WORLD_TEST(rollback, another_world_carries_on_from_a_snapshot_or_its_bytes) {
     for (int from_bytes = 0; from_bytes < 2; from_bytes++) {
-        zoo z, other;
-        open_zoo(&z, (zoo_desc){.world = {.seed = 9, .first_generation = UINT32_MAX}});
-        open_zoo(&other, (zoo_desc){.workers = 3, .reversed = true});
-        zoo_populate(&z, 250);
-        zoo_populate(&other, 70);
-        tick_zoo(&z, 14);
-        tick_zoo(&other, 5);
-        weft_snapshot *const snapshot = take(z.world);
-        weft_buffer bytes = bytes_of(z.world);
+        sample_world sw, other;
+        open_sample_world(
+            &sw, (sample_world_desc){.world = {.seed = 9, .first_generation = UINT32_MAX}});
+        open_sample_world(&other, (sample_world_desc){.workers = 3, .reversed = true});
+        sample_world_populate(&sw, 250);
+        sample_world_populate(&other, 70);
+        tick_sample_world(&sw, 14);
+        tick_sample_world(&other, 5);
+        weft_snapshot *const snapshot = take(sw.world);
+        weft_buffer bytes = bytes_of(sw.world);
         CHECK_OK(from_bytes ? load_bytes(other.world, bytes)
                             : weft_world_restore(other.world, snapshot));
-        CHECK(state_of(other.world) == state_of(z.world));
+        CHECK(state_of(other.world) == state_of(sw.world));
         uint64_t states[TICKS];
-        record_ticks(&z, states);
+        record_ticks(&sw, states);
         check_repeats(&other, states);
         weft_buffer_free(&bytes);
         weft_snapshot_release(snapshot);
-        close_zoo(&z);
-        close_zoo(&other);
+        close_sample_world(&sw);
+        close_sample_world(&other);
     }
 }
 
@@ -196,25 +197,25 @@ static void tally(weft_ctx *ctx, const weft_view *view) {
 }
 
 WORLD_TEST(rollback, outside_watchers_are_not_state_and_see_everything_anew) {
-    zoo z, watched;
-    open_zoo(&z, (zoo_desc){0});
-    open_zoo(&watched, (zoo_desc){0});
+    sample_world sw, watched;
+    open_sample_world(&sw, (sample_world_desc){0});
+    open_sample_world(&watched, (sample_world_desc){0});
     const weft_query *const query =
         weft_query_create(watched.world, &(weft_query_desc){.terms = {weft_reads(watched.body)},
                                                             .changed = {watched.body}});
     weft_reader *const hits = weft_reader_create(watched.world, weft_consumes(watched.hits));
     weft_reader_create(watched.world, weft_consumes_removed(watched.body));
-    zoo_populate(&z, 100);
-    zoo_populate(&watched, 100);
-    tick_zoo(&z, 9);
-    tick_zoo(&watched, 9);
-    CHECK(state_of(z.world) == state_of(watched.world));
+    sample_world_populate(&sw, 100);
+    sample_world_populate(&watched, 100);
+    tick_sample_world(&sw, 9);
+    tick_sample_world(&watched, 9);
+    CHECK(state_of(sw.world) == state_of(watched.world));
 
     weft_snapshot *const snapshot = take(watched.world);
-    tick_zoo(&watched, 3);
+    tick_sample_world(&watched, 3);
     const uint64_t stamp = weft_world_stamp(watched.world);
     CHECK_OK(weft_world_restore(watched.world, snapshot));
-    CHECK(state_of(z.world) == state_of(watched.world));
+    CHECK(state_of(sw.world) == state_of(watched.world));
     size_t rows = 0;
     CHECK_OK(weft_query_each_since(query, stamp, tally, &rows));
     CHECK(rows > 50 && rows == weft_query_count(query));
@@ -222,8 +223,8 @@ WORLD_TEST(rollback, outside_watchers_are_not_state_and_see_everything_anew) {
     weft_emit(watched.world, watched.hits, &stamp, sizeof stamp);
     CHECK_EQ(weft_reader_take(hits, sizeof(uint64_t)).count, 1);
     weft_snapshot_release(snapshot);
-    close_zoo(&z);
-    close_zoo(&watched);
+    close_sample_world(&sw);
+    close_sample_world(&watched);
 }
 
 static void count_attach(void *value, weft_entity entity, void *user) {
@@ -261,9 +262,9 @@ WORLD_TEST(rollback, what_is_transient_or_newer_comes_back_zeroed) {
     weft_snapshot_release(snapshot);
 }
 
-static void check_diff(zoo *z, const weft_snapshot *before, weft_difference_kind kind,
+static void check_diff(sample_world *sw, const weft_snapshot *before, weft_difference_kind kind,
                        weft_entity entity, const char *text) {
-    weft_snapshot *const after = take(z->world);
+    weft_snapshot *const after = take(sw->world);
     weft_difference difference;
     for (int turn = 0; turn < 2; turn++) {
         CHECK_OK(weft_snapshot_diff(turn ? before : after, turn ? after : before, &difference));
@@ -272,50 +273,50 @@ static void check_diff(zoo *z, const weft_snapshot *before, weft_difference_kind
     }
     CHECK(difference.entity == entity);
     weft_snapshot_release(after);
-    CHECK_OK(weft_world_restore(z->world, before));
+    CHECK_OK(weft_world_restore(sw->world, before));
 }
 
 WORLD_TEST(diff, names_the_first_difference_between_two_worlds) {
-    zoo z, other;
+    sample_world sw, other;
     weft_entity e[6];
-    open_zoo(&other, (zoo_desc){.reversed = true});
-    open_zoo(&z, (zoo_desc){0});
-    zoo_sample(&other, e);
-    zoo_sample(&z, e);
+    open_sample_world(&other, (sample_world_desc){.reversed = true});
+    open_sample_world(&sw, (sample_world_desc){0});
+    sample_world_make_saved_state(&other, e);
+    sample_world_make_saved_state(&sw, e);
     weft_snapshot *const before = take(other.world);
-    check_diff(&z, before, WEFT_SAME, 0, "same");
-    WEFT_EDIT(z.world, e[2], Body, z.body)->kind++;
-    WEFT_EDIT(z.world, e[1], Body, z.body)->position[1]++;
-    ++*WEFT_EDIT(z.world, e[1], int64_t, z.count);
-    check_diff(&z, before, WEFT_DIFFERS_VALUE, e[1], "Body.position");
-    WEFT_EDIT(z.world, e[1], Name, z.name)->text[0] = 'u';
-    check_diff(&z, before, WEFT_DIFFERS_VALUE, e[1], "Name");
-    weft_despawn(z.world, e[3]);
-    check_diff(&z, before, WEFT_DIFFERS_ALIVE, e[3], "alive");
-    weft_set_active(z.world, e[3], true);
-    check_diff(&z, before, WEFT_DIFFERS_ACTIVE, e[3], "active");
-    weft_enable(z.world, e[2], z.count);
-    check_diff(&z, before, WEFT_DIFFERS_PRESENCE, e[2], "Count");
-    weft_remove(z.world, e[2], z.cache);
-    check_diff(&z, before, WEFT_DIFFERS_PRESENCE, e[2], "Cache");
-    weft_add(z.world, e[0], z.mark);
-    check_diff(&z, before, WEFT_DIFFERS_PRESENCE, e[0], "Mark");
-    weft_tag_add(z.world, e[3], z.tags[1]);
-    check_diff(&z, before, WEFT_DIFFERS_TAG, e[3], "green");
-    weft_add(z.world, e[0], z.mark);
-    weft_remove(z.world, e[0], z.mark);
-    check_diff(&z, before, WEFT_DIFFERS_ORDER, e[0], "order");
-    weft_despawn(z.world, zoo_spawn(&z, 0));
-    check_diff(&z, before, WEFT_DIFFERS_IDS, 0, "ids");
-    ++*WEFT_EDIT_RESOURCE(z.world, uint64_t, z.ledger);
-    check_diff(&z, before, WEFT_DIFFERS_RESOURCE, 0, "Ledger");
-    weft_relate(z.world, z.follows, e[0], e[1], NULL, 0);
-    check_diff(&z, before, WEFT_DIFFERS_RELATION, e[0], "Follows");
-    weft_emit(z.world, z.pings, NULL, 0);
-    check_diff(&z, before, WEFT_DIFFERS_EVENTS, 0, "Ping");
-    weft_sched_remove(z.sched, weft_sched_find(z.sched, "flicker"));
-    check_diff(&z, before, WEFT_DIFFERS_SYSTEM, 0, "flicker");
+    check_diff(&sw, before, WEFT_SAME, 0, "same");
+    WEFT_EDIT(sw.world, e[2], Body, sw.body)->kind++;
+    WEFT_EDIT(sw.world, e[1], Body, sw.body)->position[1]++;
+    ++*WEFT_EDIT(sw.world, e[1], int64_t, sw.count);
+    check_diff(&sw, before, WEFT_DIFFERS_VALUE, e[1], "Body.position");
+    WEFT_EDIT(sw.world, e[1], Name, sw.name)->text[0] = 'u';
+    check_diff(&sw, before, WEFT_DIFFERS_VALUE, e[1], "Name");
+    weft_despawn(sw.world, e[3]);
+    check_diff(&sw, before, WEFT_DIFFERS_ALIVE, e[3], "alive");
+    weft_set_active(sw.world, e[3], true);
+    check_diff(&sw, before, WEFT_DIFFERS_ACTIVE, e[3], "active");
+    weft_enable(sw.world, e[2], sw.count);
+    check_diff(&sw, before, WEFT_DIFFERS_PRESENCE, e[2], "Count");
+    weft_remove(sw.world, e[2], sw.cache);
+    check_diff(&sw, before, WEFT_DIFFERS_PRESENCE, e[2], "Cache");
+    weft_add(sw.world, e[0], sw.mark);
+    check_diff(&sw, before, WEFT_DIFFERS_PRESENCE, e[0], "Mark");
+    weft_tag_add(sw.world, e[3], sw.tags[1]);
+    check_diff(&sw, before, WEFT_DIFFERS_TAG, e[3], "green");
+    weft_add(sw.world, e[0], sw.mark);
+    weft_remove(sw.world, e[0], sw.mark);
+    check_diff(&sw, before, WEFT_DIFFERS_ORDER, e[0], "order");
+    weft_despawn(sw.world, sample_world_spawn(&sw, 0));
+    check_diff(&sw, before, WEFT_DIFFERS_IDS, 0, "ids");
+    ++*WEFT_EDIT_RESOURCE(sw.world, uint64_t, sw.ledger);
+    check_diff(&sw, before, WEFT_DIFFERS_RESOURCE, 0, "Ledger");
+    weft_relate(sw.world, sw.follows, e[0], e[1], NULL, 0);
+    check_diff(&sw, before, WEFT_DIFFERS_RELATION, e[0], "Follows");
+    weft_emit(sw.world, sw.pings, NULL, 0);
+    check_diff(&sw, before, WEFT_DIFFERS_EVENTS, 0, "Ping");
+    weft_sched_remove(sw.sched, weft_sched_find(sw.sched, "flicker"));
+    check_diff(&sw, before, WEFT_DIFFERS_SYSTEM, 0, "flicker");
     weft_snapshot_release(before);
-    close_zoo(&z);
-    close_zoo(&other);
+    close_sample_world(&sw);
+    close_sample_world(&other);
 }

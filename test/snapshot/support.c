@@ -3,22 +3,22 @@
 
 #include <xxhash.h>
 
-static int open_zoos;
+static int open_worlds;
 
-void open_zoo(zoo *z, zoo_desc desc) {
+void open_sample_world(sample_world *sw, sample_world_desc desc) {
     desc.world.allocator = test_allocator_hooks(&fx.memory);
     desc.world.diagnostics = recorder_hooks(&fx.log);
-    zoo_open(z, desc);
-    open_zoos++;
+    sample_world_open(sw, desc);
+    open_worlds++;
 }
 
-void close_zoo(zoo *z) {
-    zoo_close(z);
-    if (--open_zoos == 0) CHECK_EQ(zoo_names, 0);
+void close_sample_world(sample_world *sw) {
+    sample_world_close(sw);
+    if (--open_worlds == 0) CHECK_EQ(sample_world_names, 0);
 }
 
-void tick_zoo(zoo *z, int times) {
-    while (times--) CHECK_OK(weft_sched_tick(z->sched, 0.125));
+void tick_sample_world(sample_world *sw, int times) {
+    while (times--) CHECK_OK(weft_sched_tick(sw->sched, 0.125));
 }
 
 weft_world *bare_world(void) {

@@ -1,15 +1,15 @@
-// Zoos that use the fixture's allocator and log, and checks on what they save.
+// Sample worlds that use the fixture's allocator and log, and checks on what they save.
 #ifndef WEFT_TEST_SNAPSHOT_SUPPORT_H
 #define WEFT_TEST_SNAPSHOT_SUPPORT_H
 
-#include "test/snapshot/zoo.h"
+#include "test/snapshot/sample_world.h"
 #include "test/support/fixture.h"
 
-void open_zoo(zoo *z, zoo_desc desc);
+void open_sample_world(sample_world *sw, sample_world_desc desc);
 
 /// The last one to close checks that no Name is left.
-void close_zoo(zoo *z);
-void tick_zoo(zoo *z, int times);
+void close_sample_world(sample_world *sw);
+void tick_sample_world(sample_world *sw, int times);
 
 /// An empty world with the fixture's allocator and log.
 weft_world *bare_world(void);

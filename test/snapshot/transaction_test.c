@@ -171,40 +171,42 @@ WORLD_TEST(transaction, may_stage_changes_while_it_iterates) {
 }
 
 WORLD_TEST(transaction, pending_ids_owned_values_logs_and_cascades_come_out_right) {
-    zoo z;
+    sample_world sw;
     weft_entity e[6];
-    open_zoo(&z, (zoo_desc){0});
-    zoo_sample(&z, e);
-    weft_reader *const gone = weft_reader_create(z.world, weft_consumes_removed(z.body));
+    open_sample_world(&sw, (sample_world_desc){0});
+    sample_world_make_saved_state(&sw, e);
+    weft_reader *const gone = weft_reader_create(sw.world, weft_consumes_removed(sw.body));
     for (int keep = 0; keep < 2; keep++) {
-        const long names = zoo_names;
-        weft_transaction *const t = begin(z.world);
+        const long names = sample_world_names;
+        weft_transaction *const t = begin(sw.world);
         const weft_entity pending = weft_transaction_spawn(t, NULL, 0);
-        weft_transaction_set(t, pending, WEFT_VALUE(z.name, (Name){zoo_name("lost").text}));
-        weft_transaction_set(t, pending, WEFT_VALUE(z.name, (Name){zoo_name("kept").text}));
-        weft_transaction_set(t, e[0], WEFT_VALUE(z.body, (Body){.buddy = pending}));
-        weft_transaction_set(t, e[2], WEFT_VALUE(z.name, (Name){zoo_name("child").text}));
+        weft_transaction_set(t, pending,
+                             WEFT_VALUE(sw.name, (Name){sample_world_name("lost").text}));
+        weft_transaction_set(t, pending,
+                             WEFT_VALUE(sw.name, (Name){sample_world_name("kept").text}));
+        weft_transaction_set(t, e[0], WEFT_VALUE(sw.body, (Body){.buddy = pending}));
+        weft_transaction_set(t, e[2], WEFT_VALUE(sw.name, (Name){sample_world_name("child").text}));
         weft_transaction_despawn(t, e[1]);
-        if (keep) CHECK_OK(weft_transaction_commit(t, z.world));
+        if (keep) CHECK_OK(weft_transaction_commit(t, sw.world));
         e[4] = weft_transaction_resolve(t, pending);
         weft_transaction_destroy(t);
-        CHECK_EQ(zoo_names - names, keep);
+        CHECK_EQ(sample_world_names - names, keep);
     }
-    CHECK(WEFT_GET(z.world, e[0], Body, z.body)->buddy == e[4]);
-    CHECK(strcmp(WEFT_GET(z.world, e[4], Name, z.name)->text, "kept") == 0);
+    CHECK(WEFT_GET(sw.world, e[0], Body, sw.body)->buddy == e[4]);
+    CHECK(strcmp(WEFT_GET(sw.world, e[4], Name, sw.name)->text, "kept") == 0);
     const weft_events log = weft_reader_take(gone, sizeof(Body));
     CHECK(log.count == 2 && log.entities[0] == e[1] && log.entities[1] == e[2]);
     CHECK_EQ(((const Body *)log.values)[1].kind, 12);
-    CHECK(!weft_alive(z.world, e[2]));
-    close_zoo(&z);
+    CHECK(!weft_alive(sw.world, e[2]));
+    close_sample_world(&sw);
 }
 
-enum { CROWD = 120, TAGS = 40 };
+enum { POPULATION = 120, TAGS = 40 };
 
 /// Stages a change, and makes the same one at once in the other world.
-static void change_both(weft_transaction *t, const zoo *z, const zoo *direct, weft_entity entity,
-                        uint64_t dice) {
-    const weft_component ours[] = {z->count, z->mark, z->name, z->body};
+static void change_both(weft_transaction *t, const sample_world *sw, const sample_world *direct,
+                        weft_entity entity, uint64_t dice) {
+    const weft_component ours[] = {sw->count, sw->mark, sw->name, sw->body};
     const weft_component theirs[] = {direct->count, direct->mark, direct->name, direct->body};
     const size_t nth = dice / 8 % 4;
     const char tag[] = {(char)('A' + dice / 32 % TAGS), 0};
@@ -229,11 +231,11 @@ static void change_both(weft_transaction *t, const zoo *z, const zoo *direct, we
         if (nth == 0) weft_transaction_despawn(t, entity), weft_despawn(direct->world, entity);
         break;
     case 5:
-        weft_transaction_tag_remove(t, entity, weft_tag_named(z->world, tag));
+        weft_transaction_tag_remove(t, entity, weft_tag_named(sw->world, tag));
         weft_tag_remove(direct->world, entity, weft_tag_named(direct->world, tag));
         break;
     default:
-        weft_transaction_tag_add(t, entity, weft_tag_named(z->world, tag));
+        weft_transaction_tag_add(t, entity, weft_tag_named(sw->world, tag));
         weft_tag_add(direct->world, entity, weft_tag_named(direct->world, tag));
     }
 }
@@ -246,32 +248,33 @@ static uint64_t contents_of(weft_world *world) {
 }
 
 WORLD_TEST(transaction, random_ones_equal_direct_changes_with_only_the_memory_that_they_need) {
-    zoo z, direct;
-    open_zoo(&z, (zoo_desc){.world.chunk_size = 200});
-    open_zoo(&direct, (zoo_desc){.reversed = true});
-    weft_entity entities[CROWD];
-    for (int i = 0; i < CROWD; i++) entities[i] = zoo_spawn(&z, i), zoo_spawn(&direct, i);
+    sample_world sw, direct;
+    open_sample_world(&sw, (sample_world_desc){.world.chunk_size = 200});
+    open_sample_world(&direct, (sample_world_desc){.reversed = true});
+    weft_entity entities[POPULATION];
+    for (int i = 0; i < POPULATION; i++)
+        entities[i] = sample_world_spawn(&sw, i), sample_world_spawn(&direct, i);
     uint64_t dice = 1;
     for (int round = 0; round < 60; round++) {
-        weft_transaction *const t = begin(z.world);
+        weft_transaction *const t = begin(sw.world);
         for (int i = 0; i < round % 6 * round % 6 * 6 + 2; i++) {
             dice = dice * 6364136223846793005U + 1442695040888963407U;
-            change_both(t, &z, &direct, entities[(dice >> 50) % CROWD], dice >> 24);
+            change_both(t, &sw, &direct, entities[(dice >> 50) % POPULATION], dice >> 24);
         }
-        if (round % 4 == 0) CHECK_OK(weft_world_compact(z.world));
+        if (round % 4 == 0) CHECK_OK(weft_world_compact(sw.world));
         // A commit that allocated after its first change would come out partial at some count.
-        const uint64_t hash = weft_world_hash(z.world);
+        const uint64_t hash = weft_world_hash(sw.world);
         for (size_t granted = 0;; granted++) {
             test_allocator_refuse(&fx.memory, granted, SIZE_MAX);
-            if (weft_transaction_commit(t, z.world) == WEFT_OK) break;
+            if (weft_transaction_commit(t, sw.world) == WEFT_OK) break;
             CHECK_REPORTED(WEFT_ERR_NO_MEMORY, "memory");
-            CHECK(weft_world_hash(z.world) == hash);
+            CHECK(weft_world_hash(sw.world) == hash);
         }
         test_allocator_refuse(&fx.memory, 0, 0);
         weft_transaction_destroy(t);
-        CHECK(contents_of(z.world) == contents_of(direct.world));
-        CHECK_EQ(z.members, direct.members);
+        CHECK(contents_of(sw.world) == contents_of(direct.world));
+        CHECK_EQ(sw.members, direct.members);
     }
-    close_zoo(&z);
-    close_zoo(&direct);
+    close_sample_world(&sw);
+    close_sample_world(&direct);
 }

@@ -1,10 +1,10 @@
 // What random systems do. A call stirs all that it sees into its dice, which then decide what it
-// writes, emits and commands, and are added to its system's witness.
+// writes, emits and commands, and are added to its system's `seen_sum`.
 #include "test/stress/trial.h"
 
 /// A call in progress. One that makes a pass or ranges is the `user` of their calls.
 struct act {
-    struct player *player;
+    struct callback_state *owner;
     weft_ctx *ctx;
     uint64_t dice;
     uint32_t depth;
@@ -15,12 +15,12 @@ struct act {
     bool ordinals, reduces;
 };
 
-static void do_errands(struct act *act, weft_entity entity);
+static void use_declared_access(struct act *act, weft_entity entity);
 
 static struct act begin_act(weft_ctx *ctx, const struct act *pattern, uint64_t key) {
     struct act act = *pattern;
     act.ctx = ctx;
-    driver_yield(act.player->trial);
+    driver_yield(act.owner->trial);
     stir(&act.dice, weft_ctx_random(ctx, key, act.depth));
     stir(&act.dice, weft_ctx_own_stamp(ctx));
     stir(&act.dice, (uint64_t)(weft_ctx_elapsed(ctx) * 1024));
@@ -28,8 +28,8 @@ static struct act begin_act(weft_ctx *ctx, const struct act *pattern, uint64_t k
     return act;
 }
 
-static void transgress(struct act *act, weft_entity entity) {
-    const struct trial *const trial = act->player->trial;
+static void violate_access(struct act *act, weft_entity entity) {
+    const struct trial *const trial = act->owner->trial;
     weft_ctx *const ctx = act->ctx;
     const uint32_t index = roll(&act->dice, trial->program->component_count);
     const struct layout *const layout = &trial->program->components[index];
@@ -50,21 +50,21 @@ static void transgress(struct act *act, weft_entity entity) {
 }
 
 static void end_act(struct act *act, weft_entity entity) {
-    const uint32_t odds = act->player->role->sin_odds;
-    if (odds && one_in(&act->dice, odds)) transgress(act, entity);
+    const uint32_t odds = act->owner->spec->violation_odds;
+    if (odds && one_in(&act->dice, odds)) violate_access(act, entity);
     if (!act->parallel) stir(WEFT_EDIT_LOCALS(act->ctx, uint64_t), act->dice);
-    atomic_fetch_add_explicit(&act->player->witness, act->dice, memory_order_relaxed);
+    atomic_fetch_add_explicit(&act->owner->seen_sum, act->dice, memory_order_relaxed);
 }
 
 static void maybe_change(struct act *act, weft_entity entity, uint32_t tries) {
-    struct trial *const trial = act->player->trial;
-    const struct role *const role = act->player->role;
-    if (!role->command_odds || roll(&act->dice, role->command_odds) >= tries) return;
+    struct trial *const trial = act->owner->trial;
+    const struct system_spec *const spec = act->owner->spec;
+    if (!spec->command_odds || roll(&act->dice, spec->command_odds) >= tries) return;
     if (one_in(&act->dice, 3)) entity = some_entity(trial, &act->dice);
-    if (!act->parallel && role_is_alone(role) && one_in(&act->dice, act->iterating ? 6 : 2)) {
+    if (!act->parallel && system_is_alone(spec) && one_in(&act->dice, act->iterating ? 6 : 2)) {
         const weft_status status =
             change_directly(trial, weft_ctx_world(act->ctx), act->dice, entity);
-        trial->told_system |= status && trial->famine && trial->famine->struck;
+        trial->told_system |= status && trial->alloc_failure && trial->alloc_failure->failed;
         stir(&act->dice, status);
     } else {
         change_by_command(trial, act->ctx, &act->dice, entity);
@@ -78,10 +78,10 @@ static bool grants_write(weft_term_kind kind) {
 }
 
 static void read_row(struct act *act, const weft_view *view, size_t row, char *const *columns) {
-    const struct program *const program = act->player->trial->program;
+    const struct program *const program = act->owner->trial->program;
     stir(&act->dice, weft_view_entity(view, row));
     if (act->shape->changed) {
-        reach(act->player->trial, REACHED_CHANGED, 1);
+        reach(act->owner->trial, REACHED_CHANGED, 1);
         stir(&act->dice, weft_view_is_new(view, row) * 2 + weft_view_was_written(view, row));
     }
     for (uint32_t term = 0; term < act->shape->terms.count; term++) {
@@ -93,7 +93,7 @@ static void read_row(struct act *act, const weft_view *view, size_t row, char *c
 }
 
 static void write_row(struct act *act, const weft_view *view, size_t row, char *const *columns) {
-    struct trial *const trial = act->player->trial;
+    struct trial *const trial = act->owner->trial;
     for (uint32_t term = 0; term < act->shape->terms.count; term++) {
         const struct clause clause = act->shape->terms.at[term];
         const struct layout *const layout = &trial->program->components[clause.index];
@@ -103,7 +103,7 @@ static void write_row(struct act *act, const weft_view *view, size_t row, char *
         }
         if (!grants_write(clause.kind) || !columns[term]) continue;
         if (clause.kind == WEFT_TERM_OPTIONAL_WRITES && !weft_view_has(view, term, row)) continue;
-        if (!act->player->role->writes_by_row) {
+        if (!act->owner->spec->writes_by_row) {
             poke(layout, columns[term] + row * layout->size, stir(&act->dice, term));
         } else if (one_in(&act->dice, 3)) {
             poke(layout, weft_view_write_row(view, term, layout->size, row), act->dice);
@@ -114,20 +114,20 @@ static void write_row(struct act *act, const weft_view *view, size_t row, char *
 static void visit(weft_ctx *ctx, const weft_view *view, const struct act *pattern) {
     const weft_entity first = weft_view_entity(view, weft_view_row(view, 0));
     struct act act = begin_act(ctx, pattern, first);
-    const struct role *const role = act.player->role;
-    const struct layout *const layouts = act.player->trial->program->components;
+    const struct system_spec *const spec = act.owner->spec;
+    const struct layout *const layouts = act.owner->trial->program->components;
     if (act.ordinals || !act.parallel) stir(&act.dice, weft_view_ordinal(view));
-    if (!act.depth || one_in(&act.dice, 3)) do_errands(&act, first);
+    if (!act.depth || one_in(&act.dice, 3)) use_declared_access(&act, first);
     char *columns[TERMS] = {0};
     for (uint32_t term = 0; term < act.shape->terms.count; term++) {
         const struct clause clause = act.shape->terms.at[term];
         if (clause.kind > WEFT_TERM_OPTIONAL_WRITES) continue;
         const size_t size = layouts[clause.index].size;
-        columns[term] = grants_write(clause.kind) && !role->writes_by_row
+        columns[term] = grants_write(clause.kind) && !spec->writes_by_row
                             ? weft_view_write(view, term, size)
                             : (char *)weft_view_read(view, term, size);
     }
-    if (role->sin_odds && one_in(&act.dice, role->sin_odds * 4))
+    if (spec->violation_odds && one_in(&act.dice, spec->violation_odds * 4))
         (void)weft_view_write(view, roll(&act.dice, TERMS), sizeof(uint64_t));
     WEFT_EACH_ROW(view, row) {
         read_row(&act, view, row, columns);
@@ -146,7 +146,7 @@ static void fold(void *total, const void *partial, void *user) {
 // Passes and ranges.
 
 static struct act pattern_under(const struct act *act, bool parallel) {
-    return (struct act){.player = act->player,
+    return (struct act){.owner = act->owner,
                         .dice = act->dice,
                         .depth = act->depth + 1,
                         .held = act->held,
@@ -173,26 +173,26 @@ static void make_pass(struct act *act, const struct shape *shape, const weft_que
     if (desc.parallel) pattern.held |= shape_writes(shape);
     if (pattern.reduces) desc.reduce = (weft_reduce){.size = sizeof total, .fold = fold};
     desc.user = &pattern;
-    reach(act->player->trial, REACHED_PASSES, 1);
+    reach(act->owner->trial, REACHED_PASSES, 1);
     stir(&act->dice, weft_ctx_pass(act->ctx, &desc));
     stir(&act->dice, total);
 }
 
 static void run_range(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
     struct act act = begin_act(ctx, arg, begin << 32 | end);
-    struct trial *const trial = act.player->trial;
-    const struct role *const role = act.player->role;
+    struct trial *const trial = act.owner->trial;
+    const struct system_spec *const spec = act.owner->spec;
     const weft_entity entity = some_entity(trial, &act.dice);
     uint64_t *const scratch = weft_ctx_scratch(ctx, 1 + roll(&act.dice, 300) * sizeof *scratch + 7);
     if (scratch) *scratch = act.dice;
     reach(trial, REACHED_RANGES, 1);
-    do_errands(&act, entity);
+    use_declared_access(&act, entity);
     maybe_change(&act, entity, 3);
     if (scratch) stir(&act.dice, *scratch);
-    const bool may_edit = act.depth == 1 && role->form > PARALLEL && begin + 1 < CELLS;
-    for (uint32_t i = 0; may_edit && i < role->access.count; i++) {
-        if (role->access.at[i].kind != WEFT_TERM_WRITES_RESOURCE) continue;
-        const weft_resource resource = trial->resources[role->access.at[i].index];
+    const bool may_edit = act.depth == 1 && spec->form > PARALLEL && begin + 1 < CELLS;
+    for (uint32_t i = 0; may_edit && i < spec->access.count; i++) {
+        if (spec->access.at[i].kind != WEFT_TERM_WRITES_RESOURCE) continue;
+        const weft_resource resource = trial->resources[spec->access.at[i].index];
         stir(&WEFT_CTX_EDIT_RESOURCE(ctx, struct cells, resource)->at[begin + 1], act.dice);
     }
     end_act(&act, entity);
@@ -207,8 +207,8 @@ static void make_ranges(struct act *act) {
 static void visit_pair(weft_ctx *ctx, weft_entity source, weft_entity target, const void *payload,
                        void *arg) {
     struct act act = begin_act(ctx, arg, source ^ target << 16);
-    struct trial *const trial = act.player->trial;
-    const struct clauses *const access = &act.player->role->access;
+    struct trial *const trial = act.owner->trial;
+    const struct clauses *const access = &act.owner->spec->access;
     reach(trial, REACHED_BY_DEPTH, 1);
     stir(&act.dice, peek_linked(payload));
     for (uint32_t i = 0; i < access->count; i++) {
@@ -226,7 +226,7 @@ static void visit_pair(weft_ctx *ctx, weft_entity source, weft_entity target, co
 // What `.access` allows.
 
 static void use_component(struct act *act, struct clause clause) {
-    struct trial *const trial = act->player->trial;
+    struct trial *const trial = act->owner->trial;
     const struct layout *const layout = &trial->program->components[clause.index];
     const weft_component component = trial->components[clause.index];
     const weft_entity entity = some_entity(trial, &act->dice);
@@ -250,7 +250,7 @@ static void use_component(struct act *act, struct clause clause) {
 }
 
 static void use_resource(struct act *act, struct clause clause) {
-    const weft_resource resource = act->player->trial->resources[clause.index];
+    const weft_resource resource = act->owner->trial->resources[clause.index];
     const struct cells *const cells = WEFT_CTX_RESOURCE(act->ctx, struct cells, resource);
     for (uint32_t i = 0; i < (act->parallel ? 1 : CELLS); i++) stir(&act->dice, cells->at[i]);
     if (clause.kind == WEFT_TERM_WRITES_RESOURCE && !act->parallel)
@@ -259,7 +259,7 @@ static void use_resource(struct act *act, struct clause clause) {
 
 static void use_entries(struct act *act, struct clause clause) {
     static const struct layout event = {LINKED, sizeof(struct linked), 8};
-    struct trial *const trial = act->player->trial;
+    struct trial *const trial = act->owner->trial;
     const bool removed = clause.kind == WEFT_TERM_CONSUMES_REMOVED;
     const struct layout *const layout =
         removed ? &trial->program->components[clause.index] : &event;
@@ -276,7 +276,7 @@ static void use_entries(struct act *act, struct clause clause) {
 }
 
 static void use_relation(struct act *act, struct clause clause) {
-    struct trial *const trial = act->player->trial;
+    struct trial *const trial = act->owner->trial;
     const weft_relation relation = trial->relations[clause.index];
     const weft_entity entity = some_entity(trial, &act->dice);
     const bool by_source = one_in(&act->dice, 2);
@@ -297,7 +297,7 @@ static void use_relation(struct act *act, struct clause clause) {
 }
 
 static void use_topology(struct act *act) {
-    const struct trial *const trial = act->player->trial;
+    const struct trial *const trial = act->owner->trial;
     const weft_entity entity = some_entity(trial, &act->dice);
     const uint32_t index = roll(&act->dice, trial->program->component_count);
     stir(&act->dice, weft_ctx_alive(act->ctx, entity) + 2 * weft_ctx_active(act->ctx, entity) +
@@ -306,7 +306,7 @@ static void use_topology(struct act *act) {
 }
 
 static void use(struct act *act, struct clause clause, weft_entity entity) {
-    const struct trial *const trial = act->player->trial;
+    const struct trial *const trial = act->owner->trial;
     const struct linked event = {entity, 3, (uint32_t)act->dice};
     switch (clause.kind) {
     case WEFT_TERM_READS:
@@ -337,8 +337,8 @@ static void use(struct act *act, struct clause clause, weft_entity entity) {
     }
 }
 
-static void do_errands(struct act *act, weft_entity entity) {
-    const struct clauses *const access = &act->player->role->access;
+static void use_declared_access(struct act *act, weft_entity entity) {
+    const struct clauses *const access = &act->owner->spec->access;
     for (uint32_t i = 0; i < access->count; i++) use(act, access->at[i], entity);
     if (act->depth < 2 && one_in(&act->dice, act->iterating || act->depth ? 60 : 3))
         make_ranges(act);
@@ -347,29 +347,29 @@ static void do_errands(struct act *act, weft_entity entity) {
 // A system's own functions.
 
 static void each(weft_ctx *ctx, const weft_view *view) {
-    struct player *const player = weft_ctx_user(ctx);
-    const bool parallel = player->role->form == PARALLEL;
-    const struct act pattern = {.player = player,
-                                .held = parallel ? shape_writes(player->shape) : 0,
+    struct callback_state *const owner = weft_ctx_user(ctx);
+    const bool parallel = owner->spec->form == PARALLEL;
+    const struct act pattern = {.owner = owner,
+                                .held = parallel ? shape_writes(owner->shape) : 0,
                                 .parallel = parallel,
                                 .iterating = true,
-                                .shape = player->shape,
-                                .ordinals = player->role->ordinals,
-                                .reduces = player->role->reduces};
+                                .shape = owner->shape,
+                                .ordinals = owner->spec->ordinals,
+                                .reduces = owner->spec->reduces};
     visit(ctx, view, &pattern);
 }
 
 static void run_from(weft_ctx *ctx, uint64_t key) {
-    struct player *const player = weft_ctx_user(ctx);
-    struct act act = begin_act(ctx, &(struct act){.player = player}, key);
-    const weft_entity entity = some_entity(player->trial, &act.dice);
+    struct callback_state *const owner = weft_ctx_user(ctx);
+    struct act act = begin_act(ctx, &(struct act){.owner = owner}, key);
+    const weft_entity entity = some_entity(owner->trial, &act.dice);
     maybe_change(&act, entity, 10);
-    do_errands(&act, entity);
-    for (uint32_t n = player->role->form == PIPELINE ? 1 + one_in(&act.dice, 3) : 0; n; n--) {
-        make_pass(&act, player->shape, NULL);
+    use_declared_access(&act, entity);
+    for (uint32_t n = owner->spec->form == PIPELINE ? 1 + one_in(&act.dice, 3) : 0; n; n--) {
+        make_pass(&act, owner->shape, NULL);
         maybe_change(&act, entity, 10);
     }
-    for (uint32_t n = 3; n; n--) maybe_change(&act, some_entity(player->trial, &act.dice), 10);
+    for (uint32_t n = 3; n; n--) maybe_change(&act, some_entity(owner->trial, &act.dice), 10);
     end_act(&act, entity);
 }
 
@@ -378,30 +378,30 @@ static void run(weft_ctx *ctx) {
 }
 
 static void finish(weft_ctx *ctx, const void *total) {
-    reach(((struct player *)weft_ctx_user(ctx))->trial, REACHED_REDUCTIONS, 1);
+    reach(((struct callback_state *)weft_ctx_user(ctx))->trial, REACHED_REDUCTIONS, 1);
     run_from(ctx, *(const uint64_t *)total);
 }
 
 static bool should_run(weft_ctx *ctx) {
-    struct player *const player = weft_ctx_user(ctx);
-    const struct role *const role = player->role;
+    struct callback_state *const owner = weft_ctx_user(ctx);
+    const struct system_spec *const spec = owner->spec;
     uint64_t dice = *WEFT_LOCALS(ctx, uint64_t) + weft_ctx_random(ctx, 0, 0);
-    for (uint32_t i = 0; i < role->access.count; i++) {
-        const struct clause clause = role->access.at[i];
+    for (uint32_t i = 0; i < spec->access.count; i++) {
+        const struct clause clause = spec->access.at[i];
         if (clause.kind != WEFT_TERM_READS_RESOURCE && clause.kind != WEFT_TERM_WRITES_RESOURCE)
             continue;
-        const weft_resource resource = player->trial->resources[clause.index];
+        const weft_resource resource = owner->trial->resources[clause.index];
         stir(&dice, WEFT_CTX_RESOURCE(ctx, struct cells, resource)->at[0]);
     }
-    if (role->sin_odds && one_in(&dice, role->sin_odds)) (void)weft_ctx_alive(ctx, 0);
-    atomic_fetch_add_explicit(&player->witness, dice, memory_order_relaxed);
+    if (spec->violation_odds && one_in(&dice, spec->violation_odds)) (void)weft_ctx_alive(ctx, 0);
+    atomic_fetch_add_explicit(&owner->seen_sum, dice, memory_order_relaxed);
     return !one_in(&dice, 3);
 }
 
-void body_bind(weft_system_desc *desc, const struct role *role) {
-    desc->each = role->form <= PARALLEL ? each : NULL;
-    desc->run = role->form <= PARALLEL ? NULL : run;
-    desc->should_run = role->gated ? should_run : NULL;
+void body_bind(weft_system_desc *desc, const struct system_spec *spec) {
+    desc->each = spec->form <= PARALLEL ? each : NULL;
+    desc->run = spec->form <= PARALLEL ? NULL : run;
+    desc->should_run = spec->gated ? should_run : NULL;
     desc->locals_size = sizeof(uint64_t);
-    if (role->reduces) desc->reduce = (weft_reduce){sizeof(uint64_t), fold, finish};
+    if (spec->reduces) desc->reduce = (weft_reduce){sizeof(uint64_t), fold, finish};
 }

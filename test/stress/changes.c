@@ -27,7 +27,7 @@ struct order {
     bool active;
     weft_value values[3];
     uint32_t value_count;
-    struct parcel parcels[3];
+    struct value_buffer value_buffers[3];
 };
 
 weft_entity some_entity(const struct trial *trial, uint64_t *dice) {
@@ -37,14 +37,14 @@ weft_entity some_entity(const struct trial *trial, uint64_t *dice) {
 }
 
 weft_value some_value(const struct trial *trial, uint64_t dice, uint32_t component,
-                      weft_entity target, struct parcel *parcel) {
+                      weft_entity target, struct value_buffer *value_buffer) {
     const struct layout *const layout = &trial->program->components[component];
     if (one_in(&dice, 10)) return weft_zeroed(trial->components[component]);
     // Padding holds what differs from run to run, so a hash that covered it would too.
-    memset(parcel, layout->texture == PLAIN ? 0 : (int)trial->manner.driver, layout->size);
-    if (layout->texture == LINKED) memcpy(parcel, &target, sizeof target);
-    poke(layout, parcel, dice);
-    return weft_value_of(trial->components[component], parcel, layout->size);
+    memset(value_buffer, layout->value_kind == PLAIN ? 0 : (int)trial->manner.driver, layout->size);
+    if (layout->value_kind == LINKED) memcpy(value_buffer, &target, sizeof target);
+    poke(layout, value_buffer, dice);
+    return weft_value_of(trial->components[component], value_buffer, layout->size);
 }
 
 static void make_order(const struct trial *trial, uint64_t *dice, weft_entity link,
@@ -63,7 +63,7 @@ static void make_order(const struct trial *trial, uint64_t *dice, weft_entity li
     order->value_count = order->change == SPAWN ? roll(dice, count < 3 ? 3 : 4) : 1;
     for (uint32_t i = 0; i < order->value_count; i++) {
         order->values[i] =
-            some_value(trial, stir(dice, i), (first + i) % count, link, &order->parcels[i]);
+            some_value(trial, stir(dice, i), (first + i) % count, link, &order->value_buffers[i]);
     }
 }
 

@@ -22,8 +22,8 @@ Test(random_programs, survive_each_allocation_failing, .timeout = 200, .disabled
                                      185, 215, 293, 333, 389, 392, 690};
     struct stress stress = {0};
     for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++)
-        cr_assert(stress_starve(&stress, seeds[i]), "%s", stress.fault);
+        cr_assert(stress_fail_allocations(&stress, seeds[i]), "%s", stress.fault);
     expect_every_feature(&stress);
-    cr_expect(stress.refusals > 400 * stress.programs, "the programs were hardly starved");
+    cr_expect(stress.refusals > 400 * stress.programs, "the programs had few allocations refused");
     cr_log_info("%llu runs had an allocation fail", (unsigned long long)stress.refusals);
 }

@@ -23,12 +23,12 @@ void driver_drain(struct trial *trial) {
 
 static bool submit(void *user, void (*task)(void *arg), void *arg) {
     struct trial *const trial = user;
-    const uint32_t fate = roll(&trial->manner.dice, 8);
-    if (!fate || trial->task_count == MOST_TASKS) {
+    const uint32_t handling = roll(&trial->manner.dice, 8);
+    if (!handling || trial->task_count == MOST_TASKS) {
         reach(trial, REACHED_REFUSED_TASKS, 1);
         return false;
     }
-    if (fate < 3) {
+    if (handling < 3) {
         reach(trial, REACHED_INLINE_TASKS, 1);
         task(arg);
     } else {
@@ -97,7 +97,7 @@ static weft_status advance(struct trial *trial, weft_sched *sched, uint32_t node
 }
 
 static void run_segment(struct trial *trial, weft_sched *sched, const weft_segment *segment) {
-    struct progress nodes[ROLES] = {0};
+    struct progress nodes[SYSTEMS] = {0};
     for (uint32_t left = segment->node_count; left;) {
         const uint32_t nth = roll(&trial->manner.dice, segment->node_count);
         const uint32_t node = segment->first_node + nth;

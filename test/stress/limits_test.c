@@ -84,7 +84,7 @@ Test(large_limits, chunks) {
     fixture_close();
 }
 
-static void flip_while_fuelled(weft_ctx *ctx, weft_entity entity) {
+static void flip_within_budget(weft_ctx *ctx, weft_entity entity) {
     if (!fx.n[0]) return;
     fx.n[0]--;
     const bool hot = weft_ctx_has_tag(ctx, entity, fx.hot);
@@ -92,8 +92,8 @@ static void flip_while_fuelled(weft_ctx *ctx, weft_entity entity) {
 }
 
 WORLD_TEST(large_limits, cascade_depth) {
-    QUERY(.terms = {weft_tagged(fx.hot)}, .on_enter = flip_while_fuelled,
-          .on_exit = flip_while_fuelled);
+    QUERY(.terms = {weft_tagged(fx.hot)}, .on_enter = flip_within_budget,
+          .on_exit = flip_within_budget);
     fx.n[0] = WEFT_MAX_CASCADE_DEPTH;
     CHECK_OK(weft_tag_add(fx.world, SPAWN(INT(fx.a, 1)), fx.hot));
     CHECK_EQ(fx.n[0], 0);

@@ -26,7 +26,7 @@ static const char usage[] =
 
 struct options {
     uint64_t seconds, programs, seed;
-    bool starve;
+    bool fail_allocations;
 };
 
 static char last_words[128];
@@ -54,7 +54,7 @@ static bool parse(char **argv, struct options *options, struct stress *stress) {
         } else if (!strcmp(*argv, "--seed")) {
             good = read_number(*++argv, &options->seed);
         } else if (!strcmp(*argv, "--starve")) {
-            options->starve = true;
+            options->fail_allocations = true;
         } else if (!strcmp(*argv, "--no-pools")) {
             stress->no_pools = true;
         } else if (!strcmp(*argv, "--verbose")) {
@@ -96,9 +96,10 @@ int main(int argc, char **argv) {
         if (options.seconds && (uint64_t)(time(NULL) - start) >= options.seconds) break;
         (void)snprintf(last_words, sizeof last_words,
                        "weft-stress: repeat it with%s --seed %" PRIu64 " --programs 1 --verbose\n",
-                       options.starve ? " --starve" : "", seed);
+                       options.fail_allocations ? " --starve" : "", seed);
         alarm(HANG_SECONDS);
-        passed = (options.starve ? stress_starve : stress_compare)(&stress, seed);
+        passed =
+            (options.fail_allocations ? stress_fail_allocations : stress_compare)(&stress, seed);
     }
     stress_end(&stress);
     if (passed) print_counts(&stress, options.seed);

@@ -12,16 +12,16 @@ enum {
     RELATIONS = 2,
     QUERIES = 3, // Standalone. All but the last, which has `.changed`, serve as further queries.
     SCHEDS = 2,
-    ROLES = 12,
+    SYSTEMS = 12,
     TERMS = 6,
     MOST_ENTITIES = 400,
     LARGEST_VALUE = 192,
 };
 
-enum texture { PLAIN, LINKED, OWNING }; // Bytes; fields and padding; hooks and a pointer.
+enum value_kind { PLAIN, LINKED, OWNING }; // Bytes; fields and padding; hooks and a pointer.
 
 struct layout {
-    enum texture texture;
+    enum value_kind value_kind;
     uint32_t size, alignment;
 };
 
@@ -40,22 +40,22 @@ struct clauses {
 struct shape {
     struct clauses terms;
     uint32_t changed;
-    bool hooked, meddles; // It has membership hooks, and they make changes.
+    bool hooked, hooks_change; // It has membership hooks, and they make changes.
     bool include_inactive;
 };
 
 enum form { SERIAL, PARALLEL, PIPELINE, CALLBACK, HOSTED, EXCLUSIVE, UNKNOWN };
 
 /// A system.
-struct role {
+struct system_spec {
     enum form form;
     struct shape query;
     struct clauses access; // An UNKNOWN system uses it without declaring it.
     uint32_t sched;
     int32_t stage;
-    uint32_t after, before; // Masks of roles.
+    uint32_t after, before; // Masks of systems.
     uint32_t grain, every, offset;
-    uint32_t command_odds, sin_odds; // One call or row in so many; 0 for never.
+    uint32_t command_odds, violation_odds; // One call or row in so many; 0 for never.
     bool ordinals, reduces, flush, pinned, gated, writes_by_row, has_lifecycle;
     bool ignore_own_changes, drop_skipped_events, disabled;
     bool late;     // Not there at first.
@@ -64,7 +64,7 @@ struct role {
 
 struct program {
     uint64_t seed;
-    uint32_t component_count, role_count, sched_count, steps;
+    uint32_t component_count, system_count, sched_count, steps;
     uint32_t population, max_entities, first_generation;
     uint64_t first_stamp;
     size_t chunk_size;
@@ -72,7 +72,7 @@ struct program {
     size_t capacities[QUEUES];
     bool despawn_sources[RELATIONS];
     struct shape queries[QUERIES];
-    struct role roles[ROLES];
+    struct system_spec specs[SYSTEMS];
 };
 
 void program_generate(struct program *program, uint64_t seed);
@@ -82,6 +82,6 @@ void program_print(const struct program *program);
 uint32_t shape_writes(const struct shape *shape);
 uint32_t shape_names(const struct shape *shape);
 
-bool role_is_alone(const struct role *role);
+bool system_is_alone(const struct system_spec *spec);
 
 #endif

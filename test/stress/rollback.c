@@ -4,9 +4,9 @@
 #include "test/stress/trial.h"
 
 void rollback_keep(struct trial *trial, bool another) {
-    const weft_snapshot *const old = trial->keepsake;
-    trial->keepsake = another ? weft_snapshot_take(trial->world) : NULL;
-    if (another && !trial->keepsake) fault(trial, "a snapshot was refused");
+    const weft_snapshot *const old = trial->kept_snapshot;
+    trial->kept_snapshot = another ? weft_snapshot_take(trial->world) : NULL;
+    if (another && !trial->kept_snapshot) fault(trial, "a snapshot was refused");
     weft_snapshot_release(old);
 }
 
@@ -61,6 +61,6 @@ void rollback_play(struct trial *trial, uint64_t dice) {
     inspect(trial, true);
     review_members(trial, true);
     inspect(trial, false);
-    if (take_steps(trial, dice) != first && !trial->astray)
+    if (take_steps(trial, dice) != first && !trial->left_journal)
         fault(trial, "the steps after a restore did not repeat");
 }

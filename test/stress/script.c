@@ -1,20 +1,20 @@
-// What the host does: it fills the world, ticks it, notes all that it can see, and meddles between
+// What the host does: it fills the world, ticks it, notes all that it can see, and edits it between
 // ticks.
 #include <weft/plan.h>
 
 #include "test/stress/trial.h"
 #include "test/stress/validate.h"
 
-enum { FUEL = 24, BATCH = 70 };
+enum { HOOK_BUDGET = 24, BATCH = 70 };
 
 static void list_entities(weft_ctx *ctx, const weft_view *view) {
     struct trial *const trial = weft_ctx_user(ctx);
     WEFT_EACH_ROW(view, row) trial->known[trial->known_count++] = weft_view_entity(view, row);
 }
 
-static void take_stock(struct trial *trial) {
+static void begin_step(struct trial *trial) {
     trial->known_count = 0;
-    trial->fuel = FUEL;
+    trial->hook_budget = HOOK_BUDGET;
     inspect(trial, true);
     (void)weft_query_each(trial->everyone, list_entities, trial);
     inspect(trial, false);
@@ -50,32 +50,32 @@ static void populate(struct trial *trial, uint64_t *dice) {
         left -= count;
         if (one_in(dice, 3)) *dice = before; // So that an archetype may grow past 64 rows.
     }
-    take_stock(trial);
+    begin_step(trial);
     // These make no archetypes, so that ticks still have some to make.
     for (uint32_t n = roll(dice, trial->known_count / 2 + 1); n; n--) {
         const uint32_t nth = roll(dice, trial->known_count), which = roll(dice, 60);
-        const weft_entity entity = trial->known[nth], elder = trial->known[roll(dice, nth)];
+        const weft_entity entity = trial->known[nth], earlier = trial->known[roll(dice, nth)];
         const weft_component component = trial->components[which % trial->program->component_count];
         weft_world *const world = trial->world;
         CALL(trial, "decorate",
              which < 20   ? weft_tag_add(world, entity, trial->tags[which % TAGS])
              : which < 30 ? weft_disable(world, entity, component)
-             : nth        ? weft_relate(world, trial->relations[which % 2], entity, elder, NULL, 0)
-                          : WEFT_OK);
+             : nth ? weft_relate(world, trial->relations[which % 2], entity, earlier, NULL, 0)
+                   : WEFT_OK);
     }
 }
 
 static void note_systems(struct trial *trial, weft_sched *sched) {
     for (size_t i = 0; i < weft_sched_count(sched); i++) {
         const weft_system_report *const system = weft_sched_system_at(sched, i);
-        struct player *player = trial->systems;
-        while (player->system.id != system->system.id) player++;
+        struct callback_state *owner = trial->systems;
+        while (owner->system.id != system->system.id) owner++;
         note(trial, "system, status and outcome",
-             player->index << 16 | system->status << 8 | system->outcome);
+             owner->index << 16 | system->status << 8 | system->outcome);
         note(trial, "rows", system->rows);
         note(trial, "commands dropped and events lost",
              system->commands_dropped << 32 | system->events_lost);
-        note(trial, "witness", atomic_exchange(&player->witness, 0));
+        note(trial, "seen sum", atomic_exchange(&owner->seen_sum, 0));
         reach(trial, REACHED_ROWS, system->rows);
         reach(trial, REACHED_LOST, system->events_lost);
         reach(trial, REACHED_ALONE, system->alone && system->outcome == WEFT_RAN);
@@ -122,7 +122,7 @@ static weft_status tick(struct trial *trial, weft_sched *sched, uint64_t dice, b
 }
 
 void script_step(struct trial *trial, uint64_t dice) {
-    take_stock(trial);
+    begin_step(trial);
     edit(trial, &dice, roll(&dice, 5));
     const struct linked event = {some_entity(trial, &dice), 4, (uint32_t)dice};
     if (one_in(&dice, 4))
@@ -186,21 +186,21 @@ static void make_reader(struct trial *trial, uint32_t index) {
     MAKE(trial, "reader", trial->readers[index] = weft_reader_create(trial->world, source));
 }
 
-static void recast(struct trial *trial, uint64_t *dice) {
-    const uint32_t index = roll(dice, trial->program->role_count);
-    const struct role *const role = &trial->program->roles[index];
-    struct player *const player = &trial->systems[index];
-    weft_sched *const sched = trial->scheds[role->sched];
-    if (!player->system.id) {
-        reach(trial, REACHED_RECAST, 1);
-        cast_system(trial, index);
-    } else if (one_in(dice, role->anchored ? 20 : 2)) {
-        reach(trial, REACHED_RECAST, 1);
-        CALL(trial, "remove", weft_sched_remove(sched, player->system));
-        player->system.id = 0;
+static void add_or_remove_system(struct trial *trial, uint64_t *dice) {
+    const uint32_t index = roll(dice, trial->program->system_count);
+    const struct system_spec *const spec = &trial->program->specs[index];
+    struct callback_state *const owner = &trial->systems[index];
+    weft_sched *const sched = trial->scheds[spec->sched];
+    if (!owner->system.id) {
+        reach(trial, REACHED_LATE_SYSTEMS, 1);
+        build_system(trial, index);
+    } else if (one_in(dice, spec->anchored ? 20 : 2)) {
+        reach(trial, REACHED_LATE_SYSTEMS, 1);
+        CALL(trial, "remove", weft_sched_remove(sched, owner->system));
+        owner->system.id = 0;
     } else {
-        const bool enabled = role->disabled || one_in(dice, 2);
-        CALL(trial, "enable", weft_sched_set_enabled(sched, player->system, enabled));
+        const bool enabled = spec->disabled || one_in(dice, 2);
+        CALL(trial, "enable", weft_sched_set_enabled(sched, owner->system, enabled));
     }
 }
 
@@ -209,10 +209,10 @@ static bool discard(void *user, const void *bytes, size_t size) {
     return true;
 }
 
-static void meddle(struct trial *trial, uint64_t *dice) {
+static void edit_between_ticks(struct trial *trial, uint64_t *dice) {
     weft_world *const world = trial->world;
-    weft_entity victims[3];
-    for (uint32_t i = 0; i < 3; i++) victims[i] = some_entity(trial, dice);
+    weft_entity despawned[3];
+    for (uint32_t i = 0; i < 3; i++) despawned[i] = some_entity(trial, dice);
     switch (roll(dice, 12)) {
     case 0:
     case 1:
@@ -220,18 +220,18 @@ static void meddle(struct trial *trial, uint64_t *dice) {
         CALL(trial, "compact", weft_world_compact(world));
         break;
     case 2: spawn_batch(trial, dice, 1 + roll(dice, 20)); break;
-    case 3: ATTEMPT(trial, "despawn many", weft_despawn_many(world, victims, 3)); break;
+    case 3: ATTEMPT(trial, "despawn many", weft_despawn_many(world, despawned, 3)); break;
     case 4: make_reader(trial, roll(dice, 2)); break;
     case 5:
         ATTEMPT(trial, "destroy query", weft_query_destroy(trial->queries[QUERIES - 1].query));
-        cast_query(trial, QUERIES - 1);
+        build_query(trial, QUERIES - 1);
         break;
     case 6:
         CALL(trial, "plan",
              weft_sched_write_plan(trial->scheds[0], *dice % 2, (weft_sink){discard, NULL}));
         break;
     case 7: rollback_play(trial, *dice); break;
-    default: recast(trial, dice);
+    default: add_or_remove_system(trial, dice);
     }
 }
 
@@ -258,16 +258,16 @@ void script_play(struct trial *trial) {
     uint64_t dice = program->seed * 3;
     const bool populate_first = one_in(&dice, 2);
     if (populate_first) populate(trial, &dice);
-    for (uint32_t i = 0; i < QUERIES; i++) cast_query(trial, i);
-    for (uint32_t i = 0; i < program->role_count; i++) {
-        if (!program->roles[i].late) cast_system(trial, i);
+    for (uint32_t i = 0; i < QUERIES; i++) build_query(trial, i);
+    for (uint32_t i = 0; i < program->system_count; i++) {
+        if (!program->specs[i].late) build_system(trial, i);
     }
     if (!populate_first) populate(trial, &dice);
     for (uint32_t step = 0; step < program->steps; step++) {
         if (trial->manner.noisy) make_noise(trial);
         script_step(trial, stir(&dice, step));
         if (one_in(&dice, 2)) watch(trial);
-        for (uint32_t n = roll(&dice, 3); n; n--) meddle(trial, &dice);
+        for (uint32_t n = roll(&dice, 3); n; n--) edit_between_ticks(trial, &dice);
         driver_yield(trial);
     }
 }

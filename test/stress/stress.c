@@ -57,7 +57,7 @@ bool stress_compare(struct stress *stress, uint64_t seed) {
     return agreed;
 }
 
-bool stress_starve(struct stress *stress, uint64_t seed) {
+bool stress_fail_allocations(struct stress *stress, uint64_t seed) {
     static const enum driver drivers[] = {LINEAR, ONE_WORKER, HOST_TASKS, HOST_GRAPH};
     struct program program;
     uint64_t dice = begin(stress, &program, seed);
@@ -67,17 +67,18 @@ bool stress_starve(struct stress *stress, uint64_t seed) {
     manner.always_spread = manner.time_all = manner.profiled = true;
     manner.noisy = false;
     struct journal journal = {0};
-    struct famine census = {0};
-    bool survived = trial_run(stress, &program, manner, &journal, &census);
-    bool struck = true;
-    for (size_t run = 0; survived && struck; run++) {
-        struct famine famine = {.victim = run / 2 + 1, .lasting = run % 2, .hashes = census.hashes};
-        survived = trial_run(stress, &program, manner, &journal, &famine);
-        struck = famine.struck;
-        stress->refusals += struck;
+    struct alloc_failure counting_run = {0};
+    bool survived = trial_run(stress, &program, manner, &journal, &counting_run);
+    bool failed = true;
+    for (size_t run = 0; survived && failed; run++) {
+        struct alloc_failure alloc_failure = {
+            .fail_at = run / 2 + 1, .lasting = run % 2, .hashes = counting_run.hashes};
+        survived = trial_run(stress, &program, manner, &journal, &alloc_failure);
+        failed = alloc_failure.failed;
+        stress->refusals += failed;
     }
     free(journal.at);
-    free(census.hashes.at);
+    free(counting_run.hashes.at);
     return survived;
 }
 

@@ -25,7 +25,7 @@
     X(RANGES, "nested ranges")                                                                     \
     X(REDUCTIONS, "reductions")                                                                    \
     X(HOOKS, "membership hooks")                                                                   \
-    X(MEDDLING, "changes made in hooks")                                                           \
+    X(HOOK_CHANGES, "changes made in hooks")                                                       \
     X(ATTACHED, "owning values attached")                                                          \
     X(ALONE, "exclusive phases")                                                                   \
     X(FAILED, "systems that failed")                                                               \
@@ -37,7 +37,7 @@
     X(AFTER_FAILURE, "skips: after a failure")                                                     \
     X(PAUSES, "ticks in parts")                                                                    \
     X(COMPACTIONS, "compactions")                                                                  \
-    X(RECAST, "systems added or removed later")                                                    \
+    X(LATE_SYSTEMS, "systems added or removed later")                                              \
     X(ROLLBACKS, "rollbacks")                                                                      \
     X(LOADS, "rollbacks through saved bytes")                                                      \
     X(CHAINS, "chains fused")                                                                      \
@@ -69,7 +69,7 @@ bool stress_compare(struct stress *stress, uint64_t seed);
 
 /// Runs a program again for each allocation that it makes, with that one failing, and returns
 /// whether it came through every time.
-bool stress_starve(struct stress *stress, uint64_t seed);
+bool stress_fail_allocations(struct stress *stress, uint64_t seed);
 
 void stress_end(struct stress *stress);
 

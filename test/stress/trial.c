@@ -10,15 +10,16 @@ static void describe(const struct trial *trial, char *text, size_t size) {
     static const char *const drivers[] = {"linear mode", "the caller", "the pool", "host tasks",
                                           "the host's graph"};
     const struct manner *const manner = &trial->manner;
-    char famine[64] = "";
-    if (trial->famine) {
-        (void)snprintf(famine, sizeof famine, ", failing allocation %zu%s", trial->famine->victim,
-                       trial->famine->lasting ? " onwards" : "");
+    char alloc_failure[64] = "";
+    if (trial->alloc_failure) {
+        (void)snprintf(alloc_failure, sizeof alloc_failure, ", failing allocation %zu%s",
+                       trial->alloc_failure->fail_at,
+                       trial->alloc_failure->lasting ? " onwards" : "");
     }
     (void)snprintf(text, size, "seed %" PRIu64 " on %s (%u workers%s%s%s%s)", trial->program->seed,
                    drivers[manner->driver], manner->workers, manner->no_chains ? ", no chains" : "",
                    manner->always_spread ? ", always spread" : "", manner->noisy ? ", noisy" : "",
-                   famine);
+                   alloc_failure);
 }
 
 void fault(struct trial *trial, const char *format, ...) {
@@ -49,12 +50,12 @@ void note(struct trial *trial, const char *what, uint64_t value) {
     stir(&trial->digest, value);
     const size_t index = trial->noted++;
     if (trial->leading) journal_add(trial->journal, what, value);
-    if (trial->leading || trial->astray) return;
+    if (trial->leading || trial->left_journal) return;
     const struct entry expected =
         index < trial->journal->count ? trial->journal->at[index] : (struct entry){"nothing", 0};
     if (expected.what == what && expected.value == value) return;
-    if (trial->famine && trial->famine->struck && !trial->famine->over) {
-        trial->astray = true; // The call's end tells whether it owns up.
+    if (trial->alloc_failure && trial->alloc_failure->failed && !trial->alloc_failure->over) {
+        trial->left_journal = true; // The call's end tells whether it owns up.
         return;
     }
     fault(trial, "note %zu is %s %#" PRIx64 ", but the first run's was %s %#" PRIx64, index, what,
@@ -69,8 +70,8 @@ static void on_diagnostic(void *user, weft_status status, const char *message) {
     uint64_t text = status;
     for (; *message; message++) text = text * 131 + (unsigned char)*message;
     // With no memory to hold a diagnostic until the tick's end, the world delivers it at once.
-    if (trial->famine) {
-        trial->famine->diagnostics += text;
+    if (trial->alloc_failure) {
+        trial->alloc_failure->diagnostics += text;
     } else {
         note(trial, "diagnostic", text);
     }
@@ -84,9 +85,9 @@ static void set_up(struct trial *trial) {
                              .max_entities = program->max_entities,
                              .first_stamp = program->first_stamp,
                              .first_generation = program->first_generation};
-    if (trial->famine) world.allocator = famine_allocator(trial->famine);
+    if (trial->alloc_failure) world.allocator = alloc_failure_allocator(trial->alloc_failure);
     MAKE(trial, "world", trial->world = weft_world_create(&world));
-    cast_types(trial);
+    build_types(trial);
     MAKE(trial, "query",
          trial->everyone =
              weft_query_create(trial->world, &(weft_query_desc){.include_inactive = true}));
@@ -98,30 +99,30 @@ static void set_up(struct trial *trial) {
 }
 
 static void tear_down(struct trial *trial) {
-    if (trial->famine) trial->famine->over = true;
+    if (trial->alloc_failure) trial->alloc_failure->over = true;
     for (uint32_t i = 0; i < SCHEDS; i++) weft_sched_destroy(trial->scheds[i]);
-    for (uint32_t i = 0; i < ROLES; i++) {
+    for (uint32_t i = 0; i < SYSTEMS; i++) {
         if (trial->systems[i].members) fault(trial, "some members of s%u never exited", i);
     }
     note(trial, "last hash", weft_world_hash(trial->world));
-    trial->fuel = 0;
+    trial->hook_budget = 0;
     weft_world_destroy(trial->world);
     rollback_keep(trial, false);
     driver_drain(trial);
     note(trial, "end", 0);
     if (trial->attached) fault(trial, "%ld more attaches than detaches", (long)trial->attached);
-    if (trial->famine && !test_allocator_clean(&trial->famine->allocator))
+    if (trial->alloc_failure && !test_allocator_clean(&trial->alloc_failure->allocator))
         fault(trial, "memory was leaked, or released with a wrong size");
 }
 
 bool trial_run(struct stress *stress, const struct program *program, struct manner manner,
-               struct journal *journal, struct famine *famine) {
+               struct journal *journal, struct alloc_failure *alloc_failure) {
     struct trial trial = {.program = program,
                           .stress = stress,
                           .manner = manner,
                           .journal = journal,
                           .leading = !journal->count,
-                          .famine = famine};
+                          .alloc_failure = alloc_failure};
     if (stress->verbose) {
         char title[FAULT_SIZE];
         describe(&trial, title, sizeof title);

@@ -1,5 +1,5 @@
-// One run of a program, in one manner. All that the law covers is noted in order: the first run
-// fills a journal, and every other must note the same.
+// One run of a program, in one manner. All that must match linear mode is noted in order: the first
+// run fills a journal, and every other must note the same.
 #ifndef WEFT_STRESS_TRIAL_H
 #define WEFT_STRESS_TRIAL_H
 
@@ -34,13 +34,13 @@ struct journal {
 };
 
 /// Fails an allocation, and maybe the rest of that call's.
-struct famine {
+struct alloc_failure {
     test_allocator allocator;
-    size_t victim; // Counted from 1; 0 in the run that counts them, and fills `hashes`.
+    size_t fail_at; // Counted from 1; 0 in the run that counts them, and fills `hashes`.
     bool lasting;
     bool paused; // While the test itself looks at the world.
     size_t asked, calls;
-    bool struck, over;
+    bool failed, over;
     uint64_t diagnostics;  // The sum of this call's.
     struct journal hashes; // The world's, before each call.
 };
@@ -48,15 +48,15 @@ struct famine {
 enum { SLOTS = 2048, MOST_TASKS = 64 };
 
 /// The `user` of a system or a query.
-struct player {
+struct callback_state {
     struct trial *trial;
-    const struct role *role; // NULL for a query.
+    const struct system_spec *spec; // NULL for a query.
     const struct shape *shape;
     uint32_t index;
     weft_system system;
     weft_query *query;
-    _Atomic uint64_t witness; // The sum of all that its calls saw in this tick.
-    bool inside[SLOTS];       // By its hooks.
+    _Atomic uint64_t seen_sum; // The sum of all that its calls saw in this tick.
+    bool inside[SLOTS];        // By its hooks.
     uint32_t members;
 };
 
@@ -70,10 +70,11 @@ struct trial {
     struct stress *stress;
     struct manner manner;
     struct journal *journal;
-    bool leading, astray; // It fills the journal; it has failed for memory, and left the journal.
+    bool leading,
+        left_journal; // It fills the journal; it has failed for memory, and left the journal.
     size_t noted;
     uint64_t digest; // Of all that was noted.
-    struct famine *famine;
+    struct alloc_failure *alloc_failure;
     bool out_of_memory, hooks_ran; // In this call of the host's.
     bool told_system;              // Likewise: a system's own direct change failed, and it went on.
     bool rolled_back;
@@ -87,13 +88,13 @@ struct trial {
     weft_relation relations[RELATIONS];
     weft_query *everyone;
     weft_reader *readers[2];
-    const struct weft_snapshot *keepsake; // A noisy run's latest.
-    struct player systems[ROLES], queries[QUERIES];
+    const struct weft_snapshot *kept_snapshot; // A noisy run's latest.
+    struct callback_state systems[SYSTEMS], queries[QUERIES];
 
     weft_entity known[MOST_ENTITIES]; // Alive when the step began.
     uint32_t known_count;
-    uint32_t fuel;  // Changes that hooks may yet make in this step, so that cascades end.
-    uint64_t since; // The host's cursor.
+    uint32_t hook_budget; // Changes that hooks may yet make in this step, so that cascades end.
+    uint64_t since;       // The host's cursor.
     atomic_long attached;
     struct task tasks[MOST_TASKS];
     uint32_t task_count;
@@ -104,7 +105,7 @@ struct trial {
 
 /// Returns whether the run found no fault.
 bool trial_run(struct stress *stress, const struct program *program, struct manner manner,
-               struct journal *journal, struct famine *famine);
+               struct journal *journal, struct alloc_failure *alloc_failure);
 void note(struct trial *trial, const char *what, uint64_t value);
 __attribute__((format(printf, 2, 3))) void fault(struct trial *trial, const char *format, ...);
 void journal_add(struct journal *journal, const char *what, uint64_t value);
@@ -114,9 +115,9 @@ static inline void reach(struct trial *trial, enum feature feature, uint64_t tim
         atomic_fetch_add_explicit(&trial->reached[feature], times, memory_order_relaxed);
 }
 
-// famine.c
+// alloc_failure.c
 
-weft_allocator famine_allocator(struct famine *famine);
+weft_allocator alloc_failure_allocator(struct alloc_failure *alloc_failure);
 void call_begin(struct trial *trial);
 
 /// Checks and notes a host's call, and returns whether it failed for memory and did nothing.
@@ -133,23 +134,23 @@ bool call_end(struct trial *trial, const char *what, weft_status status, bool al
 /// A call that may fail part of the way.
 #define ATTEMPT(trial, what, status) (call_begin(trial), call_end(trial, what, status, false))
 
-/// Lets the test look at the world without being starved, or ends that.
+/// Lets the test look at the world with no allocation failing, or ends that.
 static inline void inspect(struct trial *trial, bool begin) {
-    if (trial->famine) trial->famine->paused = begin;
+    if (trial->alloc_failure) trial->alloc_failure->paused = begin;
 }
 
-// cast.c
+// build.c
 
-void cast_types(struct trial *trial);
-void cast_query(struct trial *trial, uint32_t index);
-void cast_system(struct trial *trial, uint32_t index);
+void build_types(struct trial *trial);
+void build_query(struct trial *trial, uint32_t index);
+void build_system(struct trial *trial, uint32_t index);
 
 /// Checks the hooks' idea of each query's members, or after a restore corrects it.
 void review_members(struct trial *trial, bool restored);
 
 // bodies.c
 
-void body_bind(weft_system_desc *desc, const struct role *role);
+void body_bind(weft_system_desc *desc, const struct system_spec *spec);
 
 // changes.c
 
@@ -157,12 +158,12 @@ void body_bind(weft_system_desc *desc, const struct role *role);
 weft_entity some_entity(const struct trial *trial, uint64_t *dice);
 
 /// Room for any value.
-struct parcel {
+struct value_buffer {
     _Alignas(64) unsigned char bytes[LARGEST_VALUE];
 };
 
 weft_value some_value(const struct trial *trial, uint64_t dice, uint32_t component,
-                      weft_entity target, struct parcel *parcel);
+                      weft_entity target, struct value_buffer *value_buffer);
 
 /// These make one random change, at once or by commands.
 weft_status change_directly(struct trial *trial, weft_world *world, uint64_t dice,
@@ -192,7 +193,7 @@ void script_step(struct trial *trial, uint64_t dice);
 /// Takes steps, goes back, and checks that they repeat.
 void rollback_play(struct trial *trial, uint64_t dice);
 
-/// Replaces the keepsake, or only lets it go.
+/// Replaces the kept snapshot, or only lets it go.
 void rollback_keep(struct trial *trial, bool another);
 
 #endif

@@ -36,8 +36,8 @@ static inline uint64_t peek_linked(const struct linked *value) {
 
 static inline uint64_t peek(const struct layout *layout, const void *value) {
     if (!value || !layout->size) return value != NULL;
-    if (layout->texture == LINKED) return peek_linked(value);
-    if (layout->texture == OWNING) return ((const struct owning *)value)->number;
+    if (layout->value_kind == LINKED) return peek_linked(value);
+    if (layout->value_kind == OWNING) return ((const struct owning *)value)->number;
     const unsigned char *const bytes = value;
     uint32_t head = 0;
     if (layout->size >= sizeof head) memcpy(&head, bytes, sizeof head);
@@ -46,10 +46,10 @@ static inline uint64_t peek(const struct layout *layout, const void *value) {
 
 static inline void poke(const struct layout *layout, void *value, uint64_t number) {
     if (!value || !layout->size) return;
-    if (layout->texture == LINKED) {
+    if (layout->value_kind == LINKED) {
         ((struct linked *)value)->number = (uint32_t)number;
         ((struct linked *)value)->small = (uint8_t)(number >> 32);
-    } else if (layout->texture == OWNING) {
+    } else if (layout->value_kind == OWNING) {
         ((struct owning *)value)->number = number;
     } else {
         if (layout->size >= sizeof(uint32_t)) memcpy(value, &number, sizeof(uint32_t));

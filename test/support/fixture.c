@@ -1,4 +1,4 @@
-// Opens, checks and closes the fixture. The digest takes only what the law says must agree.
+// Opens, checks and closes the fixture. The digest takes only what must match linear mode.
 #include "test/support/fixture.h"
 
 #include <inttypes.h>
@@ -38,14 +38,14 @@ void fixture_check_text(const char *file, int line, const char *text, const char
     if (!strstr(text, part)) fixture_fail(file, line, "\"%s\" is not in \"%s\"", part, text);
 }
 
-void fixture_check_reported(const char *file, int line, weft_status status, const char *culprit) {
+void fixture_check_reported(const char *file, int line, weft_status status, const char *subjects) {
     if (fx.log.count == 0 || fx.log.statuses[0] != status) {
         fixture_fail(file, line, "\"%s\" was reported, not \"%s\"",
                      fx.log.count ? weft_status_name(fx.log.statuses[0]) : "nothing",
                      weft_status_name(status));
     }
     char names[256], *rest = NULL;
-    snprintf(names, sizeof names, "%s", culprit);
+    snprintf(names, sizeof names, "%s", subjects);
     for (char *name = strtok_r(names, "|", &rest); name; name = strtok_r(NULL, "|", &rest)) {
         fixture_check_text(file, line, fx.log.messages[0], name);
     }
@@ -109,7 +109,7 @@ void fixture_open(const fixture_desc *desc) {
         resolved.sched.executor = weft_pool_executor(fx.pool);
     }
     resolved.sched.linear = fx.workers == 0;
-    resolved.sched.always_spread = !resolved.thrifty;
+    resolved.sched.always_spread = !resolved.default_spread;
     fx.sched = weft_sched_create(fx.world, &resolved.sched);
     CHECK(fx.sched);
     CHECK_EQ(fx.log.count, 0);
@@ -134,7 +134,7 @@ void fixture_compare(const fixture_desc *desc, void (*scenario)(void)) {
     for (size_t i = 0; i < sizeof workers / sizeof *workers; i++) {
         run.workers = workers[i];
         if (UNDER_TSAN && run.workers != 0 && run.workers != 7 && run.workers != 3) continue;
-        run.thrifty = run.workers == 3;
+        run.default_spread = run.workers == 3;
         fixture_open(&run);
         scenario();
         const uint64_t pool_digest = fixture_close();

@@ -30,7 +30,7 @@ enum {
 
 typedef struct fixture_desc {
     uint32_t workers;      ///< 0 is linear mode.
-    bool thrifty;          ///< Leaves `.always_spread` off, so that small work stays on the caller.
+    bool default_spread;   ///< Leaves `.always_spread` off, so that small work stays on the caller.
     weft_world_desc world; ///< The allocator, diagnostics and chunk size default to the fixture's.
     weft_sched_desc sched; ///< The executor, `.linear` and `.always_spread` are set for it.
 } fixture_desc;
@@ -65,9 +65,9 @@ void fixture_open(const fixture_desc *desc);
 /// trace, what was observed, and the diagnostics.
 uint64_t fixture_close(void);
 
-/// Runs the scenario on a fresh fixture in linear mode, then at 1, 2, 7 and 64 workers and at a
-/// thrifty 3, and fails unless the digests agree. `desc` may be NULL; its `.workers` is ignored.
-/// Under ThreadSanitizer the pool runs only at 7 and 3.
+/// Runs the scenario on a fresh fixture in linear mode, then at 1, 2, 7 and 64 workers and at 3
+/// with `.default_spread`, and fails unless the digests agree. `desc` may be NULL; its `.workers`
+/// is ignored. Under ThreadSanitizer the pool runs only at 7 and 3.
 void fixture_compare(const fixture_desc *desc, void (*scenario)(void));
 
 #define FIXTURE_TEST_(suite, name, ...)                                                            \
@@ -94,7 +94,7 @@ void fixture_fail(const char *file, int line, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 void fixture_check_equal(const char *file, int line, const char *text, int64_t got, int64_t wanted);
 void fixture_check_text(const char *file, int line, const char *text, const char *part);
-void fixture_check_reported(const char *file, int line, weft_status status, const char *culprit);
+void fixture_check_reported(const char *file, int line, weft_status status, const char *subjects);
 void fixture_check_trace(const char *file, int line, const char *wanted);
 
 #define CHECK(...)                                                                                 \
@@ -104,19 +104,20 @@ void fixture_check_trace(const char *file, int line, const char *wanted);
 #define CHECK_OK(...) fixture_check_equal(__FILE__, __LINE__, #__VA_ARGS__, (__VA_ARGS__), WEFT_OK)
 #define CHECK_CONTAINS(text, part) fixture_check_text(__FILE__, __LINE__, text, part)
 
-/// The first unchecked diagnostic has the status and names the culprit; then all count as checked.
-/// A culprit of "a|b" must name both.
-#define CHECK_REPORTED(status, culprit) fixture_check_reported(__FILE__, __LINE__, status, culprit)
+/// The first unchecked diagnostic has the status and names the subjects; then all count as checked.
+/// Several subjects are written "a|b".
+#define CHECK_REPORTED(status, subjects)                                                           \
+    fixture_check_reported(__FILE__, __LINE__, status, subjects)
 
 /// `failed` holds, it was reported, and evaluating it left the world's hash alone.
-#define CHECK_FAILS(failed, status, culprit)                                                       \
+#define CHECK_FAILS(failed, status, subjects)                                                      \
     do {                                                                                           \
         const uint64_t hash_before_ = weft_world_hash(fx.world);                                   \
         CHECK(failed);                                                                             \
-        CHECK_REPORTED(status, culprit);                                                           \
+        CHECK_REPORTED(status, subjects);                                                          \
         CHECK(weft_world_hash(fx.world) == hash_before_);                                          \
     } while (0)
-#define CHECK_REFUSED(call, status, culprit) CHECK_FAILS((call) == (status), status, culprit)
+#define CHECK_REFUSED(call, status, subjects) CHECK_FAILS((call) == (status), status, subjects)
 
 /// Adds a word to the trace. Only calls that the plan orders may trace.
 void trace(const char *format, ...) __attribute__((format(printf, 1, 2)));

@@ -12,47 +12,48 @@ static void count_report(void *count, weft_status status, const char *message) {
 static const weft_buffer *sample_delta(void) {
     static weft_buffer delta;
     if (delta.size) return &delta;
-    zoo z;
+    sample_world sw;
     weft_entity entities[6];
-    zoo_open(&z, (zoo_desc){0});
-    zoo_sample(&z, entities);
-    weft_snapshot *const snapshot = weft_snapshot_take(z.world);
+    sample_world_open(&sw, (sample_world_desc){0});
+    sample_world_make_saved_state(&sw, entities);
+    weft_snapshot *const snapshot = weft_snapshot_take(sw.world);
     weft_delta_write(&(weft_delta_desc){.to = snapshot}, weft_buffer_sink(&delta));
     weft_snapshot_release(snapshot);
-    zoo_close(&z);
+    sample_world_close(&sw);
     return &delta;
 }
 
-static void check_sound(zoo *z) {
-    for (int i = 0; i < 4; i++) weft_sched_tick(z->sched, 1);
-    const uint64_t hash = weft_world_hash(z->world);
+static void check_sound(sample_world *sw) {
+    for (int i = 0; i < 4; i++) weft_sched_tick(sw->sched, 1);
+    const uint64_t hash = weft_world_hash(sw->world);
     weft_buffer bytes = {0};
-    weft_status status = weft_world_save(z->world, weft_buffer_sink(&bytes));
+    weft_status status = weft_world_save(sw->world, weft_buffer_sink(&bytes));
     assert(status == WEFT_OK);
-    status = weft_world_load(z->world, &(weft_load_desc){.bytes = bytes.bytes, .size = bytes.size});
-    assert(status == WEFT_OK && weft_world_hash(z->world) == hash);
+    status =
+        weft_world_load(sw->world, &(weft_load_desc){.bytes = bytes.bytes, .size = bytes.size});
+    assert(status == WEFT_OK && weft_world_hash(sw->world) == hash);
     weft_buffer_free(&bytes);
 }
 
 void fuzz_receiver(receive_fn *receive, const uint8_t *data, size_t size) {
     if (!size) return;
     unsigned char *const bytes = memcpy(malloc(size), data, size);
-    zoo_reseal(bytes, size);
-    zoo z;
+    sample_world_reseal(bytes, size);
+    sample_world sw;
     size_t reports = 0;
-    zoo_open(&z, (zoo_desc){.world.diagnostics = {count_report, &reports}});
-    weft_replica *const replica = weft_replica_create(z.world);
+    sample_world_open(&sw, (sample_world_desc){.world.diagnostics = {count_report, &reports}});
+    weft_replica *const replica = weft_replica_create(sw.world);
     weft_replica_apply(replica, sample_delta()->bytes, sample_delta()->size);
     assert(reports == 0);
-    const uint64_t hash = weft_world_hash(z.world), mirrors = weft_replica_hash(replica, NULL);
-    if (receive(&z, replica, bytes, size) == WEFT_OK) {
-        check_sound(&z);
+    const uint64_t hash = weft_world_hash(sw.world), mirrors = weft_replica_hash(replica, NULL);
+    if (receive(&sw, replica, bytes, size) == WEFT_OK) {
+        check_sound(&sw);
     } else {
-        assert(reports && weft_world_hash(z.world) == hash);
+        assert(reports && weft_world_hash(sw.world) == hash);
         assert(weft_replica_hash(replica, NULL) == mirrors);
     }
     weft_replica_destroy(replica);
-    zoo_close(&z);
-    assert(zoo_names == 0);
+    sample_world_close(&sw);
+    assert(sample_world_names == 0);
     free(bytes);
 }

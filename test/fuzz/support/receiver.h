@@ -3,11 +3,12 @@
 #ifndef WEFT_TEST_FUZZ_RECEIVER_H
 #define WEFT_TEST_FUZZ_RECEIVER_H
 
-#include "test/snapshot/zoo.h"
+#include "test/snapshot/sample_world.h"
 
-typedef weft_status receive_fn(zoo *z, weft_replica *replica, const void *bytes, size_t size);
+typedef weft_status receive_fn(sample_world *sw, weft_replica *replica, const void *bytes,
+                               size_t size);
 
-/// The world starts as a replica of zoo_sample().
+/// The world starts as a replica of sample_world_make_saved_state().
 void fuzz_receiver(receive_fn *receive, const uint8_t *data, size_t size);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);

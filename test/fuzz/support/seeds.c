@@ -2,7 +2,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "test/snapshot/zoo.h"
+#include "test/snapshot/sample_world.h"
 
 static void keep(const char *corpus, const char *name, weft_status status, weft_buffer *bytes) {
     char path[4096];
@@ -17,14 +17,14 @@ static void keep(const char *corpus, const char *name, weft_status status, weft_
 
 int main(int argc, char **argv) {
     if (argc != 2) return fprintf(stderr, "usage: %s test/fuzz/corpus\n", argv[0]), 2;
-    zoo z;
+    sample_world sw;
     weft_entity entities[6];
-    zoo_open(&z, (zoo_desc){0});
-    zoo_sample(&z, entities);
-    weft_snapshot *const from = weft_snapshot_take(z.world);
-    zoo_populate(&z, 20);
-    for (int i = 0; i < 10; i++) weft_sched_tick(z.sched, 1);
-    weft_snapshot *const to = weft_snapshot_take(z.world);
+    sample_world_open(&sw, (sample_world_desc){0});
+    sample_world_make_saved_state(&sw, entities);
+    weft_snapshot *const from = weft_snapshot_take(sw.world);
+    sample_world_populate(&sw, 20);
+    for (int i = 0; i < 10; i++) weft_sched_tick(sw.sched, 1);
+    weft_snapshot *const to = weft_snapshot_take(sw.world);
 
     weft_buffer bytes = {0};
     const weft_sink sink = weft_buffer_sink(&bytes);
@@ -36,6 +36,6 @@ int main(int argc, char **argv) {
     keep(argv[1], "transfer/sample", weft_snapshot_export(from, NULL, sink), &bytes);
     weft_snapshot_release(from);
     weft_snapshot_release(to);
-    zoo_close(&z);
+    sample_world_close(&sw);
     return 0;
 }

@@ -5,7 +5,7 @@
 
 #include "test/stress/trial.h"
 
-static bool take_hold(struct trial *trial, struct owning *value, bool is_copy) {
+static bool attach_value(struct trial *trial, struct owning *value, bool is_copy) {
     value->is_copy = malloc(sizeof *value->is_copy);
     if (!value->is_copy) abort();
     *value->is_copy = is_copy;
@@ -16,7 +16,7 @@ static bool take_hold(struct trial *trial, struct owning *value, bool is_copy) {
 static void on_attach(void *value, weft_entity entity, void *user) {
     reach(user, REACHED_ATTACHED, 1);
     note(user, "attach", ((struct owning *)value)->number ^ entity);
-    take_hold(user, value, false);
+    attach_value(user, value, false);
 }
 
 static void on_detach(void *bytes, weft_entity entity, void *user) {
@@ -30,7 +30,7 @@ static void on_detach(void *bytes, weft_entity entity, void *user) {
 
 static bool copy(void *to, const void *from, void *user) {
     *(struct owning *)to = *(const struct owning *)from;
-    return take_hold(user, to, true);
+    return attach_value(user, to, true);
 }
 
 static bool save(const void *value, const weft_sink *sink, void *user) {
@@ -41,17 +41,17 @@ static bool save(const void *value, const weft_sink *sink, void *user) {
 static bool load(void *value, const void *bytes, size_t size, void *user) {
     if (size != sizeof(uint64_t)) return false;
     memcpy(&((struct owning *)value)->number, bytes, size);
-    return take_hold(user, value, true);
+    return attach_value(user, value, true);
 }
 
 /// Names and indices have different orders.
 static const char *const names[] = {"m", "c", "x", "a", "mm", "b", "z"};
 
-static void cast_component(struct trial *trial, uint32_t index) {
+static void build_component(struct trial *trial, uint32_t index) {
     const struct layout *const layout = &trial->program->components[index];
     weft_component_desc desc = {0};
-    if (layout->texture == LINKED) desc = (weft_component_desc){.fields = LINKED_FIELDS};
-    if (layout->texture == OWNING) {
+    if (layout->value_kind == LINKED) desc = (weft_component_desc){.fields = LINKED_FIELDS};
+    if (layout->value_kind == OWNING) {
         desc = (weft_component_desc){.on_attach = on_attach,
                                      .on_detach = on_detach,
                                      .copy = copy,
@@ -70,11 +70,11 @@ static uint32_t nth_of(const struct trial *trial, uint32_t n, uint32_t count) {
     return trial->manner.noisy ? count - 1 - n : n;
 }
 
-void cast_types(struct trial *trial) {
+void build_types(struct trial *trial) {
     const struct program *const program = trial->program;
     weft_world *const world = trial->world;
     for (uint32_t n = 0; n < program->component_count; n++)
-        cast_component(trial, nth_of(trial, n, program->component_count));
+        build_component(trial, nth_of(trial, n, program->component_count));
     for (uint32_t n = 0; n < TAGS; n++) {
         const uint32_t i = nth_of(trial, n, TAGS);
         MAKE(trial, "tag", (trial->tags[i] = weft_tag_named(world, names[i])).id);
@@ -102,10 +102,10 @@ void cast_types(struct trial *trial) {
     }
 }
 
-static void meddle(struct trial *trial, weft_ctx *ctx, uint64_t dice, weft_entity entity) {
-    if (!trial->fuel) return;
-    trial->fuel--;
-    reach(trial, REACHED_MEDDLING, 1);
+static void change_in_hook(struct trial *trial, weft_ctx *ctx, uint64_t dice, weft_entity entity) {
+    if (!trial->hook_budget) return;
+    trial->hook_budget--;
+    reach(trial, REACHED_HOOK_CHANGES, 1);
     if (one_in(&dice, 2)) entity = some_entity(trial, &dice);
     const struct linked event = {entity, 2, (uint32_t)dice};
     switch (roll(&dice, 5)) {
@@ -119,15 +119,15 @@ static void meddle(struct trial *trial, weft_ctx *ctx, uint64_t dice, weft_entit
 }
 
 static void on_cross(weft_ctx *ctx, weft_entity entity, bool enter) {
-    struct player *const player = weft_ctx_user(ctx);
-    struct trial *const trial = player->trial;
-    bool *const inside = &player->inside[(uint32_t)entity % SLOTS];
-    if (*inside == enter) fault(trial, "the hooks of player %u did not alternate", player->index);
+    struct callback_state *const owner = weft_ctx_user(ctx);
+    struct trial *const trial = owner->trial;
+    bool *const inside = &owner->inside[(uint32_t)entity % SLOTS];
+    if (*inside == enter) fault(trial, "the hooks of owner %u did not alternate", owner->index);
     *inside = enter;
-    player->members += enter ? 1 : UINT32_MAX;
+    owner->members += enter ? 1 : UINT32_MAX;
     trial->hooks_ran = true;
     reach(trial, REACHED_HOOKS, 1);
-    uint64_t dice = player->index;
+    uint64_t dice = owner->index;
     stir(&dice, entity);
     stir(&dice, weft_ctx_own_stamp(ctx));
     for (uint32_t i = 0; i < trial->program->component_count; i++) {
@@ -135,8 +135,8 @@ static void on_cross(weft_ctx *ctx, weft_entity entity, bool enter) {
         stir(&dice,
              peek(layout, weft_ctx_get_raw(ctx, entity, trial->components[i], layout->size)));
     }
-    note(trial, enter ? "enter" : "exit", dice << 8 | player->index);
-    if (player->shape->meddles && one_in(&dice, 3)) meddle(trial, ctx, dice, entity);
+    note(trial, enter ? "enter" : "exit", dice << 8 | owner->index);
+    if (owner->shape->hooks_change && one_in(&dice, 3)) change_in_hook(trial, ctx, dice, entity);
 }
 
 static void on_enter(weft_ctx *ctx, weft_entity entity) {
@@ -148,13 +148,13 @@ static void on_leave(weft_ctx *ctx, weft_entity entity) {
 }
 
 static void on_lifecycle(weft_ctx *ctx) {
-    const struct player *const player = weft_ctx_user(ctx);
-    struct trial *const trial = player->trial;
+    const struct callback_state *const owner = weft_ctx_user(ctx);
+    struct trial *const trial = owner->trial;
     uint64_t dice = weft_ctx_random(ctx, 0, 0);
     trial->hooks_ran = true;
-    note(trial, "init or shutdown", player->index);
+    note(trial, "init or shutdown", owner->index);
     const weft_entity entity = some_entity(trial, &dice);
-    meddle(trial, ctx, dice, entity);
+    change_in_hook(trial, ctx, dice, entity);
 }
 
 static uint64_t id_of(const struct trial *trial, struct clause clause) {
@@ -186,83 +186,83 @@ static void fill_changed(const struct trial *trial, weft_component *changed, uin
     for (; mask; mask &= mask - 1) *changed++ = trial->components[__builtin_ctz(mask)];
 }
 
-void cast_query(struct trial *trial, uint32_t index) {
+void build_query(struct trial *trial, uint32_t index) {
     const struct shape *const shape = &trial->program->queries[index];
-    struct player *const player = &trial->queries[index];
-    *player = (struct player){.trial = trial, .shape = shape, .index = ROLES + index};
+    struct callback_state *const owner = &trial->queries[index];
+    *owner = (struct callback_state){.trial = trial, .shape = shape, .index = SYSTEMS + index};
     weft_query_desc desc = {.include_inactive = shape->include_inactive,
                             .on_enter = shape->hooked ? on_enter : NULL,
                             .on_exit = shape->hooked ? on_leave : NULL,
-                            .user = player};
+                            .user = owner};
     fill_terms(trial, desc.terms, &shape->terms);
     fill_changed(trial, desc.changed, shape->changed);
-    MAKE(trial, "query", player->query = weft_query_create(trial->world, &desc));
+    MAKE(trial, "query", owner->query = weft_query_create(trial->world, &desc));
 }
 
-static void fill_orders(const char **orders, const char *const *role_names, uint32_t mask) {
-    for (; mask; mask &= mask - 1) *orders++ = role_names[__builtin_ctz(mask)];
+static void fill_orders(const char **orders, const char *const *system_names, uint32_t mask) {
+    for (; mask; mask &= mask - 1) *orders++ = system_names[__builtin_ctz(mask)];
 }
 
-void cast_system(struct trial *trial, uint32_t index) {
-    static const char *const role_names[ROLES] = {"s0", "s1", "s2", "s3", "s4",  "s5",
-                                                  "s6", "s7", "s8", "s9", "s10", "s11"};
-    const struct role *const role = &trial->program->roles[index];
-    struct player *const player = &trial->systems[index];
-    *player = (struct player){.trial = trial, .role = role, .shape = &role->query, .index = index};
+void build_system(struct trial *trial, uint32_t index) {
+    static const char *const system_names[SYSTEMS] = {"s0", "s1", "s2", "s3", "s4",  "s5",
+                                                      "s6", "s7", "s8", "s9", "s10", "s11"};
+    const struct system_spec *const spec = &trial->program->specs[index];
+    struct callback_state *const owner = &trial->systems[index];
+    *owner = (struct callback_state){
+        .trial = trial, .spec = spec, .shape = &spec->query, .index = index};
     weft_system_desc desc = {
-        .name = role_names[index],
-        .stage = role->stage,
-        .user = player,
-        .parallel = role->form == PARALLEL,
-        .grain = role->grain,
-        .ordinals = role->ordinals,
-        .exclusive = role->form == EXCLUSIVE,
-        .flush = role->flush,
-        .pinned = role->pinned,
-        .hosted = role->form == HOSTED,
-        .disabled = role->disabled,
-        .every = role->every,
-        .offset = role->offset,
-        .ignore_own_changes = role->ignore_own_changes,
-        .drop_skipped_events = role->drop_skipped_events,
-        .on_enter = role->query.hooked ? on_enter : NULL,
-        .on_exit = role->query.hooked ? on_leave : NULL,
-        .on_init = role->has_lifecycle ? on_lifecycle : NULL,
-        .on_shutdown = role->has_lifecycle ? on_lifecycle : NULL,
+        .name = system_names[index],
+        .stage = spec->stage,
+        .user = owner,
+        .parallel = spec->form == PARALLEL,
+        .grain = spec->grain,
+        .ordinals = spec->ordinals,
+        .exclusive = spec->form == EXCLUSIVE,
+        .flush = spec->flush,
+        .pinned = spec->pinned,
+        .hosted = spec->form == HOSTED,
+        .disabled = spec->disabled,
+        .every = spec->every,
+        .offset = spec->offset,
+        .ignore_own_changes = spec->ignore_own_changes,
+        .drop_skipped_events = spec->drop_skipped_events,
+        .on_enter = spec->query.hooked ? on_enter : NULL,
+        .on_exit = spec->query.hooked ? on_leave : NULL,
+        .on_init = spec->has_lifecycle ? on_lifecycle : NULL,
+        .on_shutdown = spec->has_lifecycle ? on_lifecycle : NULL,
     };
-    body_bind(&desc, role);
-    fill_orders(desc.after, role_names, role->after);
-    fill_orders(desc.before, role_names, role->before);
-    fill_terms(trial, desc.query, &role->query.terms);
-    if (role->form != UNKNOWN) fill_terms(trial, desc.access, &role->access);
-    fill_changed(trial, desc.changed, role->query.changed);
-    MAKE(trial, "system", (player->system = weft_sched_add(trial->scheds[role->sched], &desc)).id);
+    body_bind(&desc, spec);
+    fill_orders(desc.after, system_names, spec->after);
+    fill_orders(desc.before, system_names, spec->before);
+    fill_terms(trial, desc.query, &spec->query.terms);
+    if (spec->form != UNKNOWN) fill_terms(trial, desc.access, &spec->access);
+    fill_changed(trial, desc.changed, spec->query.changed);
+    MAKE(trial, "system", (owner->system = weft_sched_add(trial->scheds[spec->sched], &desc)).id);
 }
 
 static void admit_members(weft_ctx *ctx, const weft_view *view) {
-    struct player *const player = weft_ctx_user(ctx);
+    struct callback_state *const owner = weft_ctx_user(ctx);
     WEFT_EACH_ROW(view, row) {
-        bool *const inside = &player->inside[(uint32_t)weft_view_entity(view, row) % SLOTS];
-        player->members += !*inside;
+        bool *const inside = &owner->inside[(uint32_t)weft_view_entity(view, row) % SLOTS];
+        owner->members += !*inside;
         *inside = true;
     }
 }
 
-static void review(struct player *player, const weft_query *query, bool restored) {
-    if (!query || !player->shape->hooked) return;
-    if (restored) memset(player->inside, 0, sizeof player->inside);
-    const uint32_t entered = player->members *= !restored;
-    (void)weft_query_each(query, admit_members, player);
-    if (!restored && (player->members != entered || weft_query_count(query) != entered))
-        fault(player->trial, "the hooks of player %u disagree with its query", player->index);
+static void review(struct callback_state *owner, const weft_query *query, bool restored) {
+    if (!query || !owner->shape->hooked) return;
+    if (restored) memset(owner->inside, 0, sizeof owner->inside);
+    const uint32_t entered = owner->members *= !restored;
+    (void)weft_query_each(query, admit_members, owner);
+    if (!restored && (owner->members != entered || weft_query_count(query) != entered))
+        fault(owner->trial, "the hooks of owner %u disagree with its query", owner->index);
 }
 
 void review_members(struct trial *trial, bool restored) {
     for (uint32_t i = 0; i < QUERIES; i++)
         review(&trial->queries[i], trial->queries[i].query, restored);
-    for (struct player *player = trial->systems; player < trial->systems + ROLES; player++) {
-        if (!player->system.id) continue;
-        review(player, weft_sched_query(trial->scheds[player->role->sched], player->system),
-               restored);
+    for (struct callback_state *owner = trial->systems; owner < trial->systems + SYSTEMS; owner++) {
+        if (!owner->system.id) continue;
+        review(owner, weft_sched_query(trial->scheds[owner->spec->sched], owner->system), restored);
     }
 }
