@@ -1,4 +1,4 @@
-"""doc_code.py ROOT: the C and C++ in README.md and docs/*.md compiles, and their links lead somewhere.
+"""doc_code.py ROOT: the C and C++ in README.md and docs/*.md compiles, and their links resolve.
 
 A block that starts with an #include is compiled. Any other is an excerpt of an example or a public
 header, which the build compiles: indentation and blank lines aside, and `// ...` skipping lines.

@@ -49,7 +49,8 @@ def resolve(root: Path, file: Path, bracket: str, name: str) -> str:
 def read_graph(root: Path) -> Graph:
     return {
         str(file.relative_to(root)): [
-            resolve(root, file, bracket, name) for bracket, name in INCLUDE.findall(file.read_text())
+            resolve(root, file, bracket, name)
+            for bracket, name in INCLUDE.findall(file.read_text())
         ]
         for folder in ["include", *INTERNALS]
         for file in sorted((root / folder).rglob("*.[chS]"))
