@@ -1,4 +1,7 @@
-"""layers.py ROOT: the library's includes follow its layers and form no cycle.
+"""layers.py ROOT: the library's includes follow its layers and folders, and form no circle.
+
+A module is x.c with x.h. Each private function is declared in the module that defines it, so the
+includes show every call between modules.
 
 A public header belongs to the lowest layer whose own header (weft/ecs.h, say) reaches it. One
 that only weft/weft.h reaches belongs to the lowest layer that may include all that it does.
@@ -20,6 +23,33 @@ USES = {
     "runtime": {"base", "jobs", "ecs", "sched", "runtime"},
     "weft": {"base", "jobs", "ecs", "sched", "runtime", "weft"},
 }
+# The parts of ecs/ and sched/, lowest first. Each includes only itself and those before it. A part
+# is a module, or with a final slash the files directly in a folder.
+ORDER = [
+    "ecs/base/",
+    "ecs/core/",
+    "ecs/storage/",
+    "ecs/call/",
+    "ecs/change/",
+    "ecs/pass/",
+    "ecs/tick",
+    "ecs/api/",
+    "ecs/snapshot/",
+    "ecs/format/",
+    "ecs/replication/",
+    "sched/core/",
+    "sched/plan/",
+    "sched/run/",
+    "sched/trace/",
+    "sched/",
+]
+# What sched/ may include of ecs/.
+SEEN_BY_SCHED = ("ecs/base/", "ecs/tick.h")
+# What the code in a folder may not contain, and why.
+FORBIDDEN = [
+    ("sched/", r"world\s*->", "reaches into the world; add a call to ecs/tick.h"),
+    ("ecs/base/", r"\bweft_world", "names weft_world, which ecs/base/ does not know"),
+]
 # The folders whose internal headers each layer may include.
 INTERNALS = {"jobs": {"jobs"}, "ecs": {"ecs"}, "sched": {"ecs", "sched"}, "runtime": {"runtime"}}
 # Other libraries' headers, by prefix, and the layers that may include them.
@@ -30,6 +60,15 @@ C_LIBRARY = {
     "stdio stdlib string time".split()
 }
 INCLUDE = re.compile(r'^\s*#\s*include\s*([<"])([^>"]+)[>"]', re.MULTILINE)
+COMMENT_OR_LITERAL = re.compile(
+    r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'""", re.DOTALL
+)
+DIRECTIVE = re.compile(r"^[ \t]*#(?:\\\n|.)*", re.MULTILINE)
+# A private function's prototype or definition. In formatted code, only these start in column 0.
+FUNCTION = re.compile(
+    r"^(?=\w)(?P<before>[^;{}=]*?)\b(?P<name>weft__\w+)\s*\([^;{]*(?P<end>[;{])", re.MULTILINE
+)
+FILE_LOCAL = re.compile(r"\b(static|inline|ALWAYS_INLINE|typedef)\b")
 PUBLIC = "include/weft/"
 
 # From a file's path to what it includes: a path from the root, or "<name>" for an outside header.
@@ -93,8 +132,7 @@ def allowed(file: str, included: str, layers: dict[str, str]) -> bool:
     return all(layer in users for prefix, users in LIBRARIES.items() if name.startswith(prefix))
 
 
-def problems(root: Path) -> Iterator[str]:
-    graph = read_graph(root)
+def layer_problems(graph: Graph) -> Iterator[str]:
     layers = public_layers(graph)
     reached = reach(graph, f"{PUBLIC}weft.h")
     for file, includes in graph.items():
@@ -103,10 +141,88 @@ def problems(root: Path) -> Iterator[str]:
         for included in includes:
             if not allowed(file, included, layers):
                 yield f"{file}: its layer may not include {included}"
-    try:
-        graphlib.TopologicalSorter(graph).prepare()
-    except graphlib.CycleError as cycle:
-        yield "includes form a cycle: " + " -> ".join(reversed(cycle.args[1]))
+
+
+def module_of(file: str) -> str:
+    return os.path.splitext(file)[0]
+
+
+def part_of(file: str) -> str | None:
+    candidates = [module_of(file), f"{os.path.dirname(file)}/"]
+    return next((part for part in candidates if part in ORDER), None)
+
+
+def folder_problems(graph: Graph) -> Iterator[str]:
+    for file, includes in graph.items():
+        part = part_of(file)
+        if not part and file.startswith(("ecs/", "sched/")):
+            yield f"{file}: its folder is not in ORDER, in test/checks/layers.py"
+        for included in includes:
+            other = part_of(included)
+            if part and other and ORDER.index(other) > ORDER.index(part):
+                yield f"{file}: {part} comes before {other}, so it may not include {included}"
+            crosses = file.startswith("sched/") and included.startswith("ecs/")
+            if crosses and not included.startswith(SEEN_BY_SCHED):
+                yield f"{file}: sched/ reaches ecs/ through ecs/tick.h, not {included}"
+
+
+def circle_problems(graph: Graph) -> Iterator[str]:
+    modules: dict[str, list[str]] = {}
+    for file, includes in graph.items():
+        own = module_of(file)
+        # Only x.c including x.h stays within a module.
+        used = [name for name in includes if module_of(name) != own or file.endswith(".h")]
+        modules[own] = sorted({*modules.get(own, []), *map(module_of, used)})
+    while True:
+        try:
+            graphlib.TopologicalSorter(modules).prepare()
+            return
+        except graphlib.CycleError as error:
+            circle = error.args[1][::-1]
+            yield "modules include each other in a circle: " + " -> ".join(circle)
+            modules[circle[0]].remove(circle[1])  # To find the next one.
+
+
+def read_code(file: Path) -> str:
+    """The text without its comments and literals. Lines keep their numbers."""
+    return COMMENT_OR_LITERAL.sub(lambda found: "\n" * found[0].count("\n"), file.read_text())
+
+
+def forbidden_problems(sources: dict[str, str]) -> Iterator[str]:
+    for folder, pattern, reason in FORBIDDEN:
+        for file, code in sources.items():
+            for found in re.finditer(pattern, code) if file.startswith(folder) else []:
+                line = code.count("\n", 0, found.start()) + 1
+                yield f"{file}:{line}: {reason}"
+
+
+def functions(code: str, end: str) -> set[str]:
+    """The private functions with external linkage that it declares (";") or defines ("{")."""
+    return {
+        found["name"]
+        for found in FUNCTION.finditer(DIRECTIVE.sub("", code))
+        if found["end"] == end and not FILE_LOCAL.search(found["before"])
+    }
+
+
+def declaration_problems(sources: dict[str, str]) -> Iterator[str]:
+    assembly = "\n".join(code for file, code in sources.items() if file.endswith(".S"))
+    in_assembly = set(re.findall(r"\bweft__\w+", assembly))
+    for file, code in sources.items():
+        own = f"{module_of(file)}.c"
+        defined = functions(sources.get(own, ""), "{") | in_assembly
+        for name in sorted(functions(code, ";") - defined):
+            yield f"{file}: declares {name}, which {own} does not define"
+
+
+def problems(root: Path) -> Iterator[str]:
+    graph = read_graph(root)
+    sources = {file: read_code(root / file) for file in graph if not file.startswith(PUBLIC)}
+    yield from layer_problems(graph)
+    yield from folder_problems(graph)
+    yield from circle_problems(graph)
+    yield from forbidden_problems(sources)
+    yield from declaration_problems(sources)
 
 
 if __name__ == "__main__":
