@@ -3,7 +3,7 @@
 
 #include "perf/hardware.h"
 #include "perf/output.h"
-#include "sched/trace_text.h"
+#include "sched/trace/json_string.h"
 #include <stdarg.h>
 
 static const char head[] =

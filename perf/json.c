@@ -2,7 +2,7 @@
 #include "perf/json.h"
 
 #include "perf/output.h"
-#include "sched/trace_text.h"
+#include "sched/trace/json_string.h"
 #include <inttypes.h>
 #include <math.h>
 

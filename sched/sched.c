@@ -1,9 +1,9 @@
 // A scheduler and its list of systems, between ticks.
-#include "ecs/hooks.h"
-#include "sched/plan.h"
-#include "sched/segment.h"
-#include "sched/system.h"
-#include "sched/turn.h"
+#include "ecs/call/hooks.h"
+#include "sched/core/system.h"
+#include "sched/plan/plan.h"
+#include "sched/run/segment.h"
+#include "sched/run/turn.h"
 
 static weft_status rank_quietly(struct troupe *troupe) {
     return weft__order((weft_sched *)troupe, true);

@@ -3,13 +3,13 @@
 #include <math.h>
 #include <stdio.h>
 
-#include "ecs/archetype.h"
-#include "ecs/command.h"
-#include "ecs/hooks.h"
-#include "ecs/order.h"
-#include "ecs/stream.h"
-#include "sched/plan.h"
-#include "sched/segment.h"
+#include "ecs/call/command.h"
+#include "ecs/call/hooks.h"
+#include "ecs/core/archetype_order.h"
+#include "ecs/storage/archetype.h"
+#include "ecs/storage/stream.h"
+#include "sched/plan/plan.h"
+#include "sched/run/segment.h"
 
 enum {
     CLOCK_NS = 120,         // What timing one system costs, about.

@@ -3,7 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-#include "ecs/snapshot/roles.h"
+#include "ecs/snapshot/saved_state.h"
 
 struct diffing {
     const weft_snapshot *sides[2];

@@ -4,7 +4,7 @@
 #define WEFT_ECS_SNAPSHOT_IMAGE_H
 
 #include "ecs/snapshot/schema.h"
-#include "ecs/storage.h"
+#include "ecs/storage/place.h"
 
 /// Heads each shared block. Among one keeper's blocks, equal versions mean equal contents.
 struct shared {

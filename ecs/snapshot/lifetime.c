@@ -1,5 +1,5 @@
 // Making and ending snapshots. One that is only partly filled can be released too.
-#include "ecs/snapshot/keeper.h"
+#include "ecs/snapshot/cache.h"
 
 weft_status weft__check_given(const weft_world *world, const void *thing, const char *what,
                               const char *call) {

@@ -1,8 +1,8 @@
 // Reading through a transaction: what it has staged hides what its snapshot has.
-#include "ecs/query.h"
 #include "ecs/snapshot/read.h"
 #include "ecs/snapshot/scan.h"
 #include "ecs/snapshot/transaction.h"
+#include "ecs/storage/query.h"
 
 weft_presence weft__staged_presence(struct staged_entity staged, uint32_t component,
                                     const void **value) {

@@ -1,10 +1,10 @@
 // Putting a world back. Types match by name, so the snapshot may be another world's.
 #include "ecs/snapshot/restore.h"
 
-#include "ecs/hooks.h"
-#include "ecs/relation.h"
-#include "ecs/snapshot/roles.h"
-#include "ecs/watch.h"
+#include "ecs/call/hooks.h"
+#include "ecs/snapshot/saved_state.h"
+#include "ecs/storage/relation.h"
+#include "ecs/storage/watch.h"
 
 weft_status weft__restore_no_memory(const struct restoring *restoring) {
     return weft__no_memory(restoring->world, "restore a snapshot");

@@ -3,7 +3,7 @@
 #ifndef WEFT_ECS_SNAPSHOT_RESTORE_H
 #define WEFT_ECS_SNAPSHOT_RESTORE_H
 
-#include "ecs/snapshot/keeper.h"
+#include "ecs/snapshot/cache.h"
 
 struct staged {
     const struct type *type;

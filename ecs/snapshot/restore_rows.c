@@ -1,8 +1,8 @@
 // Restoring entities. A chunk or a page of records that is still the snapshot's is left alone.
-#include "ecs/archetype.h"
-#include "ecs/change.h"
+#include "ecs/change/change.h"
 #include "ecs/snapshot/restore.h"
-#include "ecs/snapshot/roles.h"
+#include "ecs/snapshot/saved_state.h"
+#include "ecs/storage/archetype.h"
 
 static weft_status find_archetype(const struct restoring *restoring, const struct archetype *shape,
                                   struct archetype **archetype) {

@@ -2,8 +2,8 @@
 #ifndef WEFT_ECS_SNAPSHOT_SCHEMA_H
 #define WEFT_ECS_SNAPSHOT_SCHEMA_H
 
-#include "ecs/guard.h"
-#include "ecs/registry.h"
+#include "ecs/core/check.h"
+#include "ecs/core/registry.h"
 
 /// Counts references. Whoever drops the last one sees all that the other holders did.
 typedef atomic_size_t refcount;

@@ -1,9 +1,9 @@
 // Taking a snapshot: each block is the previous snapshot's if its version is, and else a copy.
 // Dirty flags become versions as they are met, so a take that fails loses no change.
-#include "ecs/relation.h"
-#include "ecs/snapshot/keeper.h"
-#include "ecs/snapshot/roles.h"
-#include "ecs/stream.h"
+#include "ecs/snapshot/cache.h"
+#include "ecs/snapshot/saved_state.h"
+#include "ecs/storage/relation.h"
+#include "ecs/storage/stream.h"
 
 struct taking {
     weft_world *world;

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "ecs/hooks.h"
+#include "ecs/call/hooks.h"
 #include "ecs/snapshot/read.h"
 
 weft_transaction *weft_transaction_create(const weft_snapshot *snapshot) {

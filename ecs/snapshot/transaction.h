@@ -2,7 +2,7 @@
 #ifndef WEFT_ECS_SNAPSHOT_TRANSACTION_H
 #define WEFT_ECS_SNAPSHOT_TRANSACTION_H
 
-#include "ecs/snapshot/batch.h"
+#include "ecs/change/change_set.h"
 
 struct expectation {
     weft_entity entity;

@@ -1,6 +1,6 @@
 // Copying and comparing values by their types. Padding never makes two values differ.
-#include "ecs/hash.h"
 #include "ecs/snapshot/schema.h"
+#include "ecs/storage/hash.h"
 
 weft_status weft__duplicate(const weft_world *world, const struct type *type, char *to,
                             const char *from, size_t count, size_t *held) {

@@ -1,7 +1,7 @@
-// The invariants of ecs/state.h, each worked out again by the plainest means, row by row.
+// The invariants of ecs/core/state.h, each worked out again by the plainest means, row by row.
 #include "test/stress/validate.h"
 
-#include "ecs/archetype.h"
+#include "ecs/storage/archetype.h"
 
 #define REQUIRE(condition)                                                                         \
     do {                                                                                           \

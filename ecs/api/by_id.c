@@ -1,0 +1,184 @@
+// Reading, editing and toggling by id. In a large world each call waits for its entity's record,
+// and the fewer instructions wait with it, the more calls the processor overlaps. So the usual case
+// goes through the chunk's ways and calls nothing; every other starts afresh, with all its checks.
+#include "ecs/call/hooks.h"
+#include "ecs/change/change.h"
+#include "ecs/core/check.h"
+#include "ecs/storage/watch.h"
+
+/// Returns the way to a living entity's component, or NULL if the call needs a second look.
+ALWAYS_INLINE const struct way *find_way(const weft_world *world, weft_entity entity,
+                                         weft_component component, struct place *place) {
+    if (UNLIKELY(!is_open(world) || !find_place(world, entity, place))) return NULL;
+    const struct way *const way = &place->chunk->ways[component.id % WAYS];
+    return LIKELY(way->component == component.id) ? way : NULL;
+}
+
+ALWAYS_INLINE uint32_t way_column(struct place place, weft_component component) {
+    return place.chunk->way_columns[component.id % WAYS];
+}
+
+ALWAYS_INLINE char *way_value(struct place place, const struct way *way, size_t size) {
+    return place.chunk->slab + way->offset + place.row * size;
+}
+
+static weft_status check_value(const weft_world *world, weft_component component, size_t size,
+                               const char *call) {
+    const weft_status status = check_handle(world, KIND_COMPONENT, component.id, call);
+    if (status) return status;
+    const struct type *const type = &component_at(world, handle_index(component.id))->type;
+    return size == type->size ? WEFT_OK : weft__bad_size(world, type, size, call);
+}
+
+enum purpose { TO_READ, TO_READ_RAW, TO_EDIT };
+
+/// For a call that has been checked.
+ALWAYS_INLINE void *find_value(const weft_world *world, weft_entity entity,
+                               weft_component component, enum purpose purpose) {
+    const struct place place = locate(world, entity);
+    const uint32_t column = column_at(place, handle_index(component.id));
+    if (column == NO_COLUMN ||
+        (purpose != TO_READ_RAW && is_masked(place.chunk, column, place.row)))
+        return NULL;
+    if (purpose == TO_EDIT) {
+        ((weft_world *)world)->clock++;
+        mark_row(world, place, column);
+    }
+    return value_at(place.chunk, column, place.row);
+}
+
+NO_INLINE static const void *get_in_full(const weft_world *world, weft_entity entity,
+                                         weft_component component, size_t size) {
+    if (check_value(world, component, size, "weft_get")) return NULL;
+    return find_value(world, entity, component, TO_READ);
+}
+
+ALWAYS_INLINE const void *get(const weft_world *world, weft_entity entity, weft_component component,
+                              size_t size) {
+    struct place place;
+    const struct way *const way = find_way(world, entity, component, &place);
+    if (LIKELY(way && way->size == size && !place.chunk->masked))
+        return way_value(place, way, size);
+    return get_in_full(world, entity, component, size);
+}
+
+const void *weft_get(const weft_world *world, weft_entity entity, weft_component component,
+                     size_t size) {
+    return get(world, entity, component, size);
+}
+
+const void *weft_get_raw(const weft_world *world, weft_entity entity, weft_component component,
+                         size_t size) {
+    if (check_value(world, component, size, __func__)) return NULL;
+    if (world->hook) return weft_ctx_get_raw(world->hook, entity, component, size);
+    return find_value(world, entity, component, TO_READ_RAW);
+}
+
+NO_INLINE static void *edit_in_full(weft_world *world, weft_entity entity, weft_component component,
+                                    size_t size) {
+    if (check_value(world, component, size, "weft_edit")) return NULL;
+    return find_value(world, entity, component, TO_EDIT);
+}
+
+ALWAYS_INLINE void *edit(weft_world *world, weft_entity entity, weft_component component,
+                         size_t size) {
+    struct place place;
+    const struct way *const way = find_way(world, entity, component, &place);
+    if (UNLIKELY(!way || way->size != size || place.chunk->masked))
+        return edit_in_full(world, entity, component, size);
+    char *const value = way_value(place, way, size);
+    __builtin_prefetch(value, 1);
+    const struct archetype *const archetype = place.chunk->archetype;
+    if (archetype->columns[way_column(place, component)].watched && !mark_sole(world, place))
+        return edit_in_full(world, entity, component, size);
+    world->clock++;
+    place.chunk->dirty = true;
+    return value;
+}
+
+void *weft_edit(weft_world *world, weft_entity entity, weft_component component, size_t size) {
+    return edit(world, entity, component, size);
+}
+
+static weft_status check_many(const weft_world *world, bool has_arrays, weft_component component,
+                              size_t size, const char *call) {
+    const weft_status status = check_value(world, component, size, call);
+    if (status || has_arrays) return status;
+    weft__fail(world, WEFT_ERR_INVALID, "%s got no array", call);
+    return WEFT_ERR_INVALID;
+}
+
+enum { RECORDS_AHEAD = 32 };
+
+/// Asks for the record of the entity well ahead of the nth, and at the start for all up to it.
+ALWAYS_INLINE void fetch_records(const weft_world *world, const weft_entity *entities, size_t count,
+                                 size_t nth) {
+    for (size_t i = nth ? nth + RECORDS_AHEAD : 0; i < count && i <= nth + RECORDS_AHEAD; i++) {
+        const uint32_t slot = (uint32_t)entities[i];
+        if (slot < world->records.count) __builtin_prefetch(&world->records.at[slot]);
+    }
+}
+
+weft_status weft_get_many(const weft_world *world, const weft_entity *entities, size_t count,
+                          weft_component component, size_t size, const void **values) {
+    const weft_status status =
+        check_many(world, !count || (entities && values), component, size, __func__);
+    for (size_t i = 0; !status && i < count; i++) {
+        fetch_records(world, entities, count, i);
+        values[i] = get(world, entities[i], component, size);
+        __builtin_prefetch(values[i]);
+    }
+    return status;
+}
+
+weft_status weft_edit_many(weft_world *world, const weft_entity *entities, size_t count,
+                           weft_component component, size_t size, void **values) {
+    const weft_status status =
+        check_many(world, !count || (entities && values), component, size, __func__);
+    for (size_t i = 0; !status && i < count; i++) {
+        fetch_records(world, entities, count, i);
+        values[i] = edit(world, entities[i], component, size);
+    }
+    return status;
+}
+
+weft_presence weft_presence_of(const weft_world *world, weft_entity entity,
+                               weft_component component) {
+    if (check_handle(world, KIND_COMPONENT, component.id, __func__)) return WEFT_ABSENT;
+    return presence_at(locate(world, entity), handle_index(component.id));
+}
+
+NO_INLINE static weft_status toggle_in_full(weft_world *world, weft_entity entity,
+                                            weft_component component, bool enable) {
+    const char *const call = enable ? "weft_enable" : "weft_disable";
+    const weft_status status = check_handle(world, KIND_COMPONENT, component.id, call);
+    if (status) return status;
+    if (world->hook)
+        return (enable ? weft_cmd_enable : weft_cmd_disable)(world->hook, entity, component);
+    const struct place place = locate(world, entity);
+    if (!place.chunk) return weft__dead_entity(world, entity, call);
+    return conclude(world, weft__toggle(world, entity, place, handle_index(component.id), enable));
+}
+
+ALWAYS_INLINE weft_status toggle(weft_world *world, weft_entity entity, weft_component component,
+                                 bool enable) {
+    struct place place;
+    if (UNLIKELY(!find_way(world, entity, component, &place) || world->hook ||
+                 place.chunk->archetype->watches.count)) {
+        return toggle_in_full(world, entity, component, enable);
+    }
+    uint64_t *const word = &mask_of(place.chunk, way_column(place, component))[place.row / 64];
+    if (UNLIKELY(!(*word & row_bit(place.row)) == enable)) return WEFT_OK;
+    *word ^= row_bit(place.row);
+    world->clock++;
+    place.chunk->masked = place.chunk->dirty = true;
+    return WEFT_OK;
+}
+
+weft_status weft_enable(weft_world *world, weft_entity entity, weft_component component) {
+    return toggle(world, entity, component, true);
+}
+
+weft_status weft_disable(weft_world *world, weft_entity entity, weft_component component) {
+    return toggle(world, entity, component, false);
+}

@@ -1,0 +1,167 @@
+// A system's access to entities by id. Nothing here may touch what another running call writes.
+#include "ecs/call/ctx.h"
+
+static weft_status check_parallel(weft_ctx *ctx, weft_entity entity, weft_component component,
+                                  enum right right) {
+    const uint32_t index = handle_index(component.id);
+    const bool writing = right & (MAY_WRITE | MAY_TOGGLE);
+    const weft_ctx *visit = ctx;
+    while (visit && visit->mode & CTX_PARALLEL && !(visit->mode & CTX_BY_DEPTH))
+        visit = visit->parent;
+    bool fault = false;
+    if (writing) {
+        fault = !(ctx->mode & CTX_BY_DEPTH) || entity != ctx->source;
+    } else if (weft__pass_holds(ctx, index,
+                                right == MAY_TEST ? MAY_TOGGLE : MAY_WRITE | MAY_TOGGLE)) {
+        fault = true;
+    } else if (visit && visit->mode & CTX_BY_DEPTH && entity != visit->source &&
+               entity != visit->target) {
+        const struct grant *const grant = grant_for(ctx->actor, component.id);
+        fault = ctx->mode & CTX_WHOLE || grant->rights & (MAY_WRITE | MAY_TOGGLE);
+    }
+    if (!fault) return WEFT_OK;
+    return weft__violate(
+        ctx, WEFT_ERR_ACCESS,
+        writing ? "wrote %s by id in a parallel call; write its own rows, or use a command"
+                : "read %s by id in a parallel call that may be writing it; read a copy",
+        component_name(ctx->world, index));
+}
+
+ALWAYS_INLINE weft_status check_use(weft_ctx *ctx, weft_entity entity, weft_component component,
+                                    enum right right) {
+    const weft_status status = check_right(ctx, KIND_COMPONENT, component.id, right);
+    if (status || !(ctx->mode & CTX_PARALLEL)) return status;
+    // A parallel query system's reads were checked when it was added.
+    if (right == MAY_READ && (ctx->mode & (CTX_OWN_ROWS | CTX_WHOLE)) == CTX_OWN_ROWS)
+        return WEFT_OK;
+    return check_parallel(ctx, entity, component, right);
+}
+
+ALWAYS_INLINE void *find_value(weft_ctx *ctx, weft_entity entity, weft_component component,
+                               size_t size, enum right right, bool raw) {
+    if (UNLIKELY(check_use(ctx, entity, component, right))) return NULL;
+    weft_world *const world = ctx->world;
+    const uint32_t index = handle_index(component.id);
+    const struct type *const type = &component_at(world, index)->type;
+    if (UNLIKELY(size != type->size)) {
+        weft__violate_size(ctx, type, size);
+        return NULL;
+    }
+    const struct place place = locate(world, entity);
+    const uint32_t column = column_at(place, index);
+    if (column == NO_COLUMN) {
+        const bool departing =
+            entity && world->departed.entity == entity && world->departed.component == index;
+        return raw && departing ? world->spill : NULL;
+    }
+    if (!raw && is_masked(place.chunk, column, place.row)) return NULL;
+    if (right == MAY_WRITE) {
+        const struct writer writer = writer_of(ctx);
+        share_flag(&place.chunk->dirty);
+        if (place.chunk->archetype->columns[column].watched) {
+            weft__mark_written(place.chunk, column, place.row / 64, row_bit(place.row), writer);
+        }
+    }
+    return value_at(place.chunk, column, place.row);
+}
+
+const void *weft_ctx_get(weft_ctx *ctx, weft_entity entity, weft_component component, size_t size) {
+    return find_value(ctx, entity, component, size, MAY_READ, false);
+}
+
+const void *weft_ctx_get_raw(weft_ctx *ctx, weft_entity entity, weft_component component,
+                             size_t size) {
+    return find_value(ctx, entity, component, size, MAY_READ, true);
+}
+
+void *weft_ctx_edit(weft_ctx *ctx, weft_entity entity, weft_component component, size_t size) {
+    return find_value(ctx, entity, component, size, MAY_WRITE, false);
+}
+
+weft_presence weft_ctx_presence_of(weft_ctx *ctx, weft_entity entity, weft_component component) {
+    if (check_use(ctx, entity, component, MAY_TEST)) return WEFT_ABSENT;
+    return presence_at(locate(ctx->world, entity), handle_index(component.id));
+}
+
+weft_status weft__ctx_toggle(weft_ctx *ctx, struct place place, uint32_t column, bool enable) {
+    weft_world *const world = ctx->world;
+    if (!(ctx->mode & CTX_OWNER)) {
+        weft__toggle_shared(world, place, column, enable, writer_of(ctx));
+        return WEFT_OK;
+    }
+    const weft_entity entity = entities_of(place.chunk)[place.row];
+    const weft_component component = {world->registries[KIND_COMPONENT].base +
+                                      place.chunk->archetype->columns[column].component};
+    return enable ? weft_enable(world, entity, component) : weft_disable(world, entity, component);
+}
+
+static weft_status toggle(weft_ctx *ctx, weft_entity entity, weft_component component,
+                          bool enable) {
+    const weft_status status = check_use(ctx, entity, component, MAY_TOGGLE);
+    if (status) return status;
+    const struct place place = locate(ctx->world, entity);
+    const uint32_t column = column_at(place, handle_index(component.id));
+    if (column != NO_COLUMN) return weft__ctx_toggle(ctx, place, column, enable);
+    if (place.chunk && !enable) return WEFT_OK;
+    return weft__violate(ctx, place.chunk ? WEFT_ERR_ABSENT : WEFT_ERR_STALE,
+                         "toggled %s on an entity that %s; check with weft_ctx_presence_of()",
+                         component_name(ctx->world, handle_index(component.id)),
+                         place.chunk ? "lacks it" : "is not alive");
+}
+
+weft_status weft_ctx_enable(weft_ctx *ctx, weft_entity entity, weft_component component) {
+    return toggle(ctx, entity, component, true);
+}
+
+weft_status weft_ctx_disable(weft_ctx *ctx, weft_entity entity, weft_component component) {
+    return toggle(ctx, entity, component, false);
+}
+
+uint64_t weft_ctx_stamp(weft_ctx *ctx, weft_entity entity, weft_component component) {
+    if (check_use(ctx, entity, component, MAY_STAMP)) return 0;
+    const struct grant *const grant = grant_for(ctx->actor, component.id);
+    if (!grant || !(grant->rights & MAY_STAMP)) { // Even an exclusive system: else none are kept.
+        weft__refuse(ctx, KIND_COMPONENT, component.id, MAY_STAMP);
+        return 0;
+    }
+    const struct place place = locate(ctx->world, entity);
+    const struct match *const match =
+        weft__watch_at(component_at(ctx->world, handle_index(component.id))->stamps, place);
+    return match && place.chunk ? match->marks.at[place.chunk->index].stamps[place.row] : 0;
+}
+
+/// Finds the entity, if the call may ask what exists.
+static struct place survey(weft_ctx *ctx, weft_entity entity) {
+    if (ctx->mode & CTX_GATE) {
+        weft__violate_gate(ctx);
+    } else if (ctx->actor->reads_topology || ctx->mode & CTX_WHOLE) {
+        return locate(ctx->world, entity);
+    }
+    weft__violate(ctx, WEFT_ERR_ACCESS,
+                  "asked what exists without declaring it; add "
+                  "weft_reads_topology() to its .access");
+    return (struct place){0};
+}
+
+bool weft_ctx_alive(weft_ctx *ctx, weft_entity entity) {
+    return survey(ctx, entity).chunk != NULL;
+}
+
+bool weft_ctx_active(weft_ctx *ctx, weft_entity entity) {
+    return is_active(survey(ctx, entity));
+}
+
+bool weft_ctx_present(weft_ctx *ctx, weft_entity entity, weft_component component) {
+    if (is_handle(ctx->world, KIND_COMPONENT, component.id)) {
+        return column_at(survey(ctx, entity), handle_index(component.id)) != NO_COLUMN;
+    }
+    weft__violate_handle(ctx, KIND_COMPONENT, component.id);
+    return false;
+}
+
+bool weft_ctx_has_tag(weft_ctx *ctx, weft_entity entity, weft_tag tag) {
+    if (is_handle(ctx->world, KIND_TAG, tag.id))
+        return is_tagged(survey(ctx, entity), handle_index(tag.id));
+    weft__violate_handle(ctx, KIND_TAG, tag.id);
+    return false;
+}

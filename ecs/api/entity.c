@@ -1,0 +1,177 @@
+// The public calls on entities: their checks, and then a change or, inside a hook, a command.
+#include "ecs/call/hooks.h"
+#include "ecs/change/change.h"
+#include "ecs/core/check.h"
+#include "ecs/storage/watch.h"
+
+weft_entity weft_spawn(weft_world *world, const weft_value *values, size_t value_count) {
+    if (check_entry(world, __func__)) return 0;
+    if (UNLIKELY(world->hook)) return weft_cmd_spawn(world->hook, values, value_count);
+    weft_entity entity = 0;
+    if (!check_structural(world, __func__))
+        (void)conclude(world, weft__spawn(world, values, value_count, &entity));
+    return entity;
+}
+
+static weft_status queue_spawns(weft_ctx *hook, size_t count, const weft_value *values,
+                                size_t value_count, weft_entity *entities) {
+    weft_value row[WEFT_MAX_ENTITY_COMPONENTS];
+    for (size_t n = 0; n < count; n++) {
+        for (size_t i = 0; i < value_count; i++) {
+            row[i] = values[i];
+            if (row[i].data) row[i].data = (const char *)row[i].data + n * row[i].size;
+        }
+        const weft_entity entity = weft_cmd_spawn(hook, row, value_count);
+        if (!entity) return WEFT_ERR_NO_MEMORY;
+        if (entities) entities[n] = entity;
+    }
+    return WEFT_OK;
+}
+
+weft_status weft_spawn_many(weft_world *world, size_t count, const weft_value *values,
+                            size_t value_count, weft_entity *entities) {
+    weft_status status = check_entry(world, __func__);
+    if (!status) status = weft__check_values(world, values, value_count, __func__);
+    if (status) return status;
+    if (world->hook) return queue_spawns(world->hook, count, values, value_count, entities);
+    status = check_structural(world, __func__);
+    return status ? status
+                  : conclude(world, weft__spawn_many(world, count, values, value_count, entities));
+}
+
+weft_status weft_despawn(weft_world *world, weft_entity entity) {
+    weft_status status = check_entry(world, __func__);
+    if (UNLIKELY(status)) return status;
+    if (UNLIKELY(world->hook)) return weft_cmd_despawn(world->hook, entity);
+    const struct place place = locate(world, entity);
+    status = place.chunk ? check_structural(world, __func__)
+                         : weft__dead_entity(world, entity, __func__);
+    return status ? status : conclude(world, weft__despawn(world, entity, place));
+}
+
+weft_status weft_despawn_many(weft_world *world, const weft_entity *entities, size_t count) {
+    weft_status status = check_entry(world, __func__);
+    if (status) return status;
+    if (count && !entities) return weft__fail(world, WEFT_ERR_INVALID, "%s got no array", __func__);
+    for (size_t i = 0; !world->hook && i < count; i++) {
+        if (!locate(world, entities[i]).chunk)
+            return weft__dead_entity(world, entities[i], __func__);
+    }
+    for (size_t i = 0; !status && i < count; i++) {
+        if (world->hook || locate(world, entities[i]).chunk)
+            status = weft_despawn(world, entities[i]);
+    }
+    return status;
+}
+
+bool weft_alive(const weft_world *world, weft_entity entity) {
+    return !check_entry(world, __func__) && locate(world, entity).chunk;
+}
+
+ALWAYS_INLINE weft_status supply(weft_world *world, weft_entity entity, weft_value value,
+                                 bool replace, const char *call) {
+    weft_status status = check_entry(world, call);
+    if (!status)
+        status =
+            check_data(world, KIND_COMPONENT, value.component.id, value.data, value.size, call);
+    if (UNLIKELY(status)) return status;
+    if (UNLIKELY(world->hook)) {
+        return replace ? weft_cmd_set(world->hook, entity, value)
+                       : weft_cmd_add(world->hook, entity, value.component);
+    }
+    const uint32_t component = handle_index(value.component.id);
+    const struct place place = locate(world, entity);
+    if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, call);
+    if (UNLIKELY(world->iterating) && column_at(place, component) == NO_COLUMN)
+        return weft__under_iteration(world, call);
+    return conclude(world, weft__supply(world, entity, place, component, value.data, replace));
+}
+
+weft_status weft_set_unpacked(weft_world *world, weft_entity entity, weft_component component,
+                              const void *data, size_t size) {
+    return supply(world, entity, weft_value_of(component, data, size), true, "weft_set");
+}
+
+weft_status weft_add(weft_world *world, weft_entity entity, weft_component component) {
+    return supply(world, entity, weft_zeroed(component), false, __func__);
+}
+
+weft_status weft_remove(weft_world *world, weft_entity entity, weft_component component) {
+    const weft_status status = check_handle(world, KIND_COMPONENT, component.id, __func__);
+    if (UNLIKELY(status)) return status;
+    if (UNLIKELY(world->hook)) return weft_cmd_remove(world->hook, entity, component);
+    const uint32_t index = handle_index(component.id);
+    const struct place place = locate(world, entity);
+    if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, __func__);
+    if (UNLIKELY(world->iterating) && column_at(place, index) != NO_COLUMN)
+        return weft__under_iteration(world, __func__);
+    return conclude(world, weft__remove(world, entity, place, index));
+}
+
+weft_status weft_set_active(weft_world *world, weft_entity entity, bool active) {
+    const weft_status status = check_entry(world, __func__);
+    if (status) return status;
+    if (world->hook) return weft_cmd_set_active(world->hook, entity, active);
+    const struct place place = locate(world, entity);
+    if (!place.chunk) return weft__dead_entity(world, entity, __func__);
+    weft__activate(world, entity, place, active);
+    return conclude(world, WEFT_OK);
+}
+
+bool weft_active(const weft_world *world, weft_entity entity) {
+    return !check_entry(world, __func__) && is_active(locate(world, entity));
+}
+
+static weft_status put_tag(weft_world *world, weft_entity entity, weft_tag tag, bool present,
+                           const char *call) {
+    const weft_status status = check_handle(world, KIND_TAG, tag.id, call);
+    if (status) return status;
+    if (world->hook)
+        return (present ? weft_cmd_tag_add : weft_cmd_tag_remove)(world->hook, entity, tag);
+    const struct place place = locate(world, entity);
+    if (!place.chunk) return weft__dead_entity(world, entity, call);
+    return conclude(world, weft__tag(world, entity, place, handle_index(tag.id), present));
+}
+
+weft_status weft_tag_add(weft_world *world, weft_entity entity, weft_tag tag) {
+    return put_tag(world, entity, tag, true, __func__);
+}
+
+weft_status weft_tag_remove(weft_world *world, weft_entity entity, weft_tag tag) {
+    return put_tag(world, entity, tag, false, __func__);
+}
+
+bool weft_has_tag(const weft_world *world, weft_entity entity, weft_tag tag) {
+    return !check_handle(world, KIND_TAG, tag.id, __func__) &&
+           is_tagged(locate(world, entity), handle_index(tag.id));
+}
+
+weft_component weft_entity_component_at(const weft_world *world, weft_entity entity, size_t index) {
+    const struct chunk *const chunk =
+        check_entry(world, __func__) ? NULL : locate(world, entity).chunk;
+    if (!chunk || index >= chunk->archetype->column_count) return (weft_component){0};
+    return (weft_component){world->registries[KIND_COMPONENT].base +
+                            chunk->archetype->columns[index].component};
+}
+
+/// The row's tag whose name comes next after `previous`, which may be NULL; or NULL.
+static const struct named *next_tag(const weft_world *world, struct place place,
+                                    const struct named *previous) {
+    const struct named *next = NULL;
+    for (uint32_t nth = 0; nth < place.chunk->tags->count; nth++) {
+        if (!bit_at(tag_mask_at(place.chunk, nth), place.row)) continue;
+        const struct named *const tag = named_at(world, KIND_TAG, place.chunk->tags->ids[nth]);
+        if (previous && strcmp(tag->name, previous->name) <= 0) continue;
+        if (!next || strcmp(tag->name, next->name) < 0) next = tag;
+    }
+    return next;
+}
+
+weft_tag weft_entity_tag_at(const weft_world *world, weft_entity entity, size_t index) {
+    if (check_entry(world, __func__)) return (weft_tag){0};
+    const struct place place = locate(world, entity);
+    const struct named *tag =
+        place.chunk && has_tags(place.chunk) ? next_tag(world, place, NULL) : NULL;
+    for (; tag && index; index--) tag = next_tag(world, place, tag);
+    return (weft_tag){tag ? world->registries[KIND_TAG].base + tag->index : 0};
+}

@@ -1,0 +1,176 @@
+// The public calls on event queues and removal logs.
+#include "ecs/call/output.h"
+#include "ecs/core/registry.h"
+#include "ecs/storage/stream.h"
+
+enum { DEFAULT_CAPACITY = 1 << 20 };
+
+struct weft_reader {
+    weft_world *world;
+    struct cursor *cursor;
+};
+
+weft_queue weft_queue_register_sized(weft_world *world, const weft_queue_desc *given,
+                                     size_t desc_size) {
+    const char *const call = "weft_queue_register";
+    weft_queue_desc desc;
+    if (weft__check_settled(world, call) ||
+        weft__read_desc(world, &desc, sizeof desc, given, desc_size, call)) {
+        return (weft_queue){0};
+    }
+    if (desc.capacity > WEFT_MAX_QUEUE_CAPACITY) {
+        weft__fail(world, WEFT_ERR_LIMIT, "a queue's capacity is at most %u events, not %zu",
+                   WEFT_MAX_QUEUE_CAPACITY, desc.capacity);
+        return (weft_queue){0};
+    }
+    const weft_component_desc layout =
+        weft__plain_desc(desc.name, desc.size, desc.alignment, desc.fields);
+    struct queue *const queue = (struct queue *)weft__type_create(world, KIND_QUEUE, &layout);
+    if (!queue) return (weft_queue){0};
+    queue->stream.type = &queue->type;
+    queue->stream.stride = max_size(desc.size, 1);
+    queue->stream.bound = desc.capacity ? desc.capacity : DEFAULT_CAPACITY;
+    return (weft_queue){weft__register(world, KIND_QUEUE, &queue->type.named)};
+}
+
+weft_queue weft_queue_register_plain(weft_world *world, const char *name, size_t size,
+                                     size_t alignment) {
+    return weft_queue_register(
+        world, &(weft_queue_desc){.name = name, .size = size, .alignment = alignment});
+}
+
+weft_queue weft_queue_find(const weft_world *world, const char *name) {
+    return (weft_queue){weft__find(world, KIND_QUEUE, name, __func__)};
+}
+
+weft_queue weft_queue_at(const weft_world *world, size_t index) {
+    return (weft_queue){weft__handle_at(world, KIND_QUEUE, index, __func__)};
+}
+
+const weft_component_desc *weft_queue_describe(const weft_world *world, weft_queue queue) {
+    return weft__describe(world, KIND_QUEUE, queue.id, __func__);
+}
+
+size_t weft_queue_depth(const weft_world *world, weft_queue queue) {
+    if (check_handle(world, KIND_QUEUE, queue.id, __func__)) return 0;
+    const struct stream *const stream = queue_stream(world, handle_index(queue.id));
+    size_t depth = stream->cursors.count ? 0 : stream->end - stream->settled;
+    for (uint32_t i = 0; i < stream->cursors.count; i++) {
+        depth = max_size(depth, stream->end - stream->cursors.at[i]->next);
+    }
+    return min_size(depth, stream->end - stream->first);
+}
+
+weft_status weft_emit(weft_world *world, weft_queue queue, const void *event, size_t size) {
+    weft_status status = check_entry(world, __func__);
+    if (!status) status = check_data(world, KIND_QUEUE, queue.id, event, size, __func__);
+    if (status) return status;
+    struct stream *const stream = queue_stream(world, handle_index(queue.id));
+    return weft__stream_append(world, stream, event, 1) ? WEFT_OK
+                                                        : weft__no_memory(world, "queue an event");
+}
+
+/// Brings the call's run for a queue to the front, with room for an event.
+static struct run *event_run(weft_ctx *ctx, uint32_t queue, size_t stride) {
+    struct output *const output = weft__output_of(ctx);
+    if (!output) return NULL;
+    weft__emitter_close(ctx);
+    uint32_t at = 0;
+    while (at < OPEN_QUEUES - 1 && output->events[at] && output->events[at]->detail != queue) at++;
+    struct run *run =
+        output->events[at] && output->events[at]->detail == queue ? output->events[at] : NULL;
+    if (!run || run->next == run->end) run = weft__run_open(ctx, RUN_EVENTS, stride, run);
+    if (!run) return NULL;
+    run->detail = queue;
+    for (; at; at--) output->events[at] = output->events[at - 1];
+    return output->events[0] = run;
+}
+
+weft_status weft_ctx_emit(weft_ctx *ctx, weft_queue queue, const void *event, size_t size) {
+    const weft_status status = check_right(ctx, KIND_QUEUE, queue.id, MAY_WRITE);
+    if (status) return status;
+    const struct stream *const stream = queue_stream(ctx->world, handle_index(queue.id));
+    if (!fits(stream->type, event, size)) return weft__violate_size(ctx, stream->type, size);
+    struct run *const run = event_run(ctx, handle_index(queue.id), stream->stride);
+    if (!run) return WEFT_ERR_NO_MEMORY;
+    if (event && size) {
+        memcpy(run->next, event, size);
+    } else {
+        memset(run->next, 0, stream->stride);
+    }
+    run->next += stream->stride;
+    if (stream->type->size)
+        ctx->head.emitter = (weft_emitter){queue.id, stream->stride, run->next, run->end};
+    return WEFT_OK;
+}
+
+static weft_events window_of(weft_ctx *ctx, enum kind kind, uint64_t id, size_t size) {
+    const struct grant *const grant = grant_for(ctx->actor, id);
+    if (!is_handle(ctx->world, kind, id)) {
+        weft__violate_handle(ctx, kind, id);
+    } else if (ctx->mode & CTX_GATE) {
+        weft__violate_gate(ctx);
+    } else if (!grant || !grant->cursor) {
+        weft__violate(ctx, WEFT_ERR_ACCESS,
+                      "read the %s %s without declaring it; add weft_%s() to its .access",
+                      kind == KIND_QUEUE ? "queue" : "removals of",
+                      named_at(ctx->world, kind, handle_index(id))->name,
+                      kind == KIND_QUEUE ? "consumes" : "consumes_removed");
+    } else if (size != grant->cursor->stream->type->size) {
+        weft__violate_size(ctx, grant->cursor->stream->type, size);
+    } else {
+        return ctx->mode & CTX_RUNNING ? grant->cursor->window : (weft_events){0};
+    }
+    return (weft_events){0};
+}
+
+weft_events weft_ctx_events(weft_ctx *ctx, weft_queue queue, size_t size) {
+    return window_of(ctx, KIND_QUEUE, queue.id, size);
+}
+
+weft_events weft_ctx_removed(weft_ctx *ctx, weft_component component, size_t size) {
+    return window_of(ctx, KIND_COMPONENT, component.id, size);
+}
+
+weft_reader *weft_reader_create(weft_world *world, weft_term source) {
+    if (weft__check_settled(world, __func__)) return NULL;
+    const bool removals = source.kind == WEFT_TERM_CONSUMES_REMOVED;
+    if (!removals && source.kind != WEFT_TERM_CONSUMES) {
+        weft__fail(world, WEFT_ERR_INVALID, "%s takes weft_consumes() or weft_consumes_removed()",
+                   __func__);
+        return NULL;
+    }
+    if (check_handle(world, removals ? KIND_COMPONENT : KIND_QUEUE, source.id, __func__))
+        return NULL;
+    weft_reader *const reader =
+        VEC_ROOM(&world->memory, world->readers) ? NEW(&world->memory, weft_reader, 1) : NULL;
+    if (!reader) {
+        weft__no_memory(world, "make a reader");
+        return NULL;
+    }
+    *reader = (weft_reader){world, weft__cursor_create(world, source, true)};
+    if (reader->cursor) return world->readers.at[world->readers.count++] = reader;
+    DELETE(&world->memory, reader, 1);
+    return NULL;
+}
+
+void weft_reader_destroy(weft_reader *reader) {
+    if (!reader || weft__check_settled(reader->world, __func__)) return;
+    weft_world *const world = reader->world;
+    weft__cursor_destroy(world, reader->cursor);
+    VEC_ERASE(world->readers, reader);
+    DELETE(&world->memory, reader, 1);
+}
+
+weft_events weft_reader_take(weft_reader *reader, size_t size) {
+    if (check_entry(reader ? reader->world : NULL, __func__) || !reader) return (weft_events){0};
+    struct stream *const stream = reader->cursor->stream;
+    if (size != stream->type->size) {
+        weft__bad_size(reader->world, stream->type, size, __func__);
+        return (weft_events){0};
+    }
+    // During a tick, the running system's own window may lie in the same array.
+    if (!reader->world->callers) weft__stream_tidy(reader->world, stream);
+    weft__cursor_take(reader->cursor);
+    return reader->cursor->window;
+}

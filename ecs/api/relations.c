@@ -1,0 +1,117 @@
+// The public calls on relations, but for the pass by depth.
+#include "ecs/call/ctx.h"
+#include "ecs/core/registry.h"
+#include "ecs/storage/relation.h"
+
+weft_relation weft_relation_register_sized(weft_world *world, const weft_relation_desc *given,
+                                           size_t desc_size) {
+    const char *const call = "weft_relation_register";
+    weft_relation_desc desc;
+    if (weft__check_settled(world, call) ||
+        weft__read_desc(world, &desc, sizeof desc, given, desc_size, call)) {
+        return (weft_relation){0};
+    }
+    const weft_component_desc layout =
+        weft__plain_desc(desc.name, desc.size, desc.alignment, desc.fields);
+    struct relation *const relation =
+        (struct relation *)weft__type_create(world, KIND_RELATION, &layout);
+    if (!relation) return (weft_relation){0};
+    relation->despawn_sources = desc.despawn_sources;
+    relation->dirty = true;
+    return (weft_relation){weft__register(world, KIND_RELATION, &relation->type.named)};
+}
+
+weft_relation weft_relation_find(const weft_world *world, const char *name) {
+    return (weft_relation){weft__find(world, KIND_RELATION, name, __func__)};
+}
+
+static weft_status check_pair(const weft_world *world, weft_entity source, weft_entity target,
+                              const char *call) {
+    if (!locate(world, source).chunk) return weft__dead_entity(world, source, call);
+    if (!locate(world, target).chunk) return weft__dead_entity(world, target, call);
+    return check_structural(world, call);
+}
+
+weft_status weft_relate(weft_world *world, weft_relation relation, weft_entity source,
+                        weft_entity target, const void *payload, size_t size) {
+    weft_status status = check_entry(world, __func__);
+    if (!status) status = check_data(world, KIND_RELATION, relation.id, payload, size, __func__);
+    if (status) return status;
+    if (world->hook) return weft_cmd_relate(world->hook, relation, source, target, payload, size);
+    status = check_pair(world, source, target, __func__);
+    return status ? status
+                  : weft__pair_put(world, relation_at(world, handle_index(relation.id)), source,
+                                   target, payload);
+}
+
+weft_status weft_unrelate(weft_world *world, weft_relation relation, weft_entity source,
+                          weft_entity target) {
+    weft_status status = check_handle(world, KIND_RELATION, relation.id, __func__);
+    if (status) return status;
+    if (world->hook) return weft_cmd_unrelate(world->hook, relation, source, target);
+    status = check_pair(world, source, target, __func__);
+    if (!status) weft__pair_erase(relation_at(world, handle_index(relation.id)), source, target);
+    return status;
+}
+
+// What a weft_pairs keeps in `opaque`. With RING_COUNT for a ring, there is just the one pair.
+enum { RELATION, RING, FIRST, NEXT };
+
+static weft_pairs look_up(const weft_world *world, weft_relation handle, weft_entity source,
+                          weft_entity target) {
+    if ((source && !locate(world, source).chunk) || (target && !locate(world, target).chunk) ||
+        !(source || target)) {
+        return (weft_pairs){0};
+    }
+    const struct relation *const relation = relation_at(world, handle_index(handle.id));
+    const enum ring ring = !target ? BY_SOURCE : !source ? BY_TARGET : RING_COUNT;
+    const uint32_t first = ring == RING_COUNT ? weft__pair_find(relation, source, target)
+                                              : first_pair(relation, ring, source | target);
+    return (weft_pairs){.opaque = {(uintptr_t)relation, ring, first, first}};
+}
+
+weft_pairs weft_pairs_of(const weft_world *world, weft_relation relation, weft_entity source,
+                         weft_entity target) {
+    if (check_handle(world, KIND_RELATION, relation.id, __func__)) return (weft_pairs){0};
+    return look_up(world, relation, source, target);
+}
+
+weft_pairs weft_ctx_pairs_of(weft_ctx *ctx, weft_relation relation, weft_entity source,
+                             weft_entity target) {
+    if (check_right(ctx, KIND_RELATION, relation.id, MAY_READ)) return (weft_pairs){0};
+    return look_up(ctx->world, relation, source, target);
+}
+
+bool weft_pairs_next(weft_pairs *pairs) {
+    const struct relation *const relation = (const struct relation *)pairs->opaque[RELATION];
+    const uint32_t index = (uint32_t)pairs->opaque[NEXT];
+    if (!index || index >= relation->pairs.count) return false;
+    const enum ring ring = (enum ring)pairs->opaque[RING];
+    pairs->source = relation->pairs.at[index].source;
+    pairs->target = relation->pairs.at[index].target;
+    pairs->payload = payload_of(relation, index);
+    pairs->opaque[NEXT] =
+        ring == RING_COUNT ? 0 : next_pair(relation, ring, index, (uint32_t)pairs->opaque[FIRST]);
+    return true;
+}
+
+void *weft_ctx_edit_pair(weft_ctx *ctx, weft_relation handle, weft_entity source,
+                         weft_entity target, size_t size) {
+    if (check_right(ctx, KIND_RELATION, handle.id, MAY_WRITE)) return NULL;
+    struct relation *const relation = relation_at(ctx->world, handle_index(handle.id));
+    if (size != relation->type.size) {
+        weft__violate_size(ctx, &relation->type, size);
+        return NULL;
+    }
+    if (ctx->mode & CTX_PARALLEL) {
+        weft__violate(ctx, WEFT_ERR_ACCESS,
+                      "edited a pair of %s in a parallel call; use weft_cmd_relate()",
+                      relation->type.named.name);
+        return NULL;
+    }
+    weft_pairs pairs =
+        source && target ? look_up(ctx->world, handle, source, target) : (weft_pairs){0};
+    if (!weft_pairs_next(&pairs)) return NULL;
+    relation->dirty = true;
+    return (void *)pairs.payload;
+}

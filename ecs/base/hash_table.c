@@ -1,0 +1,57 @@
+// Linear probing with no tombstones: erasing shifts the rest of a run back.
+#include "ecs/base/hash_table.h"
+
+#include <xxhash.h>
+
+void weft__table_insert(struct table *table, uint64_t hash, void *item) {
+    const uint32_t mask = table->capacity - 1;
+    uint64_t index = hash & mask;
+    while (table->entries[index].item) index = (index + 1) & mask;
+    table->entries[index] = (struct table_entry){hash, item};
+    table->count++;
+}
+
+bool weft__table_reserve(const weft_allocator *memory, struct table *table) {
+    if ((table->count + 1) * 2 <= table->capacity) return true;
+    struct table grown = {.capacity = table->capacity ? table->capacity * 2 : 8};
+    grown.entries = NEW(memory, struct table_entry, grown.capacity);
+    if (!grown.entries) return false;
+    for (uint32_t i = 0; i < table->capacity; i++) {
+        const struct table_entry entry = table->entries[i];
+        if (entry.item) weft__table_insert(&grown, entry.hash, entry.item);
+    }
+    weft__table_free(memory, table);
+    *table = grown;
+    return true;
+}
+
+void weft__table_erase(struct table *table, uint64_t hash, const void *item) {
+    const uint32_t mask = table->capacity - 1;
+    uint64_t hole = hash & mask;
+    while (table->entries[hole].item != item) hole = (hole + 1) & mask;
+    for (uint64_t next = (hole + 1) & mask; table->entries[next].item; next = (next + 1) & mask) {
+        if (((next - table->entries[next].hash) & mask) < ((next - hole) & mask)) continue;
+        table->entries[hole] = table->entries[next];
+        hole = next;
+    }
+    table->entries[hole].item = NULL;
+    table->count--;
+}
+
+void weft__table_free(const weft_allocator *memory, struct table *table) {
+    DELETE(memory, table->entries, table->capacity);
+    *table = (struct table){0};
+}
+
+uint64_t weft__hash_name(const char *name) {
+    return XXH64(name, strlen(name), 0);
+}
+
+void *weft__table_find_name(const struct table *table, const char *name) {
+    const uint64_t hash = weft__hash_name(name);
+    uint32_t probe = 0;
+    for (;;) {
+        void *const item = table_next(table, hash, &probe);
+        if (!item || strcmp(*(const char *const *)item, name) == 0) return item;
+    }
+}

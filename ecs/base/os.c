@@ -1,0 +1,35 @@
+// The platform calls of ecs and sched: clock_gettime, and otherwise standard C.
+#ifndef _POSIX_C_SOURCE
+#define _POSIX_C_SOURCE 200809L
+#endif
+#include "ecs/base/os.h"
+
+#include <threads.h>
+#include <time.h>
+
+enum { YIELD_ROUNDS = 2000, NAP_NS = 50000 };
+
+uint64_t weft__now_ns(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (uint64_t)now.tv_sec * 1000000000U + (uint64_t)now.tv_nsec;
+}
+
+uintptr_t weft__thread_id(void) {
+    static _Thread_local char anchor; // Only its address is used.
+    return (uintptr_t)&anchor;
+}
+
+void weft__backoff(uint32_t round) {
+    if (round < BACKOFF_SPIN_ROUNDS) {
+#if defined(__x86_64__)
+        __builtin_ia32_pause();
+#elif defined(__aarch64__)
+        __asm__ volatile("isb");
+#endif
+    } else if (round < YIELD_ROUNDS) {
+        thrd_yield();
+    } else {
+        (void)thrd_sleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
+    }
+}

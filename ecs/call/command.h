@@ -1,0 +1,40 @@
+// Commands as they lie in a run.
+#ifndef WEFT_ECS_CALL_COMMAND_H
+#define WEFT_ECS_CALL_COMMAND_H
+
+#include "ecs/core/state.h"
+
+enum command_kind {
+    COMMAND_SPAWN,
+    COMMAND_DESPAWN,
+    COMMAND_SET,
+    COMMAND_ADD,
+    COMMAND_REMOVE,
+    COMMAND_ENABLE,
+    COMMAND_DISABLE,
+    COMMAND_ACTIVATE,
+    COMMAND_DEACTIVATE,
+    COMMAND_TAG,
+    COMMAND_UNTAG,
+    COMMAND_RELATE,
+    COMMAND_UNRELATE,
+};
+
+/// What follows it, each part padded to 8 bytes: for a spawn, `index` weft_values and then the data
+/// that they point to; for a set, the value, unless it is zeros; for a relation, the target and
+/// then the payload, unless it is zeros.
+struct command {
+    weft_entity entity;
+    uint32_t size;       // With what follows.
+    uint32_t index : 24; // Of the component, tag or relation.
+    uint32_t kind : 8;
+};
+
+/// Applies commands in order, as the world's owner. Failures are reported, and kept in the status
+/// of the system that recorded them, or else in the world's `trouble`.
+void weft__apply(weft_world *world, struct runs commands);
+
+/// Lets go of commands' values without applying them. Returns how many commands there were.
+size_t weft__discard(weft_world *world, struct runs commands);
+
+#endif

@@ -1,0 +1,215 @@
+// Membership hooks. A hook changes nothing itself: what it asks for waits in the world's queue, and
+// is applied in rounds, so a cascade needs no stack.
+#include "ecs/call/hooks.h"
+
+#include "ecs/call/command.h"
+#include "ecs/call/output.h"
+#include "ecs/core/archetype_order.h"
+#include "ecs/storage/filter.h"
+
+static void note_trouble(weft_world *world, weft_status status) {
+    if (!world->trouble) world->trouble = status;
+}
+
+static uint64_t rank_of(const weft_query *query) {
+    if (!query->actor) return query->serial << 20;
+    struct troupe *const troupe = query->actor->troupe;
+    if (troupe->unranked && troupe->rank(troupe) == WEFT_ERR_NO_MEMORY)
+        note_trouble(query->world, WEFT_ERR_NO_MEMORY);
+    return troupe->serial << 20 | query->actor->rank;
+}
+
+static void sort_firing(weft_world *world) {
+    struct firing *const firing = world->firing.at;
+    for (uint32_t i = 1; i < world->firing.count; i++) {
+        const struct firing next = firing[i];
+        uint32_t at = i;
+        for (; at && rank_of(firing[at - 1].query) > rank_of(next.query); at--)
+            firing[at] = firing[at - 1];
+        firing[at] = next;
+    }
+}
+
+static void call_hook(weft_world *world, const weft_query *query, weft_hook_fn *hook,
+                      weft_entity entity) {
+    weft_ctx ctx;
+    struct actor *const actor = query->actor ? query->actor : &world->host;
+    ctx_init(&ctx, world, actor, &world->lane, query->user, CTX_WHOLE | CTX_OWNER);
+    ctx.identity = hash_combine(world->clock, entity);
+    world->hook = &ctx;
+    hook(&ctx, entity);
+    world->hook = NULL;
+    note_trouble(world, weft__ctx_finish_owned(&ctx));
+}
+
+void weft__fire(weft_world *world, weft_entity entity) {
+    const weft_query *const quiet = world->quiet;
+    world->quiet = NULL;
+    sort_firing(world);
+    for (uint32_t i = 0; i < world->firing.count; i++) {
+        const struct firing firing = world->firing.at[i];
+        call_hook(world, firing.query,
+                  firing.enter ? firing.query->on_enter : firing.query->on_exit, entity);
+    }
+    world->firing.count = 0;
+    world->quiet = quiet;
+}
+
+void weft__set_members(weft_query *query, bool present, bool silent) {
+    if (!(query->watching & (WATCH_HOOKS | WATCH_SINCE))) return;
+    sort_archetypes(query->world);
+    weft_hook_fn *const hook = present ? query->on_enter : query->on_exit;
+    for (uint32_t i = 0; i < query->matches.count; i++) {
+        const struct match *const match = query->matches.at[i];
+        for (uint32_t index = 0; index < match->marks.count; index++) {
+            const struct chunk *const chunk = chunk_at(query->world, match->archetype, index);
+            struct filter filter;
+            filter_init(&filter, match, chunk);
+            for (uint32_t word = 0; word < match->archetype->words; word++) {
+                uint64_t *const member = &match->marks.at[index].members[word];
+                const uint64_t changed = *member ^ (present ? filter_word(&filter, word) : 0);
+                *member ^= changed;
+                if (!hook || silent) continue;
+                EACH_BIT(bit, changed)
+                    call_hook(query->world, query, hook, entities_of(chunk)[word * 64 + bit]);
+            }
+        }
+    }
+}
+
+/// The rows of a word about which some watcher is out of date.
+static uint64_t stale_rows(const struct chunk *chunk, size_t word) {
+    uint64_t stale = 0;
+    for (uint32_t i = 0; i < chunk->archetype->watches.count; i++) {
+        const struct match *const match = chunk->archetype->watches.at[i];
+        const struct chunk_marks *const marks = &match->marks.at[chunk->index];
+        struct filter filter;
+        filter_init(&filter, match, chunk);
+        const uint64_t matching = filter_word(&filter, word);
+        if (marks->words) stale |= marks->words[word].seen & ~matching;
+        if (marks->members) stale |= marks->members[word] ^ matching;
+    }
+    return stale;
+}
+
+static void settle_chunk(weft_world *world, struct chunk *chunk) {
+    EACH_BIT(word, chunk->toggled) {
+        EACH_BIT(bit, stale_rows(chunk, word)) {
+            const uint32_t row = (uint32_t)(word * 64 + bit);
+            weft__review(world, (struct place){chunk, row}, EVERY_WATCHER);
+            fire_due(world, entities_of(chunk)[row]);
+        }
+    }
+    chunk->toggled = 0;
+}
+
+void weft__settle_toggles(weft_world *world) {
+    if (!world->toggled || world->hook) return;
+    world->toggled = false;
+    sort_archetypes(world);
+    for (uint32_t i = 0; i < world->archetypes.count; i++) {
+        struct archetype *const archetype = world->archetypes.at[i];
+        for (uint32_t index = 0; archetype->toggled && index < archetype->used_chunks; index++) {
+            settle_chunk(world, chunk_at(world, archetype, index));
+        }
+        archetype->toggled = false;
+    }
+}
+
+static struct runs take_queued(weft_world *world) {
+    const struct runs queued = world->queued;
+    world->queued = (struct runs){0};
+    return queued;
+}
+
+static size_t count_commands(struct runs runs) {
+    size_t count = 0;
+    for (const struct run *run = runs.first; run; run = run_after(run)) {
+        for (const char *at = run_bytes(run); at < run->next; count++) {
+            at += ((const struct command *)(const void *)at)->size;
+        }
+    }
+    return count;
+}
+
+void weft__drain(weft_world *world) {
+    if (world->draining || world->iterating || world->hook) return;
+    world->draining = true;
+    size_t changes = 0;
+    for (uint32_t round = 0; world->queued.first; round++) {
+        if (round) changes += count_commands(world->queued);
+        if (round == WEFT_MAX_CASCADE_DEPTH || changes > WEFT_MAX_CASCADE_CHANGES) {
+            const char *const name = world->queued.first->output->actor->name;
+            note_trouble(world, weft__fail(world, WEFT_ERR_CYCLE,
+                                           "the hooks of %s%s%s were still making changes after %u "
+                                           "rounds and %zu changes, and "
+                                           "the rest were dropped; make them come to an end",
+                                           name ? "system \"" : "a query", name ? name : "",
+                                           name ? "\"" : "", round, changes));
+            weft__discard(world, take_queued(world));
+        }
+        weft__apply(world, take_queued(world));
+    }
+    world->draining = false;
+}
+
+weft_status weft__conclude_slowly(weft_world *world, weft_status status) {
+    if (world->hook || world->draining) return status;
+    weft__drain(world);
+    if (!status) status = world->trouble;
+    if (!world->past_trouble) world->past_trouble = world->trouble;
+    world->trouble = WEFT_OK;
+    if (world->callers) return status;
+    if (!status) status = world->past_trouble;
+    world->past_trouble = WEFT_OK;
+    weft__spool_rewind(&world->spool, 1);
+    return status;
+}
+
+weft_status weft__run_as_owner(weft_world *world, struct actor *actor, weft_run_fn *run,
+                               void *user) {
+    weft_ctx ctx;
+    ctx_init(&ctx, world, actor ? actor : &world->host, &world->lane, user, CTX_WHOLE | CTX_OWNER);
+    ctx.identity = world->clock;
+    world->callers++;
+    run(&ctx);
+    const weft_status status = weft__ctx_finish_owned(&ctx);
+    world->callers--;
+    return weft__conclude_slowly(world, status);
+}
+
+static weft_status tell_restored(weft_world *world) {
+    weft_status first = WEFT_OK;
+    for (uint32_t t = 0; t < world->troupes.count; t++) {
+        const struct troupe *const troupe = world->troupes.at[t];
+        for (uint32_t i = 0; i < troupe->actors.count; i++) {
+            struct actor *const actor = troupe->actors.at[i];
+            if (!actor->on_restore) continue;
+            const weft_status status =
+                weft__run_as_owner(world, actor, actor->on_restore, actor->user);
+            if (!first) first = status;
+        }
+    }
+    for (uint32_t i = 0; i < world->queries.count; i++) {
+        const weft_query *const query = world->queries.at[i];
+        if (!query->on_restore) continue;
+        const weft_status status = weft__run_as_owner(world, NULL, query->on_restore, query->user);
+        if (!first) first = status;
+    }
+    return first;
+}
+
+weft_status weft__after_restore(weft_world *world, uint64_t outer_before) {
+    world->bias = outer_before + 1 - world->clock;
+    for (uint32_t q = 0; q < world->queries.count; q++) {
+        weft_query *const query = world->queries.at[q];
+        for (uint32_t i = 0; query->watching & WATCH_SINCE && i < query->matches.count; i++) {
+            const struct match *const match = query->matches.at[i];
+            for (uint32_t index = 0; index < match->marks.count; index++) {
+                weft__watch_reset(match, chunk_at(world, match->archetype, index));
+            }
+        }
+        weft__set_members(query, true, true);
+    }
+    return tell_restored(world);
+}

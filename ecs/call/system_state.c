@@ -1,0 +1,234 @@
+// Turning a system's `.access` into grants, one for each thing that it names.
+#include "ecs/call/system_state.h"
+
+#include "ecs/call/output.h"
+#include "ecs/storage/query.h"
+#include "ecs/storage/stream.h"
+
+struct meaning {
+    enum kind kind;
+    uint32_t rights;
+    bool known, has_handle, structural, cursor, wakes;
+};
+
+static struct meaning meaning_of(weft_term_kind kind) {
+    const uint32_t read = MAY_READ | MAY_TEST;
+    struct meaning meaning = {.known = true, .has_handle = true};
+    switch (kind) {
+    case WEFT_TERM_READS:
+    case WEFT_TERM_WRITES:
+    case WEFT_TERM_TOGGLES: meaning.rights = weft__term_rights(kind); break;
+    case WEFT_TERM_READS_STAMP: meaning.rights = MAY_STAMP; break;
+    case WEFT_TERM_WRITES_RESOURCE:
+    case WEFT_TERM_READS_RESOURCE:
+        meaning.kind = KIND_RESOURCE;
+        meaning.rights = kind == WEFT_TERM_WRITES_RESOURCE ? read | MAY_WRITE : read;
+        break;
+    case WEFT_TERM_WRITES_RELATION:
+    case WEFT_TERM_READS_RELATION:
+        meaning.kind = KIND_RELATION;
+        meaning.rights = kind == WEFT_TERM_WRITES_RELATION ? read | MAY_WRITE : read;
+        break;
+    case WEFT_TERM_EMITS:
+    case WEFT_TERM_CONSUMES:
+    case WEFT_TERM_RECEIVES:
+        meaning.kind = KIND_QUEUE;
+        meaning.rights = kind == WEFT_TERM_EMITS ? MAY_WRITE : MAY_READ;
+        meaning.cursor = kind != WEFT_TERM_EMITS;
+        meaning.wakes = kind == WEFT_TERM_CONSUMES;
+        break;
+    case WEFT_TERM_CONSUMES_REMOVED: meaning.cursor = meaning.wakes = true; break;
+    case WEFT_TERM_ADDS:
+    case WEFT_TERM_REMOVES: meaning.structural = true; break;
+    case WEFT_TERM_SPAWNS:
+    case WEFT_TERM_DESPAWNS: return (struct meaning){.known = true, .structural = true};
+    case WEFT_TERM_NO_ACCESS:
+    case WEFT_TERM_READS_TOPOLOGY:
+    case WEFT_TERM_USES_QUERY: return (struct meaning){.known = true};
+    default: return (struct meaning){0};
+    }
+    return meaning;
+}
+
+static weft_status use_query(weft_world *world, struct actor *actor, uint64_t id) {
+    // Found by address first, so that a stale or foreign pointer is never followed.
+    weft_query *query = NULL;
+    for (uint32_t i = world->queries.count; !query && i--;) {
+        if ((uintptr_t)world->queries.at[i] == id) query = world->queries.at[i];
+    }
+    if (!query || query->changed_count || query->actor) {
+        return weft__fail(
+            world, id && !query ? WEFT_ERR_FOREIGN : WEFT_ERR_INVALID,
+            "system \"%s\" uses a query that is %s; make one for it with weft_query_create()",
+            actor->name, query ? "a system's own, or has .changed" : "null, or not this world's");
+    }
+    if (!VEC_PUSH(&world->memory, actor->queries, query))
+        return weft__no_memory(world, "add a system");
+    query->users++;
+    return WEFT_OK;
+}
+
+static weft_status keep_stamps(weft_world *world, uint64_t id) {
+    struct component *const component = component_at(world, handle_index(id));
+    if (!component->stamps) {
+        const weft_component handle = {id};
+        const weft_query_desc desc = {
+            .terms = {weft_toggles(handle)}, .include_inactive = true, .changed = {handle}};
+        world->clock++;
+        component->stamps = weft__query_create(world, &desc, WATCH_STAMPS, "a stamp reader");
+        if (!component->stamps) return WEFT_ERR_NO_MEMORY;
+    }
+    component->stamps->users++;
+    return WEFT_OK;
+}
+
+static weft_status grant(weft_world *world, struct actor *actor, weft_term term,
+                         struct meaning meaning) {
+    struct grant *held = (struct grant *)grant_for(actor, term.id);
+    if (!held) {
+        if (!VEC_PUSH(&world->memory, actor->grants,
+                      (struct grant){.id = term.id, .kind = meaning.kind})) {
+            return weft__no_memory(world, "add a system");
+        }
+        held = &actor->grants.at[actor->grants.count - 1];
+    }
+    if (meaning.rights & ~held->rights & MAY_STAMP && keep_stamps(world, term.id))
+        return WEFT_ERR_NO_MEMORY;
+    if (meaning.kind == KIND_RESOURCE) {
+        const struct resource *const resource =
+            (struct resource *)named_at(world, KIND_RESOURCE, handle_index(term.id));
+        held->value = resource->value;
+        held->size = resource->type.size;
+    }
+    held->rights |= meaning.rights;
+    held->wakes |= meaning.wakes;
+    if (!meaning.cursor || held->cursor) return WEFT_OK;
+    held->cursor = weft__cursor_create(world, term, false);
+    actor->cursor_count++;
+    return held->cursor ? WEFT_OK : WEFT_ERR_INVALID;
+}
+
+static weft_status declare(weft_world *world, struct actor *actor, const weft_term *access,
+                           uint32_t index) {
+    const weft_term term = access[index];
+    const struct meaning meaning = meaning_of(term.kind);
+    if (!meaning.known || (index && !access[index - 1].kind)) {
+        return weft__fail(world, WEFT_ERR_INVALID, "system \"%s\" has an .access term %u that %s",
+                          actor->name, index,
+                          meaning.known ? "follows an empty one; close the gap"
+                                        : "only filters; move it to its query");
+    }
+    if (meaning.has_handle && !is_handle(world, meaning.kind, term.id)) {
+        char phrase[64];
+        const weft_status status = weft__explain_handle(meaning.kind, term.id, phrase);
+        return weft__fail(world, status,
+                          "system \"%s\" has %s as .access term %u; use a handle that this "
+                          "world returned",
+                          actor->name, phrase, index);
+    }
+    actor->reads_topology |= term.kind == WEFT_TERM_READS_TOPOLOGY;
+    if (term.kind == WEFT_TERM_USES_QUERY) return use_query(world, actor, term.id);
+    return meaning.has_handle && !meaning.structural ? grant(world, actor, term, meaning) : WEFT_OK;
+}
+
+static void issue_permits(struct actor *actor) {
+    for (uint32_t i = 0, issued = 0; i < actor->grants.count && issued < PERMITS; i++) {
+        const struct grant *const held = &actor->grants.at[i];
+        if (!held->value) continue;
+        actor->permits[issued++] = (weft_permit){
+            held->id, held->size, held->rights & MAY_WRITE ? held->size : 0, held->value};
+    }
+}
+
+weft_status weft__actor_declare(weft_world *world, struct actor *actor, const weft_term *access,
+                                bool *structural) {
+    for (uint32_t i = 0; i < WEFT_MAX_ACCESS; i++) {
+        if (!access[i].kind) continue;
+        const weft_status status = declare(world, actor, access, i);
+        if (status) return status;
+        *structural |= meaning_of(access[i].kind).structural;
+    }
+    issue_permits(actor);
+    return WEFT_OK;
+}
+
+static weft_status check_elsewhere(const weft_world *world, const struct actor *actor,
+                                   uint32_t component, uint32_t rights) {
+    const uint32_t own = weft__query_rights(actor->query, component);
+    const bool writes = rights & (MAY_WRITE | MAY_TOGGLE);
+    const bool races =
+        (own & MAY_TOGGLE && rights) || (own & MAY_WRITE && rights & (MAY_READ | MAY_STAMP));
+    if (!writes && !races) return WEFT_OK;
+    return weft__fail(world, WEFT_ERR_ACCESS,
+                      writes ? "system \"%s\" is parallel, but writes %s outside its own rows; use "
+                               "commands, or drop .parallel"
+                             : "system \"%s\" is parallel, but reads elsewhere %s, which it "
+                               "writes; read a copy, or drop .parallel",
+                      actor->name, component_name(world, component));
+}
+
+weft_status weft__actor_check_parallel(const weft_world *world, const struct actor *actor,
+                                       bool finishes) {
+    weft_status status = WEFT_OK;
+    for (uint32_t i = 0; !status && i < actor->grants.count; i++) {
+        const struct grant *const held = &actor->grants.at[i];
+        const uint32_t index = handle_index(held->id);
+        if (held->kind == KIND_COMPONENT) {
+            status = check_elsewhere(world, actor, index, held->rights);
+        } else if (held->kind != KIND_QUEUE && held->rights & MAY_WRITE && !finishes) {
+            status = weft__fail(world, WEFT_ERR_ACCESS,
+                                "system \"%s\" is parallel, but writes %s %s; do "
+                                "that in a .reduce.finish, or drop .parallel",
+                                actor->name, weft__kind_name(held->kind),
+                                named_at(world, held->kind, index)->name);
+        }
+    }
+    for (uint32_t q = 0; !status && q < actor->queries.count; q++) {
+        const weft_query *const query = actor->queries.at[q];
+        for (uint32_t i = 0; !status && i < query->term_count; i++) {
+            status = check_elsewhere(world, actor, query->terms[i].index,
+                                     weft__term_rights(query->terms[i].kind));
+        }
+    }
+    return status;
+}
+
+void weft__actor_release(weft_world *world, struct actor *actor) {
+    if (actor->query) weft__query_destroy(actor->query);
+    for (uint32_t i = 0; i < actor->queries.count; i++) actor->queries.at[i]->users--;
+    for (uint32_t i = 0; i < actor->grants.count; i++) {
+        const struct grant *const held = &actor->grants.at[i];
+        if (held->cursor) weft__cursor_destroy(world, held->cursor);
+        if (!(held->rights & MAY_STAMP)) continue;
+        struct component *const component = component_at(world, handle_index(held->id));
+        if (--component->stamps->users) continue;
+        weft__query_destroy(component->stamps);
+        component->stamps = NULL;
+    }
+    VEC_FREE(&world->memory, actor->queries);
+    VEC_FREE(&world->memory, actor->grants);
+    weft__release(&world->memory, actor->locals, actor->locals_size);
+}
+
+bool weft__actor_poll(weft_world *world, const struct actor *actor, bool *wakes) {
+    bool whole = true;
+    for (uint32_t i = 0; i < actor->grants.count; i++) {
+        const struct grant *const held = &actor->grants.at[i];
+        if (!held->cursor) continue;
+        struct stream *const stream = held->cursor->stream;
+        if (!stream->is_log) whole &= weft__merge_events(world, stream);
+        *wakes |= held->wakes && held->cursor->next != stream->end;
+    }
+    return whole;
+}
+
+uint64_t weft__actor_consume(const struct actor *actor) {
+    uint64_t lost = 0;
+    for (uint32_t i = 0; i < actor->grants.count; i++) {
+        struct cursor *const cursor = actor->grants.at[i].cursor;
+        if (!cursor) continue;
+        weft__cursor_take(cursor);
+        lost += cursor->window.lost;
+    }
+    return lost;
+}

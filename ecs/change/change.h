@@ -1,0 +1,37 @@
+// Changes to entities, as the world's owner makes them, at once or for a command.
+//
+// Handles and sizes have been checked, and `place` is a living entity's. Each change reports its
+// own failure, and then has changed nothing. Each fires its hooks, but leaves what they queue to
+// the caller.
+#ifndef WEFT_ECS_CHANGE_CHANGE_H
+#define WEFT_ECS_CHANGE_CHANGE_H
+
+#include "ecs/storage/place.h"
+
+/// Makes room for `slots` entity records in all.
+bool weft__records_reserve(weft_world *world, size_t slots);
+
+/// Checks the values too.
+weft_status weft__spawn(weft_world *world, const weft_value *values, size_t value_count,
+                        weft_entity *entity);
+weft_status weft__spawn_many(weft_world *world, size_t count, const weft_value *values,
+                             size_t value_count, weft_entity *entities);
+
+/// Also despawns the sources that relations tie to it.
+weft_status weft__despawn(weft_world *world, weft_entity entity, struct place place);
+
+/// NULL data means zeros. Without `replace`, a present component is left alone.
+weft_status weft__supply(weft_world *world, weft_entity entity, struct place place,
+                         uint32_t component, const void *data, bool replace);
+weft_status weft__remove(weft_world *world, weft_entity entity, struct place place,
+                         uint32_t component);
+weft_status weft__toggle(weft_world *world, weft_entity entity, struct place place,
+                         uint32_t component, bool enable);
+void weft__activate(weft_world *world, weft_entity entity, struct place place, bool active);
+weft_status weft__tag(weft_world *world, weft_entity entity, struct place place, uint32_t tag,
+                      bool present);
+
+/// Copies the row's values in columns `begin` up to `end` to the logs that want them, or none.
+weft_status weft__log_removals(weft_world *world, struct place place, uint32_t begin, uint32_t end);
+
+#endif

@@ -1,0 +1,258 @@
+// Getting all that a batch needs: ids, archetypes, rows, room for tags, and the copies for removal
+// logs. It follows the route that install.c takes, which then asks for no memory.
+#include <inttypes.h>
+
+#include "ecs/change/change.h"
+#include "ecs/change/change_set.h"
+#include "ecs/storage/archetype.h"
+#include "ecs/storage/relation.h"
+#include "ecs/storage/stream.h"
+
+static weft_status commit_no_memory(const struct commit *commit) {
+    return weft__no_memory(commit->world, "apply a set of changes");
+}
+
+static weft_status check_draft(const struct commit *commit, const struct draft *draft) {
+    const weft_world *const world = commit->world;
+    for (const struct tag_change *change = draft->tags; change; change = change->next) {
+        if (change->tag < count_of_kind(world, KIND_TAG)) continue;
+        return weft__bad_handle(world, KIND_TAG, UINT64_MAX, commit->subject);
+    }
+    if (draft->spawns) return WEFT_OK;
+    const struct place place = locate(world, draft->entity);
+    if (!place.chunk) {
+        return weft__fail(world, WEFT_ERR_STALE,
+                          "%s changes entity 0x%" PRIx64 ", which has died, so none of it was "
+                          "applied; start again from the present state",
+                          commit->subject, draft->entity);
+    }
+    for (const struct part *part = draft->parts; part && !draft->despawns; part = part->next) {
+        if (part->change != KEEP_VALUE || part->enabled != TURN_ON) continue;
+        if (column_at(place, part->component) != NO_COLUMN) continue;
+        return weft__fail(world, WEFT_ERR_ABSENT,
+                          "%s enables %s, which entity 0x%" PRIx64 " has lost, so none of it was "
+                          "applied; start again from the present state",
+                          commit->subject, component_name(world, part->component), draft->entity);
+    }
+    return WEFT_OK;
+}
+
+/// Spawns come first, so they get the ids that weft_spawn() would give now.
+static weft_status name_spawns(struct commit *commit) {
+    weft_world *const world = commit->world;
+    uint32_t free_slot = world->free_slot, alive = world->alive;
+    commit->slots = world->records.count;
+    for (struct draft *draft = commit->batch->first; draft; draft = draft->next) {
+        if (!draft->spawns || draft->despawns) continue;
+        if (alive++ == world->max_entities) {
+            return weft__fail(world, WEFT_ERR_LIMIT,
+                              "%s would pass the world's limit of %u entities; despawn some, or "
+                              "raise its max_entities",
+                              commit->subject, world->max_entities);
+        }
+        if (free_slot == NO_INDEX) {
+            draft->entity = (weft_entity)world->first_generation << 32 | commit->slots++;
+        } else {
+            const struct record record = world->records.at[free_slot];
+            draft->entity = (weft_entity)(record.generation + 1) << 32 | free_slot;
+            free_slot = record.place;
+        }
+    }
+    return weft__records_reserve(world, commit->slots) ? WEFT_OK : commit_no_memory(commit);
+}
+
+bool weft__is_dying(const struct commit *commit, weft_entity entity) {
+    uint32_t probe = 0;
+    return table_next(&commit->dying, entity_hash(commit->world, entity), &probe) != NULL;
+}
+
+static bool add_death(struct commit *commit, weft_entity entity) {
+    if (weft__is_dying(commit, entity)) return true;
+    const weft_allocator *const memory = &commit->world->memory;
+    if (!weft__table_reserve(memory, &commit->dying)) return false;
+    weft__table_insert(&commit->dying, entity_hash(commit->world, entity), commit);
+    return VEC_PUSH(memory, commit->deaths, entity);
+}
+
+static bool add_sources(struct commit *commit, const struct relation *relation,
+                        weft_entity target) {
+    const uint32_t first = relation->despawn_sources ? first_pair(relation, BY_TARGET, target) : 0;
+    for (uint32_t pair = first; pair; pair = next_pair(relation, BY_TARGET, pair, first)) {
+        if (!add_death(commit, relation->pairs.at[pair].source)) return false;
+    }
+    return true;
+}
+
+static bool list_deaths(struct commit *commit) {
+    const uint32_t count = count_of_kind(commit->world, KIND_RELATION);
+    const struct named **const relations = weft__sorted_names(commit->world, KIND_RELATION);
+    bool listed = relations;
+    for (const struct draft *draft = commit->batch->first; listed && draft; draft = draft->next) {
+        if (!draft->despawns || draft->spawns) continue;
+        uint32_t next = commit->deaths.count;
+        for (listed = add_death(commit, draft->entity); next < commit->deaths.count; next++) {
+            for (uint32_t i = 0; listed && i < count; i++) {
+                listed = add_sources(commit, (const struct relation *)relations[i],
+                                     commit->deaths.at[next]);
+            }
+        }
+    }
+    DELETE(&commit->world->memory, relations, count);
+    return listed;
+}
+
+static bool count_traffic(struct commit *commit, struct archetype *archetype, size_t in,
+                          size_t out) {
+    if (archetype->scratch >= commit->traffic.count ||
+        commit->traffic.at[archetype->scratch].archetype != archetype) {
+        archetype->scratch = commit->traffic.count;
+        if (!VEC_PUSH(&commit->world->memory, commit->traffic, (struct traffic){archetype, 0, 0})) {
+            return false;
+        }
+    }
+    commit->traffic.at[archetype->scratch].in += in;
+    commit->traffic.at[archetype->scratch].out += out;
+    return true;
+}
+
+static bool count_move(struct commit *commit, struct archetype *from, struct archetype *to) {
+    return (!from || count_traffic(commit, from, 0, 1)) && (!to || count_traffic(commit, to, 1, 0));
+}
+
+/// Its value is looked up once the rows have stopped moving.
+static bool note_farewell(struct commit *commit, weft_entity entity, uint32_t component) {
+    struct stream *const log = component_at(commit->world, component)->removals;
+    return !log ||
+           VEC_PUSH(&commit->world->memory, commit->farewells, (struct farewell){log, entity});
+}
+
+/// Each removal is a move of its own, and then all additions are one.
+static weft_status route_removals(struct commit *commit, struct draft *draft) {
+    for (const struct part *part = draft->parts; part; part = part->next) {
+        struct archetype *const from = draft->target;
+        if (part->change != REMOVE_VALUE || column_of(from, part->component) == NO_COLUMN) continue;
+        const weft_status status = weft__archetype_link(commit->world, from, part->component);
+        if (status) return status;
+        draft->target = from->removed.to;
+        if (!count_move(commit, from, draft->target) ||
+            !note_farewell(commit, draft->entity, part->component)) {
+            return commit_no_memory(commit);
+        }
+    }
+    return WEFT_OK;
+}
+
+static weft_status route_additions(struct commit *commit, struct draft *draft) {
+    weft_world *const world = commit->world;
+    struct archetype *const from = draft->target;
+    const struct component *components[WEFT_MAX_ENTITY_COMPONENTS];
+    const uint32_t kept = from ? from->column_count : 0;
+    uint32_t count = kept;
+    for (const struct part *part = draft->parts; part; part = part->next) {
+        if (part->change != SUPPLY_VALUE) continue;
+        if (from && column_of(from, part->component) != NO_COLUMN) continue;
+        if (count == WEFT_MAX_ENTITY_COMPONENTS) {
+            return weft__fail(world, WEFT_ERR_LIMIT,
+                              "%s would pass the limit of %d components on an entity",
+                              commit->subject, WEFT_MAX_ENTITY_COMPONENTS);
+        }
+        components[count++] = component_at(world, part->component);
+    }
+    if (from && count == kept) return WEFT_OK;
+    for (uint32_t i = 0; i < kept; i++) {
+        components[i] = component_at(world, from->columns[i].component);
+    }
+    const weft_status status = weft__archetype_of(world, components, count, &draft->target);
+    return status || count_move(commit, from, draft->target) ? status : commit_no_memory(commit);
+}
+
+static weft_status route(struct commit *commit) {
+    const weft_world *const world = commit->world;
+    weft_status status = WEFT_OK;
+    for (struct draft *draft = commit->batch->first; !status && draft; draft = draft->next) {
+        draft->target = NULL;
+        if (draft->despawns || weft__is_dying(commit, draft->entity)) continue;
+        if (!draft->spawns) {
+            draft->target = place_of(world, draft->entity).chunk->archetype;
+            status = route_removals(commit, draft);
+        }
+        if (!status) status = route_additions(commit, draft);
+    }
+    for (uint32_t i = 0; !status && i < commit->deaths.count; i++) {
+        struct archetype *const archetype = place_of(world, commit->deaths.at[i]).chunk->archetype;
+        bool noted = count_move(commit, archetype, NULL);
+        for (uint32_t column = 0; noted && column < archetype->column_count; column++) {
+            noted =
+                note_farewell(commit, commit->deaths.at[i], archetype->columns[column].component);
+        }
+        if (!noted) status = commit_no_memory(commit);
+    }
+    for (uint32_t i = 0; !status && i < commit->traffic.count; i++) {
+        const struct traffic traffic = commit->traffic.at[i];
+        status = weft__chunks_reserve(commit->world, traffic.archetype,
+                                      traffic.archetype->count + traffic.in);
+    }
+    return status;
+}
+
+/// Every stream has room before any copy is made, since making room moves only whole entries.
+static weft_status stage_farewells(struct commit *commit) {
+    weft_world *const world = commit->world;
+    if (!commit->farewells.count) return WEFT_OK;
+    const uint32_t components = count_of_kind(world, KIND_COMPONENT);
+    if (!VEC_RESERVE(&world->memory, commit->logged, components)) return commit_no_memory(commit);
+    bool reserved = true;
+    for (uint32_t i = 0; reserved && i < commit->farewells.count; i++) {
+        struct stream *const log = commit->farewells.at[i].log;
+        reserved = weft__stream_reserve(world, log, ++commit->logged.at[log->type->named.index]);
+    }
+    memset(commit->logged.at, 0, components * sizeof *commit->logged.at);
+    if (!reserved) return commit_no_memory(commit);
+    for (uint32_t i = 0; i < commit->farewells.count; i++) {
+        const struct farewell farewell = commit->farewells.at[i];
+        const struct type *const type = farewell.log->type;
+        const uint64_t number = farewell.log->end + commit->logged.at[type->named.index];
+        char *const copy = stream_value(farewell.log, number);
+        const struct place place = place_of(world, farewell.entity);
+        const char *const value =
+            value_at(place.chunk, column_of(place.chunk->archetype, type->named.index), place.row);
+        if (!type->desc.copy) {
+            memcpy(copy, value, type->size);
+        } else if (!type->desc.copy(copy, value, type->desc.user)) {
+            return weft__fail(world, WEFT_ERR_FAILED,
+                              "the copy hook of %s failed, so its removal could not be logged and "
+                              "none of %s was applied",
+                              type->named.name, commit->subject);
+        }
+        farewell.log->entities[number - farewell.log->base] = farewell.entity;
+        commit->logged.at[type->named.index]++;
+    }
+    return WEFT_OK;
+}
+
+weft_status weft__commit_prepare(struct commit *commit) {
+    weft_status status = WEFT_OK;
+    for (const struct draft *draft = commit->batch->first; !status && draft; draft = draft->next) {
+        status = check_draft(commit, draft);
+    }
+    if (!status) status = name_spawns(commit);
+    if (!status && !list_deaths(commit)) status = commit_no_memory(commit);
+    if (!status) status = route(commit);
+    if (!status && !weft__commit_reserve_tags(commit)) status = commit_no_memory(commit);
+    return status ? status : stage_farewells(commit);
+}
+
+void weft__commit_end(struct commit *commit) {
+    weft_world *const world = commit->world;
+    for (uint32_t i = 0; commit->logged.at && i < world->logs.count; i++) {
+        const struct stream *const log = world->logs.at[i];
+        for (uint32_t nth = 0; nth < commit->logged.at[log->type->named.index]; nth++) {
+            detach(log->type, stream_value(log, log->end + nth), 0);
+        }
+    }
+    VEC_FREE(&world->memory, commit->traffic);
+    VEC_FREE(&world->memory, commit->deaths);
+    VEC_FREE(&world->memory, commit->farewells);
+    VEC_FREE(&world->memory, commit->logged);
+    weft__table_free(&world->memory, &commit->dying);
+}

@@ -1,0 +1,278 @@
+// The making and ending of entities. The slot that was freed last is used first.
+#include "ecs/change/change.h"
+
+#include "ecs/call/hooks.h"
+#include "ecs/core/check.h"
+#include "ecs/core/registry.h"
+#include "ecs/storage/relation.h"
+#include "ecs/storage/rows.h"
+
+bool weft__records_reserve(weft_world *world, size_t slots) {
+    // The pages must cover the records' whole capacity, which is at most twice what is asked for.
+    return slots < NO_INDEX &&
+           VEC_RESERVE(&world->memory, world->dirty_pages, (slots * 2 >> RECORD_PAGE_BITS) + 1) &&
+           VEC_RESERVE(&world->memory, world->records, slots);
+}
+
+/// There must be a free slot, or room for a new one.
+ALWAYS_INLINE weft_entity next_entity(weft_world *world) {
+    uint32_t slot = world->free_slot, generation = world->first_generation;
+    if (slot == NO_INDEX) {
+        slot = world->records.count++;
+    } else {
+        world->free_slot = world->records.at[slot].place;
+        generation = world->records.at[slot].generation + 1;
+    }
+    return (weft_entity)generation << 32 | slot;
+}
+
+static weft_status find_archetype(weft_world *world, const weft_value *values, size_t count,
+                                  struct archetype **archetype) {
+    const struct component *components[WEFT_MAX_ENTITY_COMPONENTS];
+    for (size_t i = 0; i < count; i++) {
+        components[i] = component_at(world, handle_index(values[i].component.id));
+    }
+    return weft__archetype_of(world, components, (uint32_t)count, archetype);
+}
+
+static bool reserve_slots(weft_world *world, size_t count) {
+    if (world->records.count + count <= world->records.capacity) return true;
+    if (!world->may_have_retired) return weft__records_reserve(world, world->alive + count);
+    for (uint32_t slot = world->free_slot; count && slot != NO_INDEX; count--) {
+        slot = world->records.at[slot].place;
+    }
+    return weft__records_reserve(world, world->records.count + count);
+}
+
+static weft_status prepare(weft_world *world, size_t count, const weft_value *values,
+                           size_t value_count, struct archetype **archetype) {
+    if (count > world->max_entities - world->alive) {
+        weft__fail(world, WEFT_ERR_LIMIT,
+                   "spawning would pass the world's limit of %u "
+                   "entities; despawn some, or raise its max_entities",
+                   world->max_entities);
+        return WEFT_ERR_LIMIT;
+    }
+    if (!reserve_slots(world, count)) {
+        weft__no_memory(world, "spawn");
+        return WEFT_ERR_NO_MEMORY;
+    }
+    const weft_status status = find_archetype(world, values, value_count, archetype);
+    return status ? status : weft__chunks_reserve(world, *archetype, (*archetype)->count + count);
+}
+
+/// Tells the type hooks and the watchers of a new row.
+static void announce(weft_world *world, struct place place) {
+    const struct archetype *const archetype = place.chunk->archetype;
+    const weft_entity entity = entities_of(place.chunk)[place.row];
+    for (uint32_t column = 0; column < archetype->column_count; column++) {
+        if (archetype->columns[column].owns) {
+            attach(&component_at(world, archetype->columns[column].component)->type,
+                   value_at(place.chunk, column, place.row), entity);
+        }
+        mark_row(world, place, column);
+    }
+    weft__review(world, place, EVERY_WATCHER);
+    fire_due(world, entity);
+}
+
+ALWAYS_INLINE struct shape *shape_for(weft_world *world, const weft_value *values, size_t count) {
+    const uint64_t ends = count ? values[0].component.id * 3 + values[count - 1].component.id : 0;
+    return &world->shapes[(ends + count * 5) % SHAPES];
+}
+
+ALWAYS_INLINE bool has_shape(const struct shape *shape, const weft_value *values, size_t count) {
+    if (shape->count != count || !shape->archetype) return false;
+    for (size_t i = 0; i < count; i++) {
+        const struct shape_value known = shape->values[i];
+        if (values[i].component.id != known.id) return false;
+        if (UNLIKELY(values[i].size != known.column->size) && (values[i].data || values[i].size))
+            return false;
+    }
+    return true;
+}
+
+/// Checks the values, makes room, and leaves their shape in its place, if they are few enough.
+NO_INLINE static weft_status learn_shape(weft_world *world, const weft_value *values,
+                                         size_t count) {
+    struct archetype *archetype = NULL;
+    weft_status status = weft__check_values(world, values, count, "weft_spawn");
+    ASSUME(status || values || !count);
+    if (!status) status = prepare(world, 1, values, count, &archetype);
+    if (status || count > SHAPE_VALUES) return status;
+    struct shape *const shape = shape_for(world, values, count);
+    shape->archetype = archetype;
+    shape->count = count;
+    for (size_t i = 0; i < count; i++) {
+        const uint64_t id = values[i].component.id;
+        shape->values[i] =
+            (struct shape_value){id, &archetype->columns[column_of(archetype, handle_index(id))]};
+    }
+    return WEFT_OK;
+}
+
+ALWAYS_INLINE bool has_slot(const weft_world *world) {
+    return world->alive < world->max_entities &&
+           (world->free_slot != NO_INDEX || world->records.count < world->records.capacity);
+}
+
+weft_status weft__spawn(weft_world *world, const weft_value *values, size_t value_count,
+                        weft_entity *entity) {
+    const struct shape *shape =
+        values && value_count <= SHAPE_VALUES ? shape_for(world, values, value_count) : NULL;
+    if (UNLIKELY(!shape || !has_shape(shape, values, value_count) || !has_room(shape->archetype) ||
+                 !has_slot(world))) {
+        const weft_status status = learn_shape(world, values, value_count);
+        if (status) return status;
+        if (!shape) return weft__spawn_many(world, 1, values, value_count, entity);
+    }
+    const struct archetype *const archetype = shape->archetype;
+    const struct place place = next_row(world, archetype);
+    take_rows(place, 1);
+    *entity = next_entity(world);
+    settle_in(world, place, *entity);
+    world->alive++;
+    world->clock++;
+    char *const slab = place.chunk->slab;
+    const size_t row = slab_row(place);
+    for (size_t i = 0; i < value_count; i++) {
+        const struct column *const column = shape->values[i].column;
+        store_value(slab + column->offset + row * column->size, values[i].data, column->size);
+    }
+    if (UNLIKELY(archetype->owns || archetype->watches.count)) announce(world, place);
+    return WEFT_OK;
+}
+
+/// Revives up to `most` free slots for as long as each leads to the one below it, as they do after
+/// despawning in order; no load then waits for the last. Returns how many, and moves `*free_slot`
+/// on.
+static uint32_t revive(struct record *records, uint32_t *free_slot, size_t most, uint32_t place,
+                       weft_entity *entities) {
+    struct record *const first = &records[*free_slot];
+    weft_entity slot = *free_slot;
+    size_t n = 0;
+    uint32_t next;
+    do {
+        struct record *const record = first - n;
+        const uint32_t generation = record->generation + 1;
+        next = record->place;
+        *record = (struct record){generation, place++};
+        entities[n++] = (weft_entity)generation << 32 | slot--;
+    } while (next == slot && n < most);
+    *free_slot = next;
+    return (uint32_t)n;
+}
+
+static void name_rows(weft_world *world, struct place first, uint32_t count) {
+    weft_entity *const entities = entities_of(first.chunk) + first.row;
+    struct record *const records = world->records.at;
+    bool *const dirty_pages = world->dirty_pages.at;
+    const uint32_t place = pack_place(world, first);
+    uint32_t i = 0, slot = world->free_slot;
+    while (i < count && slot != NO_INDEX) {
+        const size_t in_page = (slot & ((1U << RECORD_PAGE_BITS) - 1)) + 1;
+        dirty_pages[slot >> RECORD_PAGE_BITS] = true;
+        i += revive(records, &slot, min_size(count - i, in_page), place + i, entities + i);
+    }
+    world->free_slot = slot;
+    if (i == count) return;
+    const uint32_t generation = world->first_generation;
+    slot = world->records.count;
+    dirty_pages[slot >> RECORD_PAGE_BITS] = true; // A chunk's rows span at most two pages.
+    for (; i < count; i++, slot++) {
+        records[slot] = (struct record){generation, place + i};
+        entities[i] = (weft_entity)generation << 32 | slot;
+    }
+    dirty_pages[(slot - 1) >> RECORD_PAGE_BITS] = true;
+    world->records.count = slot;
+}
+
+static void fill_rows(struct place first, uint32_t count, const weft_value *value, size_t skip) {
+    const struct archetype *const archetype = first.chunk->archetype;
+    const uint32_t column = column_of(archetype, handle_index(value->component.id));
+    const size_t size = archetype->columns[column].size;
+    char *const to = value_at(first.chunk, column, first.row);
+    if (value->data) {
+        memcpy(to, (const char *)value->data + skip * size, count * size);
+    } else {
+        memset(to, 0, count * size);
+    }
+}
+
+weft_status weft__spawn_many(weft_world *world, size_t count, const weft_value *values,
+                             size_t value_count, weft_entity *entities) {
+    struct archetype *archetype = NULL;
+    const weft_status status =
+        count ? prepare(world, count, values, value_count, &archetype) : WEFT_OK;
+    for (size_t done = 0; !status && done < count;) {
+        const struct place first = next_row(world, archetype);
+        const bool heard = archetype->owns || archetype->watches.count;
+        const uint32_t rows =
+            heard ? 1 : (uint32_t)min_size(count - done, archetype->capacity - first.row);
+        take_rows(first, rows);
+        name_rows(world, first, rows);
+        world->alive += rows;
+        world->clock += rows;
+        for (size_t i = 0; i < value_count; i++) fill_rows(first, rows, &values[i], done);
+        if (entities)
+            memcpy(entities + done, entities_of(first.chunk) + first.row, rows * sizeof *entities);
+        if (heard) announce(world, first);
+        done += rows;
+    }
+    return status;
+}
+
+/// Logs the row's values, fires its exits while they can still be read, and detaches them.
+static weft_status take_leave(weft_world *world, weft_entity entity, struct place place) {
+    const struct archetype *const archetype = place.chunk->archetype;
+    if (world->logs.count) {
+        const weft_status status = weft__log_removals(world, place, 0, archetype->column_count);
+        if (status) return status;
+    }
+    weft__marks_move(world, (struct place){0}, place);
+    fire_due(world, entity);
+    for (uint32_t column = 0; archetype->owns && column < archetype->column_count; column++) {
+        detach(&component_at(world, archetype->columns[column].component)->type,
+               value_at(place.chunk, column, place.row), entity);
+    }
+    return WEFT_OK;
+}
+
+ALWAYS_INLINE weft_status despawn_one(weft_world *world, weft_entity entity, struct place place) {
+    const struct archetype *const archetype = place.chunk->archetype;
+    if (UNLIKELY(!prepare_to_vacate(world, place))) return weft__no_memory(world, "despawn");
+    if (UNLIKELY(archetype->owns || archetype->watches.count || world->logs.count)) {
+        const weft_status status = take_leave(world, entity, place);
+        if (status) return status;
+    }
+    if (UNLIKELY(place.chunk->masked || place.chunk->tags))
+        weft__move_extras(world, (struct place){0}, place);
+    vacate(world, place);
+    const uint32_t slot = (uint32_t)entity, generation = (uint32_t)(entity >> 32) + 1;
+    put_record(world, slot, (struct record){generation, generation ? world->free_slot : NO_INDEX});
+    if (LIKELY(generation)) {
+        world->free_slot = slot;
+    } else {
+        world->may_have_retired = true;
+    }
+    world->alive--;
+    world->clock++;
+    if (world->registries[KIND_RELATION].items.count) weft__relations_forget(world, entity);
+    return WEFT_OK;
+}
+
+static weft_status despawn_doomed(weft_world *world) {
+    weft_status first = WEFT_OK;
+    while (world->doomed) {
+        const weft_entity entity = weft__next_doomed(world);
+        const struct place place = locate(world, entity);
+        const weft_status status = place.chunk ? despawn_one(world, entity, place) : WEFT_OK;
+        if (!first) first = status;
+    }
+    return first;
+}
+
+weft_status weft__despawn(weft_world *world, weft_entity entity, struct place place) {
+    const weft_status status = despawn_one(world, entity, place);
+    return UNLIKELY(world->doomed) ? despawn_doomed(world) : status;
+}

@@ -1,0 +1,157 @@
+// The checks that calls share, and the way to the diagnostic callback.
+#include "ecs/core/check.h"
+
+#include "ecs/core/archetype_order.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+static void deliver(const weft_world *world, weft_status status, const char *message) {
+    if (world && world->diagnostics.report) {
+        world->diagnostics.report(world->diagnostics.user, status, message);
+    } else {
+        (void)fprintf(stderr, "weft: %s\n", message);
+    }
+}
+
+static bool hold(weft_world *world, weft_status status, const char *message) {
+    const size_t size = strlen(message) + 1;
+    if (!VEC_RESERVE(&world->memory, world->messages, world->messages.count + size + 1))
+        return false;
+    char *const at = world->messages.at + world->messages.count;
+    at[0] = (char)status;
+    memcpy(at + 1, message, size);
+    world->messages.count += (uint32_t)size + 1;
+    return true;
+}
+
+weft_status weft__fail(const weft_world *world, weft_status status, const char *format, ...) {
+    const bool admitted = world && atomic_load(&world->gate) == weft__thread_id();
+    char message[MESSAGE_SIZE];
+    int length = 0;
+    if (admitted && world->culprit) {
+        length = snprintf(message, sizeof message, "system \"%s\": ", world->culprit);
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    (void)vsnprintf(message + length, sizeof message - (size_t)length, format, arguments);
+    va_end(arguments);
+    if (!admitted || !hold((weft_world *)world, status, message)) deliver(world, status, message);
+    return status;
+}
+
+weft_status weft__no_memory(const weft_world *world, const char *purpose) {
+    return weft__fail(world, WEFT_ERR_NO_MEMORY,
+                      "there is no memory to %s; free some, or compact "
+                      "the world",
+                      purpose);
+}
+
+void weft__deliver_messages(weft_world *world) {
+    for (size_t at = 0; at < world->messages.count;) {
+        const char *const entry = world->messages.at + at;
+        at += strlen(entry + 1) + 2;
+        deliver(world, (weft_status)entry[0], entry + 1);
+    }
+    world->messages.count = 0;
+}
+
+weft_status weft__check_gate(const weft_world *world, const char *call) {
+    if (!world) return weft__fail(NULL, WEFT_ERR_INVALID, "%s got a null world", call);
+    const uintptr_t gate = atomic_load_explicit(&world->gate, memory_order_acquire);
+    if (gate == GATE_OPEN || gate == weft__thread_id()) return WEFT_OK;
+    return weft__fail(
+        world, WEFT_ERR_BUSY,
+        "%s was called while the world is ticking; a system uses its ctx or commands, "
+        "and another thread a snapshot",
+        call);
+}
+
+weft_status weft__check_settled(const weft_world *world, const char *call) {
+    const weft_status status = check_entry(world, call);
+    if (!status) sort_archetypes(world);
+    if (status || (!world->hook && !world->iterating)) return status;
+    return weft__fail(world, WEFT_ERR_BUSY, "%s was called inside %s; call it afterwards", call,
+                      world->hook ? "a hook" : "an iteration");
+}
+
+weft_status weft__check_idle(const weft_world *world, const char *call) {
+    const weft_status status = weft__check_settled(world, call);
+    if (status || !world->callers) return status;
+    return weft__fail(world, WEFT_ERR_BUSY,
+                      "%s was called inside a tick or a callback; call it between ticks", call);
+}
+
+const char *weft__kind_name(enum kind kind) {
+    static const char *const names[] = {"component", "tag", "resource", "queue", "relation"};
+    return names[kind];
+}
+
+weft_status weft__explain_handle(enum kind kind, uint64_t id, char phrase[static 64]) {
+    (void)snprintf(phrase, 64, id ? "a %s of another world" : "a null %s", weft__kind_name(kind));
+    return id ? WEFT_ERR_FOREIGN : WEFT_ERR_INVALID;
+}
+
+weft_status weft__bad_handle(const weft_world *world, enum kind kind, uint64_t id,
+                             const char *call) {
+    char phrase[64];
+    const weft_status status = weft__explain_handle(kind, id, phrase);
+    return weft__fail(world, status, "%s got %s; use a handle that this world returned", call,
+                      phrase);
+}
+
+weft_status weft__bad_size(const weft_world *world, const struct type *type, size_t size,
+                           const char *call) {
+    return weft__fail(world, WEFT_ERR_SIZE,
+                      "%s got a size of %zu bytes for %s, which has %" PRIu32 "; use its own type",
+                      call, size, type->named.name, type->size);
+}
+
+weft_status weft__dead_entity(const weft_world *world, weft_entity entity, const char *call) {
+    return weft__fail(world, WEFT_ERR_STALE,
+                      "%s got entity 0x%" PRIx64 ", which is not alive; check with weft_alive()",
+                      call, entity);
+}
+
+weft_status weft__read_desc(const weft_world *world, void *to, size_t to_size, const void *desc,
+                            size_t desc_size, const char *call) {
+    const size_t known = desc ? min_size(to_size, desc_size) : 0;
+    if (known) memcpy(to, desc, known);
+    memset((char *)to + known, 0, to_size - known);
+    if (!desc || !sets_more_than(desc, desc_size, to_size)) return WEFT_OK;
+    return weft__fail(world, WEFT_ERR_VERSION,
+                      "%s got a descriptor that sets members of a newer Weft; upgrade the library",
+                      call);
+}
+
+weft_status weft__check_name(const weft_world *world, const char *name, const char *what) {
+    if (!name || !*name) return weft__fail(world, WEFT_ERR_INVALID, "a %s needs a name", what);
+    if (strlen(name) <= WEFT_MAX_NAME) return WEFT_OK;
+    return weft__fail(world, WEFT_ERR_LIMIT,
+                      "the %s name \"%.40s...\" is longer than WEFT_MAX_NAME, %d bytes; shorten it",
+                      what, name, WEFT_MAX_NAME);
+}
+
+weft_status weft__under_iteration(const weft_world *world, const char *call) {
+    return weft__fail(world, WEFT_ERR_BUSY,
+                      "%s would change the structure under a running "
+                      "iteration; use the weft_cmd_ functions of its ctx",
+                      call);
+}
+
+weft_status weft__check_values(const weft_world *world, const weft_value *values, size_t count,
+                               const char *call) {
+    if (UNLIKELY(count > WEFT_MAX_ENTITY_COMPONENTS || (count && !values))) {
+        return weft__fail(world, values ? WEFT_ERR_LIMIT : WEFT_ERR_INVALID,
+                          "%s got %zu values%s; an entity holds up to %d", call, count,
+                          values ? "" : " but no array", WEFT_MAX_ENTITY_COMPONENTS);
+    }
+    for (size_t i = 0; i < count; i++) {
+        const weft_value value = values[i];
+        const weft_status status =
+            check_data(world, KIND_COMPONENT, value.component.id, value.data, value.size, call);
+        if (status) return status;
+    }
+    return WEFT_OK;
+}

@@ -1,0 +1,338 @@
+// Components, tags and resources by name and by handle. Nothing is ever unregistered.
+#include "ecs/core/registry.h"
+
+#include "ecs/core/check.h"
+
+static const size_t item_sizes[KIND_COUNT] = {sizeof(struct component), sizeof(struct named),
+                                              sizeof(struct resource), sizeof(struct queue),
+                                              sizeof(struct relation)};
+
+uint32_t weft__element_size(weft_type type) {
+    static const uint8_t sizes[] = {0, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8};
+    return (size_t)type < sizeof sizes ? sizes[type] : 0;
+}
+
+static const char *field_fault(const weft_component_desc *desc, uint32_t index) {
+    const weft_field *const field = &desc->fields[index];
+    const uint32_t element = weft__element_size(field->type);
+    if (!element) return "has no known type";
+    if (!field->size || field->size % element) return "is not a whole number of its type's values";
+    if ((uint64_t)field->offset + field->size > desc->size) return "lies outside the value";
+    for (const weft_field *other = desc->fields; other < field; other++) {
+        if (strcmp(other->name, field->name) == 0) return "is declared twice";
+        if (other->offset < field->offset + field->size &&
+            field->offset < other->offset + other->size) {
+            return "overlaps another";
+        }
+    }
+    return NULL;
+}
+
+static weft_status check_fields(const weft_world *world, const weft_component_desc *desc) {
+    for (uint32_t i = 0; i < WEFT_MAX_FIELDS && desc->fields[i].name; i++) {
+        const weft_status status = weft__check_name(world, desc->fields[i].name, "field");
+        if (status) return status;
+        const char *const fault = field_fault(desc, i);
+        if (!fault) continue;
+        return weft__fail(world, WEFT_ERR_INVALID,
+                          "field \"%s\" of %s %s; declare it with WEFT_FIELD", desc->fields[i].name,
+                          desc->name, fault);
+    }
+    return WEFT_OK;
+}
+
+static weft_status check_layout(const weft_world *world, enum kind kind,
+                                const weft_component_desc *desc) {
+    const size_t limit = kind == KIND_RESOURCE ? WEFT_MAX_RESOURCE_SIZE : WEFT_MAX_VALUE_SIZE;
+    const size_t alignment = desc->alignment;
+    if (desc->size > limit || alignment > WEFT_MAX_ALIGNMENT) {
+        return weft__fail(world, WEFT_ERR_LIMIT,
+                          "%s has size %zu and alignment %zu; the limits are %zu and %d",
+                          desc->name, desc->size, alignment, limit, WEFT_MAX_ALIGNMENT);
+    }
+    if (alignment && (alignment & (alignment - 1) || desc->size % alignment)) {
+        return weft__fail(world, WEFT_ERR_INVALID,
+                          "%s has alignment %zu; use a power of two that divides its size, %zu",
+                          desc->name, alignment, desc->size);
+    }
+    if (!desc->save != !desc->load) {
+        return weft__fail(world, WEFT_ERR_INVALID, "%s needs both save and load, or neither",
+                          desc->name);
+    }
+    return check_fields(world, desc);
+}
+
+static struct named *named_create(weft_world *world, enum kind kind, const char *name) {
+    struct registry *const registry = &world->registries[kind];
+    const uint32_t limit = kind == KIND_TAG ? WEFT_MAX_TAGS : WEFT_MAX_COMPONENTS;
+    if (registry->items.count == limit) {
+        weft__fail(world, WEFT_ERR_LIMIT, "%s \"%s\" is past the limit of %u in a world",
+                   weft__kind_name(kind), name, limit);
+        return NULL;
+    }
+    struct named *item = NULL;
+    if (VEC_ROOM(&world->memory, registry->items) &&
+        weft__table_reserve(&world->memory, &registry->names)) {
+        item = weft__allocate_zeroed(&world->memory, item_sizes[kind], _Alignof(max_align_t));
+    }
+    if (item) item->name = weft__copy_string(&world->memory, name);
+    if (!item || !item->name) {
+        weft__release(&world->memory, item, item_sizes[kind]);
+        weft__no_memory(world, "register a name");
+        return NULL;
+    }
+    item->hash = weft__hash_name(name);
+    item->index = registry->items.count;
+    return item;
+}
+
+static void named_destroy(weft_world *world, enum kind kind, struct named *item) {
+    weft__release_string(&world->memory, item->name);
+    weft__release(&world->memory, item, item_sizes[kind]);
+}
+
+void weft__type_destroy(weft_world *world, enum kind kind, struct type *type) {
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        weft__release_string(&world->memory, type->desc.fields[i].name);
+    }
+    named_destroy(world, kind, &type->named);
+}
+
+static enum coverage coverage_of(const struct type *type) {
+    if (type->desc.transient || !type->size) return COVER_NOTHING;
+    if (type->desc.save) return COVER_SAVE;
+    size_t covered = 0;
+    for (uint32_t i = 0; i < type->field_count; i++) covered += type->desc.fields[i].size;
+    if (covered) return covered == type->size ? COVER_BYTES : COVER_FIELDS;
+    return type->owns ? COVER_NOTHING : COVER_BYTES;
+}
+
+static bool type_fill(weft_world *world, struct type *type, const weft_component_desc *desc) {
+    type->desc = *desc;
+    type->desc.name = type->named.name;
+    if (!desc->alignment)
+        type->desc.alignment = desc->size ? min_size(desc->size & -desc->size, 16) : 1;
+    type->size = (uint32_t)desc->size;
+    type->alignment = (uint32_t)type->desc.alignment;
+    type->owns = desc->on_attach || desc->on_detach || desc->copy || desc->save;
+    memset(type->desc.fields, 0, sizeof type->desc.fields);
+    for (uint32_t i = 0; i < WEFT_MAX_FIELDS && desc->fields[i].name; i++) {
+        weft_field *const field = &type->desc.fields[type->field_count++];
+        *field = desc->fields[i];
+        field->name = weft__copy_string(&world->memory, field->name);
+        if (!field->name) return false;
+        type->has_entities |= field->type == WEFT_ENTITY;
+    }
+    type->coverage = coverage_of(type);
+    return true;
+}
+
+struct type *weft__type_create(weft_world *world, enum kind kind, const weft_component_desc *desc) {
+    const char *const what = weft__kind_name(kind);
+    if (weft__check_name(world, desc->name, what) || check_layout(world, kind, desc)) return NULL;
+    if (weft__table_find_name(&world->registries[kind].names, desc->name)) {
+        weft__fail(world, WEFT_ERR_DUPLICATE,
+                   "the world already has a %s named \"%s\"; rename one, or use weft_%s_find()",
+                   what, desc->name, what);
+        return NULL;
+    }
+    struct type *const type = (struct type *)named_create(world, kind, desc->name);
+    if (!type || type_fill(world, type, desc)) return type;
+    weft__type_destroy(world, kind, type);
+    weft__no_memory(world, "register a type");
+    return NULL;
+}
+
+uint64_t weft__register(weft_world *world, enum kind kind, struct named *item) {
+    struct registry *const registry = &world->registries[kind];
+    registry->items.at[registry->items.count++] = item;
+    weft__table_insert(&registry->names, item->hash, item);
+    return registry->base + item->index;
+}
+
+uint64_t weft__find(const weft_world *world, enum kind kind, const char *name, const char *call) {
+    if (check_entry(world, call) || !name) return 0;
+    const struct named *const item = weft__table_find_name(&world->registries[kind].names, name);
+    return item ? world->registries[kind].base + item->index : 0;
+}
+
+uint64_t weft__handle_at(const weft_world *world, enum kind kind, size_t index, const char *call) {
+    if (check_entry(world, call) || index >= world->registries[kind].items.count) return 0;
+    return world->registries[kind].base + index;
+}
+
+const weft_component_desc *weft__describe(const weft_world *world, enum kind kind, uint64_t id,
+                                          const char *call) {
+    if (world && is_handle(world, kind, id))
+        return &((struct type *)named_at(world, kind, handle_index(id)))->desc;
+    weft__bad_handle(world, kind, id, call);
+    return NULL;
+}
+
+weft_component_desc weft__plain_desc(const char *name, size_t size, size_t alignment,
+                                     const weft_field fields[WEFT_MAX_FIELDS]) {
+    weft_component_desc desc = {.name = name, .size = size, .alignment = alignment};
+    memcpy(desc.fields, fields, sizeof desc.fields);
+    return desc;
+}
+
+void weft__map_entities(const struct type *type, void *value,
+                        weft_entity (*map)(weft_entity entity, const void *arg), const void *arg) {
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        const weft_field *const field = &type->desc.fields[i];
+        if (field->type != WEFT_ENTITY) continue;
+        for (uint32_t at = field->offset; at < field->offset + field->size; at += 8) {
+            weft_entity entity;
+            memcpy(&entity, (char *)value + at, sizeof entity);
+            entity = map(entity, arg);
+            memcpy((char *)value + at, &entity, sizeof entity);
+        }
+    }
+}
+
+static void empty_item(weft_world *world, enum kind kind, struct named *item) {
+    if (kind == KIND_COMPONENT) {
+        struct component *const component = (struct component *)item;
+        VEC_FREE(&world->memory, component->archetypes);
+        VEC_FREE(&world->memory, component->queries);
+    } else if (kind == KIND_RESOURCE) {
+        struct resource *const resource = (struct resource *)item;
+        detach(&resource->type, resource->value, 0);
+        weft__release(&world->memory, resource->value, resource->type.size);
+    }
+}
+
+void weft__registries_destroy(weft_world *world) {
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        struct registry *const registry = &world->registries[kind];
+        for (uint32_t i = 0; i < registry->items.count; i++) {
+            struct named *const item = registry->items.at[i];
+            empty_item(world, kind, item);
+            if (kind == KIND_TAG) {
+                named_destroy(world, kind, item);
+            } else {
+                weft__type_destroy(world, kind, (struct type *)item);
+            }
+        }
+        VEC_FREE(&world->memory, registry->items);
+        weft__table_free(&world->memory, &registry->names);
+    }
+}
+
+// The spill is also the decoy of last resort, so it has room for a small resource too.
+enum { LEAST_SPILL = 256 };
+
+static bool fit_spill(weft_world *world, const struct type *type) {
+    if (type->size <= world->spill_size && type->alignment <= world->spill_alignment) return true;
+    const size_t size = max_size(max_size(world->spill_size, type->size), LEAST_SPILL);
+    const size_t alignment = max_size(world->spill_alignment, type->alignment);
+    char *const spill = weft__allocate_zeroed(&world->memory, size, alignment);
+    if (!spill) return false;
+    weft__release(&world->memory, world->spill, world->spill_size);
+    world->spill = spill;
+    world->spill_size = size;
+    world->spill_alignment = alignment;
+    return true;
+}
+
+static struct type *type_from(weft_world *world, enum kind kind, const weft_component_desc *given,
+                              size_t desc_size, const char *call) {
+    weft_component_desc desc;
+    if (weft__check_settled(world, call) ||
+        weft__read_desc(world, &desc, sizeof desc, given, desc_size, call)) {
+        return NULL;
+    }
+    return weft__type_create(world, kind, &desc);
+}
+
+weft_component weft_component_register_sized(weft_world *world, const weft_component_desc *desc,
+                                             size_t desc_size) {
+    struct type *const type =
+        type_from(world, KIND_COMPONENT, desc, desc_size, "weft_component_register");
+    if (!type) return (weft_component){0};
+    if (fit_spill(world, type))
+        return (weft_component){weft__register(world, KIND_COMPONENT, &type->named)};
+    weft__type_destroy(world, KIND_COMPONENT, type);
+    weft__no_memory(world, "register a component");
+    return (weft_component){0};
+}
+
+weft_component weft_component_register_plain(weft_world *world, const char *name, size_t size,
+                                             size_t alignment) {
+    return weft_component_register(
+        world, &(weft_component_desc){.name = name, .size = size, .alignment = alignment});
+}
+
+weft_component weft_component_find(const weft_world *world, const char *name) {
+    return (weft_component){weft__find(world, KIND_COMPONENT, name, __func__)};
+}
+
+weft_component weft_component_at(const weft_world *world, size_t index) {
+    return (weft_component){weft__handle_at(world, KIND_COMPONENT, index, __func__)};
+}
+
+const weft_component_desc *weft_component_describe(const weft_world *world,
+                                                   weft_component component) {
+    return weft__describe(world, KIND_COMPONENT, component.id, __func__);
+}
+
+weft_tag weft_tag_named(weft_world *world, const char *name) {
+    if (check_entry(world, __func__) || weft__check_name(world, name, "tag")) return (weft_tag){0};
+    const uint64_t id = weft__find(world, KIND_TAG, name, __func__);
+    if (id) return (weft_tag){id};
+    struct named *const tag = named_create(world, KIND_TAG, name);
+    return (weft_tag){tag ? weft__register(world, KIND_TAG, tag) : 0};
+}
+
+weft_tag weft_tag_at(const weft_world *world, size_t index) {
+    return (weft_tag){weft__handle_at(world, KIND_TAG, index, __func__)};
+}
+
+const char *weft_tag_name(const weft_world *world, weft_tag tag) {
+    if (check_handle(world, KIND_TAG, tag.id, __func__)) return NULL;
+    return named_at(world, KIND_TAG, handle_index(tag.id))->name;
+}
+
+weft_resource weft_resource_register_sized(weft_world *world, const weft_resource_desc *desc,
+                                           size_t desc_size) {
+    struct type *const type =
+        type_from(world, KIND_RESOURCE, desc, desc_size, "weft_resource_register");
+    if (!type) return (weft_resource){0};
+    struct resource *const resource = (struct resource *)type;
+    resource->value =
+        weft__allocate_zeroed(&world->memory, type->size, max_size(type->alignment, CACHE_LINE));
+    if (!resource->value) {
+        weft__type_destroy(world, KIND_RESOURCE, type);
+        weft__no_memory(world, "register a resource");
+        return (weft_resource){0};
+    }
+    attach(type, resource->value, 0);
+    return (weft_resource){weft__register(world, KIND_RESOURCE, &type->named)};
+}
+
+weft_resource weft_resource_register_plain(weft_world *world, const char *name, size_t size,
+                                           size_t alignment) {
+    return weft_resource_register(
+        world, &(weft_resource_desc){.name = name, .size = size, .alignment = alignment});
+}
+
+weft_resource weft_resource_find(const weft_world *world, const char *name) {
+    return (weft_resource){weft__find(world, KIND_RESOURCE, name, __func__)};
+}
+
+weft_resource weft_resource_at(const weft_world *world, size_t index) {
+    return (weft_resource){weft__handle_at(world, KIND_RESOURCE, index, __func__)};
+}
+
+const weft_resource_desc *weft_resource_describe(const weft_world *world, weft_resource resource) {
+    return weft__describe(world, KIND_RESOURCE, resource.id, __func__);
+}
+
+void *weft_edit_resource(weft_world *world, weft_resource resource, size_t size) {
+    if (check_handle(world, KIND_RESOURCE, resource.id, __func__)) return NULL;
+    const struct resource *const found =
+        (struct resource *)named_at(world, KIND_RESOURCE, handle_index(resource.id));
+    if (size == found->type.size) return found->value;
+    weft__bad_size(world, &found->type, size, __func__);
+    return NULL;
+}

@@ -1,0 +1,46 @@
+// Registering named things, and the types of their values.
+#ifndef WEFT_ECS_CORE_REGISTRY_H
+#define WEFT_ECS_CORE_REGISTRY_H
+
+#include "ecs/core/state.h"
+
+/// Checks a descriptor, and returns a zeroed item of the kind's struct with its type filled in, or
+/// NULL. The item is not yet registered, but there is room for it.
+struct type *weft__type_create(weft_world *world, enum kind kind, const weft_component_desc *desc);
+void weft__type_destroy(weft_world *world, enum kind kind, struct type *type);
+
+/// Registers what weft__type_create() made, and returns its handle's id.
+uint64_t weft__register(weft_world *world, enum kind kind, struct named *item);
+
+/// The id of the handle with that name or index, or 0.
+uint64_t weft__find(const weft_world *world, enum kind kind, const char *name, const char *call);
+uint64_t weft__handle_at(const weft_world *world, enum kind kind, size_t index, const char *call);
+
+/// A registered type's descriptor. It needs no gate, since only the world's owner registers.
+const weft_component_desc *weft__describe(const weft_world *world, enum kind kind, uint64_t id,
+                                          const char *call);
+
+/// The descriptor of a queue's events or a relation's payloads.
+weft_component_desc weft__plain_desc(const char *name, size_t size, size_t alignment,
+                                     const weft_field fields[WEFT_MAX_FIELDS]);
+
+/// Frees the items themselves, and detaches the resources.
+void weft__registries_destroy(weft_world *world);
+
+/// Bytes in one element of a field; 0 for an unknown type.
+uint32_t weft__element_size(weft_type type);
+
+/// Replaces each id in the value's WEFT_ENTITY fields with what `map` returns. The value need not
+/// be aligned.
+void weft__map_entities(const struct type *type, void *value,
+                        weft_entity (*map)(weft_entity entity, const void *arg), const void *arg);
+
+static inline void attach(const struct type *type, void *value, weft_entity entity) {
+    if (type->desc.on_attach) type->desc.on_attach(value, entity, type->desc.user);
+}
+
+static inline void detach(const struct type *type, void *value, weft_entity entity) {
+    if (type->desc.on_detach) type->desc.on_detach(value, entity, type->desc.user);
+}
+
+#endif

@@ -1,0 +1,467 @@
+// The shape of a world. Each part's rules stand with the module that keeps it.
+#ifndef WEFT_ECS_CORE_STATE_H
+#define WEFT_ECS_CORE_STATE_H
+
+#include <weft/ecs.h>
+
+#include "ecs/base/bump.h"
+#include "ecs/base/hash_table.h"
+
+// Registered things (registry.c).
+
+/// A handle's id is its registry's base plus its index. The base tells worlds and kinds apart.
+enum { HANDLE_INDEX_BITS = 24 };
+enum kind { KIND_COMPONENT, KIND_TAG, KIND_RESOURCE, KIND_QUEUE, KIND_RELATION, KIND_COUNT };
+
+struct named {
+    const char *name;
+    uint64_t hash; // Of the name.
+    uint32_t index;
+};
+
+struct registry {
+    uint64_t base;
+    VEC(struct named *) items;
+    struct table names;
+};
+
+/// What hashes and files hold of a value.
+enum coverage { COVER_NOTHING, COVER_BYTES, COVER_FIELDS, COVER_SAVE };
+
+struct type {
+    struct named named;
+    uint32_t size, alignment, field_count;
+    enum coverage coverage;
+    bool owns;         // It has a hook.
+    bool has_entities; // It has a WEFT_ENTITY field.
+    weft_component_desc desc;
+};
+
+struct component {
+    struct type type;
+    VEC(struct archetype *) archetypes; // Those that have it.
+    VEC(weft_query *) queries;          // Those whose first necessary component it is.
+    struct stream *removals;            // NULL while nobody reads them.
+    weft_query *stamps;                 // NULL while no system reads them.
+};
+
+struct resource {
+    struct type type;
+    void *value;
+};
+
+// Storage (archetype.c, rows.c, tags.c).
+
+enum { ROW_BITS = 12, MAX_CHUNKS = 1 << 20, MAX_WORDS = WEFT_MAX_CHUNK_ROWS / 64 };
+enum { RECORD_PAGE_BITS = 12, NO_COLUMN = 0xffff };
+#define NO_INDEX UINT32_MAX
+
+/// An entity is generation << 32 | slot. Odd generations are alive, so a pending entity has an even
+/// one. A slot whose generations have run out is in no list, and holds generation 0.
+struct record {
+    uint32_t generation;
+    uint32_t place; // Alive: chunk id << ROW_BITS | row. Dead: the next free slot, or NO_INDEX.
+};
+
+/// The tags that a chunk's rows have, in no order: `capacity` ids, then as many masks of
+/// tag_words() words. No mask is empty.
+struct chunk_tags {
+    uint32_t count, capacity;
+    uint32_t ids[];
+};
+
+/// A short cut to one of a chunk's columns. A component's is number `id % WAYS`, unless another has
+/// taken that. An unused one has an id that belongs elsewhere.
+enum { WAYS = 8 };
+struct way {
+    uint64_t component;    // Its handle's id.
+    uint32_t size, offset; // The offset is that of the chunk's first value, in the slab.
+};
+
+/// Some rows of a slab (slab.c). It has one mask for each column, set where that is disabled, and
+/// last one set where the row is inactive. Bits past `count` are clear.
+struct chunk {
+    char *slab;
+    uint64_t *masks;
+    struct archetype *archetype; // NULL in a free entry, whose `index` is then the next free one.
+    struct chunk_tags *tags;     // May be NULL.
+    uint64_t toggled;            // Words whose watchers have yet to hear of direct toggles.
+    uint32_t count;
+    uint32_t first; // Its first row, among the slab's.
+    uint32_t index; // In its archetype.
+    bool masked;    // Some mask bit may be set.
+    bool dirty;     // Set by each change to it, its tags or its marks; only snapshots clear it.
+    uint8_t way_columns[WAYS];
+    struct way ways[WAYS]; // Not set in a snapshot.
+};
+
+struct column {
+    uint32_t offset, size;
+    uint32_t component;
+    bool watched; // Some match in `watches` listens for writes to it.
+    bool owns;    // As in its type.
+};
+
+struct column_entry {
+    uint16_t component, column;
+};
+
+/// Where adding or removing one component led last time.
+struct shortcut {
+    struct archetype *to;
+    uint32_t component, column; // The column is that of the larger archetype.
+};
+
+/// Every used chunk but the last is full. Chunks are smaller than `rows_per_chunk` only while there
+/// is just one. Emptied chunks stay, as spares, until compaction.
+struct archetype {
+    VEC(uint32_t) chunks; // Ids: the used ones, then the spares.
+    uint32_t used_chunks;
+    uint32_t count; // Rows.
+    uint32_t column_count;
+    uint32_t capacity, words; // Rows in each chunk as allocated, and words in each of its masks.
+    uint32_t slab_chunks, slab_bytes, slab_alignment, masks_offset;
+    uint32_t rows_per_chunk;
+    uint32_t lookup_mask;
+    struct column_entry *lookup; // Open-addressed, by component.
+    VEC(struct match *) watches; // Its matches in watching queries, by the queries' serials.
+    uint64_t signature;          // The sum of its components' keys.
+    uint64_t born;               // The world's `archetype_epoch`.
+    struct shortcut added, removed;
+    bool owns;    // Some column does.
+    bool toggled; // Some chunk is.
+    const weft_world *world;
+    uint32_t scratch;        // For whoever is compiling a plan.
+    struct column columns[]; // In the order of their components' names.
+};
+
+// Queries (query.c) and what they watch (watch.c).
+
+enum right { MAY_READ = 1, MAY_WRITE = 2, MAY_TOGGLE = 4, MAY_STAMP = 8, MAY_TEST = 16 };
+
+/// A term, resolved in one archetype.
+struct slot {
+    uint32_t size;
+    uint16_t column; // NO_COLUMN for a tag or an absent component.
+    uint8_t kind;    // weft_term_kind
+    uint8_t rights;
+};
+
+/// What a system with `.changed` knows of 64 rows.
+struct word_marks {
+    uint64_t seen;           // Has matched ever since the system last ran.
+    uint64_t written;        // Since the system last ran.
+    uint64_t fresh, touched; // The running system's changed set; valid only in latched words.
+};
+
+/// What a watcher knows of a chunk. The arrays share one block, and are NULL where the query has no
+/// use for them. Bits past the chunk's count are clear.
+struct chunk_marks {
+    uint64_t dirty;   // Words that may hold a written row, or one that matches and is not seen.
+    uint64_t latched; // Words that hold some of the running system's changed set.
+    struct word_marks *words;
+    uint64_t *members;     // Rows that matched when last reviewed; what hooks pair on.
+    uint64_t *stamps;      // One a row.
+    uint64_t *word_stamps; // No stamp in the word is greater,
+    uint64_t newest;       // nor any in the chunk.
+    void *block;
+};
+
+/// A query in one archetype.
+struct match {
+    struct archetype *archetype;
+    weft_query *query;
+    VEC(struct chunk_marks) marks; // One for each of the archetype's chunks, if the query watches.
+    bool plain;                    // A row with no mask bit and no tag matches.
+    struct slot slots[];
+};
+
+enum watching {
+    WATCH_HOOKS = 1,   // on_enter or on_exit.
+    WATCH_CHANGES = 2, // A system's `.changed`.
+    WATCH_SINCE = 4,   // A standalone `.changed`: stamps of writes and entries, on the outer clock.
+    WATCH_STAMPS = 8,  // A component's stamps, for systems.
+};
+
+struct query_term {
+    weft_term_kind kind;
+    uint32_t index; // Of the component or tag.
+};
+
+struct weft_query {
+    VEC(struct match *) matches; // In the order of their archetypes, but for the last `unsorted`.
+    uint32_t unsorted;
+    uint32_t term_count, changed_count;
+    uint32_t watching;
+    bool include_inactive;
+    uint64_t write_bloom; // Of the components that it writes or toggles.
+    uint64_t test_bloom;  // Of the components whose enable bits it tests, and of its tags.
+    weft_world *world;
+    uint64_t serial;        // Creation order.
+    uint64_t matched_epoch; // The world's `archetype_epoch` when `matches` last changed.
+    struct actor *actor;    // The system that owns it, or NULL.
+    uint32_t users;         // Systems that need it to stay.
+    weft_query *next_unsorted;
+    weft_hook_fn *on_enter, *on_exit;
+    weft_run_fn *on_restore;
+    void *user;
+    struct query_term terms[WEFT_MAX_TERMS];
+    uint32_t changed[WEFT_MAX_TERMS];
+};
+
+// Event queues and removal logs (stream.c).
+
+/// Entries are numbered from the stream's start; it holds those from `first` up to `end`.
+struct stream {
+    const struct type *type;
+    bool is_log;
+    char *values;
+    weft_entity *entities; // Logs only; in the same allocation.
+    size_t stride, room;   // Bytes an entry (at least 1), and entries allocated.
+    uint64_t base;         // The number of values[0].
+    uint64_t first, end;
+    uint64_t settled; // `end` when the last tick ended, which is where a queue's new readers start.
+    uint64_t bound;
+    VEC(struct cursor *) cursors;
+    bool lent; // Someone may be reading `values`, which must then stay where it is.
+    struct retired *retired;
+    spin_lock lock;
+    struct link *pending; // Runs of events from systems that have ended, not yet merged.
+};
+
+struct queue {
+    struct type type;
+    struct stream stream;
+};
+
+struct cursor {
+    struct stream *stream;
+    uint64_t next;      // Below the stream's `first`, the difference was lost.
+    bool outside;       // The host's, which systems and the hash must not notice.
+    weft_events window; // What the running system reads.
+};
+
+// Relations (relation.c).
+
+enum ring { BY_SOURCE, BY_TARGET, BY_AGE, RING_COUNT };
+
+/// In three circular lists, each oldest first. Free pairs are linked through next[BY_AGE].
+struct pair {
+    weft_entity source, target;
+    uint32_t next[RING_COUNT], previous[RING_COUNT];
+};
+
+/// The first pair of an entity's BY_SOURCE and BY_TARGET lists. Pair 0 is unused, and means none.
+struct pair_heads {
+    uint32_t first[2];
+};
+
+struct relation {
+    struct type type;
+    bool despawn_sources;
+    bool dirty; // Set by each change; only snapshots clear it.
+    VEC(struct pair) pairs;
+    char *payloads;
+    uint32_t payload_capacity;
+    VEC(struct pair_heads) heads; // By entity slot; `count` is unused.
+    uint32_t oldest, free_pair, count;
+    uint32_t doomed, last_doomed; // Ended pairs whose sources are yet to die.
+    // The order of a pass by depth, made on demand (depth.c).
+    spin_lock lock;
+    bool ordered, cyclic;
+    VEC(uint32_t) order;  // Each source's first pair.
+    VEC(uint32_t) levels; // Where each level of `order` ends.
+};
+
+// Systems, as far as the world knows them (actor.c).
+
+/// World-wide access to one registered thing.
+struct grant {
+    uint64_t id;
+    enum kind kind;
+    uint32_t rights;
+    void *value;           // Of a resource,
+    uint32_t size;         // and its size.
+    struct cursor *cursor; // For a queue that it reads, or a component whose removals it does.
+    bool wakes;            // Unread entries make it run.
+};
+
+/// How long a system's parallel work took, when it is timed.
+struct meter {
+    uint64_t wall_ns, work_ns, span_ns;
+};
+
+enum { PERMITS = 3 };
+
+/// What the scheduler's short way through a turn expects of a system.
+enum quick { QUICK_NEVER, QUICK_RUN, QUICK_SKIP };
+
+/// A system's identity, rights and lasting state. The scheduler embeds it.
+struct actor {
+    // One cache line, up to the first permit, holds all that a quick turn reads.
+    const char *name;
+    void *user;
+    double elapsed; // The time steps of the ticks that have skipped it since it last ran.
+    enum quick quick;
+    union {
+        weft_run_fn *run;
+        bool (*should_run)(weft_ctx *ctx);
+    } quick_call;
+    weft_permit permits[PERMITS + 1]; // For its first few resources; the last is always empty.
+    weft_query *query;                // May be NULL.
+    VEC(struct grant) grants;
+    uint32_t mode; // Of its ctx.
+    uint32_t grain;
+    uint32_t rank; // Its place in the plan.
+    uint32_t cursor_count;
+    uint64_t cost_ns;   // Of its last timed run; UINT64_MAX until there is one.
+    weft_status status; // Its first failure in this tick, or its commands'.
+    uint64_t commands_dropped;
+    bool timed;   // This run is.
+    bool starved; // Some call found no memory, which another failure must not hide.
+    bool ignore_own_changes;
+    bool reads_topology;
+    VEC(weft_query *) queries; // Further ones.
+    struct troupe *troupe;
+    uint64_t name_hash;
+    void *locals;
+    size_t locals_size;
+    weft_run_fn *on_restore;
+    struct meter meter;
+};
+
+/// A scheduler, as far as the world knows it.
+struct troupe {
+    const char *name;
+    uint64_t serial; // Among the world's queries and troupes.
+    uint64_t tick;
+    double dt;
+    uint64_t stamp_base;        // The stamp of a running system's writes is this plus its rank.
+    VEC(struct actor *) actors; // In the order they were added.
+    bool unranked;              // Call `rank` before relying on the actors' ranks.
+    weft_status (*rank)(struct troupe *troupe);
+};
+
+// The world.
+
+/// Calls' runs of commands, events and messages, in order (output.c).
+struct runs {
+    struct run *first, *last;
+};
+
+struct job;
+
+/// One thread's means of running calls.
+struct lane {
+    struct tape tape;
+    const weft_profiler *profiler; // NULL if there is none.
+    /// Runs the job with whatever help there is, and returns when it is done. NULL: there is none.
+    void (*spread)(struct lane *lane, struct job *job, uint64_t cost_ns);
+    uint64_t spread_above_ns; // Cheaper work stays on this thread.
+};
+
+enum { SHAPES = 8, SHAPE_VALUES = 12 };
+
+/// A list of components that was spawned lately, checked and found in its archetype.
+struct shape {
+    struct archetype *archetype; // NULL in an unused one.
+    size_t count;
+    struct shape_value {
+        uint64_t id;
+        const struct column *column;
+    } values[SHAPE_VALUES];
+};
+
+struct firing {
+    weft_query *query;
+    bool enter;
+};
+
+/// The gate is open, shut while ordinary systems run, or else the id of the one thread it admits.
+enum { GATE_OPEN = 0, GATE_SHUT = 1 };
+
+struct weft_world {
+    atomic_uintptr_t gate;
+    weft_ctx *hook;     // The running hook's, which takes all changes as commands.
+    uint32_t iterating; // Passes under way in this world's owner.
+    uint32_t alive, max_entities;
+    uint32_t free_slot; // The latest to be freed, or NO_INDEX.
+    uint32_t first_generation;
+    bool may_have_retired; // Some slot may be neither alive nor free.
+    VEC(struct record) records;
+    VEC(bool) dirty_pages; // Of records. Set by each change; only snapshots clear them.
+    VEC(struct chunk) chunks;
+    uint32_t free_chunk;
+    uint64_t clock; // The latest stamp. Every change advances it, watched or not.
+    uint64_t bias;  // Outside stamps are clock + bias, which never goes back.
+    struct registry registries[KIND_COUNT];
+    VEC(struct archetype *) archetypes; // In the order of their component names, but for the
+    uint32_t unsorted;                  // last few, until sort_archetypes().
+    weft_query *unsorted_queries;
+    struct table archetype_table; // By signature.
+    uint64_t archetype_epoch;     // Counts the making and freeing of archetypes.
+    VEC(weft_query *) queries;
+    VEC(weft_query *) loose_queries; // Those with no necessary component.
+    VEC(struct stream *) logs;
+    VEC(weft_reader *) readers;
+    VEC(struct troupe *) troupes;
+    uint64_t serial;
+    uint64_t seed;
+    size_t chunk_size;
+
+    // Hooks and commands in flight.
+    VEC(struct firing) firing; // Has room for every query.
+    struct runs queued;        // By hooks and iterations.
+    bool draining;
+    bool toggled;             // Some archetype is.
+    bool events_pending;      // Some queue has pending runs.
+    uint32_t doomed;          // Pairs whose sources are yet to die.
+    uint32_t callers;         // Ticks and calls that are using the spool.
+    weft_status trouble;      // The first failure of a hook or a queued command.
+    weft_status past_trouble; // Returned by an inner call, and owed to the outermost too.
+    const weft_query *quiet;  // Is not told of writes: they are its own system's.
+    const char *culprit;      // The system whose command is being applied.
+    struct {
+        weft_entity entity;
+        uint32_t component;
+    } departed;  // The value in `spill`, while the hooks of its removal run.
+    char *spill; // Room for any one component's value.
+    size_t spill_size, spill_alignment;
+    struct actor host; // Stands in for a system, in calls that have none.
+    struct lane lane;
+    struct spool spool;
+    VEC(char) messages; // Held until the tick ends: a status byte, then a string, for each.
+
+    // The last slab to be outgrown stays until the next is: a value being supplied may lie in it.
+    char *outgrown;
+    size_t outgrown_size;
+    void *snapshots; // What the next snapshot may share, which `forget_snapshots` lets go.
+    void (*forget_snapshots)(weft_world *world);
+
+    struct shape shapes[SHAPES];
+    weft_world_stats stats;
+    weft_allocator memory;
+    weft_diagnostics diagnostics;
+};
+
+static inline uint32_t handle_index(uint64_t id) {
+    return (uint32_t)id & ((1U << HANDLE_INDEX_BITS) - 1);
+}
+
+static inline uint64_t bloom_bit(uint32_t index) {
+    return (uint64_t)1 << (index & 63);
+}
+
+static inline struct named *named_at(const weft_world *world, enum kind kind, uint32_t index) {
+    return world->registries[kind].items.at[index];
+}
+
+static inline struct component *component_at(const weft_world *world, uint32_t index) {
+    return (struct component *)named_at(world, KIND_COMPONENT, index);
+}
+
+static inline const char *component_name(const weft_world *world, uint32_t index) {
+    return named_at(world, KIND_COMPONENT, index)->name;
+}
+
+#endif

@@ -1,0 +1,175 @@
+// Every byte passes through the checksum on its way to the sink.
+#include "ecs/format/encoder.h"
+
+/// A sink then gets bytes that the checksum has just brought into the cache.
+enum { LONGEST_WRITE = 1 << 18 };
+
+static void emit(struct encoder *encoder, const void *bytes, size_t size) {
+    const weft_sink sink = encoder->sink;
+    if (encoder->status || !sink.write || !size || sink.write(sink.user, bytes, size)) return;
+    // A sink with no `call` reports its own failures.
+    encoder->status = encoder->call ? weft__fail(encoder->twin, WEFT_ERR_FAILED,
+                                                 "the sink of %s refused its bytes", encoder->call)
+                                    : WEFT_ERR_OS;
+}
+
+static void drain(struct encoder *encoder) {
+    XXH64_update(&encoder->checksum, encoder->buffer, encoder->used);
+    emit(encoder, encoder->buffer, encoder->used);
+    encoder->used = 0;
+}
+
+void weft__put_bytes(struct encoder *encoder, const void *bytes, size_t size) {
+    if (size > sizeof encoder->buffer - encoder->used) drain(encoder);
+    const char *next = bytes;
+    for (size_t part; size > sizeof encoder->buffer; next += part, size -= part) {
+        part = min_size(size, LONGEST_WRITE);
+        XXH64_update(&encoder->checksum, next, part);
+        emit(encoder, next, part);
+    }
+    copy_value((char *)encoder->buffer + encoder->used, next, size);
+    encoder->used += size;
+}
+
+void weft__put_elements(struct encoder *encoder, const void *elements, size_t size,
+                        size_t element) {
+    if (WIRE_IS_NATIVE) {
+        weft__put_bytes(encoder, elements, size);
+        return;
+    }
+    for (size_t at = 0; at < size; at += element) {
+        uint64_t ordered;
+        copy_ordered(&ordered, (const char *)elements + at, element, element);
+        weft__put_bytes(encoder, &ordered, element);
+    }
+}
+
+void weft__put_number(struct encoder *encoder, uint64_t number) {
+    if (sizeof encoder->buffer - encoder->used < 10) drain(encoder);
+    for (; number >= 128; number >>= 7) encoder->buffer[encoder->used++] = (uint8_t)(number | 128);
+    encoder->buffer[encoder->used++] = (uint8_t)number;
+}
+
+void weft__put_name(struct encoder *encoder, const char *name) {
+    weft__put_bytes(encoder, name, strlen(name) + 1);
+}
+
+void weft__encoder_begin(struct encoder *encoder, const weft_world *twin, enum message message,
+                         weft_sink sink, const char *call) {
+    memset(encoder, 0, offsetof(struct encoder, buffer));
+    encoder->twin = twin;
+    encoder->call = call;
+    encoder->sink = sink;
+    if (!sink.write) encoder->status = weft__check_given(twin, NULL, "sink", call);
+    XXH64_reset(&encoder->checksum, 0);
+    weft__put_bytes(encoder, WIRE_MAGIC, MAGIC_SIZE);
+    weft__put_number(encoder, message);
+    weft__put_number(encoder, WEFT_FORMAT_VERSION);
+}
+
+weft_status weft__encoder_end(struct encoder *encoder) {
+    // The checksum joins the last bytes, so that a short message is one write.
+    if (sizeof encoder->buffer - encoder->used < CHECKSUM_SIZE) drain(encoder);
+    XXH64_update(&encoder->checksum, encoder->buffer, encoder->used);
+    put_u64(encoder, XXH64_digest(&encoder->checksum));
+    emit(encoder, encoder->buffer, encoder->used);
+    weft__table_free(&encoder->twin->memory, &encoder->references);
+    VEC_FREE(&encoder->twin->memory, encoder->saved);
+    return encoder->status;
+}
+
+void weft__encoder_no_memory(struct encoder *encoder) {
+    if (!encoder->status) encoder->status = weft__no_memory(encoder->twin, "write a snapshot");
+}
+
+static enum form form_of(const struct type *type) {
+    if (is_blank(type)) return FORM_NONE;
+    if (type->owns) return FORM_SAVED;
+    return type->field_count ? FORM_FIELDS : FORM_RAW;
+}
+
+static void put_layout(struct encoder *encoder, const struct type *type) {
+    const enum form form = form_of(type);
+    if (form == FORM_SAVED && !type->desc.save && !encoder->status) {
+        encoder->status = weft__fail(encoder->twin, WEFT_ERR_INVALID,
+                                     "%s has hooks but no save and load, so it cannot be written; "
+                                     "give it both, or declare it transient",
+                                     type->named.name);
+    }
+    weft__put_number(encoder, form);
+    if (form == FORM_RAW) weft__put_number(encoder, type->size);
+    if (form != FORM_FIELDS) return;
+    weft__put_number(encoder, type->field_count);
+    for (uint32_t i = 0; i < type->field_count; i++) {
+        const weft_field field = type->desc.fields[i];
+        weft__put_name(encoder, field.name);
+        weft__put_number(encoder, field.type);
+        weft__put_number(encoder, field.size / weft__element_size(field.type));
+    }
+}
+
+void weft__put_reference(struct encoder *encoder, enum kind kind, const struct named *item) {
+    const uint64_t hash = mix64((uintptr_t)item);
+    uint32_t probe = 0;
+    const uintptr_t known = (uintptr_t)table_next(&encoder->references, hash, &probe);
+    weft__put_number(encoder, known);
+    if (known) return;
+    if (!weft__table_reserve(&encoder->twin->memory, &encoder->references)) {
+        weft__encoder_no_memory(encoder);
+        return;
+    }
+    weft__table_insert(&encoder->references, hash,
+                       (void *)((uintptr_t)encoder->references.count + 1));
+    weft__put_name(encoder, item->name);
+    if (kind != KIND_TAG) put_layout(encoder, (const struct type *)item);
+}
+
+static bool keep_saved(void *user, const void *bytes, size_t size) {
+    struct encoder *const encoder = user;
+    if (size > UINT32_MAX ||
+        !VEC_RESERVE(&encoder->twin->memory, encoder->saved, encoder->saved.count + size)) {
+        weft__encoder_no_memory(encoder);
+        return false;
+    }
+    if (size) memcpy(encoder->saved.at + encoder->saved.count, bytes, size);
+    encoder->saved.count += (uint32_t)size;
+    return true;
+}
+
+static void put_saved(struct encoder *encoder, const struct type *type, const char *value) {
+    encoder->saved.count = 0;
+    if (!type->desc.save(value, &(weft_sink){keep_saved, encoder}, type->desc.user) &&
+        !encoder->status) {
+        encoder->status = weft__fail(encoder->twin, WEFT_ERR_FAILED, "the save hook of %s failed",
+                                     type->named.name);
+    }
+    weft__put_number(encoder, encoder->saved.count);
+    if (encoder->saved.count) weft__put_bytes(encoder, encoder->saved.at, encoder->saved.count);
+}
+
+/// Whether a value's bytes are just what would be written.
+static bool is_packed(const struct type *type) {
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < type->field_count && type->desc.fields[i].offset == end; i++) {
+        end += type->desc.fields[i].size;
+    }
+    return WIRE_IS_NATIVE && end == type->size;
+}
+
+void weft__put_values(struct encoder *encoder, const struct type *type, const char *values,
+                      size_t count) {
+    const enum form form = form_of(type);
+    if (form == FORM_NONE) return;
+    if (form == FORM_RAW || (form == FORM_FIELDS && is_packed(type))) {
+        weft__put_bytes(encoder, values, count * type->size);
+        return;
+    }
+    for (; count && !encoder->status; count--, values += type->size) {
+        if (form == FORM_SAVED) put_saved(encoder, type, values);
+        for (uint32_t i = 0; form == FORM_FIELDS && i < type->field_count; i++) {
+            const weft_field *const field = &type->desc.fields[i];
+            weft__put_elements(encoder, values + field->offset, field->size,
+                               weft__element_size(field->type));
+        }
+    }
+}

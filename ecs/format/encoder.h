@@ -1,0 +1,48 @@
+// Writing the pieces of docs/formats.md. The first failure is reported and kept, and nothing
+// reaches the sink after it, so callers check only at the end.
+#ifndef WEFT_ECS_FORMAT_ENCODER_H
+#define WEFT_ECS_FORMAT_ENCODER_H
+
+#include <xxhash.h>
+
+#include "ecs/format/wire.h"
+
+struct encoder {
+    const weft_world *twin;
+    const char *call;
+    weft_sink sink;
+    weft_status status;
+    struct table references; // From the address of a type or tag to its number, plus 1.
+    VEC(char) saved;         // What a `save` hook is writing.
+    XXH64_state_t checksum;
+    size_t used;
+    unsigned char buffer[4096];
+};
+
+void weft__encoder_begin(struct encoder *encoder, const weft_world *twin, enum message message,
+                         weft_sink sink, const char *call);
+
+/// Writes the checksum, and frees the encoder's memory.
+weft_status weft__encoder_end(struct encoder *encoder);
+
+COLD void weft__encoder_no_memory(struct encoder *encoder);
+
+void weft__put_bytes(struct encoder *encoder, const void *bytes, size_t size);
+
+/// Writes native integers or floats of `element` bytes each.
+void weft__put_elements(struct encoder *encoder, const void *elements, size_t size, size_t element);
+void weft__put_number(struct encoder *encoder, uint64_t number);
+void weft__put_name(struct encoder *encoder, const char *name);
+
+static inline void put_u64(struct encoder *encoder, uint64_t value) {
+    weft__put_elements(encoder, &value, sizeof value, sizeof value);
+}
+
+/// Writes a reference to a tag or a type, and at its first use its definition.
+void weft__put_reference(struct encoder *encoder, enum kind kind, const struct named *item);
+
+/// The type must have been referred to.
+void weft__put_values(struct encoder *encoder, const struct type *type, const char *values,
+                      size_t count);
+
+#endif

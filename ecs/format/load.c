@@ -1,0 +1,108 @@
+// Gathering the bytes of a load. They are all in memory before any is believed.
+#include <stdio.h>
+
+#include "ecs/format/save.h"
+#include "ecs/format/wire.h"
+#include "ecs/snapshot/saved_state.h"
+
+enum { FIRST_READ = 1 << 16 };
+
+static bool grow(const weft_world *world, struct input *input, size_t capacity) {
+    char *const bytes = weft__allocate(&world->memory, capacity, 1);
+    if (!bytes) return false;
+    if (input->size) memcpy(bytes, input->bytes, input->size);
+    weft__release(&world->memory, input->bytes, input->capacity);
+    input->bytes = bytes;
+    input->capacity = capacity;
+    return true;
+}
+
+static bool is_foreign(const struct input *input) {
+    return input->size >= MAGIC_SIZE && memcmp(input->bytes, WIRE_MAGIC, MAGIC_SIZE) != 0;
+}
+
+weft_status weft__read_source(const weft_world *world, weft_source source, uint64_t most,
+                              struct input *input) {
+    while (input->size <= most && !is_foreign(input)) {
+        const size_t capacity = min_size(max_size(input->size * 2, FIRST_READ) - 1, most) + 1;
+        if (input->size == input->capacity && !grow(world, input, capacity)) {
+            return weft__no_memory(world, "read a snapshot");
+        }
+        const size_t room = input->capacity - input->size;
+        const ptrdiff_t count = source.read(source.user, input->bytes + input->size, room);
+        if (count < 0 || (size_t)count > room) return WEFT_ERR_FAILED;
+        if (!count) break;
+        input->size += (size_t)count;
+    }
+    return WEFT_OK;
+}
+
+static weft_status gather(const weft_world *world, const weft_load_desc *desc, const char *call,
+                          struct input *input) {
+    if (desc->path) return weft__read_file(world, desc->path, desc->max_size, input);
+    const weft_status status = weft__read_source(world, desc->source, desc->max_size, input);
+    return status == WEFT_ERR_FAILED ? weft__fail(world, status, "the source of %s failed", call)
+                                     : status;
+}
+
+static weft_status load(weft_world *world, const weft_load_desc *given, size_t desc_size,
+                        const char *call, weft_snapshot **snapshot, bool *strict) {
+    weft_load_desc desc;
+    weft_status status = weft__check_idle(world, call);
+    if (!status) status = weft__read_desc(world, &desc, sizeof desc, given, desc_size, call);
+    if (status) return status;
+    if (!!desc.bytes + !!desc.source.read + !!desc.path != 1) {
+        return weft__fail(world, WEFT_ERR_INVALID, "%s needs one of .bytes, .source and .path",
+                          call);
+    }
+    if (strict) *strict = desc.strict;
+    if (!desc.max_size) desc.max_size = WEFT_MAX_FILE_SIZE;
+    char subject[WEFT_MAX_NAME] = "the snapshot";
+    if (desc.path) (void)snprintf(subject, sizeof subject, "the file \"%s\"", desc.path);
+    struct input input = {0};
+    if (!desc.bytes) {
+        status = gather(world, &desc, call, &input);
+        desc.bytes = input.bytes;
+        desc.size = input.size;
+    }
+    if (!status && desc.size > desc.max_size) status = weft__too_long(world, desc.max_size);
+    if (!status) status = weft__parse(world, &desc, subject, snapshot);
+    weft__release(&world->memory, input.bytes, input.capacity);
+    return status;
+}
+
+weft_status weft__too_long(const weft_world *world, uint64_t most) {
+    return weft__fail(world, WEFT_ERR_LIMIT,
+                      "the snapshot to load is longer than its .max_size, %llu bytes",
+                      (unsigned long long)most);
+}
+
+weft_status weft_snapshot_load_sized(weft_world *world, weft_snapshot **snapshot,
+                                     const weft_load_desc *desc, size_t desc_size) {
+    const char *const call = "weft_snapshot_load";
+    if (!snapshot) return weft__check_given(world, snapshot, "place for its result", call);
+    *snapshot = NULL;
+    return load(world, desc, desc_size, call, snapshot, NULL);
+}
+
+/// Loading before the scheduler is made is an easy slip, and changes every tick that follows.
+static weft_status check_troupes(const weft_world *world, const weft_snapshot *snapshot,
+                                 bool strict) {
+    const struct role *const orphan = weft__orphaned_troupe(world, snapshot);
+    if (!orphan) return WEFT_OK;
+    weft__fail(world, WEFT_ERR_UNKNOWN,
+               "the snapshot has a scheduler \"%s\" that this world lacks, so its tick number and "
+               "its systems' state %s lost; make it and add its systems before loading",
+               orphan->name, strict ? "would be" : "are");
+    return strict ? WEFT_ERR_UNKNOWN : WEFT_OK;
+}
+
+weft_status weft_world_load_sized(weft_world *world, const weft_load_desc *desc, size_t desc_size) {
+    weft_snapshot *snapshot = NULL;
+    bool strict = false;
+    weft_status status = load(world, desc, desc_size, "weft_world_load", &snapshot, &strict);
+    if (!status) status = check_troupes(world, snapshot, strict);
+    if (!status) status = weft_world_restore(world, snapshot);
+    weft_snapshot_release(snapshot);
+    return status;
+}

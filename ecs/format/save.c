@@ -1,0 +1,219 @@
+// Writing a snapshot. Nothing written depends on registration order, chunk ids or addresses.
+#include "ecs/format/save.h"
+
+#include <stdlib.h>
+
+#include "ecs/format/encoder.h"
+
+/// Writes a group's rows as bits, eight to a byte. A mask that is all clear is left out.
+static void put_bitmap(struct encoder *encoder, const weft_snapshot *snapshot, struct group group,
+                       struct bitmap bitmap) {
+    uint64_t any = bitmap.kind != BITMAP_MASK;
+    for (uint32_t i = 0; !any && i < group.chunk_count; i++) {
+        const struct frozen *const frozen = frozen_at(snapshot, group.first + i);
+        for (uint32_t word = 0; word < words_for(frozen->chunk.count); word++) {
+            any |= bitmap_words(frozen, bitmap)[word];
+        }
+    }
+    if (bitmap.kind == BITMAP_MASK) weft__put_number(encoder, any != 0);
+    uint8_t byte = 0;
+    for (uint32_t i = 0, nth = 0; any && i < group.chunk_count; i++) {
+        const struct frozen *const frozen = frozen_at(snapshot, group.first + i);
+        const uint64_t *const words = bitmap_words(frozen, bitmap);
+        for (uint32_t row = 0; row < frozen->chunk.count; row++) {
+            byte |= (uint8_t)(bit_at(words, row) << nth % 8);
+            if (++nth % 8 && nth < group.rows) continue;
+            weft__put_bytes(encoder, &byte, 1);
+            byte = 0;
+        }
+    }
+}
+
+static void put_tags(struct encoder *encoder, const weft_snapshot *snapshot, struct group group) {
+    for (uint32_t i = 0, first = 0, last = 0; i < group.chunk_count; i++) {
+        struct chunk *const chunk = &frozen_at(snapshot, group.first + i)->chunk;
+        for (uint32_t row = 0; has_tags(chunk) && row < chunk->count; row++) {
+            const struct place place = {chunk, row};
+            for (const struct named *tag = NULL;
+                 (tag = weft__tag_after(snapshot->twin, place, tag));) {
+                weft__put_number(encoder, first + row - last + 1);
+                weft__put_reference(encoder, KIND_TAG, tag);
+                last = first + row;
+            }
+        }
+        first += chunk->count;
+    }
+    weft__put_number(encoder, 0);
+}
+
+static void put_marks(struct encoder *encoder, const weft_snapshot *snapshot, struct group group) {
+    const struct frozen *const first = frozen_at(snapshot, group.first);
+    weft__put_number(encoder, first->marks.count);
+    for (uint32_t nth = 0; nth < first->marks.count; nth++) {
+        put_u64(encoder, first->marks.at[nth].key);
+        weft__put_number(encoder, first->marks.at[nth].stamped);
+        if (!first->marks.at[nth].stamped) {
+            put_bitmap(encoder, snapshot, group, (struct bitmap){BITMAP_SEEN, nth});
+            put_bitmap(encoder, snapshot, group, (struct bitmap){BITMAP_WRITTEN, nth});
+            continue;
+        }
+        for (uint32_t i = 0; i < group.chunk_count; i++) {
+            const struct frozen *const frozen = frozen_at(snapshot, group.first + i);
+            weft__put_elements(encoder, frozen->marks.at[nth].words,
+                               frozen->chunk.count * sizeof(uint64_t), sizeof(uint64_t));
+        }
+    }
+}
+
+static void put_group(struct encoder *encoder, const weft_snapshot *snapshot, struct group group) {
+    const struct archetype *const shape = shape_of(snapshot, group);
+    weft__put_number(encoder, shape->column_count);
+    for (uint32_t column = 0; column < shape->column_count; column++) {
+        weft__put_reference(encoder, KIND_COMPONENT,
+                            &column_type(snapshot->twin, shape, column)->named);
+    }
+    weft__put_number(encoder, group.rows);
+    for (uint32_t i = 0; i < group.chunk_count; i++) {
+        const struct chunk *const chunk = &frozen_at(snapshot, group.first + i)->chunk;
+        weft__put_elements(encoder, entities_of(chunk), chunk->count * sizeof(weft_entity),
+                           sizeof(weft_entity));
+    }
+    for (uint32_t column = 0; column < shape->column_count; column++) {
+        for (uint32_t i = 0; i < group.chunk_count; i++) {
+            const struct chunk *const chunk = &frozen_at(snapshot, group.first + i)->chunk;
+            weft__put_values(encoder, column_type(snapshot->twin, shape, column),
+                             value_at(chunk, column, 0), chunk->count);
+        }
+    }
+    for (uint32_t column = 0; column <= shape->column_count; column++) {
+        put_bitmap(encoder, snapshot, group, (struct bitmap){BITMAP_MASK, column});
+    }
+    put_tags(encoder, snapshot, group);
+    put_marks(encoder, snapshot, group);
+}
+
+/// The free slots in the order of their reuse, then the retired ones.
+static void put_dead_slots(struct encoder *encoder, const weft_snapshot *snapshot) {
+    uint32_t left = snapshot->slots - snapshot->alive;
+    for (uint32_t slot = snapshot->free_slot; slot != NO_INDEX; left--) {
+        const struct record *const record = record_at(snapshot, slot);
+        put_u64(encoder, (uint64_t)record->generation << 32 | slot);
+        slot = record->place;
+    }
+    for (uint32_t slot = 0; left && slot < snapshot->slots; slot++) {
+        if (record_at(snapshot, slot)->generation) continue;
+        put_u64(encoder, slot);
+        left--;
+    }
+}
+
+static bool is_saved(const weft_snapshot *snapshot, enum series_kind kind,
+                     const struct named *item) {
+    return series_at(snapshot, kind, item->index) &&
+           !(kind == SERIES_RESOURCE && is_blank((const struct type *)item));
+}
+
+static void put_series(struct encoder *encoder, const weft_snapshot *snapshot,
+                       enum series_kind kind) {
+    const uint32_t count = snapshot->series[kind].count;
+    const struct named **const items = weft__sorted_names(snapshot->twin, kind_of_series(kind));
+    if (!items) {
+        weft__encoder_no_memory(encoder);
+        return;
+    }
+    for (uint32_t i = 0; i < count; i++) {
+        if (!is_saved(snapshot, kind, items[i])) continue;
+        const struct series *const series = series_at(snapshot, kind, items[i]->index);
+        weft__put_number(encoder, series->count);
+        weft__put_reference(encoder, kind_of_series(kind), items[i]);
+        if (kind == SERIES_QUEUE) weft__put_number(encoder, series->unsettled);
+        const bool filled = kind == SERIES_QUEUE && is_blank((const struct type *)items[i]);
+        for (size_t nth = 0; filled && nth < series->count; nth++) weft__put_number(encoder, 0);
+        weft__put_elements(encoder, series->entities,
+                           series->count * entities_in(kind) * sizeof(weft_entity),
+                           sizeof(weft_entity));
+        weft__put_values(encoder, (const struct type *)items[i], series->values, series->count);
+    }
+    weft__put_number(encoder, 0);
+    DELETE(&snapshot->twin->memory, items, count);
+}
+
+static void put_role(struct encoder *encoder, const struct role *role) {
+    put_u64(encoder, role->key);
+    weft__put_name(encoder, role->name);
+    put_u64(encoder, role->time);
+    weft__put_number(encoder, role->lag_count);
+    weft__put_number(encoder, role->locals_size);
+    for (uint32_t i = 0; i < role->lag_count; i++) {
+        put_u64(encoder, role->lags[i].key);
+        weft__put_number(encoder, role->lags[i].behind);
+    }
+    weft__put_bytes(encoder, role->locals, role->locals_size);
+}
+
+weft_status weft__save(const weft_snapshot *snapshot, weft_sink sink, const char *call) {
+    struct encoder encoder;
+    weft__encoder_begin(&encoder, snapshot->twin, MESSAGE_SNAPSHOT, sink, call);
+    put_u64(&encoder, snapshot->seed);
+    put_u64(&encoder, snapshot->clock);
+    put_u64(&encoder, snapshot->twin->chunk_size);
+    weft__put_number(&encoder, snapshot->first_generation);
+    weft__put_number(&encoder, snapshot->slots);
+    weft__put_number(&encoder, snapshot->alive);
+    put_dead_slots(&encoder, snapshot);
+    for (uint32_t i = 0; !encoder.status && i < snapshot->groups.count; i++) {
+        put_group(&encoder, snapshot, snapshot->groups.at[i]);
+    }
+    for (enum series_kind kind = 0; kind < SERIES_KINDS; kind++) {
+        put_series(&encoder, snapshot, kind);
+    }
+    weft__put_number(&encoder, snapshot->roles.count);
+    for (uint32_t i = 0; i < snapshot->roles.count; i++) put_role(&encoder, snapshot->roles.at[i]);
+    return weft__encoder_end(&encoder);
+}
+
+weft_status weft_snapshot_save(const weft_snapshot *snapshot, weft_sink sink) {
+    if (!snapshot) return weft__check_given(NULL, snapshot, "snapshot", __func__);
+    return weft__save(snapshot, sink, __func__);
+}
+
+weft_status weft_world_save(weft_world *world, weft_sink sink) {
+    weft_snapshot *snapshot;
+    weft_status status = weft__snapshot_take(world, __func__, &snapshot);
+    if (!status) status = weft__save(snapshot, sink, __func__);
+    weft_snapshot_release(snapshot);
+    return status;
+}
+
+weft_status weft_world_save_file(weft_world *world, const char *path) {
+    weft_snapshot *snapshot;
+    weft_status status = weft__snapshot_take(world, __func__, &snapshot);
+    if (!status) status = weft_snapshot_save_file(snapshot, path);
+    weft_snapshot_release(snapshot);
+    return status;
+}
+
+static bool append(void *user, const void *bytes, size_t size) {
+    weft_buffer *const buffer = user;
+    if (size > buffer->capacity - buffer->size) {
+        if (size > SIZE_MAX / 2 - buffer->size) return false;
+        const size_t capacity = max_size(buffer->size + size, buffer->capacity * 2);
+        unsigned char *const grown = realloc(buffer->bytes, capacity);
+        if (!grown) return false;
+        buffer->bytes = grown;
+        buffer->capacity = capacity;
+    }
+    if (size) memcpy(buffer->bytes + buffer->size, bytes, size);
+    buffer->size += size;
+    return true;
+}
+
+weft_sink weft_buffer_sink(weft_buffer *buffer) {
+    return (weft_sink){buffer ? append : NULL, buffer};
+}
+
+void weft_buffer_free(weft_buffer *buffer) {
+    if (!buffer) return;
+    free(buffer->bytes);
+    *buffer = (weft_buffer){0};
+}

@@ -1,0 +1,40 @@
+// What the writers and readers of docs/formats.md agree on. These numbers never change.
+#ifndef WEFT_ECS_FORMAT_WIRE_H
+#define WEFT_ECS_FORMAT_WIRE_H
+
+#include "ecs/snapshot/image.h"
+
+#define WIRE_MAGIC "WEFT"
+enum { MAGIC_SIZE = 4, CHECKSUM_SIZE = 8 };
+
+enum message { MESSAGE_SNAPSHOT = 'S', MESSAGE_DELTA = 'D', MESSAGE_TRANSFER = 'T' };
+
+/// How a type's values are written.
+enum form { FORM_NONE, FORM_RAW, FORM_FIELDS, FORM_SAVED };
+
+/// What an entry of a delta or a transfer says of its entity.
+enum { ENTRY_LEAVES, ENTRY_ENTERS, ENTRY_CHANGES, ENTRY_INACTIVE = 4 };
+
+enum edit {
+    EDIT_END,
+    EDIT_SET,
+    EDIT_SET_DISABLED,
+    EDIT_ENABLE,
+    EDIT_DISABLE,
+    EDIT_REMOVE,
+    EDIT_TAG,
+    EDIT_UNTAG,
+};
+
+enum { WIRE_IS_NATIVE = __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ };
+
+/// Copies elements between the native byte order and the wire's.
+static inline void copy_ordered(void *to, const void *from, size_t size, size_t element) {
+    if (WIRE_IS_NATIVE) {
+        copy_value(to, from, size);
+        return;
+    }
+    for (size_t i = 0; i < size; i++) ((char *)to)[i] = ((const char *)from)[i ^ (element - 1)];
+}
+
+#endif

@@ -1,0 +1,21 @@
+// Entries: what deltas and transfers say of each entity.
+#ifndef WEFT_ECS_REPLICATION_ENTRY_H
+#define WEFT_ECS_REPLICATION_ENTRY_H
+
+#include "ecs/change/change_set.h"
+#include "ecs/format/decoder.h"
+#include "ecs/format/encoder.h"
+#include "ecs/snapshot/entity_selection.h"
+
+/// Writes what takes the entity from one place to the other, if they differ. Either may be none.
+/// The encoder's twin has the types of both.
+void weft__put_entry(struct encoder *encoder, const struct choice *choice, weft_entity entity,
+                     struct place from, struct place to);
+
+/// Adds the next entry's draft, keyed by the sender's id, or returns NULL after the last. Its tags
+/// are numbers of definitions until weft__name_tags().
+struct draft *weft__get_entry(struct decoder *decoder, struct batch *batch);
+
+void weft__name_tags(struct decoder *decoder, const struct batch *batch, weft_world *world);
+
+#endif

@@ -1,0 +1,172 @@
+// Exporting entities, and importing them under new ids. No imported field keeps a sender's id
+// unless the importer's `resolve` says so.
+#include "ecs/call/hooks.h"
+#include "ecs/replication/entry.h"
+#include "ecs/storage/relation.h"
+
+static bool is_exported(const weft_snapshot *snapshot, const struct choice *choice,
+                        const weft_entity pair[static 2]) {
+    for (int i = 0; i < 2; i++) {
+        if (!weft__choice_has(choice, pair[i])) return false;
+        if (!weft__chosen_place(choice, locate_frozen(snapshot, pair[i])).chunk) return false;
+    }
+    return true;
+}
+
+static void put_pairs(struct encoder *encoder, const weft_snapshot *snapshot,
+                      const struct choice *choice, const struct type *type) {
+    const struct series *const series = series_at(snapshot, SERIES_RELATION, type->named.index);
+    for (size_t i = 0; series && i < series->count; i++) {
+        if (!is_exported(snapshot, choice, &series->entities[2 * i])) continue;
+        weft__put_number(encoder, 1);
+        weft__put_reference(encoder, KIND_RELATION, &type->named);
+        put_u64(encoder, series->entities[2 * i]);
+        put_u64(encoder, series->entities[2 * i + 1]);
+        weft__put_values(encoder, type, series->values + i * type->size, 1);
+    }
+}
+
+static weft_status write_transfer(const weft_snapshot *snapshot, struct choice *choice,
+                                  weft_sink sink, const char *call) {
+    const weft_world *const twin = snapshot->twin;
+    const struct named **const relations =
+        weft__choice_list(choice, snapshot) ? weft__sorted_names(twin, KIND_RELATION) : NULL;
+    if (!relations) return weft__no_memory(twin, "export entities");
+    struct encoder encoder;
+    weft__encoder_begin(&encoder, twin, MESSAGE_TRANSFER, sink, call);
+    for (uint32_t i = 0; i < choice->entities.count; i++) {
+        const weft_entity entity = choice->entities.at[i];
+        weft__put_entry(&encoder, choice, entity, (struct place){0},
+                        locate_frozen(snapshot, entity));
+    }
+    weft__put_number(&encoder, 0);
+    for (uint32_t i = 0; i < count_of_kind(twin, KIND_RELATION); i++) {
+        put_pairs(&encoder, snapshot, choice, (const struct type *)relations[i]);
+    }
+    weft__put_number(&encoder, 0);
+    DELETE(&twin->memory, relations, count_of_kind(twin, KIND_RELATION));
+    return weft__encoder_end(&encoder);
+}
+
+weft_status weft_snapshot_export_sized(const weft_snapshot *snapshot, weft_sink sink,
+                                       const weft_selection *selection, size_t selection_size) {
+    const char *const call = "weft_snapshot_export";
+    if (!snapshot) return weft__check_given(NULL, snapshot, "snapshot", call);
+    struct choice choice;
+    weft_status status = weft__choose(&choice, snapshot->twin, selection, selection_size, call);
+    if (!status) status = write_transfer(snapshot, &choice, sink, call);
+    choice_free(&choice, snapshot->twin);
+    return status;
+}
+
+struct new_pair {
+    struct relation *relation;
+    const struct draft *source, *target;
+    char *payload;
+};
+
+struct importing {
+    weft_world *world;
+    weft_import_desc desc;
+    struct decoder decoder;
+    struct batch batch;
+    VEC(struct new_pair) pairs;
+};
+
+static void get_pair(struct importing *importing) {
+    struct decoder *const decoder = &importing->decoder;
+    const struct definition *const definition = weft__get_reference(decoder, KIND_RELATION);
+    if (!definition) return;
+    const struct type *const type = definition->type;
+    struct new_pair pair = {.relation = relation_at(importing->world, type->named.index)};
+    pair.source = weft__draft_find(&importing->batch, get_u64(decoder));
+    pair.target = weft__draft_find(&importing->batch, get_u64(decoder));
+    if (!require(decoder, pair.source && pair.target, "a pair has an entity from outside")) return;
+    pair.payload = weft__tape_take(&importing->batch.tape, type->size, type->alignment);
+    if (!require_memory(decoder, pair.payload &&
+                                     VEC_PUSH(&importing->world->memory, importing->pairs, pair))) {
+        return;
+    }
+    weft__get_values(decoder, definition, pair.payload, 1, &(size_t){0});
+}
+
+static weft_status read_transfer(struct importing *importing) {
+    struct decoder *const decoder = &importing->decoder;
+    weft__decoder_begin(decoder, MESSAGE_TRANSFER, importing->desc.bytes, importing->desc.size);
+    for (const struct draft *draft; (draft = weft__get_entry(decoder, &importing->batch));) {
+        require(decoder, draft->spawns, "an entry is not a whole entity");
+    }
+    while (weft__get_number(decoder, 1)) get_pair(importing);
+    weft__decoder_finish(decoder);
+    weft__name_tags(decoder, &importing->batch, importing->world);
+    return decoder->status;
+}
+
+static weft_status reserve_pairs(const struct importing *importing, uint32_t slots) {
+    for (uint32_t i = 0; i < importing->pairs.count; i++) {
+        // A relation's pairs are written together, so this is seldom far too many.
+        struct relation *const relation = importing->pairs.at[i].relation;
+        if (weft__pairs_reserve(importing->world, relation, importing->pairs.count - i, slots)) {
+            continue;
+        }
+        return weft__no_memory(importing->world, "import pairs");
+    }
+    return WEFT_OK;
+}
+
+static weft_entity imported_id(weft_entity exported, const void *arg) {
+    const struct importing *const importing = arg;
+    const struct draft *const draft = weft__draft_find(&importing->batch, exported);
+    if (draft) return draft->entity;
+    const weft_import_desc *const desc = &importing->desc;
+    return exported && desc->resolve ? desc->resolve(exported, desc->user) : 0;
+}
+
+static void install_transfer(const struct importing *importing, struct commit *commit) {
+    weft_world *const world = importing->world;
+    // As under an iteration, `resolve` is refused whatever would upset what has been prepared.
+    world->iterating++;
+    weft__batch_map(&importing->batch, imported_id, importing);
+    for (uint32_t i = 0; i < importing->pairs.count; i++) {
+        const struct new_pair pair = importing->pairs.at[i];
+        weft__map_entities(&pair.relation->type, pair.payload, imported_id, importing);
+    }
+    world->iterating--;
+    // Before the entities, so that their entry hooks find them.
+    for (uint32_t i = 0; i < importing->pairs.count; i++) {
+        const struct new_pair pair = importing->pairs.at[i];
+        (void)weft__pair_put(world, pair.relation, pair.source->entity, pair.target->entity,
+                             pair.payload);
+    }
+    weft__commit_install(commit);
+}
+
+weft_status weft_world_import_sized(weft_world *world, const weft_import_desc *desc,
+                                    size_t desc_size) {
+    const char *const call = "weft_world_import";
+    struct importing importing = {
+        .world = world, .decoder = {.world = world, .subject = "the transfer", .strict = true}};
+    weft_status status = weft__check_idle(world, call);
+    if (!status) {
+        status =
+            weft__read_desc(world, &importing.desc, sizeof importing.desc, desc, desc_size, call);
+    }
+    if (status) return status;
+    weft__batch_begin(&importing.batch, world);
+    struct commit commit = {.world = world, .batch = &importing.batch, .subject = "the transfer"};
+    status = read_transfer(&importing);
+    if (!status) status = weft__commit_prepare(&commit);
+    if (!status) status = reserve_pairs(&importing, commit.slots);
+    const bool applied = !status;
+    if (applied) install_transfer(&importing, &commit);
+    weft__commit_end(&commit);
+    status = conclude(world, status);
+    for (const struct draft *draft = importing.batch.first; draft; draft = draft->next) {
+        if (!applied || !importing.desc.arrived) break;
+        importing.desc.arrived(draft->key, draft->entity, importing.desc.user);
+    }
+    VEC_FREE(&world->memory, importing.pairs);
+    weft__batch_end(&importing.batch);
+    weft__decoder_free(&importing.decoder);
+    return status;
+}

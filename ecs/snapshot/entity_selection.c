@@ -1,0 +1,189 @@
+// Selections and their hashes. Sums of entities' hashes make the order not matter.
+#include "ecs/snapshot/entity_selection.h"
+
+#include <stdlib.h>
+#include <xxhash.h>
+
+#include "ecs/storage/hash.h"
+
+static int by_id(const void *a, const void *b) {
+    const weft_entity left = *(const weft_entity *)a, right = *(const weft_entity *)b;
+    return (left > right) - (left < right);
+}
+
+static void sort_entities(struct choice *choice) {
+    weft_entity *const at = choice->entities.at;
+    const uint32_t count = choice->entities.count;
+    uint32_t kept = count ? 1 : 0;
+    while (kept < count && at[kept - 1] < at[kept]) kept++;
+    if (kept == count) return;
+    qsort(at, count, sizeof *at, by_id);
+    kept = 1;
+    for (uint32_t i = 1; i < count; i++) {
+        if (at[i] != at[kept - 1]) at[kept++] = at[i];
+    }
+    choice->entities.count = kept;
+}
+
+weft_status weft__choose(struct choice *choice, const weft_world *world,
+                         const weft_selection *selection, size_t selection_size, const char *call) {
+    *choice = (struct choice){0};
+    weft_selection *const ours = &choice->selection;
+    weft_status status =
+        weft__read_desc(world, ours, sizeof *ours, selection, selection_size, call);
+    if (!status && ours->component_count) {
+        status = weft__check_given(world, ours->components, "list of components", call);
+    }
+    for (size_t i = 0; !status && i < ours->component_count; i++) {
+        uint32_t index;
+        status = weft__twin_index(world, KIND_COMPONENT, ours->components[i].id, call, &index);
+    }
+    const weft_entity_set *const set = ours->entities;
+    if (status || !set || !set->count) return status;
+    if (!set->entities) return weft__check_given(world, NULL, "list of entities", call);
+    if (!VEC_RESERVE(&world->memory, choice->entities, set->count)) {
+        return weft__no_memory(world, "sort a set of entities");
+    }
+    memcpy(choice->entities.at, set->entities, set->count * sizeof *set->entities);
+    choice->entities.count = (uint32_t)set->count;
+    sort_entities(choice);
+    return WEFT_OK;
+}
+
+bool weft__choice_list(struct choice *choice, const weft_snapshot *snapshot) {
+    if (choice->selection.entities) return true;
+    if (!VEC_RESERVE(&snapshot->twin->memory, choice->entities, snapshot->alive)) return false;
+    for (uint32_t slot = 0; slot < snapshot->slots; slot++) {
+        const weft_entity generation = record_at(snapshot, slot)->generation;
+        if (generation & 1) choice->entities.at[choice->entities.count++] = generation << 32 | slot;
+    }
+    sort_entities(choice);
+    return true;
+}
+
+bool weft__choice_has(const struct choice *choice, weft_entity entity) {
+    return choice->entities.count &&
+           bsearch(&entity, choice->entities.at, choice->entities.count, sizeof entity, by_id);
+}
+
+struct place weft__chosen_place(const struct choice *choice, struct place place) {
+    for (size_t i = 0; i < choice->selection.component_count; i++) {
+        const uint32_t component = handle_index(choice->selection.components[i].id);
+        if (column_at(place, component) != NO_COLUMN) return place;
+    }
+    return choice->selection.component_count ? (struct place){0} : place;
+}
+
+uint64_t weft__hash_entity(const struct choice *choice, const weft_world *world, weft_entity id,
+                           struct place place, bool *failed) {
+    const struct chunk *const chunk = weft__chosen_place(choice, place).chunk;
+    if (!chunk) return 0;
+    uint64_t sum = is_active(place);
+    for (uint32_t i = 0; i < chunk->archetype->column_count; i++) {
+        const struct type *const type = column_type(world, chunk->archetype, i);
+        if (!chooses_component(choice, type->named.index)) continue;
+        sum += hash_combine(type->named.hash + is_masked(chunk, i, place.row),
+                            weft__hash_value(type, value_at(chunk, i, place.row), failed));
+    }
+    const struct chunk_tags *const tags = choice->selection.without_tags ? NULL : chunk->tags;
+    for (uint32_t nth = 0; tags && nth < tags->count; nth++) {
+        if (!bit_at(tag_mask_at(chunk, nth), place.row)) continue;
+        sum += mix64(named_at(world, KIND_TAG, tags->ids[nth])->hash);
+    }
+    return hash_combine(id, sum);
+}
+
+static uint64_t never_zero(uint64_t hash) {
+    return hash ? hash : 1;
+}
+
+uint64_t weft__hash_finish(const weft_world *world, uint64_t sum, bool failed, const char *call) {
+    if (!failed) return never_zero(hash_combine(0, sum));
+    weft__save_failed(world, call);
+    return 0;
+}
+
+uint64_t weft_snapshot_hash_sized(const weft_snapshot *snapshot, const weft_selection *selection,
+                                  size_t selection_size) {
+    const char *const call = "weft_snapshot_hash";
+    if (weft__check_given(NULL, snapshot, "snapshot", call)) return 0;
+    const weft_world *const twin = snapshot->twin;
+    struct choice choice;
+    const weft_status status = weft__choose(&choice, twin, selection, selection_size, call);
+    uint64_t sum = 0;
+    bool failed = false;
+    for (uint32_t i = 0; i < choice.entities.count; i++) {
+        const weft_entity entity = choice.entities.at[i];
+        sum += weft__hash_entity(&choice, twin, entity, locate_frozen(snapshot, entity), &failed);
+    }
+    for (uint32_t i = 0; !status && !choice.selection.entities && i < snapshot->order.count; i++) {
+        struct chunk *const chunk = &frozen_at(snapshot, i)->chunk;
+        for (uint32_t row = 0; row < chunk->count; row++) {
+            sum += weft__hash_entity(&choice, twin, entities_of(chunk)[row],
+                                     (struct place){chunk, row}, &failed);
+        }
+    }
+    choice_free(&choice, twin);
+    return status ? 0 : weft__hash_finish(twin, sum, failed, call);
+}
+
+static uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed) {
+    ASSUME(bytes);
+    return XXH64(bytes, size, seed);
+}
+
+static uint64_t hash_chunk(const weft_world *twin, const struct chunk *chunk, bool *failed) {
+    const struct archetype *const shape = chunk->archetype;
+    const size_t mask_size = shape->words * sizeof(uint64_t);
+    uint64_t hash = hash_bytes(entities_of(chunk), chunk->count * sizeof(weft_entity), 0), tags = 0;
+    hash = hash_bytes(mask_of(chunk, 0), masks_size(shape), hash);
+    for (uint32_t i = 0; i < shape->column_count; i++) {
+        const struct type *const type = column_type(twin, shape, i);
+        hash = hash_combine(hash, type->named.hash);
+        if (type->coverage == COVER_BYTES) {
+            hash = hash_bytes(value_at(chunk, i, 0), (size_t)chunk->count * type->size, hash);
+            continue;
+        }
+        for (uint32_t row = 0; type->coverage != COVER_NOTHING && row < chunk->count; row++) {
+            hash = hash_combine(hash, weft__hash_value(type, value_at(chunk, i, row), failed));
+        }
+    }
+    for (uint32_t nth = 0; chunk->tags && nth < chunk->tags->count; nth++) {
+        tags += XXH64(tag_mask_at(chunk, nth), mask_size,
+                      named_at(twin, KIND_TAG, chunk->tags->ids[nth])->hash);
+    }
+    return never_zero(hash_combine(hash, tags));
+}
+
+/// Threads that race to fill in a hash store the same number, so relaxed order is enough.
+static uint64_t hash_rows(const weft_snapshot *snapshot, bool *failed) {
+    uint64_t sum = atomic_load_explicit(&snapshot->hash, memory_order_relaxed);
+    if (sum) return sum;
+    for (uint32_t i = 0; i < snapshot->order.count; i++) {
+        struct frozen *const frozen = frozen_at(snapshot, i);
+        uint64_t hash = atomic_load_explicit(&frozen->hash, memory_order_relaxed);
+        if (!hash) {
+            hash = hash_chunk(snapshot->twin, &frozen->chunk, failed);
+            if (*failed) return 0;
+            atomic_store_explicit(&frozen->hash, hash, memory_order_relaxed);
+        }
+        sum += hash;
+    }
+    atomic_store_explicit(&((weft_snapshot *)snapshot)->hash, sum, memory_order_relaxed);
+    return sum;
+}
+
+uint64_t weft__identity(const weft_snapshot *snapshot, const struct choice *choice, bool *failed) {
+    const weft_selection *const selection = &choice->selection;
+    uint64_t sum = selection->without_tags + 2U * !selection->entities;
+    for (size_t i = 0; i < selection->component_count; i++) {
+        const uint64_t id = selection->components[i].id;
+        if (!is_handle(snapshot->twin, KIND_COMPONENT, id)) continue;
+        sum += named_at(snapshot->twin, KIND_COMPONENT, handle_index(id))->hash;
+    }
+    for (uint32_t i = 0; selection->entities && i < choice->entities.count; i++) {
+        const weft_entity entity = choice->entities.at[i];
+        if (locate_frozen(snapshot, entity).chunk) sum += mix64(entity);
+    }
+    return never_zero(hash_combine(hash_rows(snapshot, failed), sum));
+}

@@ -1,0 +1,178 @@
+// The world hash. Things that have an order are streamed in it; things known by name are hashed
+// apart and summed, so that the order of registration does not show.
+#include "ecs/storage/hash.h"
+
+#include <xxhash.h>
+
+#include "ecs/core/archetype_order.h"
+#include "ecs/core/check.h"
+#include "ecs/storage/place.h"
+#include "ecs/storage/relation.h"
+#include "ecs/storage/stream.h"
+
+struct hasher {
+    XXH3_state_t state;
+    const struct type *failed; // Whose `save` hook did.
+};
+
+static void hasher_init(struct hasher *hasher) {
+    XXH3_INITSTATE(&hasher->state);
+    (void)XXH3_64bits_reset(&hasher->state);
+    hasher->failed = NULL;
+}
+
+static bool put_bytes(void *hasher, const void *bytes, size_t size) {
+    (void)XXH3_64bits_update(&((struct hasher *)hasher)->state, bytes, size);
+    return true;
+}
+
+static void put(struct hasher *hasher, uint64_t number) {
+    put_bytes(hasher, &number, sizeof number);
+}
+
+static void put_values(struct hasher *hasher, const struct type *type, const char *values,
+                       size_t count) {
+    if (type->coverage == COVER_BYTES) put_bytes(hasher, values, count * type->size);
+    for (size_t n = 0; type->coverage == COVER_FIELDS && n < count; n++) {
+        for (uint32_t i = 0; i < type->field_count; i++) {
+            put_bytes(hasher, values + n * type->size + type->desc.fields[i].offset,
+                      type->desc.fields[i].size);
+        }
+    }
+    for (size_t n = 0; type->coverage == COVER_SAVE && n < count; n++) {
+        if (!type->desc.save(values + n * type->size, &(weft_sink){put_bytes, hasher},
+                             type->desc.user)) {
+            hasher->failed = type;
+        }
+        put(hasher, type->named.hash); // Keeps one value's bytes from running into the next one's.
+    }
+}
+
+uint64_t weft__hash_value(const struct type *type, const void *value, bool *failed) {
+    if (type->coverage == COVER_NOTHING) return 0;
+    if (type->coverage == COVER_BYTES) return XXH3_64bits(value, type->size);
+    struct hasher hasher;
+    hasher_init(&hasher);
+    put_values(&hasher, type, value, 1);
+    if (hasher.failed) *failed = true;
+    return XXH3_64bits_digest(&hasher.state);
+}
+
+static uint64_t sum_mask(const struct chunk *chunk, const uint64_t *mask, uint64_t key) {
+    uint64_t sum = 0;
+    for (uint32_t word = 0; word < words_for(chunk->count); word++) {
+        EACH_BIT(bit, mask[word]) sum += hash_combine(key, entities_of(chunk)[word * 64 + bit]);
+    }
+    return sum;
+}
+
+static uint64_t sum_bits(const weft_world *world, const struct chunk *chunk) {
+    const struct archetype *const archetype = chunk->archetype;
+    uint64_t sum = 0;
+    for (uint32_t column = 0; chunk->masked && column <= archetype->column_count; column++) {
+        sum += sum_mask(chunk, mask_of(chunk, column), column);
+    }
+    for (uint32_t nth = 0; chunk->tags && nth < chunk->tags->count; nth++) {
+        sum += sum_mask(chunk, tag_mask_at(chunk, nth),
+                        named_at(world, KIND_TAG, chunk->tags->ids[nth])->hash);
+    }
+    return sum;
+}
+
+static void put_archetype(struct hasher *hasher, const weft_world *world,
+                          const struct archetype *archetype) {
+    put(hasher, archetype->count);
+    put(hasher, archetype->column_count);
+    uint64_t bits = 0;
+    for (uint32_t index = 0; index < archetype->used_chunks; index++) {
+        const struct chunk *const chunk = chunk_at(world, archetype, index);
+        put_bytes(hasher, entities_of(chunk), chunk->count * sizeof(weft_entity));
+        bits += sum_bits(world, chunk);
+    }
+    put(hasher, bits);
+    for (uint32_t column = 0; column < archetype->column_count; column++) {
+        const struct type *const type =
+            &component_at(world, archetype->columns[column].component)->type;
+        put(hasher, type->named.hash);
+        for (uint32_t index = 0; index < archetype->used_chunks; index++) {
+            const struct chunk *const chunk = chunk_at(world, archetype, index);
+            put_values(hasher, type, value_at(chunk, column, 0), chunk->count);
+        }
+    }
+}
+
+/// Streams what a named thing holds; false if it holds nothing.
+typedef bool put_named_fn(struct hasher *hasher, const struct named *named);
+
+static bool put_resource(struct hasher *hasher, const struct named *named) {
+    const struct resource *const resource = (const struct resource *)named;
+    put_values(hasher, &resource->type, resource->value, 1);
+    return resource->type.coverage != COVER_NOTHING;
+}
+
+static bool put_stream(struct hasher *hasher, const struct stream *stream) {
+    const uint64_t from = stream ? weft__stream_unread(stream) : 0;
+    if (!stream || from == stream->end) return false;
+    put(hasher, stream->end - from);
+    put_values(hasher, stream->type, stream_value(stream, from), stream->end - from);
+    if (stream->is_log)
+        put_bytes(hasher, stream->entities + (from - stream->base),
+                  (stream->end - from) * sizeof(weft_entity));
+    return true;
+}
+
+static bool put_queue(struct hasher *hasher, const struct named *named) {
+    return put_stream(hasher, &((const struct queue *)named)->stream);
+}
+
+static bool put_removals(struct hasher *hasher, const struct named *named) {
+    return put_stream(hasher, ((const struct component *)named)->removals);
+}
+
+static bool put_relation(struct hasher *hasher, const struct named *named) {
+    const struct relation *const relation = (const struct relation *)named;
+    for (uint32_t pair = relation->oldest; pair;
+         pair = next_pair(relation, BY_AGE, pair, relation->oldest)) {
+        put(hasher, relation->pairs.at[pair].source);
+        put(hasher, relation->pairs.at[pair].target);
+        put_values(hasher, &relation->type, payload_of(relation, pair), 1);
+    }
+    return relation->count;
+}
+
+static void put_registry(struct hasher *hasher, const weft_world *world, enum kind kind,
+                         put_named_fn *put_named) {
+    uint64_t sum = 0;
+    for (uint32_t i = 0; i < world->registries[kind].items.count; i++) {
+        const struct named *const named = named_at(world, kind, i);
+        struct hasher one;
+        hasher_init(&one);
+        if (put_named(&one, named))
+            sum += hash_combine(named->hash, XXH3_64bits_digest(&one.state));
+        if (one.failed) hasher->failed = one.failed;
+    }
+    put(hasher, sum);
+}
+
+uint64_t weft_world_hash(const weft_world *world) {
+    if (check_entry(world, __func__)) return 0;
+    sort_archetypes(world);
+    struct hasher hasher;
+    hasher_init(&hasher);
+    put(&hasher, world->seed);
+    put(&hasher, (uint64_t)world->first_generation << 32 | world->records.count);
+    for (uint32_t slot = world->free_slot; slot != NO_INDEX; slot = world->records.at[slot].place) {
+        put(&hasher, (uint64_t)world->records.at[slot].generation << 32 | slot);
+    }
+    for (uint32_t i = 0; i < world->archetypes.count; i++) {
+        if (world->archetypes.at[i]->count) put_archetype(&hasher, world, world->archetypes.at[i]);
+    }
+    put_registry(&hasher, world, KIND_RESOURCE, put_resource);
+    put_registry(&hasher, world, KIND_QUEUE, put_queue);
+    put_registry(&hasher, world, KIND_COMPONENT, put_removals);
+    put_registry(&hasher, world, KIND_RELATION, put_relation);
+    if (!hasher.failed) return XXH3_64bits_digest(&hasher.state);
+    weft__fail(world, WEFT_ERR_FAILED, "the save hook of %s failed, so the world has no hash",
+               hasher.failed->named.name);
+    return 0;
+}

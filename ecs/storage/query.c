@@ -1,0 +1,262 @@
+// Making queries, and matching them with archetypes. A query is filed under its first necessary
+// component, so a new archetype is tried only against the queries that could match it.
+#include "ecs/storage/query.h"
+
+#include "ecs/core/archetype_order.h"
+#include "ecs/core/check.h"
+#include "ecs/storage/archetype.h"
+#include "ecs/storage/watch.h"
+
+uint32_t weft__term_rights(weft_term_kind kind) {
+    switch (kind) {
+    case WEFT_TERM_READS:
+    case WEFT_TERM_OPTIONAL_READS: return MAY_TEST | MAY_READ;
+    case WEFT_TERM_WRITES:
+    case WEFT_TERM_OPTIONAL_WRITES: return MAY_TEST | MAY_READ | MAY_WRITE;
+    case WEFT_TERM_TOGGLES: return MAY_TEST | MAY_READ | MAY_TOGGLE;
+    case WEFT_TERM_REQUIRED:
+    case WEFT_TERM_DISABLED:
+    case WEFT_TERM_ANY_OF: return MAY_TEST;
+    default: return 0;
+    }
+}
+
+uint32_t weft__query_rights(const weft_query *query, uint32_t component) {
+    uint32_t rights = 0;
+    for (uint32_t i = 0; i < query->term_count; i++) {
+        if (query->terms[i].index == component) rights |= weft__term_rights(query->terms[i].kind);
+    }
+    return rights;
+}
+
+static bool is_necessary(weft_term_kind kind) {
+    return kind == WEFT_TERM_READS || kind == WEFT_TERM_WRITES || kind == WEFT_TERM_TOGGLES ||
+           kind == WEFT_TERM_REQUIRED;
+}
+
+static struct component *anchor_of(const weft_query *query) {
+    for (uint32_t i = 0; i < query->term_count; i++) {
+        if (is_necessary(query->terms[i].kind))
+            return component_at(query->world, query->terms[i].index);
+    }
+    return NULL;
+}
+
+static bool accepts(const weft_query *query, const struct archetype *archetype) {
+    bool wants_any = false, has_any = false;
+    for (uint32_t i = 0; i < query->term_count; i++) {
+        const struct query_term term = query->terms[i];
+        if (is_tag_term(term.kind)) continue;
+        const bool present = column_of(archetype, term.index) != NO_COLUMN;
+        if (present ? term.kind == WEFT_TERM_EXCLUDED : is_necessary(term.kind)) return false;
+        wants_any |= term.kind == WEFT_TERM_ANY_OF;
+        has_any |= term.kind == WEFT_TERM_ANY_OF && present;
+    }
+    return wants_any == has_any;
+}
+
+static size_t match_size(const weft_query *query) {
+    return sizeof(struct match) + query->term_count * sizeof(struct slot);
+}
+
+static void match_destroy(struct match *match) {
+    weft_world *const world = match->query->world;
+    if (match->query->watching) weft__watch_end(match);
+    weft__release(&world->memory, match, match_size(match->query));
+}
+
+static struct match *match_create(weft_query *query, struct archetype *archetype) {
+    weft_world *const world = query->world;
+    struct match *const match =
+        weft__allocate_zeroed(&world->memory, match_size(query), _Alignof(struct match));
+    if (!match) return NULL;
+    match->archetype = archetype;
+    match->query = query;
+    match->plain = true;
+    for (uint32_t i = 0; i < query->term_count; i++) {
+        const struct query_term term = query->terms[i];
+        const bool tag = is_tag_term(term.kind);
+        const struct slot slot = {
+            .size = tag ? 0 : component_at(world, term.index)->type.size,
+            .column = (uint16_t)(tag ? NO_COLUMN : column_of(archetype, term.index)),
+            .kind = (uint8_t)term.kind,
+            .rights = (uint8_t)weft__term_rights(term.kind),
+        };
+        match->slots[i] = slot;
+        if (term.kind == WEFT_TERM_TAGGED ||
+            (term.kind == WEFT_TERM_DISABLED && slot.column != NO_COLUMN)) {
+            match->plain = false;
+        }
+    }
+    if (!query->watching || weft__watch_begin(match)) return match;
+    match_destroy(match);
+    return NULL;
+}
+
+static bool admit(weft_query *query, struct archetype *archetype) {
+    if (!accepts(query, archetype)) return true;
+    if (!VEC_ROOM(&query->world->memory, query->matches)) return false;
+    struct match *const match = match_create(query, archetype);
+    if (match) query->matches.at[query->matches.count++] = match;
+    return match;
+}
+
+static bool was_admitted(const weft_query *query, const struct archetype *archetype) {
+    return query->matches.count &&
+           query->matches.at[query->matches.count - 1]->archetype == archetype;
+}
+
+static bool expel(weft_query *query, struct archetype *archetype) {
+    if (was_admitted(query, archetype)) match_destroy(query->matches.at[--query->matches.count]);
+    return true;
+}
+
+static bool confirm(weft_query *query, struct archetype *archetype) {
+    weft_world *const world = query->world;
+    if (!was_admitted(query, archetype)) return true;
+    query->matched_epoch = world->archetype_epoch;
+    if (query->unsorted++) return true;
+    query->next_unsorted = world->unsorted_queries;
+    world->unsorted_queries = query;
+    return true;
+}
+
+static bool each_candidate(weft_world *world, struct archetype *archetype,
+                           bool (*visit)(weft_query *, struct archetype *)) {
+    for (uint32_t i = 0; i < world->loose_queries.count; i++) {
+        if (!visit(world->loose_queries.at[i], archetype)) return false;
+    }
+    for (uint32_t column = 0; column < archetype->column_count; column++) {
+        const struct component *const component =
+            component_at(world, archetype->columns[column].component);
+        for (uint32_t i = 0; i < component->queries.count; i++) {
+            if (!visit(component->queries.at[i], archetype)) return false;
+        }
+    }
+    return true;
+}
+
+bool weft__queries_admit(weft_world *world, struct archetype *archetype) {
+    const bool admitted = each_candidate(world, archetype, admit);
+    each_candidate(world, archetype, admitted ? confirm : expel);
+    return admitted;
+}
+
+void weft__queries_drop_empty(weft_world *world) {
+    for (uint32_t q = 0; q < world->queries.count; q++) {
+        weft_query *const query = world->queries.at[q];
+        uint32_t kept = 0;
+        for (uint32_t i = 0; i < query->matches.count; i++) {
+            struct match *const match = query->matches.at[i];
+            if (match->archetype->count) {
+                query->matches.at[kept++] = match;
+            } else {
+                match_destroy(match);
+                query->matched_epoch = world->archetype_epoch;
+            }
+        }
+        query->matches.count = kept;
+    }
+}
+
+static weft_status check_id(const weft_world *world, enum kind kind, uint64_t id, const char *owner,
+                            const char *list, uint32_t index) {
+    if (is_handle(world, kind, id)) return WEFT_OK;
+    char phrase[64];
+    const weft_status status = weft__explain_handle(kind, id, phrase);
+    return weft__fail(world, status, "%s has %s as %s %u; use a handle that this world returned",
+                      owner, phrase, list, index);
+}
+
+static weft_status read_terms(weft_query *query, const weft_query_desc *desc, const char *owner) {
+    for (uint32_t i = 0; i < WEFT_MAX_TERMS; i++) {
+        const weft_term term = desc->terms[i];
+        if (!term.kind) continue;
+        if (i != query->term_count || (unsigned)term.kind > WEFT_TERM_NOT_TAGGED) {
+            return weft__fail(
+                query->world, WEFT_ERR_INVALID, "%s has a query term %u that %s", owner, i,
+                i != query->term_count ? "follows an empty one; close the gap"
+                                       : "belongs in a system's .access; move it there");
+        }
+        const enum kind kind = is_tag_term(term.kind) ? KIND_TAG : KIND_COMPONENT;
+        const weft_status status = check_id(query->world, kind, term.id, owner, "query term", i);
+        if (status) return status;
+        const uint32_t index = handle_index(term.id), rights = weft__term_rights(term.kind);
+        query->terms[query->term_count++] = (struct query_term){term.kind, index};
+        if (rights & (MAY_WRITE | MAY_TOGGLE)) query->write_bloom |= bloom_bit(index);
+        if (rights & MAY_TEST || kind == KIND_TAG) query->test_bloom |= bloom_bit(index);
+    }
+    return WEFT_OK;
+}
+
+static weft_status read_changed(weft_query *query, const weft_query_desc *desc, const char *owner) {
+    uint32_t count = WEFT_MAX_TERMS;
+    while (count && !desc->changed[count - 1].id) count--;
+    for (uint32_t i = 0; i < count; i++) {
+        const uint64_t id = desc->changed[i].id;
+        const weft_status status =
+            check_id(query->world, KIND_COMPONENT, id, owner, ".changed entry", i);
+        if (status) return status;
+        query->changed[query->changed_count++] = handle_index(id);
+    }
+    return WEFT_OK;
+}
+
+static bool enrol(weft_query *query) {
+    weft_world *const world = query->world;
+    struct component *const anchor = anchor_of(query);
+    if (!VEC_PUSH(&world->memory, world->queries, query) ||
+        !VEC_RESERVE(&world->memory, world->firing, world->queries.count) ||
+        !(anchor ? VEC_PUSH(&world->memory, anchor->queries, query)
+                 : VEC_PUSH(&world->memory, world->loose_queries, query))) {
+        return false;
+    }
+    struct archetype *const *const candidates =
+        anchor ? anchor->archetypes.at : world->archetypes.at;
+    const uint32_t count = anchor ? anchor->archetypes.count : world->archetypes.count;
+    for (uint32_t i = 0; i < count; i++) {
+        if (!admit(query, candidates[i])) return false;
+    }
+    query->unsorted = query->matches.count;
+    weft__sort_matches(query);
+    return true;
+}
+
+weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
+                               enum watching changes, const char *owner) {
+    weft_query draft = {
+        .world = world,
+        .serial = ++world->serial,
+        .include_inactive = desc->include_inactive,
+        .on_enter = desc->on_enter,
+        .on_exit = desc->on_exit,
+        .on_restore = desc->on_restore,
+        .user = desc->user,
+    };
+    if (read_terms(&draft, desc, owner) || read_changed(&draft, desc, owner)) return NULL;
+    draft.watching = (draft.changed_count ? (uint32_t)changes : 0U) |
+                     (desc->on_enter || desc->on_exit ? (uint32_t)WATCH_HOOKS : 0U);
+    weft_query *const query = NEW(&world->memory, weft_query, 1);
+    if (query) {
+        *query = draft;
+        if (enrol(query)) return query;
+        weft__query_destroy(query);
+    }
+    weft__no_memory(world, "make a query");
+    return NULL;
+}
+
+void weft__query_destroy(weft_query *query) {
+    weft_world *const world = query->world;
+    struct component *const anchor = anchor_of(query);
+    sort_archetypes(world); // Takes it off the list of the unsorted.
+    for (uint32_t i = 0; i < query->matches.count; i++) match_destroy(query->matches.at[i]);
+    VEC_FREE(&world->memory, query->matches);
+    VEC_ERASE(world->queries, query);
+    if (anchor) {
+        VEC_ERASE(anchor->queries, query);
+    } else {
+        VEC_ERASE(world->loose_queries, query);
+    }
+    DELETE(&world->memory, query, 1);
+}

@@ -1,0 +1,31 @@
+// Queries' matches, kept up to date as archetypes come and go.
+#ifndef WEFT_ECS_STORAGE_QUERY_H
+#define WEFT_ECS_STORAGE_QUERY_H
+
+#include "ecs/core/state.h"
+
+/// What a query term lets its holder do; MAY_TEST means that it reads the enable bits.
+uint32_t weft__term_rights(weft_term_kind kind);
+
+static inline bool is_tag_term(weft_term_kind kind) {
+    return kind == WEFT_TERM_TAGGED || kind == WEFT_TERM_NOT_TAGGED;
+}
+
+/// The rights that the query's terms give to a component.
+uint32_t weft__query_rights(const weft_query *query, uint32_t component);
+
+/// Makes a query, but fires no entries. `changes` is the `watching` flag that its `.changed` means.
+/// `owner` names it in messages. Returns NULL on failure.
+weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
+                               enum watching changes, const char *owner);
+
+/// Fires no exits.
+void weft__query_destroy(weft_query *query);
+
+/// Adds a new archetype to every query that it matches, or to none.
+bool weft__queries_admit(weft_world *world, struct archetype *archetype);
+
+/// Takes the empty archetypes out of every query.
+void weft__queries_drop_empty(weft_world *world);
+
+#endif

@@ -1,0 +1,169 @@
+// Pairs in circular lists by source, by target and by age. Only the order of the lists can be
+// observed, never a pair's index.
+#include "ecs/storage/relation.h"
+
+#include "ecs/core/check.h"
+
+static uint32_t *head_of(struct relation *relation, enum ring ring, const struct pair *pair) {
+    if (ring == BY_AGE) return &relation->oldest;
+    return &relation->heads.at[(uint32_t)(ring == BY_SOURCE ? pair->source : pair->target)]
+                .first[ring];
+}
+
+static void link_pair(struct relation *relation, uint32_t index) {
+    struct pair *const pairs = relation->pairs.at, *const pair = &pairs[index];
+    for (enum ring ring = 0; ring < RING_COUNT; ring++) {
+        uint32_t *const head = head_of(relation, ring, pair);
+        if (!*head) *head = pair->previous[ring] = index;
+        const uint32_t last = pairs[*head].previous[ring];
+        pair->next[ring] = *head;
+        pair->previous[ring] = last;
+        pairs[last].next[ring] = pairs[*head].previous[ring] = index;
+    }
+    relation->count++;
+    relation->ordered = false;
+}
+
+static void unlink_pair(struct relation *relation, uint32_t index) {
+    struct pair *const pairs = relation->pairs.at, *const pair = &pairs[index];
+    for (enum ring ring = 0; ring < RING_COUNT; ring++) {
+        uint32_t *const head = head_of(relation, ring, pair);
+        const uint32_t next = pair->next[ring], previous = pair->previous[ring];
+        pairs[previous].next[ring] = next;
+        pairs[next].previous[ring] = previous;
+        if (*head == index) *head = next == index ? 0 : next;
+    }
+    relation->count--;
+    relation->ordered = false;
+    relation->dirty = true;
+}
+
+static void free_pair(struct relation *relation, uint32_t index) {
+    relation->pairs.at[index].next[BY_AGE] = relation->free_pair;
+    relation->free_pair = index;
+}
+
+uint32_t weft__pair_find(const struct relation *relation, weft_entity source, weft_entity target) {
+    // Both lists hold the pair, so walking them together costs only as much as the shorter.
+    const uint32_t first_out = first_pair(relation, BY_SOURCE, source);
+    const uint32_t first_in = first_pair(relation, BY_TARGET, target);
+    for (uint32_t out = first_out, in = first_in; out && in;) {
+        if (relation->pairs.at[out].target == target) return out;
+        if (relation->pairs.at[in].source == source) return in;
+        out = next_pair(relation, BY_SOURCE, out, first_out);
+        in = next_pair(relation, BY_TARGET, in, first_in);
+    }
+    return 0;
+}
+
+bool weft__pairs_reserve(weft_world *world, struct relation *relation, size_t pairs, size_t slots) {
+    const weft_allocator *const memory = &world->memory;
+    if (!VEC_RESERVE(memory, relation->heads, slots) ||
+        !VEC_RESERVE(memory, relation->pairs, relation->count + 1 + pairs)) {
+        return false;
+    }
+    const size_t size = relation->type.size;
+    if (!size || relation->payload_capacity >= relation->pairs.capacity) return true;
+    char *const payloads =
+        weft__allocate_zeroed(memory, relation->pairs.capacity * size, relation->type.alignment);
+    if (!payloads) return false;
+    if (relation->payloads) memcpy(payloads, relation->payloads, relation->payload_capacity * size);
+    weft__release(memory, relation->payloads, relation->payload_capacity * size);
+    relation->payloads = payloads;
+    relation->payload_capacity = relation->pairs.capacity;
+    return true;
+}
+
+/// Where a payload that lies in the relation's own array is, once that array has moved.
+static const void *follow(const struct relation *relation, const void *payload, uintptr_t old_array,
+                          size_t old_size) {
+    const uintptr_t offset = (uintptr_t)payload - old_array;
+    return offset < old_size ? relation->payloads + offset : payload;
+}
+
+weft_status weft__pair_put(weft_world *world, struct relation *relation, weft_entity source,
+                           weft_entity target, const void *payload) {
+    const size_t size = relation->type.size;
+    uint32_t index = weft__pair_find(relation, source, target);
+    if (!index) {
+        const uintptr_t old_array = (uintptr_t)relation->payloads;
+        const size_t old_size = relation->payload_capacity * size;
+        if (!weft__pairs_reserve(world, relation, 1,
+                                 max_size((uint32_t)source, (uint32_t)target) + 1)) {
+            return weft__no_memory(world, "relate two entities");
+        }
+        payload = follow(relation, payload, old_array, old_size);
+        if (!relation->pairs.count) relation->pairs.count = 1;
+        index = relation->free_pair ? relation->free_pair : relation->pairs.count++;
+        if (relation->free_pair) relation->free_pair = relation->pairs.at[index].next[BY_AGE];
+        relation->pairs.at[index] = (struct pair){.source = source, .target = target};
+        link_pair(relation, index);
+    }
+    if (size && payload) memmove(payload_of(relation, index), payload, size);
+    if (size && !payload) memset(payload_of(relation, index), 0, size);
+    relation->dirty = true;
+    return WEFT_OK;
+}
+
+void weft__pair_erase(struct relation *relation, weft_entity source, weft_entity target) {
+    const uint32_t index = weft__pair_find(relation, source, target);
+    if (!index) return;
+    unlink_pair(relation, index);
+    free_pair(relation, index);
+}
+
+/// The ended pair itself waits in the queue, so a cascade needs neither memory nor stack.
+static void doom(weft_world *world, struct relation *relation, uint32_t index) {
+    relation->pairs.at[index].next[BY_AGE] = 0;
+    *(relation->doomed ? &relation->pairs.at[relation->last_doomed].next[BY_AGE]
+                       : &relation->doomed) = index;
+    relation->last_doomed = index;
+    world->doomed++;
+}
+
+void weft__relations_forget(weft_world *world, weft_entity entity) {
+    for (uint32_t kind = 0; kind < world->registries[KIND_RELATION].items.count; kind++) {
+        struct relation *const relation = relation_at(world, kind);
+        for (enum ring ring = BY_SOURCE; relation->count && ring <= BY_TARGET; ring++) {
+            for (uint32_t index; (index = first_pair(relation, ring, entity));) {
+                unlink_pair(relation, index);
+                if (ring == BY_TARGET && relation->despawn_sources) {
+                    doom(world, relation, index);
+                } else {
+                    free_pair(relation, index);
+                }
+            }
+        }
+    }
+}
+
+weft_entity weft__next_doomed(weft_world *world) {
+    // By name, so that the order of registration does not show in the order of deaths.
+    struct relation *first = NULL;
+    for (uint32_t kind = 0; kind < world->registries[KIND_RELATION].items.count; kind++) {
+        struct relation *const relation = relation_at(world, kind);
+        if (relation->doomed &&
+            (!first || strcmp(relation->type.named.name, first->type.named.name) < 0)) {
+            first = relation;
+        }
+    }
+    if (!first) return 0;
+    const uint32_t index = first->doomed;
+    first->doomed = first->pairs.at[index].next[BY_AGE];
+    free_pair(first, index);
+    world->doomed--;
+    return first->pairs.at[index].source;
+}
+
+void weft__relation_clear(weft_world *world, struct relation *relation) {
+    weft__release(&world->memory, relation->payloads,
+                  (size_t)relation->payload_capacity * relation->type.size);
+    VEC_FREE(&world->memory, relation->pairs);
+    VEC_FREE(&world->memory, relation->heads);
+    VEC_FREE(&world->memory, relation->order);
+    VEC_FREE(&world->memory, relation->levels);
+    relation->payloads = NULL;
+    relation->payload_capacity = relation->oldest = relation->free_pair = relation->count = 0;
+    relation->ordered = false;
+    relation->dirty = true;
+}

@@ -1,0 +1,111 @@
+// Taking and vacating rows. Every chunk but an archetype's last stays full, so the last row fills
+// each hole, and brings its masks, tags and marks along.
+#ifndef WEFT_ECS_STORAGE_ROWS_H
+#define WEFT_ECS_STORAGE_ROWS_H
+
+#include "ecs/storage/archetype.h"
+#include "ecs/storage/watch.h"
+
+/// NULL data means zeros.
+ALWAYS_INLINE void store_value(char *to, const void *data, size_t size) {
+    if (LIKELY(data)) {
+        copy_value(to, data, size);
+    } else if (size) {
+        memset(to, 0, size);
+    }
+}
+
+ALWAYS_INLINE size_t slab_row(struct place place) {
+    return place.chunk->first + place.row;
+}
+
+ALWAYS_INLINE void put_record(weft_world *world, uint32_t slot, struct record record) {
+    world->records.at[slot] = record;
+    world->dirty_pages.at[slot >> RECORD_PAGE_BITS] = true;
+}
+
+ALWAYS_INLINE uint32_t pack_place(const weft_world *world, struct place place) {
+    return (uint32_t)(place.chunk - world->chunks.at) << ROW_BITS | place.row;
+}
+
+ALWAYS_INLINE void settle_in(weft_world *world, struct place place, weft_entity entity) {
+
+    put_record(world, (uint32_t)entity,
+               (struct record){(uint32_t)(entity >> 32), pack_place(world, place)});
+    entities_of(place.chunk)[place.row] = entity;
+}
+
+ALWAYS_INLINE bool has_room(const struct archetype *archetype) {
+    return archetype->count < (size_t)archetype->capacity * archetype->chunks.count;
+}
+
+/// The row that is taken next. There must be room.
+ALWAYS_INLINE struct place next_row(const weft_world *world, const struct archetype *archetype) {
+    const bool full = archetype->count == archetype->capacity * archetype->used_chunks;
+    struct chunk *const chunk = chunk_at(world, archetype, archetype->used_chunks - !full);
+    return (struct place){chunk, chunk->count};
+}
+
+/// Takes `count` rows of one chunk, from next_row() on.
+ALWAYS_INLINE void take_rows(struct place place, uint32_t count) {
+    struct archetype *const archetype = place.chunk->archetype;
+    archetype->used_chunks = place.chunk->index + 1;
+    archetype->count += count;
+    place.chunk->count = place.row + count;
+    place.chunk->dirty = true;
+}
+
+ALWAYS_INLINE struct chunk *last_chunk(const weft_world *world, const struct archetype *archetype) {
+    return chunk_at(world, archetype, archetype->used_chunks - 1);
+}
+
+/// Makes room for a row's tags in another chunk.
+static inline bool reserve_tags_for(weft_world *world, struct chunk *to, struct place from) {
+    return LIKELY(!has_tags(from.chunk)) || to == from.chunk ||
+           weft__tags_reserve(world, to, weft__tags_on(from));
+}
+
+/// Makes sure that vacate() cannot fail.
+ALWAYS_INLINE bool prepare_to_vacate(weft_world *world, struct place place) {
+    struct chunk *const last = last_chunk(world, place.chunk->archetype);
+    return reserve_tags_for(world, place.chunk, (struct place){last, last->count - 1});
+}
+
+/// Moves the masks, tags and marks of a row to a row of any archetype that has none, or drops them
+/// if `to.chunk` is NULL.
+void weft__move_extras(weft_world *world, struct place to, struct place from);
+
+ALWAYS_INLINE void move_extras(weft_world *world, struct place to, struct place from) {
+    if (UNLIKELY(from.chunk->masked || from.chunk->tags || from.chunk->archetype->watches.count)) {
+        weft__move_extras(world, to, from);
+    }
+}
+
+/// Gives up a row whose extras have been moved.
+ALWAYS_INLINE void vacate(weft_world *world, struct place hole) {
+    struct archetype *const archetype = hole.chunk->archetype;
+    struct chunk *const chunk = last_chunk(world, archetype);
+    const struct place last = {chunk, chunk->count - 1};
+    if (chunk != hole.chunk || last.row != hole.row) {
+        char *const to = hole.chunk->slab;
+        const char *const from = chunk->slab;
+        const size_t to_row = slab_row(hole), from_row = slab_row(last);
+        const struct column *column = archetype->columns;
+        for (uint32_t left = archetype->column_count; left; left--, column++) {
+            const size_t offset = column->offset, size = column->size;
+            copy_value(to + offset + to_row * size, from + offset + from_row * size, size);
+        }
+        settle_in(world, hole, entities_of(chunk)[last.row]);
+        move_extras(world, hole, last);
+        hole.chunk->dirty = true;
+    }
+    chunk->dirty = true;
+    chunk->count = last.row;
+    archetype->count--;
+    if (!last.row) {
+        chunk->masked = false;
+        archetype->used_chunks--;
+    }
+}
+
+#endif

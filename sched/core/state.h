@@ -1,0 +1,173 @@
+// The shape of a scheduler, its systems and its plan.
+#ifndef WEFT_SCHED_CORE_STATE_H
+#define WEFT_SCHED_CORE_STATE_H
+
+#include <weft/graph.h>
+
+#include "ecs/pass/pass.h"
+#include "sched/core/workers.h"
+
+#define UNKNOWN_COST UINT64_MAX
+
+enum {
+    SPREAD_ABOVE_NS = 20000, // About twice what waking a worker costs.
+    NODE_NS = 250,           // What a system costs more as a node of a graph than in a loop.
+};
+
+struct system {
+    _Alignas(
+        CACHE_LINE) struct actor actor; // First, and its name first in it, for the table of names.
+
+    // What every turn reads.
+    weft_run_fn *run;
+    bool (*should_run)(weft_ctx *ctx);
+    weft_each_fn *each;
+    bool gated; // It has something to check before it runs.
+    bool enabled, parallel, ordinals, alone, pinned, hosted, flush, drop_skipped_events;
+    bool reactive; // It has `.changed` or consumes something.
+    struct chain *chain;
+
+    // This tick.
+    bool asked;    // Its `should_run` has said yes.
+    bool admitted; // It has passed its gates, and has yet to run.
+    weft_outcome outcome;
+    uint64_t rows, events_lost;
+    struct runs runs;
+    uint64_t work_ns, serial_ns, span_ns; // If it was timed.
+
+    weft_reduce reduce;
+    uint32_t every, offset;
+    VEC(struct system *) predecessors; // By `.after` and `.before`.
+
+    // In the plan.
+    uint32_t batch;
+    uint32_t first_edge, edge_count;           // Those that end here.
+    uint32_t first_successor, successor_count; // In the plan's `successors`.
+    uint32_t position;                         // In the plan's `sequence`.
+    uint64_t scratch;                          // For whichever step is running.
+
+    // As a node of a running graph.
+    struct work work;
+    struct system *node; // Itself, or the first of its chain if that runs as one.
+    atomic_uint waiting;
+
+    weft_sched *sched;
+    int32_t stage;
+    uint32_t serial;
+    VEC(char *) after, before;
+    VEC(weft_term) terms; // Its query's, then its access.
+    weft_run_fn *on_shutdown;
+    weft_system_report report;
+};
+
+/// How a system uses a thing. Two uses conflict unless both read or both append.
+enum use { USE_NONE, USE_READ, USE_APPEND, USE_WRITE };
+
+enum cause {
+    CAUSE_ORDER,
+    CAUSE_VALUE, // Of a component.
+    CAUSE_BITS,  // A component's enable bits.
+    CAUSE_RESOURCE,
+    CAUSE_QUEUE,
+    CAUSE_RELATION,
+};
+
+/// A direct dependency within a segment, with the first reason that was found for it.
+struct edge {
+    uint32_t from; // A rank.
+    enum cause cause;
+    uint32_t subject;                  // The index of what is contended.
+    const struct archetype *archetype; // NULL if the conflict is world-wide.
+    bool from_writes, to_writes;
+    bool own_rows; // Every reason is a conflict between the two systems' own queries.
+};
+
+/// Systems between two divides: a stage's end, a flush, or either side of an exclusive phase.
+struct segment {
+    uint32_t begin, end; // Ranks.
+    bool applies;        // Commands apply after it.
+    bool has_chains;
+    bool spread; // When it was last timed, its systems were worth running side by side.
+};
+
+struct member {
+    struct system *system;
+    bool running, latched;
+    uint64_t work_ns;
+    weft_ctx ctx;
+    struct pass pass;
+};
+
+/// Parallel query systems that depend on each other only through their own rows.
+struct chain {
+    struct job job; // Its items are chunks.
+    uint32_t number;
+    VEC(struct member) members;
+    VEC(const struct archetype *) archetypes; // That any member matches.
+    VEC(uint32_t) matches;                    // By archetype, then member: an index, or NO_INDEX.
+    VEC(size_t) first_chunks;                 // By archetype, and one more.
+};
+
+struct plan {
+    bool ordered, valid;
+    uint64_t epoch;         // The world's `archetype_epoch` when it was compiled,
+    uint64_t checked_epoch; // and when it was last found to hold.
+    uint32_t batches;
+    VEC(struct segment) segments;
+    VEC(struct edge) edges;
+    VEC(uint32_t) successors;
+    VEC(struct system *) sequence; // An order for one thread, with each chain's members together.
+    VEC(struct chain *) chains;
+};
+
+enum phase {
+    PHASE_IDLE,
+    PHASE_WORKING, // Inside one of the calls that advance a tick.
+    PHASE_BETWEEN, // In a tick, between segments.
+    PHASE_HANDED,  // The host has a segment.
+};
+
+struct weft_sched {
+    struct troupe troupe; // First, for its `rank` callback.
+    weft_world *world;
+    VEC(struct system *) systems; // By rank.
+    struct plan plan;
+    struct team *team; // NULL with one worker.
+    struct seat *seat; // The ticking thread's: the team's first, or `only_seat`.
+    uint32_t workers;
+    bool linear, no_chains, always_spread, time_all;
+
+    // This tick.
+    _Atomic enum phase phase;
+    uint32_t segment;     // The next, or the running one.
+    bool has_output;      // Some system of the segment left runs, or failed.
+    bool may_have_failed; // Some system of the tick did one of those.
+    uint32_t skipped, failed;
+    struct runs commands;
+    uint64_t started_ns;
+    uint32_t untimed_ticks; // Before the next timed one.
+    bool follows_timed;
+    uint64_t applied_before, dropped_before;
+    weft_tick_report report;
+    struct hosting *hosting; // Made when the host first asks for a segment.
+
+    struct table names, handles;
+    uint64_t identity;
+    uint32_t serial;
+    weft_profiler profiler;
+    char fallback_reason[512];
+    struct seat only_seat;
+};
+
+static inline const weft_allocator *memory_of(const weft_sched *sched) {
+    return &sched->world->memory;
+}
+
+/// The scheduler must exist, and its world be between ticks.
+static inline weft_status check_between_ticks(const weft_sched *sched, const char *call) {
+    if (sched) return weft__check_idle(sched->world, call);
+    weft__fail(NULL, WEFT_ERR_INVALID, "%s got a null scheduler", call);
+    return WEFT_ERR_INVALID;
+}
+
+#endif

@@ -1,0 +1,21 @@
+// The life of one system.
+#ifndef WEFT_SCHED_CORE_SYSTEM_H
+#define WEFT_SCHED_CORE_SYSTEM_H
+
+#include "sched/core/state.h"
+
+/// Checks a descriptor, and returns a system that is in none of the scheduler's lists; or reports a
+/// failure and returns NULL.
+struct system *weft__system_create(weft_sched *sched, const weft_system_desc *desc);
+
+/// Fires its exits, then its `on_shutdown`. Its hooks never fire again.
+void weft__system_retire(struct system *system);
+void weft__system_destroy(struct system *system);
+
+/// Takes the functions and the `user` from a descriptor.
+void weft__system_bind(struct system *system, const weft_system_desc *desc);
+
+/// Refreshes the system's report.
+const weft_system_report *weft__report_of(struct system *system);
+
+#endif

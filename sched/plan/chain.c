@@ -1,0 +1,172 @@
+// Finding chains. A chain's members may wait for an outside system only if its batch is below all
+// of theirs. Every path that leaves the chain climbs in batch, so none can come back to it, and
+// chains can run in the order of their first batches.
+#include <stdlib.h>
+
+#include "sched/plan/plan.h"
+
+/// Union-find over ranks. All but `parent` is valid in roots.
+struct group {
+    uint32_t parent, size;
+    uint32_t first_batch;
+    uint32_t outside_batches; // One more than the highest batch that it waits for; 0 for none.
+    struct chain *chain;
+};
+
+static bool is_chainable(const struct system *system) {
+    // Whether a reactive member runs is known only at the end, too late to leave its events unread.
+    const struct actor *const actor = &system->actor;
+    return system->parallel && !system->alone && !system->pinned && !system->ordinals &&
+           !actor->grain && !(actor->query->changed_count && actor->cursor_count);
+}
+
+static uint32_t root_of(struct group *groups, uint32_t rank) {
+    while (groups[rank].parent != rank)
+        rank = groups[rank].parent = groups[groups[rank].parent].parent;
+    return rank;
+}
+
+/// Whether the edge is to become an inner one, when the system joins group `only`, or all it can.
+static bool is_link(const weft_sched *sched, struct group *groups, const struct edge *edge,
+                    uint32_t only) {
+    // A reduction's finish may visit the query, so it must come before any later writer's rows.
+    const struct system *const from = sched->systems.at[edge->from];
+    return edge->own_rows && is_chainable(from) && !from->reduce.size &&
+           (only == NO_INDEX || root_of(groups, edge->from) == only);
+}
+
+static bool try_joining(const weft_sched *sched, struct group *groups, const struct system *system,
+                        uint32_t only) {
+    const struct edge *const edges = sched->plan.edges.at + system->first_edge;
+    struct group joined = {.parent = system->actor.rank, .first_batch = system->batch};
+    for (uint32_t i = 0; i < system->edge_count; i++) {
+        uint32_t outside = sched->systems.at[edges[i].from]->batch + 1;
+        if (is_link(sched, groups, &edges[i], only)) {
+            const uint32_t root = root_of(groups, edges[i].from);
+            outside = groups[root].outside_batches;
+            joined.first_batch = (uint32_t)min_size(joined.first_batch, groups[root].first_batch);
+            joined.parent = (uint32_t)min_size(joined.parent, root);
+        }
+        joined.outside_batches = (uint32_t)max_size(joined.outside_batches, outside);
+    }
+    if (joined.outside_batches > joined.first_batch) return false;
+    for (uint32_t i = 0; i < system->edge_count; i++) {
+        if (is_link(sched, groups, &edges[i], only))
+            groups[root_of(groups, edges[i].from)].parent = joined.parent;
+    }
+    groups[system->actor.rank].parent = joined.parent;
+    groups[joined.parent] = joined;
+    return true;
+}
+
+static void join(const weft_sched *sched, struct group *groups, const struct system *system) {
+    const uint32_t rank = system->actor.rank;
+    groups[rank] = (struct group){
+        .parent = rank, .first_batch = system->batch, .outside_batches = system->batch};
+    if (sched->no_chains || !system->edge_count || !is_chainable(system)) return;
+    if (try_joining(sched, groups, system, NO_INDEX)) return;
+    uint32_t latest = NO_INDEX;
+    for (uint32_t i = 0; i < system->edge_count; i++) {
+        const struct edge *const edge = &sched->plan.edges.at[system->first_edge + i];
+        if (!is_link(sched, groups, edge, NO_INDEX)) continue;
+        const uint32_t root = root_of(groups, edge->from);
+        if (latest == NO_INDEX || groups[root].first_batch > groups[latest].first_batch)
+            latest = root;
+    }
+    if (latest != NO_INDEX) (void)try_joining(sched, groups, system, latest);
+}
+
+static bool enlist(weft_sched *sched, struct group *group, struct system *system) {
+    const weft_allocator *const memory = memory_of(sched);
+    if (!group->chain) {
+        group->chain = VEC_ROOM(memory, sched->plan.chains) ? NEW(memory, struct chain, 1) : NULL;
+        if (!group->chain) return false;
+        sched->plan.chains.at[sched->plan.chains.count++] = group->chain;
+        group->chain->number = sched->plan.chains.count;
+        if (!VEC_RESERVE(memory, group->chain->members, group->size)) return false;
+    }
+    group->chain->members.at[group->chain->members.count++].system = system;
+    system->chain = group->chain;
+    return true;
+}
+
+/// An archetype's `scratch` is its index in the chain, if the chain has it there.
+static bool tabulate(const weft_allocator *memory, struct chain *chain) {
+    const size_t width = chain->members.count;
+    for (size_t member = 0; member < width; member++) {
+        const weft_query *const query = chain->members.at[member].system->actor.query;
+        for (uint32_t nth = 0; nth < query->matches.count; nth++) {
+            struct archetype *const archetype = query->matches.at[nth]->archetype;
+            if (archetype->scratch >= chain->archetypes.count ||
+                chain->archetypes.at[archetype->scratch] != archetype) {
+                archetype->scratch = chain->archetypes.count;
+                if (!VEC_PUSH(memory, chain->archetypes, archetype) ||
+                    !VEC_RESERVE(memory, chain->matches, chain->archetypes.count * width)) {
+                    return false;
+                }
+                memset(chain->matches.at + archetype->scratch * width, 0xff,
+                       width * sizeof(uint32_t));
+            }
+            chain->matches.at[archetype->scratch * width + member] = nth;
+        }
+    }
+    return VEC_RESERVE(memory, chain->first_chunks, chain->archetypes.count + 1);
+}
+
+static int by_scratch(const void *a, const void *b) {
+    const uint64_t left = (*(struct system *const *)a)->scratch,
+                   right = (*(struct system *const *)b)->scratch;
+    return (left > right) - (left < right);
+}
+
+static bool chain_segment(weft_sched *sched, struct group *groups, struct segment *segment) {
+    struct system *const *const systems = sched->systems.at;
+    for (uint32_t rank = segment->begin; rank < segment->end; rank++)
+        join(sched, groups, systems[rank]);
+    for (uint32_t rank = segment->begin; rank < segment->end; rank++) groups[rank].size = 0;
+    for (uint32_t rank = segment->begin; rank < segment->end; rank++)
+        groups[root_of(groups, rank)].size++;
+    for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
+        const uint32_t root = root_of(groups, rank);
+        sched->plan.sequence.at[rank] = systems[rank];
+        systems[rank]->scratch =
+            (uint64_t)groups[root].first_batch << 40 | (uint64_t)root << 20 | rank;
+        if (groups[root].size == 1) continue;
+        if (!enlist(sched, &groups[root], systems[rank])) return false;
+        segment->has_chains = true;
+    }
+    if (segment->has_chains) {
+        qsort((void *)(sched->plan.sequence.at + segment->begin), segment->end - segment->begin,
+              sizeof(struct system *), by_scratch);
+    }
+    for (uint32_t at = segment->begin; at < segment->end; at++)
+        sched->plan.sequence.at[at]->position = at;
+    return true;
+}
+
+bool weft__find_chains(weft_sched *sched) {
+    const weft_allocator *const memory = memory_of(sched);
+    struct plan *const plan = &sched->plan;
+    struct group *const groups = NEW(memory, struct group, sched->systems.count);
+    bool whole = groups && VEC_RESERVE(memory, plan->sequence, sched->systems.count);
+    for (uint32_t i = 0; whole && i < plan->segments.count; i++)
+        whole = chain_segment(sched, groups, &plan->segments.at[i]);
+    for (uint32_t i = 0; whole && i < plan->chains.count; i++)
+        whole = tabulate(memory, plan->chains.at[i]);
+    DELETE(memory, groups, sched->systems.count);
+    return whole;
+}
+
+void weft__free_chains(weft_sched *sched) {
+    const weft_allocator *const memory = memory_of(sched);
+    for (uint32_t i = 0; sched->plan.chains.count && i < sched->systems.count; i++)
+        sched->systems.at[i]->chain = NULL;
+    while (sched->plan.chains.count) {
+        struct chain *const chain = sched->plan.chains.at[--sched->plan.chains.count];
+        VEC_FREE(memory, chain->members);
+        VEC_FREE(memory, chain->archetypes);
+        VEC_FREE(memory, chain->matches);
+        VEC_FREE(memory, chain->first_chunks);
+        DELETE(memory, chain, 1);
+    }
+}

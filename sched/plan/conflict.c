@@ -1,0 +1,192 @@
+// Finding conflicts without comparing systems in pairs. Each thing that can be contended is a cell,
+// which remembers its latest group of users that agree, and the group before. A new user depends on
+// whichever of those it disagrees with; all earlier users follow from that.
+//
+// A column of an archetype is a cell for scoped access. World-wide access meets scoped access in
+// two more cells for each component, in which scoped users never disagree with each other.
+#include "ecs/storage/query.h"
+#include "sched/plan/plan.h"
+
+struct cell {
+    uint32_t latest, earlier; // Lists of users; 0 ends one.
+    uint32_t segment;         // The cell is empty in any other. Counted from 1.
+    enum use use;             // Of `latest`.
+};
+
+struct user {
+    uint32_t rank, next;
+    bool writes, own_rows;
+};
+
+// A component's world-wide cells, for its values and again for its enable bits.
+enum { MEETS_SCOPED_WRITES, MEETS_SCOPED_READS, CELLS_PER_ASPECT, CELLS_PER_COMPONENT = 4 };
+
+struct finder {
+    weft_sched *sched;
+    struct cell *cells;
+    size_t first_cell[KIND_COUNT];
+    VEC(struct user) users;
+    uint32_t segment;
+    struct system *system; // Whose edges are being found.
+    bool starved;
+};
+
+/// While a system's edges are found, `scratch` in each source is the index of its edge.
+static void add_edge(struct finder *finder, struct edge edge) {
+    struct plan *const plan = &finder->sched->plan;
+    struct system *const from = finder->sched->systems.at[edge.from];
+    if (from == finder->system) return;
+    const uint64_t known = from->scratch;
+    if (known >= finder->system->first_edge && known < plan->edges.count) {
+        struct edge *const old = &plan->edges.at[known];
+        const bool own_rows = old->own_rows && edge.own_rows;
+        if (old->cause == CAUSE_BITS && edge.cause == CAUSE_VALUE)
+            *old = edge; // The plainer reason.
+        old->own_rows = own_rows;
+        return;
+    }
+    from->scratch = plan->edges.count;
+    finder->starved |= !VEC_PUSH(memory_of(finder->sched), plan->edges, edge);
+}
+
+/// `edge` describes the use, but for its source.
+static void use_cell(struct finder *finder, size_t index, enum use use, struct edge edge) {
+    struct cell *const cell = &finder->cells[index];
+    if (cell->segment != finder->segment) *cell = (struct cell){.segment = finder->segment};
+    if (cell->use != use || use == USE_WRITE)
+        *cell = (struct cell){0, cell->latest, cell->segment, use};
+    const struct user user = {finder->system->actor.rank, cell->latest, edge.to_writes,
+                              edge.own_rows};
+    for (uint32_t at = cell->earlier; at; at = finder->users.at[at].next) {
+        edge.from = finder->users.at[at].rank;
+        edge.from_writes = finder->users.at[at].writes;
+        edge.own_rows = user.own_rows && finder->users.at[at].own_rows;
+        add_edge(finder, edge);
+    }
+    if (VEC_PUSH(memory_of(finder->sched), finder->users, user)) {
+        cell->latest = finder->users.count - 1;
+    } else {
+        finder->starved = true;
+    }
+}
+
+/// How rights to a component use its values (CAUSE_VALUE) or its bits. A toggle marks the value
+/// written, so it writes both.
+static enum use use_of(uint32_t rights, enum cause aspect) {
+    if (rights & MAY_TOGGLE || (aspect == CAUSE_VALUE && rights & MAY_WRITE)) return USE_WRITE;
+    return rights & (aspect == CAUSE_VALUE ? MAY_READ | MAY_STAMP : MAY_TEST) ? USE_READ : USE_NONE;
+}
+
+static size_t world_cell(uint32_t component, enum cause aspect) {
+    return (size_t)component * CELLS_PER_COMPONENT + (aspect == CAUSE_BITS ? CELLS_PER_ASPECT : 0);
+}
+
+static void use_scoped(struct finder *finder, const weft_query *query, uint32_t component,
+                       uint32_t rights) {
+    for (enum cause aspect = CAUSE_VALUE; aspect <= CAUSE_BITS; aspect++) {
+        const enum use use = use_of(rights, aspect);
+        if (!use) continue;
+        struct edge edge = {.cause = aspect, .subject = component, .to_writes = use == USE_WRITE};
+        use_cell(finder,
+                 world_cell(component, aspect) +
+                     (edge.to_writes ? MEETS_SCOPED_WRITES : MEETS_SCOPED_READS),
+                 edge.to_writes ? USE_APPEND : USE_READ, edge);
+        edge.own_rows = query == finder->system->actor.query;
+        for (uint32_t i = 0; i < query->matches.count; i++) {
+            edge.archetype = query->matches.at[i]->archetype;
+            const uint32_t column = column_of(edge.archetype, component);
+            if (column == NO_COLUMN) continue;
+            use_cell(finder, edge.archetype->scratch + (size_t)column * 2 + (aspect == CAUSE_BITS),
+                     use, edge);
+        }
+    }
+}
+
+static void use_query(struct finder *finder, const weft_query *query) {
+    for (uint32_t i = 0; i < query->term_count; i++) {
+        use_scoped(finder, query, query->terms[i].index, weft__term_rights(query->terms[i].kind));
+    }
+    for (uint32_t i = 0; i < query->changed_count; i++) {
+        if (!(weft__query_rights(query, query->changed[i]) & MAY_READ))
+            use_scoped(finder, query, query->changed[i], MAY_STAMP);
+    }
+}
+
+static void use_world_wide(struct finder *finder, uint32_t component, uint32_t rights) {
+    for (enum cause aspect = CAUSE_VALUE; aspect <= CAUSE_BITS; aspect++) {
+        const enum use use = use_of(rights, aspect);
+        const struct edge edge = {
+            .cause = aspect, .subject = component, .to_writes = use == USE_WRITE};
+        if (use) use_cell(finder, world_cell(component, aspect) + MEETS_SCOPED_WRITES, use, edge);
+        if (edge.to_writes)
+            use_cell(finder, world_cell(component, aspect) + MEETS_SCOPED_READS, USE_WRITE, edge);
+    }
+}
+
+static void use_grant(struct finder *finder, const struct grant *grant) {
+    const uint32_t index = handle_index(grant->id);
+    if (grant->kind == KIND_COMPONENT) {
+        use_world_wide(finder, index, grant->rights);
+        return;
+    }
+    const bool writes = grant->rights & MAY_WRITE;
+    const enum use use = !writes ? USE_READ : grant->rights & MAY_READ ? USE_WRITE : USE_APPEND;
+    const enum cause cause = grant->kind == KIND_QUEUE      ? CAUSE_QUEUE
+                             : grant->kind == KIND_RESOURCE ? CAUSE_RESOURCE
+                                                            : CAUSE_RELATION;
+    use_cell(finder, finder->first_cell[grant->kind] + index, use,
+             (struct edge){.cause = cause, .subject = index, .to_writes = writes});
+}
+
+static void find_edges(struct finder *finder, const struct segment *segment,
+                       struct system *system) {
+    const struct actor *const actor = &system->actor;
+    finder->system = system;
+    system->scratch = UINT64_MAX;
+    system->first_edge = finder->sched->plan.edges.count;
+    for (uint32_t i = 0; i < system->predecessors.count; i++) {
+        const uint32_t rank = system->predecessors.at[i]->actor.rank;
+        if (rank >= segment->begin)
+            add_edge(finder, (struct edge){.from = rank, .cause = CAUSE_ORDER});
+    }
+    if (segment->end - segment->begin > 1) {
+        if (actor->query) use_query(finder, actor->query);
+        for (uint32_t i = 0; i < actor->queries.count; i++) use_query(finder, actor->queries.at[i]);
+        for (uint32_t i = 0; i < actor->grants.count; i++) use_grant(finder, &actor->grants.at[i]);
+    }
+    system->edge_count = finder->sched->plan.edges.count - system->first_edge;
+}
+
+static size_t number_cells(struct finder *finder) {
+    const weft_world *const world = finder->sched->world;
+    size_t count = (size_t)world->registries[KIND_COMPONENT].items.count * CELLS_PER_COMPONENT;
+    for (enum kind kind = KIND_RESOURCE; kind < KIND_COUNT; kind++) {
+        finder->first_cell[kind] = count;
+        count += world->registries[kind].items.count;
+    }
+    for (uint32_t i = 0; i < world->archetypes.count; i++) {
+        world->archetypes.at[i]->scratch = (uint32_t)count;
+        count += (size_t)world->archetypes.at[i]->column_count * 2;
+    }
+    return count;
+}
+
+bool weft__find_conflicts(weft_sched *sched) {
+    const weft_allocator *const memory = memory_of(sched);
+    struct finder finder = {.sched = sched};
+    const size_t cell_count = number_cells(&finder);
+    finder.cells = NEW(memory, struct cell, cell_count);
+    finder.starved = !finder.cells || !VEC_PUSH(memory, finder.users, (struct user){0});
+    sched->plan.edges.count = 0;
+    for (uint32_t i = 0; !finder.starved && i < sched->plan.segments.count; i++) {
+        const struct segment *const segment = &sched->plan.segments.at[i];
+        finder.segment = i + 1;
+        finder.users.count = 1;
+        for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
+            find_edges(&finder, segment, sched->systems.at[rank]);
+        }
+    }
+    DELETE(memory, finder.cells, cell_count);
+    VEC_FREE(memory, finder.users);
+    return !finder.starved;
+}

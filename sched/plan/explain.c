@@ -1,0 +1,200 @@
+// The plan in words: the reason for each edge, a table, and a Graphviz graph. Users' names are
+// escaped, so they stay text.
+#include <stdarg.h>
+#include <stdio.h>
+#include <weft/plan.h>
+
+#include "ecs/storage/archetype.h"
+#include "sched/plan/plan.h"
+
+enum { REASON_SIZE = 2 * WEFT_MAX_NAME + 600 };
+
+static const char *verb_for(const struct edge *edge, bool writes) {
+    if (edge->cause == CAUSE_QUEUE) return writes ? "emits" : "reads";
+    if (edge->cause == CAUSE_BITS) return writes ? "toggles" : "tests";
+    return writes ? "writes" : "reads";
+}
+
+static void explain_edge(const weft_sched *sched, const struct edge *edge, char *reason) {
+    static const enum kind kinds[] = {[CAUSE_RESOURCE] = KIND_RESOURCE,
+                                      [CAUSE_QUEUE] = KIND_QUEUE,
+                                      [CAUSE_RELATION] = KIND_RELATION};
+    if (edge->cause == CAUSE_ORDER) {
+        (void)snprintf(reason, REASON_SIZE, "ordered explicitly");
+        return;
+    }
+    const enum kind kind = kinds[edge->cause];
+    char subject[WEFT_MAX_NAME + 16], where[400] = "";
+    (void)snprintf(subject, sizeof subject, "%s%s%s", kind ? weft__kind_name(kind) : "",
+                   kind ? " " : "", named_at(sched->world, kind, edge->subject)->name);
+    if (kind == KIND_COMPONENT) {
+        const int length = snprintf(
+            where, sizeof where, edge->archetype ? " in archetype " : ", with world-wide access");
+        if (edge->archetype)
+            weft__archetype_describe(sched->world, edge->archetype, where + length,
+                                     sizeof where - (size_t)length);
+    }
+    const char *const first = verb_for(edge, edge->from_writes);
+    if (edge->from_writes == edge->to_writes && edge->cause != CAUSE_QUEUE) {
+        (void)snprintf(reason, REASON_SIZE, "both %.*s %s%s", (int)strlen(first) - 1, first,
+                       subject, where);
+    } else {
+        const bool writes = edge->to_writes && !edge->from_writes;
+        (void)snprintf(reason, REASON_SIZE, "that %s and this %s %s%s", first,
+                       verb_for(edge, writes), subject, where);
+    }
+}
+
+static const char *explain_divide(const struct system *before, const struct system *first) {
+    if (before->stage != first->stage) return "an earlier stage";
+    if (first->flush) return "commands are flushed between them";
+    return first->alone ? "this runs alone" : before->alone ? "that runs alone" : "linear mode";
+}
+
+static void visit_edges(const weft_sched *sched, weft_edge_fn *visit, void *user) {
+    struct system *const *const systems = sched->systems.at;
+    uint32_t latest = 0; // The system with the highest batch so far.
+    for (uint32_t i = 0; i < sched->plan.segments.count; i++) {
+        const struct segment *const segment = &sched->plan.segments.at[i];
+        const uint32_t divide = latest;
+        for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
+            const struct system *const system = systems[rank];
+            if (system->batch >= systems[latest]->batch) latest = rank;
+            if (sched->linear && rank) {
+                visit(rank - 1, rank, explain_divide(systems[rank - 1], system), user);
+            } else if (i && !system->edge_count) {
+                visit(divide, rank, explain_divide(systems[divide], systems[segment->begin]), user);
+            }
+            for (uint32_t n = 0; n < system->edge_count; n++) {
+                char reason[REASON_SIZE];
+                const struct edge *const edge = &sched->plan.edges.at[system->first_edge + n];
+                explain_edge(sched, edge, reason);
+                visit(edge->from, rank, reason, user);
+            }
+        }
+    }
+}
+
+weft_status weft_sched_each_edge(weft_sched *sched, weft_edge_fn *visit, void *user) {
+    const weft_status status = weft_sched_compile(sched);
+    if (status) return status;
+    if (!visit) return weft__fail(sched->world, WEFT_ERR_INVALID, "%s got no function", __func__);
+    sched->world->callers++; // The plan must not change under the visit.
+    visit_edges(sched, visit, user);
+    sched->world->callers--;
+    return WEFT_OK;
+}
+
+struct printer {
+    const weft_sched *sched;
+    const weft_sink *sink;
+    bool dot, failed;
+    uint32_t next_row;
+    size_t name_width;
+};
+
+static void put(struct printer *printer, const char *bytes, size_t size) {
+    if (!printer->failed && size)
+        printer->failed = !printer->sink->write(printer->sink->user, bytes, size);
+}
+
+/// For Weft's own words and numbers.
+PRINTF(2) static void print(struct printer *printer, const char *format, ...) {
+    char text[200];
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    put(printer, text, min_size((size_t)length, sizeof text - 1));
+}
+
+static void print_text(struct printer *printer, const char *text) {
+    for (; *text; text++) {
+        const bool control = (unsigned char)*text < ' ' || *text == 0x7f;
+        if (printer->dot && (*text == '"' || *text == '\\')) put(printer, "\\", 1);
+        put(printer, control ? " " : text, 1);
+        if (printer->dot && *text == '&') put(printer, "amp;", 4); // Graphviz expands entities.
+    }
+}
+
+static void start_row(struct printer *printer) {
+    const struct system *const system = printer->sched->systems.at[printer->next_row++];
+    print(printer, "\n%5u  %6d  ", system->batch, system->stage);
+    if (system->chain) {
+        print(printer, "%5u  ", system->chain->number);
+    } else {
+        print(printer, "%5s  ", system->alone ? "alone" : "");
+    }
+    print_text(printer, system->actor.name);
+}
+
+/// Gives each system the first edge that keeps it out of an earlier batch.
+static void print_row(size_t from, size_t to, const char *reason, void *user) {
+    struct printer *const printer = user;
+    struct system *const *const systems = printer->sched->systems.at;
+    if (to < printer->next_row || systems[from]->batch + 1 != systems[to]->batch) return;
+    while (printer->next_row <= to) start_row(printer);
+    const size_t length = min_size(strlen(systems[to]->actor.name), printer->name_width);
+    print(printer, "%*s  after ", (int)(printer->name_width - length), "");
+    print_text(printer, systems[from]->actor.name);
+    print(printer, ": ");
+    print_text(printer, reason);
+}
+
+static void print_table(struct printer *printer) {
+    const weft_sched *const sched = printer->sched;
+    printer->name_width = strlen("system");
+    for (uint32_t rank = 0; rank < sched->systems.count; rank++) {
+        printer->name_width = max_size(printer->name_width,
+                                       min_size(strlen(sched->systems.at[rank]->actor.name), 40));
+    }
+    print(printer, "batch   stage  chain  %-*s  why no earlier", (int)printer->name_width,
+          "system");
+    visit_edges(sched, print_row, printer);
+    while (printer->next_row < sched->systems.count) start_row(printer);
+    print(printer, "\n");
+}
+
+static void print_arrow(size_t from, size_t to, const char *reason, void *user) {
+    print(user, "  s%zu -> s%zu [label=\"", from, to);
+    print_text(user, reason);
+    print(user, "\"];\n");
+}
+
+static void print_dot(struct printer *printer) {
+    const weft_sched *const sched = printer->sched;
+    print(printer, "digraph plan {\n  node [shape=box];\n  edge [fontsize=9];\n");
+    for (uint32_t rank = 0; rank < sched->systems.count; rank++) {
+        const struct system *const system = sched->systems.at[rank];
+        print(printer, "  s%u [label=\"", rank);
+        print_text(printer, system->actor.name);
+        print(printer, "\\nbatch %u\"%s];\n", system->batch,
+              system->alone ? ", peripheries=2" : "");
+    }
+    for (uint32_t i = 0; i < sched->plan.chains.count; i++) {
+        const struct chain *const chain = sched->plan.chains.at[i];
+        print(printer, "  subgraph cluster_%u {\n    label=\"chain %u\";\n", chain->number,
+              chain->number);
+        for (uint32_t n = 0; n < chain->members.count; n++)
+            print(printer, "    s%u;\n", chain->members.at[n].system->actor.rank);
+        print(printer, "  }\n");
+    }
+    visit_edges(sched, print_arrow, printer);
+    print(printer, "}\n");
+}
+
+weft_status weft_sched_write_plan(weft_sched *sched, weft_plan_format format, weft_sink sink) {
+    const weft_status status = weft_sched_compile(sched);
+    if (status) return status;
+    if (!sink.write || (unsigned)format > WEFT_PLAN_DOT) {
+        return weft__fail(sched->world, WEFT_ERR_INVALID, "%s needs a sink and a known format",
+                          __func__);
+    }
+    struct printer printer = {.sched = sched, .sink = &sink, .dot = format == WEFT_PLAN_DOT};
+    sched->world->callers++;
+    (printer.dot ? print_dot : print_table)(&printer);
+    sched->world->callers--;
+    return printer.failed
+               ? weft__fail(sched->world, WEFT_ERR_FAILED, "the sink refused the plan's text")
+               : WEFT_OK;
+}

@@ -1,0 +1,139 @@
+// Running a segment's systems. It starts as a loop on the ticking thread, and becomes a graph on
+// the team at the first system that is worth it, so small ticks wake nobody.
+#include "sched/run/segment.h"
+#include "sched/run/turn.h"
+
+static struct system *system_of(struct work *work) {
+    return (struct system *)(void *)((char *)work - offsetof(struct system, work));
+}
+
+static bool is_fused(const struct system *node) {
+    const struct system *const second = node->chain ? node->chain->members.at[1].system : node;
+    return second != node && second->node == node;
+}
+
+/// Adds the nodes that were waiting only for this system to a list.
+static struct work **release_successors(const weft_sched *sched, const struct system *system,
+                                        struct work **tail) {
+    for (uint32_t i = 0; i < system->successor_count; i++) {
+        struct system *const next =
+            sched->systems.at[sched->plan.successors.at[system->first_successor + i]]->node;
+        // Acquire and release: whoever counts to 0 has seen the work of every predecessor.
+        if (next == system->node ||
+            atomic_fetch_sub_explicit(&next->waiting, 1, memory_order_acq_rel) > 1)
+            continue;
+        *tail = &next->work;
+        tail = &next->work.next;
+    }
+    *tail = NULL;
+    return tail;
+}
+
+/// Keeps one of the ready nodes for this seat, if it may run one, and posts the rest.
+static struct work *keep_one(struct work *ready, const struct seat *seat) {
+    struct work **kept = &ready;
+    while (*kept && (*kept)->pinned != !seat->index) kept = &(*kept)->next;
+    if (!*kept && !seat->index) kept = &ready;
+    struct work *const work = *kept;
+    if (work) *kept = work->next;
+    if (ready) weft__team_post(seat->team, ready);
+    return work;
+}
+
+static void run_nodes(struct work *work, struct seat *seat) {
+    while (work) {
+        struct system *const node = system_of(work);
+        const weft_sched *const sched = node->sched;
+        struct work *ready = NULL, **tail = &ready;
+        if (is_fused(node)) {
+            weft__chain_run(sched, node->chain, &seat->lane);
+            for (uint32_t i = 0; i < node->chain->members.count; i++) {
+                tail = release_successors(sched, node->chain->members.at[i].system, tail);
+            }
+        } else {
+            if (node->admitted || admit(sched, node, &seat->lane, true))
+                perform(sched, node, &seat->lane);
+            node->admitted = false;
+            release_successors(sched, node, tail);
+        }
+        work = keep_one(ready, seat);
+    }
+}
+
+/// Runs the systems from a position in the sequence on; those before it have ended.
+static void run_graph(weft_sched *sched, const struct segment *segment, uint32_t from) {
+    struct system *const *const sequence = sched->plan.sequence.at;
+    for (uint32_t at = segment->begin; at < segment->end; at++) {
+        struct system *const system = sequence[at];
+        struct system *const head = system->chain ? system->chain->members.at[0].system : system;
+        system->node = system;
+        if (at < from) continue;
+        if (head == system && system->chain) {
+            system->scratch = !system->admitted && weft__chain_prepare(sched, system->chain);
+        }
+        if (system->chain && head->position >= from && head->scratch) system->node = head;
+        atomic_store_explicit(&system->waiting, 0, memory_order_relaxed);
+        uint32_t waiting = atomic_load_explicit(&system->node->waiting, memory_order_relaxed);
+        for (uint32_t i = 0; i < system->edge_count; i++) {
+            const struct system *const source =
+                sched->systems.at[sched->plan.edges.at[system->first_edge + i].from];
+            waiting += source->position >= from && source->node != system->node;
+        }
+        atomic_store_explicit(&system->node->waiting, waiting, memory_order_relaxed);
+        system->work = (struct work){.run = run_nodes, .pinned = system->pinned};
+    }
+    struct work *ready = NULL, **tail = &ready;
+    for (uint32_t at = from; at < segment->end; at++) {
+        struct system *const system = sequence[at];
+        if (system->node != system || atomic_load_explicit(&system->waiting, memory_order_relaxed))
+            continue;
+        *tail = &system->work;
+        tail = &system->work.next;
+    }
+    weft__team_work(sched->team, keep_one(ready, sched->seat));
+    for (uint32_t at = from; at < segment->end; at++)
+        sched->skipped += sequence[at]->outcome > WEFT_FAILED;
+}
+
+static bool is_worth_a_graph(uint64_t cost_ns, uint32_t others) {
+    return cost_ns >= SPREAD_ABOVE_NS + (uint64_t)others * NODE_NS && others;
+}
+
+void weft__dispatch(weft_sched *sched, const struct segment *segment) {
+    const bool serial = is_serial(sched), may_graph = sched->team && !serial;
+    const uint32_t end = segment->end;
+    if (may_graph && end - segment->begin > 1 && (segment->spread || sched->always_spread)) {
+        run_graph(sched, segment, segment->begin);
+        return;
+    }
+    struct system *const *const systems = serial ? sched->systems.at : sched->plan.sequence.at;
+    struct lane *const lane = &sched->seat->lane;
+    for (uint32_t at = segment->begin; at < end; at++) {
+        if (systems[at]->actor.quick && !sched->report.timed) {
+            at = weft__run_quickly(sched, systems, at, end);
+            if (at == end) return;
+        }
+        struct system *const system = systems[at];
+        struct chain *const chain = system->chain;
+        if (UNLIKELY(chain) && !serial && chain->members.at[0].system == system &&
+            weft__chain_prepare(sched, chain)) {
+            if (may_graph &&
+                is_worth_a_graph(weft__chain_cost(chain), end - at - chain->members.count)) {
+                run_graph(sched, segment, at);
+                return;
+            }
+            weft__chain_run(sched, chain, lane);
+            for (uint32_t i = 0; i < chain->members.count; i++)
+                sched->skipped += systems[at + i]->outcome > WEFT_FAILED;
+            at += chain->members.count - 1;
+        } else if (!admit(sched, system, lane, true)) {
+            sched->skipped += system->outcome > WEFT_FAILED;
+        } else if (UNLIKELY(is_worth_a_graph(system->actor.cost_ns, end - at - 1)) && may_graph) {
+            system->admitted = true;
+            run_graph(sched, segment, at);
+            return;
+        } else {
+            perform(sched, system, lane);
+        }
+    }
+}

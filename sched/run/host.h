@@ -1,0 +1,42 @@
+// A segment in the host's hands. Each node's state says who may touch it next, and the states of
+// its sources order it after them, whatever the host's own graph does.
+#ifndef WEFT_SCHED_RUN_HOST_H
+#define WEFT_SCHED_RUN_HOST_H
+
+#include "sched/run/segment.h"
+
+enum state { WAITING, STARTING, OPEN, ENDING, ENDED, TAKEN_BACK };
+
+enum { SPARE_TAPES = 64 };
+
+struct node {
+    _Atomic enum state state;
+    bool running; // Its gates let it.
+    uintptr_t thread;
+    size_t parts;
+    atomic_size_t parts_done;
+    spin_lock lock;
+    bool *claimed; // For each part, under the lock.
+    bool only_part;
+    uint64_t opened_ns;
+    weft_ctx ctx;
+    struct pass pass;
+    struct seat seat;
+};
+
+struct hosting {
+    atomic_bool handed; // The host has `segment`. Unlike the phase, a refused call leaves it set.
+    weft_segment segment;
+    uintptr_t thread;
+    struct node *nodes;
+    uint32_t node_capacity;
+    VEC(const weft_system_report *) systems;
+    VEC(weft_edge) edges;
+    VEC(uint32_t) first_edges; // For each node, and one more.
+    // Part-used tapes, so that a block serves more than one host task.
+    spin_lock lock;
+    uint32_t tape_count;
+    struct tape tapes[SPARE_TAPES];
+};
+
+#endif

@@ -1,0 +1,111 @@
+// One system's turn in a tick: its gates, its calls, and what it leaves. Every way of running a
+// plan goes through these.
+#ifndef WEFT_SCHED_RUN_TURN_H
+#define WEFT_SCHED_RUN_TURN_H
+
+#include "sched/core/state.h"
+
+static inline void refresh_gates(struct system *system) {
+    system->actor.quick = QUICK_NEVER;
+    system->gated = !system->enabled || system->every > 1 || system->should_run ||
+                    system->reactive || system->actor.cursor_count || system->predecessors.count;
+}
+
+/// A quick turn resets no counts, and a hook's commands add to them outside the turn.
+static inline bool has_hooks(const struct system *system) {
+    const weft_query *const query = system->actor.query;
+    return system->actor.on_restore || (query && query->watching & WATCH_HOOKS);
+}
+
+/// With `latch` false, `.changed` is left for the caller to test, chunk by chunk.
+bool weft__pass_gates(struct system *system, struct lane *lane, bool latch);
+
+/// Starts the turn, and returns whether the system is to run.
+ALWAYS_INLINE bool admit(const weft_sched *sched, struct system *system, struct lane *lane,
+                         bool latch) {
+    struct actor *const actor = &system->actor;
+    system->actor.quick = QUICK_NEVER;
+    actor->status = WEFT_OK;
+    actor->commands_dropped = system->rows = system->events_lost = 0;
+    actor->timed = sched->report.timed || actor->cost_ns == UNKNOWN_COST;
+    return LIKELY(!system->gated) || weft__pass_gates(system, lane, latch);
+}
+
+void weft__skip(struct system *system, weft_outcome outcome);
+
+ALWAYS_INLINE void turn_ctx_init(weft_ctx *ctx, weft_world *world, struct system *system,
+                                 struct lane *lane) {
+    ctx_init(ctx, world, &system->actor, lane, system->actor.user, system->actor.mode);
+}
+
+/// Starts the pass of a query system.
+ALWAYS_INLINE void turn_pass_init(struct pass *pass, weft_ctx *ctx, const struct system *system) {
+    pass_init(pass, ctx, system->actor.query, system->each, system->parallel);
+    if (system->parallel) pass->mode |= CTX_OWN_ROWS;
+    if (system->reduce.size) weft__pass_reduce(pass, &system->reduce);
+    pass->ordinals = system->ordinals;
+}
+
+/// Makes an admitted system's calls, whatever its kind.
+ALWAYS_INLINE void make_calls(weft_ctx *ctx, const struct system *system) {
+    if (system->each) {
+        struct pass pass;
+        turn_pass_init(&pass, ctx, system);
+        (void)weft__pass_run(&pass, NULL);
+    } else if (system->run) {
+        system->run(ctx);
+    }
+}
+
+void weft__keep_output(struct system *system, weft_ctx *ctx);
+
+ALWAYS_INLINE void end_turn(struct system *system, weft_ctx *ctx) {
+    system->outcome = WEFT_RAN;
+    system->rows = ctx->rows;
+    system->actor.elapsed = 0;
+    system->actor.quick = QUICK_NEVER;
+    if (UNLIKELY(ctx->output || ctx->status)) weft__keep_output(system, ctx);
+}
+
+/// Bracket an exclusive phase, on its thread.
+void weft__own_world(struct system *system);
+void weft__disown_world(weft_ctx *ctx);
+
+/// Keeps a timed turn's figures: `wall_ns` in all, of which the actor's meter was parallel.
+void weft__keep_time(struct system *system, uint64_t wall_ns);
+
+void weft__perform_in_full(struct system *system, struct lane *lane);
+
+/// Runs an admitted system.
+ALWAYS_INLINE void perform(const weft_sched *sched, struct system *system, struct lane *lane) {
+    if (UNLIKELY(system->actor.timed || system->alone || lane->profiler)) {
+        weft__perform_in_full(system, lane);
+        return;
+    }
+    weft_ctx ctx;
+    turn_ctx_init(&ctx, sched->world, system, lane);
+    make_calls(&ctx, system);
+    end_turn(system, &ctx);
+    const bool idle = !ctx.output && !ctx.status && !ctx.passes;
+    if (idle && system->run && !system->gated && !has_hooks(system) &&
+        system->actor.cost_ns < SPREAD_ABOVE_NS) {
+        system->actor.quick = QUICK_RUN;
+        system->actor.quick_call.run = system->run;
+    }
+}
+
+/// Takes the turns of `systems[begin]` on for as long as they are quick, in an untimed tick on the
+/// ticking thread. Returns where it stopped.
+uint32_t weft__run_quickly(weft_sched *sched, struct system *const *systems, uint32_t begin,
+                           uint32_t end);
+
+// Chains (fused.c).
+
+/// Counts the chain's chunks, and says whether it should run chunk by chunk in this tick.
+bool weft__chain_prepare(const weft_sched *sched, struct chain *chain);
+uint64_t weft__chain_cost(const struct chain *chain);
+
+/// Takes all the members' turns, after weft__chain_prepare().
+void weft__chain_run(const weft_sched *sched, struct chain *chain, struct lane *lane);
+
+#endif
