@@ -5,8 +5,8 @@
 #include "sched/run/segment.h"
 #include "sched/run/turn.h"
 
-static weft_status rank_quietly(struct troupe *troupe) {
-    return weft__order((weft_sched *)troupe, true);
+static weft_status rank_silently(struct sched_state *state) {
+    return weft__order((weft_sched *)state, true);
 }
 
 static weft_status check_desc(const weft_world *world, const weft_sched_desc *desc) {
@@ -27,29 +27,29 @@ static weft_status check_desc(const weft_world *world, const weft_sched_desc *de
     return desc->name && *desc->name ? weft__check_name(world, desc->name, "scheduler") : WEFT_OK;
 }
 
-static bool seat_workers(weft_sched *sched, const weft_sched_desc *desc) {
-    struct lane *const lane = &sched->only_seat.lane;
-    lane->tape.spool = &sched->world->spool;
-    lane->profiler = desc->profiler.begin ? &sched->profiler : NULL;
-    sched->seat = &sched->only_seat;
-    if (sched->workers == 1) return true;
-    lane->spread = weft__team_spread;
-    lane->spread_above_ns = desc->always_spread ? 0 : SPREAD_ABOVE_NS;
-    sched->team = weft__team_create(&desc->executor, lane);
-    if (sched->team) sched->seat = weft__team_first_seat(sched->team);
-    return sched->team;
+static bool make_workers(weft_sched *sched, const weft_sched_desc *desc) {
+    struct thread_state *const thread = &sched->only_worker.thread;
+    thread->bump.block_pool = &sched->world->block_pool;
+    thread->profiler = desc->profiler.begin ? &sched->profiler : NULL;
+    sched->worker = &sched->only_worker;
+    if (sched->worker_count == 1) return true;
+    thread->spread = weft__workers_spread;
+    thread->spread_above_ns = desc->always_spread ? 0 : SPREAD_ABOVE_NS;
+    sched->workers = weft__workers_create(&desc->executor, thread);
+    if (sched->workers) sched->worker = weft__workers_first(sched->workers);
+    return sched->workers;
 }
 
 static void release(weft_sched *sched) {
     const weft_allocator *const memory = memory_of(sched);
-    if (sched->team) weft__team_release(sched->team);
-    weft__hosting_free(sched);
+    if (sched->workers) weft__workers_release(sched->workers);
+    weft__host_segment_free(sched);
     weft__table_free(memory, &sched->names);
     weft__table_free(memory, &sched->handles);
     VEC_FREE(memory, sched->systems);
-    VEC_FREE(memory, sched->troupe.actors);
-    VEC_ERASE(sched->world->troupes, &sched->troupe);
-    weft__release_string(memory, sched->troupe.name);
+    VEC_FREE(memory, sched->state.systems);
+    VEC_ERASE(sched->world->scheds, &sched->state);
+    weft__release_string(memory, sched->state.name);
     DELETE(memory, sched, 1);
 }
 
@@ -65,20 +65,20 @@ weft_sched *weft_sched_create_sized(weft_world *world, const weft_sched_desc *gi
     weft_sched *const sched = NEW(&world->memory, weft_sched, 1);
     if (sched) {
         sched->world = world;
-        sched->troupe.name = weft__copy_string(&world->memory, desc.name ? desc.name : "");
-        sched->troupe.serial = ++world->serial;
-        sched->troupe.rank = rank_quietly;
+        sched->state.name = weft__copy_string(&world->memory, desc.name ? desc.name : "");
+        sched->state.serial = ++world->serial;
+        sched->state.rank = rank_silently;
         sched->identity = hash_combine(world->registries[0].base, world->serial) << 32;
-        sched->workers = desc.linear || !desc.executor.workers ? 1 : desc.executor.workers;
+        sched->worker_count = desc.linear || !desc.executor.workers ? 1 : desc.executor.workers;
         sched->linear = desc.linear;
         sched->no_chains = desc.no_chains;
         sched->always_spread = desc.always_spread;
         sched->time_all = desc.time_all;
         sched->profiler = desc.profiler;
-        sched->report = (weft_tick_report){.workers = sched->workers,
+        sched->report = (weft_tick_report){.workers = sched->worker_count,
                                            .fallback_reason = sched->fallback_reason};
-        if (sched->troupe.name && seat_workers(sched, &desc) &&
-            VEC_PUSH(&world->memory, world->troupes, &sched->troupe))
+        if (sched->state.name && make_workers(sched, &desc) &&
+            VEC_PUSH(&world->memory, world->scheds, &sched->state))
             return sched;
         release(sched);
     }
@@ -88,41 +88,41 @@ weft_sched *weft_sched_create_sized(weft_world *world, const weft_sched_desc *gi
 
 void weft_sched_destroy(weft_sched *sched) {
     if (!sched || check_between_ticks(sched, __func__)) return;
-    if (sched->troupe.unranked) rank_quietly(&sched->troupe);
+    if (sched->state.unranked) rank_silently(&sched->state);
     for (uint32_t rank = 0; rank < sched->systems.count; rank++)
         weft__system_retire(sched->systems.at[rank]);
     weft__plan_free(sched);
-    while (sched->troupe.actors.count) {
+    while (sched->state.systems.count) {
         weft__system_destroy(
-            (struct system *)sched->troupe.actors.at[--sched->troupe.actors.count]);
+            (struct system *)sched->state.systems.at[--sched->state.systems.count]);
     }
     release(sched);
 }
 
-static void outdate(weft_sched *sched) {
+static void invalidate_plan(weft_sched *sched) {
     weft__free_chains(sched);
     sched->plan.ordered = sched->plan.valid = false;
-    sched->troupe.unranked = true;
+    sched->state.unranked = true;
 }
 
-static void enlist(weft_sched *sched, struct system *system) {
+static void add_system(weft_sched *sched, struct system *system) {
     system->serial = ++sched->serial;
     system->report.system.id = sched->identity | system->serial;
-    system->actor.rank = sched->systems.count;
+    system->state.rank = sched->systems.count;
     sched->systems.at[sched->systems.count++] = system;
-    sched->troupe.actors.at[sched->troupe.actors.count++] = &system->actor;
-    weft__table_insert(&sched->names, system->actor.name_hash, system);
+    sched->state.systems.at[sched->state.systems.count++] = &system->state;
+    weft__table_insert(&sched->names, system->state.name_hash, system);
     weft__table_insert(&sched->handles, mix64(system->report.system.id), system);
-    outdate(sched);
+    invalidate_plan(sched);
 }
 
-static void dismiss(weft_sched *sched, struct system *system) {
+static void remove_system(weft_sched *sched, struct system *system) {
     weft__system_retire(system);
-    outdate(sched);
-    weft__table_erase(&sched->names, system->actor.name_hash, system);
+    invalidate_plan(sched);
+    weft__table_erase(&sched->names, system->state.name_hash, system);
     weft__table_erase(&sched->handles, mix64(system->report.system.id), system);
     VEC_ERASE(sched->systems, system);
-    VEC_ERASE(sched->troupe.actors, &system->actor);
+    VEC_ERASE(sched->state.systems, &system->state);
     weft__system_destroy(system);
 }
 
@@ -135,7 +135,7 @@ weft_system weft_sched_add_sized(weft_sched *sched, const weft_system_desc *give
         return (weft_system){0};
     }
     const weft_allocator *const memory = memory_of(sched);
-    if (!VEC_ROOM(memory, sched->systems) || !VEC_ROOM(memory, sched->troupe.actors) ||
+    if (!VEC_ROOM(memory, sched->systems) || !VEC_ROOM(memory, sched->state.systems) ||
         !weft__table_reserve(memory, &sched->names) ||
         !weft__table_reserve(memory, &sched->handles)) {
         weft__no_memory(sched->world, "add a system");
@@ -143,22 +143,22 @@ weft_system weft_sched_add_sized(weft_sched *sched, const weft_system_desc *give
     }
     struct system *const system = weft__system_create(sched, &desc);
     if (!system) return (weft_system){0};
-    enlist(sched, system);
-    weft_query *const query = system->actor.query;
+    add_system(sched, system);
+    weft_query *const query = system->state.query;
     if (desc.on_init) {
         if (query) query->on_enter = query->on_exit = NULL; // Its entries come after this.
         const weft_status status =
-            weft__run_as_owner(sched->world, &system->actor, desc.on_init, desc.user);
+            weft__run_as_owner(sched->world, &system->state, desc.on_init, desc.user);
         if (query) weft__set_members(query, false, true);
         if (status) {
             system->on_shutdown = NULL;
-            dismiss(sched, system);
+            remove_system(sched, system);
             return (weft_system){0};
         }
         weft__system_bind(system, &desc);
     }
     if (query) weft__set_members(query, true, false);
-    (void)conclude(sched->world, WEFT_OK);
+    (void)finish_change(sched->world, WEFT_OK);
     return system->report.system;
 }
 
@@ -182,7 +182,7 @@ weft_status weft_sched_remove(weft_sched *sched, weft_system handle) {
     struct system *system;
     weft_status status = check_between_ticks(sched, __func__);
     if (!status) status = look_up(sched, handle, &system, __func__);
-    if (!status) dismiss(sched, system);
+    if (!status) remove_system(sched, system);
     return status;
 }
 
@@ -198,14 +198,14 @@ weft_status weft_sched_set_enabled(weft_sched *sched, weft_system handle, bool e
     if (!status) status = look_up(sched, handle, &system, __func__);
     if (status) return status;
     system->enabled = enabled;
-    refresh_gates(system);
+    refresh_conditions(system);
     return WEFT_OK;
 }
 
 static bool has_same_functions(const struct system *system, const weft_system_desc *desc) {
-    const weft_query *const query = system->actor.query;
+    const weft_query *const query = system->state.query;
     return !system->on_shutdown == !desc->on_shutdown &&
-           !system->actor.on_restore == !desc->on_restore && !system->each == !desc->each &&
+           !system->state.on_restore == !desc->on_restore && !system->each == !desc->each &&
            !system->run == !desc->run && !system->should_run == !desc->should_run &&
            system->reduce.size == desc->reduce.size && !system->reduce.fold == !desc->reduce.fold &&
            !system->reduce.finish == !desc->reduce.finish &&
@@ -237,11 +237,11 @@ weft_status weft_sched_reload_sized(weft_sched *sched, const weft_system_desc *g
 
 const weft_query *weft_sched_query(const weft_sched *sched, weft_system handle) {
     struct system *system;
-    return !sched || look_up(sched, handle, &system, __func__) ? NULL : system->actor.query;
+    return !sched || look_up(sched, handle, &system, __func__) ? NULL : system->state.query;
 }
 
 uint64_t weft_sched_next_tick(const weft_sched *sched) {
-    return sched ? sched->troupe.tick : 0;
+    return sched ? sched->state.tick : 0;
 }
 
 weft_world *weft_sched_world(const weft_sched *sched) {

@@ -29,7 +29,7 @@ static void note_fallback(weft_sched *sched, const struct system *system, const 
         const struct segment *const previous = &sched->plan.segments.at[sched->segment - 1];
         const struct system *const last = sched->systems.at[previous->end - 1];
         if (last->alone) {
-            (void)snprintf(cause, sizeof cause, "system \"%.60s\"%s", last->actor.name,
+            (void)snprintf(cause, sizeof cause, "system \"%.60s\"%s", last->state.name,
                            previous->applies ? " or the commands after it" : "");
         } else {
             (void)snprintf(cause, sizeof cause, "the commands or hooks of stage %d", last->stage);
@@ -37,7 +37,7 @@ static void note_fallback(weft_sched *sched, const struct system *system, const 
     }
     (void)snprintf(sched->fallback_reason, sizeof sched->fallback_reason,
                    "%s made archetype %s, which system \"%.100s\" matches", cause, archetype,
-                   system->actor.name);
+                   system->state.name);
     sched->report.fell_back = true;
 }
 
@@ -50,18 +50,18 @@ void weft__segment_open(weft_sched *sched) {
         if (system) note_fallback(sched, system, query);
     }
     const struct segment *const segment = &sched->plan.segments.at[sched->segment];
-    sched->troupe.stamp_base = world->clock + 1 - segment->begin;
+    sched->state.stamp_base = world->clock + 1 - segment->begin;
     world->clock += segment->end - segment->begin;
-    atomic_store_explicit(&world->gate, GATE_SHUT, memory_order_release);
+    atomic_store_explicit(&world->owner, OWNER_SYSTEMS, memory_order_release);
 }
 
-static void file_outputs(weft_sched *sched, const struct segment *segment) {
+static void collect_outputs(weft_sched *sched, const struct segment *segment) {
     for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
         struct system *const system = sched->systems.at[rank];
-        if (!system->runs.first && !system->actor.status) continue;
-        weft__file_runs(sched->world, system->runs, &system->actor, system->actor.status,
-                        &sched->commands);
-        system->runs = (struct runs){0};
+        if (!system->output.first && !system->state.status) continue;
+        weft__output_report(sched->world, system->output, &system->state, system->state.status,
+                            &sched->commands);
+        system->output = (struct output_list){0};
         sched->failed += system->outcome == WEFT_FAILED;
     }
     sched->has_output = false;
@@ -91,23 +91,23 @@ static void tally_time(weft_sched *sched, struct segment *segment) {
 
 static void take_effect(weft_sched *sched, const struct segment *segment) {
     weft_world *const world = sched->world;
-    if (sched->has_output) file_outputs(sched, segment);
+    if (sched->has_output) collect_outputs(sched, segment);
     const weft_status merged = weft__merge_all_events(world);
     weft__settle_toggles(world);
-    if (!world->trouble) world->trouble = merged;
-    (void)weft__conclude_slowly(world, WEFT_OK);
+    if (!world->pending_error) world->pending_error = merged;
+    (void)weft__finish_change(world, WEFT_OK);
     if (!segment->applies || !sched->commands.first) return;
-    const weft_profiler *const profiler = sched->seat->lane.profiler;
+    const weft_profiler *const profiler = sched->worker->thread.profiler;
     const uint64_t token = zone_begin(profiler, WEFT_ZONE_COMMANDS, "commands", 0);
     weft__apply(world, sched->commands);
-    sched->commands = (struct runs){0};
+    sched->commands = (struct output_list){0};
     zone_end(profiler, token);
 }
 
 void weft__segment_close(weft_sched *sched) {
     weft_world *const world = sched->world;
     struct segment *const segment = &sched->plan.segments.at[sched->segment++];
-    atomic_store_explicit(&world->gate, weft__thread_id(), memory_order_release);
+    atomic_store_explicit(&world->owner, weft__thread_id(), memory_order_release);
     if (sched->report.timed) tally_time(sched, segment);
     if (!sched->has_output && !world->toggled && !sched->commands.first) return;
     const uint64_t start = sched->report.timed ? weft__now_ns() : 0;
@@ -128,7 +128,7 @@ static void run_through(weft_sched *sched, int32_t stage) {
 
 static void start_report(weft_sched *sched, bool compiled) {
     weft_tick_report *const report = &sched->report;
-    report->tick = sched->troupe.tick;
+    report->tick = sched->state.tick;
     report->batches = sched->plan.valid ? sched->plan.batches : 0;
     report->compiled = compiled;
     report->fell_back = false;
@@ -142,25 +142,25 @@ static void start_report(weft_sched *sched, bool compiled) {
 
 static void release_world(weft_world *world) {
     if (world->messages.count) weft__deliver_messages(world);
-    atomic_store_explicit(&world->gate, GATE_OPEN, memory_order_release);
+    atomic_store_explicit(&world->owner, OWNER_NONE, memory_order_release);
 }
 
 static weft_status take_world(weft_world *world, const char *call) {
-    uintptr_t gate = GATE_OPEN;
-    if (!atomic_compare_exchange_strong(&world->gate, &gate, weft__thread_id())) {
+    uintptr_t owner = OWNER_NONE;
+    if (!atomic_compare_exchange_strong(&world->owner, &owner, weft__thread_id())) {
         return weft__fail(world, WEFT_ERR_BUSY,
                           "%s was called while the world is already ticking; tick "
                           "it once at a time",
                           call);
     }
     if (LIKELY(!world->callers && !world->hook && !world->iterating)) return WEFT_OK;
-    atomic_store(&world->gate, GATE_OPEN);
+    atomic_store(&world->owner, OWNER_NONE);
     return weft__check_idle(world, call);
 }
 
 static bool is_clocked(const weft_sched *sched) {
     return sched->report.timed || sched->follows_timed ||
-           (sched->team && sched->untimed_ticks % WATCH_EVERY == 0);
+           (sched->workers && sched->untimed_ticks % WATCH_EVERY == 0);
 }
 
 static weft_status begin(weft_sched *sched, double dt, const char *call) {
@@ -182,7 +182,7 @@ static weft_status begin(weft_sched *sched, double dt, const char *call) {
     }
     atomic_store_explicit(&sched->phase, PHASE_WORKING, memory_order_relaxed);
     world->callers++;
-    sched->troupe.dt = dt;
+    sched->state.dt = dt;
     sched->segment = sched->skipped = sched->failed = 0;
     sched->may_have_failed = false;
     sched->applied_before = world->stats.commands_applied;
@@ -219,9 +219,9 @@ static void finish_timing(weft_sched *sched) {
 
 static weft_status first_failure(const weft_sched *sched) {
     for (uint32_t rank = 0; sched->may_have_failed && rank < sched->systems.count; rank++) {
-        if (sched->systems.at[rank]->actor.status) return sched->systems.at[rank]->actor.status;
+        if (sched->systems.at[rank]->state.status) return sched->systems.at[rank]->state.status;
     }
-    return sched->world->past_trouble;
+    return sched->world->outer_error;
 }
 
 static weft_status end(weft_sched *sched) {
@@ -236,10 +236,11 @@ static weft_status end(weft_sched *sched) {
     report->commands_dropped = world->stats.commands_dropped - sched->dropped_before;
     if (world->registries[KIND_QUEUE].items.count || world->logs.count)
         weft__streams_tidy(world, true);
-    if (world->spool.used) weft__spool_rewind(&world->spool, sched->workers + 1);
-    world->past_trouble = WEFT_OK;
+    if (world->block_pool.used)
+        weft__block_pool_rewind(&world->block_pool, sched->worker_count + 1);
+    world->outer_error = WEFT_OK;
     world->callers--;
-    sched->troupe.tick++;
+    sched->state.tick++;
     if (is_clocked(sched)) finish_timing(sched);
     atomic_store_explicit(&sched->phase, PHASE_IDLE, memory_order_relaxed);
     release_world(world);
@@ -249,8 +250,8 @@ static weft_status end(weft_sched *sched) {
 weft_status weft_sched_tick(weft_sched *sched, double dt) {
     weft_status status = begin(sched, dt, __func__);
     if (status) return status;
-    const weft_profiler *const profiler = sched->seat->lane.profiler;
-    const uint64_t token = zone_begin(profiler, WEFT_ZONE_TICK, "tick", sched->troupe.tick);
+    const weft_profiler *const profiler = sched->worker->thread.profiler;
+    const uint64_t token = zone_begin(profiler, WEFT_ZONE_TICK, "tick", sched->state.tick);
     run_through(sched, INT32_MAX);
     zone_end(profiler, token);
     return end(sched);
@@ -284,14 +285,14 @@ weft_status weft__tick_enter(weft_sched *sched, bool *handed, const char *call) 
         return weft__fail(world, WEFT_ERR_BUSY,
                           "%s was called inside a hook or an iteration; call it afterwards", call);
     }
-    atomic_store(&world->gate, weft__thread_id());
+    atomic_store(&world->owner, weft__thread_id());
     return WEFT_OK;
 }
 
 static weft_status resume(weft_sched *sched, const char *call) {
     bool handed = false;
     const weft_status status = weft__tick_enter(sched, &handed, call);
-    return !status && handed ? weft__hosting_finish(sched, call) : status;
+    return !status && handed ? weft__host_segment_finish(sched, call) : status;
 }
 
 weft_status weft_sched_run_stage(weft_sched *sched, int32_t stage) {

@@ -1,25 +1,29 @@
 // Reading, editing and toggling by id. In a large world each call waits for its entity's record,
 // and the fewer instructions wait with it, the more calls the processor overlaps. So the usual case
-// goes through the chunk's ways and calls nothing; every other starts afresh, with all its checks.
+// goes through the chunk's column cache and calls nothing; every other starts afresh, with all its
+// checks.
 #include "ecs/call/hooks.h"
 #include "ecs/change/change.h"
 #include "ecs/core/check.h"
 #include "ecs/storage/watch.h"
 
-/// Returns the way to a living entity's component, or NULL if the call needs a second look.
-ALWAYS_INLINE const struct way *find_way(const weft_world *world, weft_entity entity,
-                                         weft_component component, struct place *place) {
-    if (UNLIKELY(!is_open(world) || !find_place(world, entity, place))) return NULL;
-    const struct way *const way = &place->chunk->ways[component.id % WAYS];
-    return LIKELY(way->component == component.id) ? way : NULL;
+/// Returns the cache entry of a living entity's component, or NULL if the call needs a second look.
+ALWAYS_INLINE const struct cached_column *find_cached(const weft_world *world, weft_entity entity,
+                                                      weft_component component,
+                                                      struct place *place) {
+    if (UNLIKELY(!is_unowned(world) || !find_place(world, entity, place))) return NULL;
+    const struct cached_column *const cached =
+        &place->chunk->column_cache[component.id % CACHED_COLUMNS];
+    return LIKELY(cached->component == component.id) ? cached : NULL;
 }
 
-ALWAYS_INLINE uint32_t way_column(struct place place, weft_component component) {
-    return place.chunk->way_columns[component.id % WAYS];
+ALWAYS_INLINE uint32_t cached_index(struct place place, weft_component component) {
+    return place.chunk->cached_indices[component.id % CACHED_COLUMNS];
 }
 
-ALWAYS_INLINE char *way_value(struct place place, const struct way *way, size_t size) {
-    return place.chunk->slab + way->offset + place.row * size;
+ALWAYS_INLINE char *cached_value(struct place place, const struct cached_column *cached,
+                                 size_t size) {
+    return place.chunk->slab + cached->offset + place.row * size;
 }
 
 static weft_status check_value(const weft_world *world, weft_component component, size_t size,
@@ -56,9 +60,9 @@ NO_INLINE static const void *get_in_full(const weft_world *world, weft_entity en
 ALWAYS_INLINE const void *get(const weft_world *world, weft_entity entity, weft_component component,
                               size_t size) {
     struct place place;
-    const struct way *const way = find_way(world, entity, component, &place);
-    if (LIKELY(way && way->size == size && !place.chunk->masked))
-        return way_value(place, way, size);
+    const struct cached_column *const cached = find_cached(world, entity, component, &place);
+    if (LIKELY(cached && cached->size == size && !place.chunk->masked))
+        return cached_value(place, cached, size);
     return get_in_full(world, entity, component, size);
 }
 
@@ -83,13 +87,13 @@ NO_INLINE static void *edit_in_full(weft_world *world, weft_entity entity, weft_
 ALWAYS_INLINE void *edit(weft_world *world, weft_entity entity, weft_component component,
                          size_t size) {
     struct place place;
-    const struct way *const way = find_way(world, entity, component, &place);
-    if (UNLIKELY(!way || way->size != size || place.chunk->masked))
+    const struct cached_column *const cached = find_cached(world, entity, component, &place);
+    if (UNLIKELY(!cached || cached->size != size || place.chunk->masked))
         return edit_in_full(world, entity, component, size);
-    char *const value = way_value(place, way, size);
+    char *const value = cached_value(place, cached, size);
     __builtin_prefetch(value, 1);
     const struct archetype *const archetype = place.chunk->archetype;
-    if (archetype->columns[way_column(place, component)].watched && !mark_sole(world, place))
+    if (archetype->columns[cached_index(place, component)].watched && !mark_sole(world, place))
         return edit_in_full(world, entity, component, size);
     world->clock++;
     place.chunk->dirty = true;
@@ -157,17 +161,18 @@ NO_INLINE static weft_status toggle_in_full(weft_world *world, weft_entity entit
         return (enable ? weft_cmd_enable : weft_cmd_disable)(world->hook, entity, component);
     const struct place place = locate(world, entity);
     if (!place.chunk) return weft__dead_entity(world, entity, call);
-    return conclude(world, weft__toggle(world, entity, place, handle_index(component.id), enable));
+    return finish_change(world,
+                         weft__toggle(world, entity, place, handle_index(component.id), enable));
 }
 
 ALWAYS_INLINE weft_status toggle(weft_world *world, weft_entity entity, weft_component component,
                                  bool enable) {
     struct place place;
-    if (UNLIKELY(!find_way(world, entity, component, &place) || world->hook ||
+    if (UNLIKELY(!find_cached(world, entity, component, &place) || world->hook ||
                  place.chunk->archetype->watches.count)) {
         return toggle_in_full(world, entity, component, enable);
     }
-    uint64_t *const word = &mask_of(place.chunk, way_column(place, component))[place.row / 64];
+    uint64_t *const word = &mask_of(place.chunk, cached_index(place, component))[place.row / 64];
     if (UNLIKELY(!(*word & row_bit(place.row)) == enable)) return WEFT_OK;
     *word ^= row_bit(place.row);
     world->clock++;

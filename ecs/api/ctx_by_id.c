@@ -16,7 +16,7 @@ static weft_status check_parallel(weft_ctx *ctx, weft_entity entity, weft_compon
         fault = true;
     } else if (visit && visit->mode & CTX_BY_DEPTH && entity != visit->source &&
                entity != visit->target) {
-        const struct grant *const grant = grant_for(ctx->actor, component.id);
+        const struct grant *const grant = grant_for(ctx->system, component.id);
         fault = ctx->mode & CTX_WHOLE || grant->rights & (MAY_WRITE | MAY_TOGGLE);
     }
     if (!fault) return WEFT_OK;
@@ -50,9 +50,9 @@ ALWAYS_INLINE void *find_value(weft_ctx *ctx, weft_entity entity, weft_component
     const struct place place = locate(world, entity);
     const uint32_t column = column_at(place, index);
     if (column == NO_COLUMN) {
-        const bool departing =
-            entity && world->departed.entity == entity && world->departed.component == index;
-        return raw && departing ? world->spill : NULL;
+        const bool being_removed = entity && world->removed_value.entity == entity &&
+                                   world->removed_value.component == index;
+        return raw && being_removed ? world->value_buffer : NULL;
     }
     if (!raw && is_masked(place.chunk, column, place.row)) return NULL;
     if (right == MAY_WRITE) {
@@ -119,7 +119,7 @@ weft_status weft_ctx_disable(weft_ctx *ctx, weft_entity entity, weft_component c
 
 uint64_t weft_ctx_stamp(weft_ctx *ctx, weft_entity entity, weft_component component) {
     if (check_use(ctx, entity, component, MAY_STAMP)) return 0;
-    const struct grant *const grant = grant_for(ctx->actor, component.id);
+    const struct grant *const grant = grant_for(ctx->system, component.id);
     if (!grant || !(grant->rights & MAY_STAMP)) { // Even an exclusive system: else none are kept.
         weft__refuse(ctx, KIND_COMPONENT, component.id, MAY_STAMP);
         return 0;
@@ -131,10 +131,10 @@ uint64_t weft_ctx_stamp(weft_ctx *ctx, weft_entity entity, weft_component compon
 }
 
 /// Finds the entity, if the call may ask what exists.
-static struct place survey(weft_ctx *ctx, weft_entity entity) {
-    if (ctx->mode & CTX_GATE) {
-        weft__violate_gate(ctx);
-    } else if (ctx->actor->reads_topology || ctx->mode & CTX_WHOLE) {
+static struct place locate_if_allowed(weft_ctx *ctx, weft_entity entity) {
+    if (ctx->mode & CTX_SHOULD_RUN) {
+        weft__violate_should_run(ctx);
+    } else if (ctx->system->reads_topology || ctx->mode & CTX_WHOLE) {
         return locate(ctx->world, entity);
     }
     weft__violate(ctx, WEFT_ERR_ACCESS,
@@ -144,16 +144,16 @@ static struct place survey(weft_ctx *ctx, weft_entity entity) {
 }
 
 bool weft_ctx_alive(weft_ctx *ctx, weft_entity entity) {
-    return survey(ctx, entity).chunk != NULL;
+    return locate_if_allowed(ctx, entity).chunk != NULL;
 }
 
 bool weft_ctx_active(weft_ctx *ctx, weft_entity entity) {
-    return is_active(survey(ctx, entity));
+    return is_active(locate_if_allowed(ctx, entity));
 }
 
 bool weft_ctx_present(weft_ctx *ctx, weft_entity entity, weft_component component) {
     if (is_handle(ctx->world, KIND_COMPONENT, component.id)) {
-        return column_at(survey(ctx, entity), handle_index(component.id)) != NO_COLUMN;
+        return column_at(locate_if_allowed(ctx, entity), handle_index(component.id)) != NO_COLUMN;
     }
     weft__violate_handle(ctx, KIND_COMPONENT, component.id);
     return false;
@@ -161,7 +161,7 @@ bool weft_ctx_present(weft_ctx *ctx, weft_entity entity, weft_component componen
 
 bool weft_ctx_has_tag(weft_ctx *ctx, weft_entity entity, weft_tag tag) {
     if (is_handle(ctx->world, KIND_TAG, tag.id))
-        return is_tagged(survey(ctx, entity), handle_index(tag.id));
+        return is_tagged(locate_if_allowed(ctx, entity), handle_index(tag.id));
     weft__violate_handle(ctx, KIND_TAG, tag.id);
     return false;
 }

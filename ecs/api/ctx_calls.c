@@ -8,11 +8,11 @@
 #include "ecs/storage/query.h"
 
 weft_status weft__violate(weft_ctx *ctx, weft_status status, const char *format, ...) {
-    if (status == WEFT_ERR_NO_MEMORY) share_flag(&ctx->actor->starved);
+    if (status == WEFT_ERR_NO_MEMORY) share_flag(&ctx->system->out_of_memory);
     if (ctx->status) return status;
     ctx->status = status;
     char message[MESSAGE_SIZE];
-    const char *const name = ctx->actor->name;
+    const char *const name = ctx->system->name;
     const size_t length = (size_t)(name ? snprintf(message, sizeof message, "system \"%s\" ", name)
                                         : snprintf(message, sizeof message, "a callback "));
     va_list arguments;
@@ -20,10 +20,10 @@ weft_status weft__violate(weft_ctx *ctx, weft_status status, const char *format,
     (void)vsnprintf(message + length, sizeof message - length, format, arguments);
     va_end(arguments);
     const size_t size = strlen(message) + 1;
-    struct run *const run = weft__run_open(ctx, RUN_MESSAGE, size, NULL);
-    if (run) {
-        run->detail = status;
-        run->next = (char *)memcpy(run->next, message, size) + size;
+    struct output_block *const block = weft__output_block_open(ctx, OUTPUT_MESSAGE, size, NULL);
+    if (block) {
+        block->detail = status;
+        block->next = (char *)memcpy(block->next, message, size) + size;
     }
     return status;
 }
@@ -40,7 +40,7 @@ weft_status weft__violate_handle(weft_ctx *ctx, enum kind kind, uint64_t id) {
     return weft__violate(ctx, status, "used %s; use a handle that this world returned", phrase);
 }
 
-weft_status weft__violate_gate(weft_ctx *ctx) {
+weft_status weft__violate_should_run(weft_ctx *ctx) {
     return weft__violate(ctx, WEFT_ERR_ACCESS,
                          "did more in should_run than read resources and "
                          "locals; move that to the system itself");
@@ -60,19 +60,19 @@ static const char *term_for(enum kind kind, enum right right) {
 
 weft_status weft__refuse(weft_ctx *ctx, enum kind kind, uint64_t id, enum right right) {
     if (!is_handle(ctx->world, kind, id)) return weft__violate_handle(ctx, kind, id);
-    if (ctx->mode & CTX_GATE && kind != KIND_RESOURCE) return weft__violate_gate(ctx);
+    if (ctx->mode & CTX_SHOULD_RUN && kind != KIND_RESOURCE) return weft__violate_should_run(ctx);
     return weft__violate(ctx, WEFT_ERR_ACCESS,
                          "%s %s %s without declaring it; add weft_%s() to its .access",
                          right & (MAY_WRITE | MAY_TOGGLE) ? "wrote" : "read", weft__kind_name(kind),
                          named_at(ctx->world, kind, handle_index(id))->name, term_for(kind, right));
 }
 
-void *weft__decoy(weft_ctx *ctx, size_t size) {
-    void *const memory = weft__tape_take(
-        &ctx->lane->tape, size, max_size(CACHE_LINE, min_size(size & -size, WEFT_MAX_ALIGNMENT)));
+void *weft__dummy_buffer(weft_ctx *ctx, size_t size) {
+    void *const memory = weft__bump_take(
+        &ctx->thread->bump, size, max_size(CACHE_LINE, min_size(size & -size, WEFT_MAX_ALIGNMENT)));
     if (memory) return memset(memory, 0, size);
-    share_flag(&ctx->actor->starved);
-    return size <= ctx->world->spill_size ? ctx->world->spill : NULL;
+    share_flag(&ctx->system->out_of_memory);
+    return size <= ctx->world->value_buffer_size ? ctx->world->value_buffer : NULL;
 }
 
 bool weft__pass_holds(const weft_ctx *ctx, uint32_t component, uint32_t rights) {
@@ -86,15 +86,16 @@ bool weft__pass_holds(const weft_ctx *ctx, uint32_t component, uint32_t rights) 
 }
 
 double weft_ctx_dt(const weft_ctx *ctx) {
-    return ctx->actor->troupe ? ctx->actor->troupe->dt : 0;
+    return ctx->system->sched ? ctx->system->sched->dt : 0;
 }
 
 double weft_ctx_elapsed(const weft_ctx *ctx) {
-    return ctx->actor->elapsed + (ctx->mode & (CTX_RUNNING | CTX_GATE) ? weft_ctx_dt(ctx) : 0);
+    return ctx->system->elapsed +
+           (ctx->mode & (CTX_RUNNING | CTX_SHOULD_RUN) ? weft_ctx_dt(ctx) : 0);
 }
 
 uint64_t weft_ctx_tick(const weft_ctx *ctx) {
-    return ctx->actor->troupe ? ctx->actor->troupe->tick : 0;
+    return ctx->system->sched ? ctx->system->sched->tick : 0;
 }
 
 uint64_t weft_ctx_own_stamp(const weft_ctx *ctx) {
@@ -110,11 +111,11 @@ static void say_nothing(void *user, weft_status status, const char *message) {
 }
 
 weft_world *weft_ctx_world(weft_ctx *ctx) {
-    // Every call checks the gate before it writes, so this one is never written.
-    static const weft_world closed = {.gate = GATE_SHUT, .diagnostics = {say_nothing, NULL}};
+    // Every call checks the owner before it writes, so this one is never written.
+    static const weft_world closed = {.owner = OWNER_SYSTEMS, .diagnostics = {say_nothing, NULL}};
     if (ctx->mode & CTX_OWNER) return ctx->world;
-    if (ctx->mode & CTX_GATE) {
-        weft__violate_gate(ctx);
+    if (ctx->mode & CTX_SHOULD_RUN) {
+        weft__violate_should_run(ctx);
     } else {
         weft__violate(ctx, WEFT_ERR_ACCESS, "asked for the world %s; use commands%s",
                       ctx->mode & CTX_PARALLEL ? "in a parallel call" : "while others may run",
@@ -125,7 +126,7 @@ weft_world *weft_ctx_world(weft_ctx *ctx) {
 
 uint64_t weft_ctx_random(const weft_ctx *ctx, weft_entity entity, uint32_t draw) {
     const uint64_t stream =
-        hash_combine(hash_combine(ctx->world->seed, ctx->actor->name_hash), weft_ctx_tick(ctx));
+        hash_combine(hash_combine(ctx->world->seed, ctx->system->name_hash), weft_ctx_tick(ctx));
     return hash_combine(stream ^ entity, draw);
 }
 
@@ -134,34 +135,35 @@ void *weft_ctx_scratch(weft_ctx *ctx, size_t size) {
 }
 
 const void *weft_ctx_locals(weft_ctx *ctx, size_t size) {
-    if (LIKELY(size == ctx->actor->locals_size)) return ctx->actor->locals;
+    if (LIKELY(size == ctx->system->locals_size)) return ctx->system->locals;
     weft__violate(ctx, WEFT_ERR_SIZE,
                   "asked for %zu bytes of locals, but has %zu; set its .locals_size", size,
-                  ctx->actor->locals_size);
-    return weft__decoy(ctx, size);
+                  ctx->system->locals_size);
+    return weft__dummy_buffer(ctx, size);
 }
 
 void *weft_ctx_edit_locals(weft_ctx *ctx, size_t size) {
-    if (LIKELY(!(ctx->mode & (CTX_PARALLEL | CTX_GATE)))) return (void *)weft_ctx_locals(ctx, size);
-    if (ctx->mode & CTX_GATE) weft__violate_gate(ctx);
+    if (LIKELY(!(ctx->mode & (CTX_PARALLEL | CTX_SHOULD_RUN))))
+        return (void *)weft_ctx_locals(ctx, size);
+    if (ctx->mode & CTX_SHOULD_RUN) weft__violate_should_run(ctx);
     weft__violate(ctx, WEFT_ERR_ACCESS, "edited its locals in a parallel call; use a reduction");
-    return weft__decoy(ctx, size);
+    return weft__dummy_buffer(ctx, size);
 }
 
 NO_INLINE static void *check_resource(weft_ctx *ctx, weft_resource handle, size_t size,
                                       enum right right) {
-    const struct grant *const grant = grant_for(ctx->actor, handle.id);
+    const struct grant *const grant = grant_for(ctx->system, handle.id);
     if (!is_handle(ctx->world, KIND_RESOURCE, handle.id) ||
         !(ctx->mode & CTX_WHOLE || (grant && grant->rights & right))) {
         weft__refuse(ctx, KIND_RESOURCE, handle.id, right);
-        return weft__decoy(ctx, size);
+        return weft__dummy_buffer(ctx, size);
     }
     const struct resource *const resource =
         (struct resource *)named_at(ctx->world, KIND_RESOURCE, handle_index(handle.id));
     if (size != resource->type.size) {
         weft__violate_size(ctx, &resource->type, size);
-    } else if (right == MAY_WRITE && ctx->mode & CTX_GATE) {
-        weft__violate_gate(ctx);
+    } else if (right == MAY_WRITE && ctx->mode & CTX_SHOULD_RUN) {
+        weft__violate_should_run(ctx);
     } else if (right == MAY_WRITE && ctx->mode & CTX_OWN_ROWS) {
         weft__violate(ctx, WEFT_ERR_ACCESS,
                       "wrote resource %s in a parallel view; write it in "
@@ -170,13 +172,13 @@ NO_INLINE static void *check_resource(weft_ctx *ctx, weft_resource handle, size_
     } else {
         return resource->value;
     }
-    return weft__decoy(ctx, size);
+    return weft__dummy_buffer(ctx, size);
 }
 
 ALWAYS_INLINE void *resource_for(weft_ctx *ctx, weft_resource handle, size_t size,
                                  enum right right) {
-    const struct grant *const grant = grant_for(ctx->actor, handle.id);
-    const bool barred = right == MAY_WRITE && ctx->mode & (CTX_GATE | CTX_OWN_ROWS);
+    const struct grant *const grant = grant_for(ctx->system, handle.id);
+    const bool barred = right == MAY_WRITE && ctx->mode & (CTX_SHOULD_RUN | CTX_OWN_ROWS);
     if (LIKELY(grant && grant->rights & right && grant->size == size && grant->value && !barred))
         return grant->value;
     return check_resource(ctx, handle, size, right);

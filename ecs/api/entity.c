@@ -9,7 +9,7 @@ weft_entity weft_spawn(weft_world *world, const weft_value *values, size_t value
     if (UNLIKELY(world->hook)) return weft_cmd_spawn(world->hook, values, value_count);
     weft_entity entity = 0;
     if (!check_structural(world, __func__))
-        (void)conclude(world, weft__spawn(world, values, value_count, &entity));
+        (void)finish_change(world, weft__spawn(world, values, value_count, &entity));
     return entity;
 }
 
@@ -36,7 +36,8 @@ weft_status weft_spawn_many(weft_world *world, size_t count, const weft_value *v
     if (world->hook) return queue_spawns(world->hook, count, values, value_count, entities);
     status = check_structural(world, __func__);
     return status ? status
-                  : conclude(world, weft__spawn_many(world, count, values, value_count, entities));
+                  : finish_change(world,
+                                  weft__spawn_many(world, count, values, value_count, entities));
 }
 
 weft_status weft_despawn(weft_world *world, weft_entity entity) {
@@ -46,7 +47,7 @@ weft_status weft_despawn(weft_world *world, weft_entity entity) {
     const struct place place = locate(world, entity);
     status = place.chunk ? check_structural(world, __func__)
                          : weft__dead_entity(world, entity, __func__);
-    return status ? status : conclude(world, weft__despawn(world, entity, place));
+    return status ? status : finish_change(world, weft__despawn(world, entity, place));
 }
 
 weft_status weft_despawn_many(weft_world *world, const weft_entity *entities, size_t count) {
@@ -68,8 +69,8 @@ bool weft_alive(const weft_world *world, weft_entity entity) {
     return !check_entry(world, __func__) && locate(world, entity).chunk;
 }
 
-ALWAYS_INLINE weft_status supply(weft_world *world, weft_entity entity, weft_value value,
-                                 bool replace, const char *call) {
+ALWAYS_INLINE weft_status set_or_add(weft_world *world, weft_entity entity, weft_value value,
+                                     bool replace, const char *call) {
     weft_status status = check_entry(world, call);
     if (!status)
         status =
@@ -84,16 +85,17 @@ ALWAYS_INLINE weft_status supply(weft_world *world, weft_entity entity, weft_val
     if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, call);
     if (UNLIKELY(world->iterating) && column_at(place, component) == NO_COLUMN)
         return weft__under_iteration(world, call);
-    return conclude(world, weft__supply(world, entity, place, component, value.data, replace));
+    return finish_change(world,
+                         weft__set_component(world, entity, place, component, value.data, replace));
 }
 
 weft_status weft_set_unpacked(weft_world *world, weft_entity entity, weft_component component,
                               const void *data, size_t size) {
-    return supply(world, entity, weft_value_of(component, data, size), true, "weft_set");
+    return set_or_add(world, entity, weft_value_of(component, data, size), true, "weft_set");
 }
 
 weft_status weft_add(weft_world *world, weft_entity entity, weft_component component) {
-    return supply(world, entity, weft_zeroed(component), false, __func__);
+    return set_or_add(world, entity, weft_zeroed(component), false, __func__);
 }
 
 weft_status weft_remove(weft_world *world, weft_entity entity, weft_component component) {
@@ -105,7 +107,7 @@ weft_status weft_remove(weft_world *world, weft_entity entity, weft_component co
     if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, __func__);
     if (UNLIKELY(world->iterating) && column_at(place, index) != NO_COLUMN)
         return weft__under_iteration(world, __func__);
-    return conclude(world, weft__remove(world, entity, place, index));
+    return finish_change(world, weft__remove(world, entity, place, index));
 }
 
 weft_status weft_set_active(weft_world *world, weft_entity entity, bool active) {
@@ -115,7 +117,7 @@ weft_status weft_set_active(weft_world *world, weft_entity entity, bool active) 
     const struct place place = locate(world, entity);
     if (!place.chunk) return weft__dead_entity(world, entity, __func__);
     weft__activate(world, entity, place, active);
-    return conclude(world, WEFT_OK);
+    return finish_change(world, WEFT_OK);
 }
 
 bool weft_active(const weft_world *world, weft_entity entity) {
@@ -130,7 +132,7 @@ static weft_status put_tag(weft_world *world, weft_entity entity, weft_tag tag, 
         return (present ? weft_cmd_tag_add : weft_cmd_tag_remove)(world->hook, entity, tag);
     const struct place place = locate(world, entity);
     if (!place.chunk) return weft__dead_entity(world, entity, call);
-    return conclude(world, weft__tag(world, entity, place, handle_index(tag.id), present));
+    return finish_change(world, weft__tag(world, entity, place, handle_index(tag.id), present));
 }
 
 weft_status weft_tag_add(weft_world *world, weft_entity entity, weft_tag tag) {

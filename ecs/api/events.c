@@ -70,20 +70,21 @@ weft_status weft_emit(weft_world *world, weft_queue queue, const void *event, si
                                                         : weft__no_memory(world, "queue an event");
 }
 
-/// Brings the call's run for a queue to the front, with room for an event.
-static struct run *event_run(weft_ctx *ctx, uint32_t queue, size_t stride) {
+/// Brings the call's block for a queue to the front, with room for an event.
+static struct output_block *event_block(weft_ctx *ctx, uint32_t queue, size_t stride) {
     struct output *const output = weft__output_of(ctx);
     if (!output) return NULL;
     weft__emitter_close(ctx);
     uint32_t at = 0;
     while (at < OPEN_QUEUES - 1 && output->events[at] && output->events[at]->detail != queue) at++;
-    struct run *run =
+    struct output_block *block =
         output->events[at] && output->events[at]->detail == queue ? output->events[at] : NULL;
-    if (!run || run->next == run->end) run = weft__run_open(ctx, RUN_EVENTS, stride, run);
-    if (!run) return NULL;
-    run->detail = queue;
+    if (!block || block->next == block->end)
+        block = weft__output_block_open(ctx, OUTPUT_EVENTS, stride, block);
+    if (!block) return NULL;
+    block->detail = queue;
     for (; at; at--) output->events[at] = output->events[at - 1];
-    return output->events[0] = run;
+    return output->events[0] = block;
 }
 
 weft_status weft_ctx_emit(weft_ctx *ctx, weft_queue queue, const void *event, size_t size) {
@@ -91,25 +92,25 @@ weft_status weft_ctx_emit(weft_ctx *ctx, weft_queue queue, const void *event, si
     if (status) return status;
     const struct stream *const stream = queue_stream(ctx->world, handle_index(queue.id));
     if (!fits(stream->type, event, size)) return weft__violate_size(ctx, stream->type, size);
-    struct run *const run = event_run(ctx, handle_index(queue.id), stream->stride);
-    if (!run) return WEFT_ERR_NO_MEMORY;
+    struct output_block *const block = event_block(ctx, handle_index(queue.id), stream->stride);
+    if (!block) return WEFT_ERR_NO_MEMORY;
     if (event && size) {
-        memcpy(run->next, event, size);
+        memcpy(block->next, event, size);
     } else {
-        memset(run->next, 0, stream->stride);
+        memset(block->next, 0, stream->stride);
     }
-    run->next += stream->stride;
+    block->next += stream->stride;
     if (stream->type->size)
-        ctx->head.emitter = (weft_emitter){queue.id, stream->stride, run->next, run->end};
+        ctx->head.emitter = (weft_emitter){queue.id, stream->stride, block->next, block->end};
     return WEFT_OK;
 }
 
 static weft_events window_of(weft_ctx *ctx, enum kind kind, uint64_t id, size_t size) {
-    const struct grant *const grant = grant_for(ctx->actor, id);
+    const struct grant *const grant = grant_for(ctx->system, id);
     if (!is_handle(ctx->world, kind, id)) {
         weft__violate_handle(ctx, kind, id);
-    } else if (ctx->mode & CTX_GATE) {
-        weft__violate_gate(ctx);
+    } else if (ctx->mode & CTX_SHOULD_RUN) {
+        weft__violate_should_run(ctx);
     } else if (!grant || !grant->cursor) {
         weft__violate(ctx, WEFT_ERR_ACCESS,
                       "read the %s %s without declaring it; add weft_%s() to its .access",

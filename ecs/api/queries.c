@@ -14,7 +14,7 @@ weft_query *weft_query_create_sized(weft_world *world, const weft_query_desc *gi
     weft_query *const query = weft__query_create(world, &desc, WATCH_SINCE, "a query");
     if (!query) return NULL;
     weft__set_members(query, true, false);
-    (void)conclude(world, WEFT_OK);
+    (void)finish_change(world, WEFT_OK);
     return query;
 }
 
@@ -23,13 +23,13 @@ weft_status weft_query_destroy(weft_query *query) {
     weft_world *const world = query->world;
     const weft_status status = weft__check_settled(world, __func__);
     if (status) return status;
-    if (query->users || query->actor) {
+    if (query->users || query->system) {
         return weft__fail(world, WEFT_ERR_BUSY,
                           "a system still uses the query; remove the system first");
     }
     weft__set_members(query, false, false);
     weft__query_destroy(query);
-    return conclude(world, WEFT_OK);
+    return finish_change(world, WEFT_OK);
 }
 
 static weft_status check_query(const weft_query *query, const char *call) {

@@ -10,15 +10,15 @@ enum { SOURCES_PER_RANGE = 256 };
 /// `waiting` is indexed by each source's first pair.
 static void release(struct relation *relation, uint32_t *waiting, uint32_t pair) {
     const uint32_t first = first_pair(relation, BY_SOURCE, relation->pairs.at[pair].source);
-    if (!--waiting[first]) relation->order.at[relation->order.count++] = first;
+    if (!--waiting[first]) relation->depth_order.at[relation->depth_order.count++] = first;
 }
 
 static bool put_in_order(weft_ctx *ctx, struct relation *relation) {
     const weft_allocator *const memory = &ctx->world->memory;
-    uint32_t *const waiting = TAPE_NEW(&ctx->lane->tape, uint32_t, relation->pairs.count);
-    if (!waiting || !VEC_RESERVE(memory, relation->order, relation->count)) return false;
+    uint32_t *const waiting = BUMP_NEW(&ctx->thread->bump, uint32_t, relation->pairs.count);
+    if (!waiting || !VEC_RESERVE(memory, relation->depth_order, relation->count)) return false;
     memset(waiting, 0, relation->pairs.count * sizeof *waiting);
-    relation->order.count = relation->levels.count = 0;
+    relation->depth_order.count = relation->levels.count = 0;
     const uint32_t oldest = relation->oldest;
     uint32_t sources = 0;
     for (uint32_t pair = oldest; pair; pair = next_pair(relation, BY_AGE, pair, oldest)) {
@@ -28,18 +28,18 @@ static bool put_in_order(weft_ctx *ctx, struct relation *relation) {
         if (!first_pair(relation, BY_SOURCE, relation->pairs.at[pair].target))
             release(relation, waiting, pair);
     }
-    for (uint32_t at = 0; at < relation->order.count;) {
-        const uint32_t end = relation->order.count;
+    for (uint32_t at = 0; at < relation->depth_order.count;) {
+        const uint32_t end = relation->depth_order.count;
         if (!VEC_PUSH(memory, relation->levels, end)) return false;
         for (; at < end; at++) {
-            const uint32_t first =
-                first_pair(relation, BY_TARGET, relation->pairs.at[relation->order.at[at]].source);
+            const uint32_t first = first_pair(
+                relation, BY_TARGET, relation->pairs.at[relation->depth_order.at[at]].source);
             for (uint32_t pair = first; pair; pair = next_pair(relation, BY_TARGET, pair, first)) {
                 release(relation, waiting, pair);
             }
         }
     }
-    relation->cyclic = relation->order.count != sources;
+    relation->cyclic = relation->depth_order.count != sources;
     return true;
 }
 
@@ -91,7 +91,7 @@ weft_status weft_ctx_pass_by_depth(weft_ctx *ctx, weft_relation handle, weft_pai
     if (owner) ctx->world->iterating++;
     for (uint32_t depth = 0, begin = 0; depth < relation->levels.count;
          begin = relation->levels.at[depth++]) {
-        struct level level = {relation, relation->order.at + begin, visit, arg};
+        struct level level = {relation, relation->depth_order.at + begin, visit, arg};
         const weft_status result =
             weft__for(ctx, relation->levels.at[depth] - begin, SOURCES_PER_RANGE, visit_sources,
                       &level, CTX_BY_DEPTH);

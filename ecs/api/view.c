@@ -19,14 +19,14 @@ COLD static weft_status refuse(struct view *view, size_t term, size_t size, enum
                              "column n belongs to term n",
                              term, query->term_count);
     }
-    const struct slot slot = view->match->slots[term];
-    if (slot.kind == WEFT_TERM_TAGGED || slot.kind == WEFT_TERM_NOT_TAGGED) {
+    const struct term_column resolved = view->match->terms[term];
+    if (resolved.kind == WEFT_TERM_TAGGED || resolved.kind == WEFT_TERM_NOT_TAGGED) {
         return weft__violate(view->ctx, WEFT_ERR_ACCESS,
                              "asked for the column of term %zu, which is a "
                              "tag; column n belongs to term n",
                              term);
     }
-    if (slot.rights & right) {
+    if (resolved.rights & right) {
         return weft__violate_size(
             view->ctx, &component_at(view->ctx->world, query->terms[term].index)->type, size);
     }
@@ -39,21 +39,21 @@ COLD static weft_status refuse(struct view *view, size_t term, size_t size, enum
     return weft__violate(view->ctx, WEFT_ERR_ACCESS,
                          "%s %s, which it declares %s; use weft_%s() in its query",
                          right == MAY_WRITE ? "wrote" : "read", name_of(view, term),
-                         slot.rights & MAY_READ ? "read-only" : "with no access to the value",
+                         resolved.rights & MAY_READ ? "read-only" : "with no access to the value",
                          right == MAY_WRITE ? "writes" : "reads");
 }
 
 ALWAYS_INLINE bool allows(const struct view *view, size_t term, size_t size, enum right right) {
     const struct match *const match = view->match;
-    return term < match->query->term_count && match->slots[term].rights & right &&
-           match->slots[term].size == size;
+    return term < match->query->term_count && match->terms[term].rights & right &&
+           match->terms[term].size == size;
 }
 
 COLD static void *refuse_column(struct view *view, size_t term, size_t size, enum right right) {
     refuse(view, term, size, right);
     // The call may be inside a loop that has read the count already.
-    return weft__decoy(view->ctx,
-                       size <= WEFT_MAX_VALUE_SIZE ? size * (view->end - view->begin) : size);
+    return weft__dummy_buffer(
+        view->ctx, size <= WEFT_MAX_VALUE_SIZE ? size * (view->end - view->begin) : size);
 }
 
 ALWAYS_INLINE bool is_selected(const struct view *view, size_t row) {
@@ -85,20 +85,20 @@ const void *weft_view_read(const weft_view *rows, size_t term, size_t size) {
     if (LIKELY(is_ready(view, view->readable, term, size))) return ready_column(view, term, size);
     if (UNLIKELY(!allows(view, term, size, MAY_READ)))
         return refuse_column(view, term, size, MAY_READ);
-    const uint32_t column = view->match->slots[term].column;
+    const uint32_t column = view->match->terms[term].column;
     return column == NO_COLUMN ? NULL : value_at(view->chunk, column, view->begin);
 }
 
 static void mark_all(const struct view *view, size_t term, struct writer writer) {
-    const struct slot slot = view->match->slots[term];
+    const struct term_column resolved = view->match->terms[term];
     const struct selection *const selection = view->selection;
     EACH_BIT(word, selection ? selection->words
                              : rows_in_word(0, view->begin / 64, words_for(view->end))) {
         uint64_t bits =
             selection ? selection->bits[word] : rows_in_word(word, view->begin, view->end);
-        if (slot.kind == WEFT_TERM_OPTIONAL_WRITES)
-            bits &= ~LOAD(mask_of(view->chunk, slot.column)[word]);
-        if (bits) weft__mark_written(view->chunk, slot.column, word, bits, writer);
+        if (resolved.kind == WEFT_TERM_OPTIONAL_WRITES)
+            bits &= ~LOAD(mask_of(view->chunk, resolved.column)[word]);
+        if (bits) weft__mark_written(view->chunk, resolved.column, word, bits, writer);
     }
 }
 
@@ -119,7 +119,7 @@ void *weft_view_write(const weft_view *rows, size_t term, size_t size) {
     if (LIKELY(is_ready(view, view->writable, term, size))) return ready_column(view, term, size);
     if (UNLIKELY(!allows(view, term, size, MAY_WRITE)))
         return refuse_column(view, term, size, MAY_WRITE);
-    const uint32_t column = view->match->slots[term].column;
+    const uint32_t column = view->match->terms[term].column;
     if (column == NO_COLUMN) return NULL;
     return is_noted(view, column) ? write_noted(view, term, column)
                                   : value_at(view->chunk, column, view->begin);
@@ -136,16 +136,16 @@ COLD static void *refuse_value(struct view *view, size_t term, size_t size, size
                       "weft_view_has()",
                       name_of(view, term));
     }
-    return weft__decoy(view->ctx, size);
+    return weft__dummy_buffer(view->ctx, size);
 }
 
 void *weft_view_write_row(const weft_view *rows, size_t term, size_t size, size_t row) {
     struct view *const view = view_of(rows);
     if (UNLIKELY(!allows(view, term, size, MAY_WRITE) || !is_selected(view, row) ||
-                 view->match->slots[term].column == NO_COLUMN)) {
+                 view->match->terms[term].column == NO_COLUMN)) {
         return refuse_value(view, term, size, row);
     }
-    const uint32_t column = view->match->slots[term].column;
+    const uint32_t column = view->match->terms[term].column;
     const size_t at = view->begin + row;
     if (is_noted(view, column))
         weft__mark_written(view->chunk, column, at / 64, row_bit(at), writer_of(view->ctx));
@@ -157,19 +157,19 @@ bool weft_view_has(const weft_view *rows, size_t term, size_t row) {
     if (UNLIKELY(term >= view->match->query->term_count))
         return refuse(view, term, 0, MAY_TEST) == WEFT_OK;
     if (UNLIKELY(!is_selected(view, row))) return refuse_row(view, row) == WEFT_OK;
-    const struct slot slot = view->match->slots[term];
-    if (slot.column == NO_COLUMN) return slot.kind == WEFT_TERM_TAGGED;
-    return !is_masked(view->chunk, slot.column, view->begin + row);
+    const struct term_column resolved = view->match->terms[term];
+    if (resolved.column == NO_COLUMN) return resolved.kind == WEFT_TERM_TAGGED;
+    return !is_masked(view->chunk, resolved.column, view->begin + row);
 }
 
 static weft_status toggle(const weft_view *rows, size_t term, size_t row, bool enable) {
     struct view *const view = view_of(rows);
-    if (term >= view->match->query->term_count || !(view->match->slots[term].rights & MAY_TOGGLE)) {
+    if (term >= view->match->query->term_count || !(view->match->terms[term].rights & MAY_TOGGLE)) {
         return refuse(view, term, 0, MAY_TOGGLE);
     }
     if (!is_selected(view, row)) return refuse_row(view, row);
     return weft__ctx_toggle(view->ctx, (struct place){view->chunk, view->begin + (uint32_t)row},
-                            view->match->slots[term].column, enable);
+                            view->match->terms[term].column, enable);
 }
 
 weft_status weft_view_enable(const weft_view *view, size_t term, size_t row) {
@@ -180,10 +180,10 @@ weft_status weft_view_disable(const weft_view *view, size_t term, size_t row) {
     return toggle(view, term, row, false);
 }
 
-static bool is_latched(const weft_view *rows, size_t row, bool fresh) {
+static bool is_captured(const weft_view *rows, size_t row, bool fresh) {
     struct view *const view = view_of(rows);
     if (!is_selected(view, row)) return refuse_row(view, row) == WEFT_OK;
-    if (view->pass->scope.kind != LATCHED_ROWS) return false;
+    if (view->pass->scope.kind != CAPTURED_ROWS) return false;
     const size_t at = view->begin + row;
     const struct word_marks *const marks =
         &view->match->marks.at[view->chunk->index].words[at / 64];
@@ -191,11 +191,11 @@ static bool is_latched(const weft_view *rows, size_t row, bool fresh) {
 }
 
 bool weft_view_is_new(const weft_view *view, size_t row) {
-    return is_latched(view, row, true);
+    return is_captured(view, row, true);
 }
 
 bool weft_view_was_written(const weft_view *view, size_t row) {
-    return is_latched(view, row, false);
+    return is_captured(view, row, false);
 }
 
 size_t weft_view_ordinal(const weft_view *rows) {
@@ -223,6 +223,6 @@ void *weft_view_partial(const weft_view *rows, size_t size) {
         if (output->partial) return memset(output->partial, 0, size);
     }
     view->rows.count = 0;
-    void *const decoy = weft__decoy(view->ctx, size);
-    return decoy || !reduce || reduce->size < size ? decoy : view->pass->sum;
+    void *const dummy = weft__dummy_buffer(view->ctx, size);
+    return dummy || !reduce || reduce->size < size ? dummy : view->pass->sum;
 }

@@ -47,8 +47,8 @@ weft_world *weft_world_create_sized(const weft_world_desc *given, size_t desc_si
     world->clock = desc.first_stamp;
     world->first_generation = desc.first_generation | 1;
     world->free_slot = world->free_chunk = NO_INDEX;
-    world->spool.memory = &world->memory;
-    world->lane.tape.spool = &world->spool;
+    world->block_pool.memory = &world->memory;
+    world->thread.bump.block_pool = &world->block_pool;
     // The time tells apart worlds that had one address in turn.
     const uint64_t identity = hash_combine((uintptr_t)world, weft__now_ns()) >> 27 | 1;
     for (uint64_t kind = 0; kind < KIND_COUNT; kind++) {
@@ -71,8 +71,8 @@ static void detach_all(weft_world *world, const struct archetype *archetype) {
 
 static void release_spare(weft_world *world) {
     if (world->forget_snapshots) world->forget_snapshots(world);
-    weft__spool_rewind(&world->spool, 1);
-    weft__spool_trim(&world->spool);
+    weft__block_pool_rewind(&world->block_pool, 1);
+    weft__block_pool_trim(&world->block_pool);
     weft__release(&world->memory, world->outgrown, world->outgrown_size);
     world->outgrown = NULL;
     VEC_FREE(&world->memory, world->messages);
@@ -88,15 +88,15 @@ static void free_tables(weft_world *world) {
     VEC_FREE(memory, world->loose_queries);
     VEC_FREE(memory, world->logs);
     VEC_FREE(memory, world->readers);
-    VEC_FREE(memory, world->troupes);
+    VEC_FREE(memory, world->scheds);
     VEC_FREE(memory, world->firing);
     weft__table_free(memory, &world->archetype_table);
-    weft__release(memory, world->spill, world->spill_size);
+    weft__release(memory, world->value_buffer, world->value_buffer_size);
 }
 
 void weft_world_destroy(weft_world *world) {
     if (!world || weft__check_idle(world, __func__)) return;
-    if (world->troupes.count) {
+    if (world->scheds.count) {
         weft__fail(world, WEFT_ERR_BUSY, "the world still has a scheduler; destroy that first");
         return;
     }

@@ -1,10 +1,11 @@
-// Tapes and their spool. The spool's lock is taken once a block, never once an allocation.
+// Bump allocators and their block pool. The block pool's lock is taken once a block, never once an
+// allocation.
 #include "ecs/base/bump.h"
 
 enum { BLOCK_SIZE = 32768, SHARED_BLOCK_LIMIT = BLOCK_SIZE / 3 };
 
-struct block {
-    _Alignas(CACHE_LINE) struct block *next;
+struct pool_block {
+    _Alignas(CACHE_LINE) struct pool_block *next;
     uint32_t size_class;
 };
 
@@ -12,27 +13,28 @@ static size_t class_size(uint32_t size_class) {
     return (size_t)BLOCK_SIZE << size_class;
 }
 
-static struct block *block_create(const struct spool *spool, uint32_t size_class) {
-    struct block *const block = weft__allocate(spool->memory, class_size(size_class), CACHE_LINE);
+static struct pool_block *block_create(const struct block_pool *block_pool, uint32_t size_class) {
+    struct pool_block *const block =
+        weft__allocate(block_pool->memory, class_size(size_class), CACHE_LINE);
     if (block) block->size_class = size_class;
     return block;
 }
 
-static struct block *spool_take(struct spool *spool, uint32_t size_class) {
-    spin_acquire(&spool->lock);
-    struct block *block = spool->spare[size_class];
+static struct pool_block *take_block(struct block_pool *block_pool, uint32_t size_class) {
+    spin_acquire(&block_pool->lock);
+    struct pool_block *block = block_pool->spare[size_class];
     if (block) {
-        spool->spare[size_class] = block->next;
+        block_pool->spare[size_class] = block->next;
     } else {
-        spool->grew = true;
-        spin_release(&spool->lock);
-        block = block_create(spool, size_class);
+        block_pool->grew = true;
+        spin_release(&block_pool->lock);
+        block = block_create(block_pool, size_class);
         if (!block) return NULL;
-        spin_acquire(&spool->lock);
+        spin_acquire(&block_pool->lock);
     }
-    block->next = spool->used;
-    spool->used = block;
-    spin_release(&spool->lock);
+    block->next = block_pool->used;
+    block_pool->used = block;
+    spin_release(&block_pool->lock);
     return block;
 }
 
@@ -40,57 +42,57 @@ static char *align_pointer(char *pointer, size_t alignment) {
     return pointer + (-(uintptr_t)pointer & (alignment - 1));
 }
 
-void *weft__tape_take(struct tape *tape, size_t size, size_t alignment) {
+void *weft__bump_take(struct bump *bump, size_t size, size_t alignment) {
     if (size > class_size(BLOCK_CLASSES - 2)) return NULL;
-    if (tape->next && tape->epoch == tape->spool->epoch &&
-        size + alignment <= (size_t)(tape->end - tape->next)) {
-        char *const start = align_pointer(tape->next, alignment);
-        tape->next = start + size;
+    if (bump->next && bump->epoch == bump->block_pool->epoch &&
+        size + alignment <= (size_t)(bump->end - bump->next)) {
+        char *const start = align_pointer(bump->next, alignment);
+        bump->next = start + size;
         return start;
     }
     uint32_t size_class = 0;
-    while (class_size(size_class) < sizeof(struct block) + size + alignment) size_class++;
-    struct block *const block = spool_take(tape->spool, size_class);
+    while (class_size(size_class) < sizeof(struct pool_block) + size + alignment) size_class++;
+    struct pool_block *const block = take_block(bump->block_pool, size_class);
     if (!block) return NULL;
     char *const start = align_pointer((char *)(block + 1), alignment);
     if (size_class == 0 && size <= SHARED_BLOCK_LIMIT) {
-        *tape = (struct tape){tape->spool, start + size, (char *)block + BLOCK_SIZE,
-                              tape->spool->epoch};
+        *bump = (struct bump){bump->block_pool, start + size, (char *)block + BLOCK_SIZE,
+                              bump->block_pool->epoch};
     }
     return start;
 }
 
-static void shelve(struct spool *spool, struct block *block) {
-    block->next = spool->spare[block->size_class];
-    spool->spare[block->size_class] = block;
+static void add_spare(struct block_pool *block_pool, struct pool_block *block) {
+    block->next = block_pool->spare[block->size_class];
+    block_pool->spare[block->size_class] = block;
 }
 
-void weft__spool_rewind(struct spool *spool, uint32_t tapes) {
-    if (!spool->used) return;
+void weft__block_pool_rewind(struct block_pool *block_pool, uint32_t bumps) {
+    if (!block_pool->used) return;
     size_t small_blocks = 0;
-    while (spool->used) {
-        struct block *const block = spool->used;
-        spool->used = block->next;
+    while (block_pool->used) {
+        struct pool_block *const block = block_pool->used;
+        block_pool->used = block->next;
         small_blocks += block->size_class == 0;
-        shelve(spool, block);
+        add_spare(block_pool, block);
     }
-    spool->epoch++;
+    block_pool->epoch++;
     // The same work leaves more blocks part-filled when more workers share it. Provide for that
     // now.
-    for (size_t extra = spool->grew ? tapes - 1 + small_blocks / 4 : 0; extra; extra--) {
-        struct block *const block = block_create(spool, 0);
+    for (size_t extra = block_pool->grew ? bumps - 1 + small_blocks / 4 : 0; extra; extra--) {
+        struct pool_block *const block = block_create(block_pool, 0);
         if (!block) break;
-        shelve(spool, block);
+        add_spare(block_pool, block);
     }
-    spool->grew = false;
+    block_pool->grew = false;
 }
 
-void weft__spool_trim(struct spool *spool) {
+void weft__block_pool_trim(struct block_pool *block_pool) {
     for (uint32_t size_class = 0; size_class < BLOCK_CLASSES; size_class++) {
-        while (spool->spare[size_class]) {
-            struct block *const block = spool->spare[size_class];
-            spool->spare[size_class] = block->next;
-            weft__release(spool->memory, block, class_size(size_class));
+        while (block_pool->spare[size_class]) {
+            struct pool_block *const block = block_pool->spare[size_class];
+            block_pool->spare[size_class] = block->next;
+            weft__release(block_pool->memory, block, class_size(size_class));
         }
     }
 }

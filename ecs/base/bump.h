@@ -1,5 +1,5 @@
 // Memory that lasts a tick. Each worker bumps through a block of its own, and all blocks return to
-// the shared spool at once, so a steady tick allocates nothing however its work is divided.
+// the shared block pool at once, so a steady tick allocates nothing however its work is divided.
 #ifndef WEFT_ECS_BASE_BUMP_H
 #define WEFT_ECS_BASE_BUMP_H
 
@@ -7,38 +7,38 @@
 
 enum { BLOCK_CLASSES = 32 };
 
-struct block;
+struct pool_block;
 
-struct spool {
+struct block_pool {
     const weft_allocator *memory;
     spin_lock lock;
     bool grew;      // It has allocated since it was last rewound.
-    uint64_t epoch; // Counts rewinds, which makes every tape's block stale.
-    struct block *used;
-    struct block *spare[BLOCK_CLASSES]; // By size, in powers of two.
+    uint64_t epoch; // Counts rewinds, which makes every bump allocator's block stale.
+    struct pool_block *used;
+    struct pool_block *spare[BLOCK_CLASSES]; // By size, in powers of two.
 };
 
-struct tape {
-    struct spool *spool;
+struct bump {
+    struct block_pool *block_pool;
     char *next, *end;
     uint64_t epoch;
 };
 
 /// Returns uninitialised memory, or NULL.
-void *weft__tape_take(struct tape *tape, size_t size, size_t alignment);
-#define TAPE_NEW(tape, Type, count)                                                                \
-    ((Type *)weft__tape_take(tape, sizeof(Type) * (count), _Alignof(Type)))
+void *weft__bump_take(struct bump *bump, size_t size, size_t alignment);
+#define BUMP_NEW(bump, Type, count)                                                                \
+    ((Type *)weft__bump_take(bump, sizeof(Type) * (count), _Alignof(Type)))
 
-/// Takes back the unused end of an allocation, if it was the tape's latest.
-static inline void tape_give_back(struct tape *tape, char *from, const char *end) {
-    if (tape->next == end) tape->next = from;
+/// Takes back the unused end of an allocation, if it was the bump allocator's latest.
+static inline void bump_give_back(struct bump *bump, char *from, const char *end) {
+    if (bump->next == end) bump->next = from;
 }
 
-/// Ends the life of all that was taken. `tapes` is how many may be in use at once.
-void weft__spool_rewind(struct spool *spool, uint32_t tapes);
+/// Ends the life of all that was taken. `bumps` is how many may be in use at once.
+void weft__block_pool_rewind(struct block_pool *block_pool, uint32_t bumps);
 
 /// Frees the spare blocks.
-void weft__spool_trim(struct spool *spool);
+void weft__block_pool_trim(struct block_pool *block_pool);
 
 /// A node of a list that is put in order once it is complete.
 struct link {

@@ -3,7 +3,7 @@
 
 #include <xxhash.h>
 
-void weft__table_insert(struct table *table, uint64_t hash, void *item) {
+void weft__table_insert(struct hash_table *table, uint64_t hash, void *item) {
     const uint32_t mask = table->capacity - 1;
     uint64_t index = hash & mask;
     while (table->entries[index].item) index = (index + 1) & mask;
@@ -11,9 +11,9 @@ void weft__table_insert(struct table *table, uint64_t hash, void *item) {
     table->count++;
 }
 
-bool weft__table_reserve(const weft_allocator *memory, struct table *table) {
+bool weft__table_reserve(const weft_allocator *memory, struct hash_table *table) {
     if ((table->count + 1) * 2 <= table->capacity) return true;
-    struct table grown = {.capacity = table->capacity ? table->capacity * 2 : 8};
+    struct hash_table grown = {.capacity = table->capacity ? table->capacity * 2 : 8};
     grown.entries = NEW(memory, struct table_entry, grown.capacity);
     if (!grown.entries) return false;
     for (uint32_t i = 0; i < table->capacity; i++) {
@@ -25,7 +25,7 @@ bool weft__table_reserve(const weft_allocator *memory, struct table *table) {
     return true;
 }
 
-void weft__table_erase(struct table *table, uint64_t hash, const void *item) {
+void weft__table_erase(struct hash_table *table, uint64_t hash, const void *item) {
     const uint32_t mask = table->capacity - 1;
     uint64_t hole = hash & mask;
     while (table->entries[hole].item != item) hole = (hole + 1) & mask;
@@ -38,16 +38,16 @@ void weft__table_erase(struct table *table, uint64_t hash, const void *item) {
     table->count--;
 }
 
-void weft__table_free(const weft_allocator *memory, struct table *table) {
+void weft__table_free(const weft_allocator *memory, struct hash_table *table) {
     DELETE(memory, table->entries, table->capacity);
-    *table = (struct table){0};
+    *table = (struct hash_table){0};
 }
 
 uint64_t weft__hash_name(const char *name) {
     return XXH64(name, strlen(name), 0);
 }
 
-void *weft__table_find_name(const struct table *table, const char *name) {
+void *weft__table_find_name(const struct hash_table *table, const char *name) {
     const uint64_t hash = weft__hash_name(name);
     uint32_t probe = 0;
     for (;;) {

@@ -9,19 +9,19 @@ struct table_entry {
     void *item; // NULL in an empty entry.
 };
 
-struct table {
+struct hash_table {
     struct table_entry *entries;
     uint32_t count, capacity;
 };
 
 /// Makes room for one insertion.
-bool weft__table_reserve(const weft_allocator *memory, struct table *table);
-void weft__table_insert(struct table *table, uint64_t hash, void *item);
-void weft__table_erase(struct table *table, uint64_t hash, const void *item);
-void weft__table_free(const weft_allocator *memory, struct table *table);
+bool weft__table_reserve(const weft_allocator *memory, struct hash_table *table);
+void weft__table_insert(struct hash_table *table, uint64_t hash, void *item);
+void weft__table_erase(struct hash_table *table, uint64_t hash, const void *item);
+void weft__table_free(const weft_allocator *memory, struct hash_table *table);
 
 /// Returns the items with this hash one by one, then NULL. `*probe` starts at 0.
-static inline void *table_next(const struct table *table, uint64_t hash, uint32_t *probe) {
+static inline void *table_next(const struct hash_table *table, uint64_t hash, uint32_t *probe) {
     if (!table->capacity) return NULL;
     for (;;) {
         const struct table_entry *entry =
@@ -33,6 +33,6 @@ static inline void *table_next(const struct table *table, uint64_t hash, uint32_
 uint64_t weft__hash_name(const char *name);
 
 /// For tables of items that start with a `const char *` name, keyed by weft__hash_name().
-void *weft__table_find_name(const struct table *table, const char *name);
+void *weft__table_find_name(const struct hash_table *table, const char *name);
 
 #endif

@@ -8,15 +8,15 @@
 ALWAYS_INLINE struct command *record(weft_ctx *ctx, enum command_kind kind, weft_entity entity,
                                      uint32_t index, size_t extra) {
     const size_t size = sizeof(struct command) + align_up(extra, 8);
-    struct run *run = ctx->output ? ctx->output->commands : NULL;
-    if (UNLIKELY(!run || size > (size_t)(run->end - run->next))) {
-        if (ctx->mode & CTX_GATE) weft__violate_gate(ctx);
-        run = weft__run_open(ctx, RUN_COMMANDS, size, run);
-        if (!run) return NULL;
-        ctx->output->commands = run;
+    struct output_block *block = ctx->output ? ctx->output->commands : NULL;
+    if (UNLIKELY(!block || size > (size_t)(block->end - block->next))) {
+        if (ctx->mode & CTX_SHOULD_RUN) weft__violate_should_run(ctx);
+        block = weft__output_block_open(ctx, OUTPUT_COMMANDS, size, block);
+        if (!block) return NULL;
+        ctx->output->commands = block;
     }
-    struct command *const command = (struct command *)(void *)run->next;
-    run->next += size;
+    struct command *const command = (struct command *)(void *)block->next;
+    block->next += size;
     *command = (struct command){entity, (uint32_t)size, index & 0xffffff, kind & 0xff};
     return command;
 }
@@ -40,7 +40,7 @@ ALWAYS_INLINE weft_status check_value(weft_ctx *ctx, enum kind kind, uint64_t id
 
 /// Even, so that a pending entity is dead, and particular to this call.
 static uint32_t pending_generation(const weft_ctx *ctx) {
-    uint64_t hash = hash_combine(ctx->actor->name_hash, weft_ctx_tick(ctx));
+    uint64_t hash = hash_combine(ctx->system->name_hash, weft_ctx_tick(ctx));
     for (const weft_ctx *call = ctx; call; call = call->parent) {
         hash = hash_combine(hash_combine(hash, call->query ? call->entities[0] : call->identity),
                             call->parent ? call->parent->passes : 0);

@@ -1,4 +1,4 @@
-// Commands as they lie in a run.
+// Commands as they lie in an output block.
 #ifndef WEFT_ECS_CALL_COMMAND_H
 #define WEFT_ECS_CALL_COMMAND_H
 
@@ -31,10 +31,10 @@ struct command {
 };
 
 /// Applies commands in order, as the world's owner. Failures are reported, and kept in the status
-/// of the system that recorded them, or else in the world's `trouble`.
-void weft__apply(weft_world *world, struct runs commands);
+/// of the system that recorded them, or else in the world's `pending_error`.
+void weft__apply(weft_world *world, struct output_list commands);
 
 /// Lets go of commands' values without applying them. Returns how many commands there were.
-size_t weft__discard(weft_world *world, struct runs commands);
+size_t weft__discard(weft_world *world, struct output_list commands);
 
 #endif

@@ -6,20 +6,20 @@
 #include "ecs/storage/watch.h"
 
 enum ctx_mode {
-    CTX_WHOLE = 1,     // Needs no declarations.
-    CTX_OWNER = 2,     // Nothing else is running, and the gate admits this thread.
-    CTX_PARALLEL = 4,  // Other calls of the same system may be running.
-    CTX_OWN_ROWS = 8,  // Within a parallel query system's view.
-    CTX_GATE = 16,     // In `should_run`.
-    CTX_BY_DEPTH = 32, // Within a pass by depth; `source` and `target` are set.
-    CTX_RUNNING = 64,  // Within a system's turn in a tick, not one of its hooks.
+    CTX_WHOLE = 1,       // Needs no declarations.
+    CTX_OWNER = 2,       // Nothing else is running, and this thread owns the world.
+    CTX_PARALLEL = 4,    // Other calls of the same system may be running.
+    CTX_OWN_ROWS = 8,    // Within a parallel query system's view.
+    CTX_SHOULD_RUN = 16, // In `should_run`.
+    CTX_BY_DEPTH = 32,   // Within a pass by depth; `source` and `target` are set.
+    CTX_RUNNING = 64,    // Within a system's turn in a tick, not one of its hooks.
 };
 
 struct weft_ctx {
     weft_ctx_head head;
     weft_world *world;
-    struct actor *actor;
-    struct lane *lane;
+    struct system_state *system;
+    struct thread_state *thread;
     const weft_ctx *parent;  // The call whose pass or range this is.
     const weft_query *query; // Whose view this call has, or NULL.
     struct output *output;   // Made when first needed.
@@ -32,20 +32,20 @@ struct weft_ctx {
     weft_entity source, target;
 };
 
-/// Gates and parallel views get none, since they may not edit what their system may.
-ALWAYS_INLINE const weft_permit *permits_for(const struct actor *actor, uint32_t mode) {
-    return actor->permits + (mode & (CTX_GATE | CTX_OWN_ROWS) ? PERMITS : 0);
+/// `should_run` and parallel views get none, since they may not edit what their system may.
+ALWAYS_INLINE const weft_permit *permits_for(const struct system_state *system, uint32_t mode) {
+    return system->permits + (mode & (CTX_SHOULD_RUN | CTX_OWN_ROWS) ? PERMITS : 0);
 }
 
 /// Leaves `entities`, `source` and `target` unset.
-ALWAYS_INLINE void ctx_init(weft_ctx *ctx, weft_world *world, struct actor *actor,
-                            struct lane *lane, void *user, uint32_t mode) {
+ALWAYS_INLINE void ctx_init(weft_ctx *ctx, weft_world *world, struct system_state *system,
+                            struct thread_state *thread, void *user, uint32_t mode) {
     ctx->head.emitter.next = ctx->head.emitter.end = NULL;
     ctx->world = world;
-    ctx->actor = actor;
-    ctx->lane = lane;
+    ctx->system = system;
+    ctx->thread = thread;
     ctx->head.user = user;
-    ctx->head.permits = permits_for(actor, mode);
+    ctx->head.permits = permits_for(system, mode);
     ctx->parent = NULL;
     ctx->query = NULL;
     ctx->output = NULL;
@@ -65,14 +65,14 @@ COLD PRINTF(3) weft_status
     weft__violate(weft_ctx *ctx, weft_status status, const char *format, ...);
 COLD weft_status weft__violate_size(weft_ctx *ctx, const struct type *type, size_t size);
 COLD weft_status weft__violate_handle(weft_ctx *ctx, enum kind kind, uint64_t id);
-COLD weft_status weft__violate_gate(weft_ctx *ctx);
+COLD weft_status weft__violate_should_run(weft_ctx *ctx);
 
 /// Zeroed memory for a refused call to return, since its caller will not check.
-COLD void *weft__decoy(weft_ctx *ctx, size_t size);
+COLD void *weft__dummy_buffer(weft_ctx *ctx, size_t size);
 
-static inline const struct grant *grant_for(const struct actor *actor, uint64_t id) {
-    for (uint32_t i = 0; i < actor->grants.count; i++) {
-        if (actor->grants.at[i].id == id) return &actor->grants.at[i];
+static inline const struct grant *grant_for(const struct system_state *system, uint64_t id) {
+    for (uint32_t i = 0; i < system->grants.count; i++) {
+        if (system->grants.at[i].id == id) return &system->grants.at[i];
     }
     return NULL;
 }
@@ -82,10 +82,11 @@ COLD weft_status weft__refuse(weft_ctx *ctx, enum kind kind, uint64_t id, enum r
 /// Checks that the handle is good, and that the system declares the right to it.
 static inline weft_status check_right(weft_ctx *ctx, enum kind kind, uint64_t id,
                                       enum right right) {
-    const struct grant *const grant = grant_for(ctx->actor, id);
-    if (LIKELY(grant && grant->rights & right && grant->kind == kind && !(ctx->mode & CTX_GATE)))
+    const struct grant *const grant = grant_for(ctx->system, id);
+    if (LIKELY(grant && grant->rights & right && grant->kind == kind &&
+               !(ctx->mode & CTX_SHOULD_RUN)))
         return WEFT_OK;
-    if (ctx->mode & CTX_WHOLE && !(ctx->mode & CTX_GATE) && is_handle(ctx->world, kind, id))
+    if (ctx->mode & CTX_WHOLE && !(ctx->mode & CTX_SHOULD_RUN) && is_handle(ctx->world, kind, id))
         return WEFT_OK;
     return weft__refuse(ctx, kind, id, right);
 }
@@ -95,14 +96,14 @@ bool weft__pass_holds(const weft_ctx *ctx, uint32_t component, uint32_t rights);
 
 static inline uint64_t stamp_of(const weft_ctx *ctx) {
     return ctx->mode & CTX_WHOLE ? ctx->world->clock
-                                 : ctx->actor->troupe->stamp_base + ctx->actor->rank;
+                                 : ctx->system->sched->stamp_base + ctx->system->rank;
 }
 
 /// Describes a write that the call is about to make.
 static inline struct writer writer_of(const weft_ctx *ctx) {
-    const struct actor *const actor = ctx->actor;
+    const struct system_state *const system = ctx->system;
     if (ctx->mode & CTX_OWNER) ctx->world->clock++;
-    return (struct writer){stamp_of(ctx), actor->ignore_own_changes ? actor->query : NULL, true};
+    return (struct writer){stamp_of(ctx), system->ignore_own_changes ? system->query : NULL, true};
 }
 
 /// A direct toggle of a present component, which has been checked.

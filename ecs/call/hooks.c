@@ -7,16 +7,16 @@
 #include "ecs/core/archetype_order.h"
 #include "ecs/storage/filter.h"
 
-static void note_trouble(weft_world *world, weft_status status) {
-    if (!world->trouble) world->trouble = status;
+static void note_error(weft_world *world, weft_status status) {
+    if (!world->pending_error) world->pending_error = status;
 }
 
 static uint64_t rank_of(const weft_query *query) {
-    if (!query->actor) return query->serial << 20;
-    struct troupe *const troupe = query->actor->troupe;
-    if (troupe->unranked && troupe->rank(troupe) == WEFT_ERR_NO_MEMORY)
-        note_trouble(query->world, WEFT_ERR_NO_MEMORY);
-    return troupe->serial << 20 | query->actor->rank;
+    if (!query->system) return query->serial << 20;
+    struct sched_state *const sched = query->system->sched;
+    if (sched->unranked && sched->rank(sched) == WEFT_ERR_NO_MEMORY)
+        note_error(query->world, WEFT_ERR_NO_MEMORY);
+    return sched->serial << 20 | query->system->rank;
 }
 
 static void sort_firing(weft_world *world) {
@@ -33,18 +33,18 @@ static void sort_firing(weft_world *world) {
 static void call_hook(weft_world *world, const weft_query *query, weft_hook_fn *hook,
                       weft_entity entity) {
     weft_ctx ctx;
-    struct actor *const actor = query->actor ? query->actor : &world->host;
-    ctx_init(&ctx, world, actor, &world->lane, query->user, CTX_WHOLE | CTX_OWNER);
+    struct system_state *const system = query->system ? query->system : &world->host;
+    ctx_init(&ctx, world, system, &world->thread, query->user, CTX_WHOLE | CTX_OWNER);
     ctx.identity = hash_combine(world->clock, entity);
     world->hook = &ctx;
     hook(&ctx, entity);
     world->hook = NULL;
-    note_trouble(world, weft__ctx_finish_owned(&ctx));
+    note_error(world, weft__ctx_finish_owned(&ctx));
 }
 
 void weft__fire(weft_world *world, weft_entity entity) {
-    const weft_query *const quiet = world->quiet;
-    world->quiet = NULL;
+    const weft_query *const ignored_watcher = world->ignored_watcher;
+    world->ignored_watcher = NULL;
     sort_firing(world);
     for (uint32_t i = 0; i < world->firing.count; i++) {
         const struct firing firing = world->firing.at[i];
@@ -52,7 +52,7 @@ void weft__fire(weft_world *world, weft_entity entity) {
                   firing.enter ? firing.query->on_enter : firing.query->on_exit, entity);
     }
     world->firing.count = 0;
-    world->quiet = quiet;
+    world->ignored_watcher = ignored_watcher;
 }
 
 void weft__set_members(weft_query *query, bool present, bool silent) {
@@ -96,7 +96,7 @@ static void settle_chunk(weft_world *world, struct chunk *chunk) {
     EACH_BIT(word, chunk->toggled) {
         EACH_BIT(bit, stale_rows(chunk, word)) {
             const uint32_t row = (uint32_t)(word * 64 + bit);
-            weft__review(world, (struct place){chunk, row}, EVERY_WATCHER);
+            weft__update_membership(world, (struct place){chunk, row}, EVERY_WATCHER);
             fire_due(world, entities_of(chunk)[row]);
         }
     }
@@ -116,16 +116,16 @@ void weft__settle_toggles(weft_world *world) {
     }
 }
 
-static struct runs take_queued(weft_world *world) {
-    const struct runs queued = world->queued;
-    world->queued = (struct runs){0};
+static struct output_list take_queued(weft_world *world) {
+    const struct output_list queued = world->queued;
+    world->queued = (struct output_list){0};
     return queued;
 }
 
-static size_t count_commands(struct runs runs) {
+static size_t count_commands(struct output_list blocks) {
     size_t count = 0;
-    for (const struct run *run = runs.first; run; run = run_after(run)) {
-        for (const char *at = run_bytes(run); at < run->next; count++) {
+    for (const struct output_block *block = blocks.first; block; block = block_after(block)) {
+        for (const char *at = block_bytes(block); at < block->next; count++) {
             at += ((const struct command *)(const void *)at)->size;
         }
     }
@@ -139,13 +139,13 @@ void weft__drain(weft_world *world) {
     for (uint32_t round = 0; world->queued.first; round++) {
         if (round) changes += count_commands(world->queued);
         if (round == WEFT_MAX_CASCADE_DEPTH || changes > WEFT_MAX_CASCADE_CHANGES) {
-            const char *const name = world->queued.first->output->actor->name;
-            note_trouble(world, weft__fail(world, WEFT_ERR_CYCLE,
-                                           "the hooks of %s%s%s were still making changes after %u "
-                                           "rounds and %zu changes, and "
-                                           "the rest were dropped; make them come to an end",
-                                           name ? "system \"" : "a query", name ? name : "",
-                                           name ? "\"" : "", round, changes));
+            const char *const name = world->queued.first->output->system->name;
+            note_error(world, weft__fail(world, WEFT_ERR_CYCLE,
+                                         "the hooks of %s%s%s were still making changes after %u "
+                                         "rounds and %zu changes, and "
+                                         "the rest were dropped; make them come to an end",
+                                         name ? "system \"" : "a query", name ? name : "",
+                                         name ? "\"" : "", round, changes));
             weft__discard(world, take_queued(world));
         }
         weft__apply(world, take_queued(world));
@@ -153,40 +153,41 @@ void weft__drain(weft_world *world) {
     world->draining = false;
 }
 
-weft_status weft__conclude_slowly(weft_world *world, weft_status status) {
+weft_status weft__finish_change(weft_world *world, weft_status status) {
     if (world->hook || world->draining) return status;
     weft__drain(world);
-    if (!status) status = world->trouble;
-    if (!world->past_trouble) world->past_trouble = world->trouble;
-    world->trouble = WEFT_OK;
+    if (!status) status = world->pending_error;
+    if (!world->outer_error) world->outer_error = world->pending_error;
+    world->pending_error = WEFT_OK;
     if (world->callers) return status;
-    if (!status) status = world->past_trouble;
-    world->past_trouble = WEFT_OK;
-    weft__spool_rewind(&world->spool, 1);
+    if (!status) status = world->outer_error;
+    world->outer_error = WEFT_OK;
+    weft__block_pool_rewind(&world->block_pool, 1);
     return status;
 }
 
-weft_status weft__run_as_owner(weft_world *world, struct actor *actor, weft_run_fn *run,
+weft_status weft__run_as_owner(weft_world *world, struct system_state *system, weft_run_fn *run,
                                void *user) {
     weft_ctx ctx;
-    ctx_init(&ctx, world, actor ? actor : &world->host, &world->lane, user, CTX_WHOLE | CTX_OWNER);
+    ctx_init(&ctx, world, system ? system : &world->host, &world->thread, user,
+             CTX_WHOLE | CTX_OWNER);
     ctx.identity = world->clock;
     world->callers++;
     run(&ctx);
     const weft_status status = weft__ctx_finish_owned(&ctx);
     world->callers--;
-    return weft__conclude_slowly(world, status);
+    return weft__finish_change(world, status);
 }
 
 static weft_status tell_restored(weft_world *world) {
     weft_status first = WEFT_OK;
-    for (uint32_t t = 0; t < world->troupes.count; t++) {
-        const struct troupe *const troupe = world->troupes.at[t];
-        for (uint32_t i = 0; i < troupe->actors.count; i++) {
-            struct actor *const actor = troupe->actors.at[i];
-            if (!actor->on_restore) continue;
+    for (uint32_t t = 0; t < world->scheds.count; t++) {
+        const struct sched_state *const sched = world->scheds.at[t];
+        for (uint32_t i = 0; i < sched->systems.count; i++) {
+            struct system_state *const system = sched->systems.at[i];
+            if (!system->on_restore) continue;
             const weft_status status =
-                weft__run_as_owner(world, actor, actor->on_restore, actor->user);
+                weft__run_as_owner(world, system, system->on_restore, system->user);
             if (!first) first = status;
         }
     }

@@ -21,17 +21,18 @@ void weft__settle_toggles(weft_world *world);
 /// Applies queued changes until there are none, unless an iteration or another drain is under way.
 void weft__drain(weft_world *world);
 
-weft_status weft__conclude_slowly(weft_world *world, weft_status status);
+weft_status weft__finish_change(weft_world *world, weft_status status);
 
 /// Ends a call that changed the world: applies what its hooks queued, and returns `status`, or else
 /// their first failure.
-static inline weft_status conclude(weft_world *world, weft_status status) {
-    if (LIKELY(!world->queued.first && !world->trouble && !world->spool.used)) return status;
-    return weft__conclude_slowly(world, status);
+static inline weft_status finish_change(weft_world *world, weft_status status) {
+    if (LIKELY(!world->queued.first && !world->pending_error && !world->block_pool.used))
+        return status;
+    return weft__finish_change(world, status);
 }
 
-/// Calls `run` as the world's owner, then applies its commands. `actor` may be NULL.
-weft_status weft__run_as_owner(weft_world *world, struct actor *actor, weft_run_fn *run,
+/// Calls `run` as the world's owner, then applies its commands. `system` may be NULL.
+weft_status weft__run_as_owner(weft_world *world, struct system_state *system, weft_run_fn *run,
                                void *user);
 
 /// For when a restore has replaced the rows, and the marks of WATCH_CHANGES and WATCH_STAMPS

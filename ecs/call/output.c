@@ -3,12 +3,12 @@
 
 #include "ecs/storage/stream.h"
 
-enum { FIRST_RUN_SIZE = 192, LARGEST_RUN_SIZE = 8000 };
+enum { FIRST_BLOCK_SIZE = 192, LARGEST_BLOCK_SIZE = 8000 };
 
 void *weft__ctx_take(weft_ctx *ctx, size_t size, size_t alignment) {
-    void *const memory = weft__tape_take(&ctx->lane->tape, size, alignment);
+    void *const memory = weft__bump_take(&ctx->thread->bump, size, alignment);
     if (LIKELY(memory)) return memory;
-    share_flag(&ctx->actor->starved);
+    share_flag(&ctx->system->out_of_memory);
     if (!ctx->status) ctx->status = WEFT_ERR_NO_MEMORY;
     return NULL;
 }
@@ -16,37 +16,40 @@ void *weft__ctx_take(weft_ctx *ctx, size_t size, size_t alignment) {
 struct output *weft__output_of(weft_ctx *ctx) {
     if (ctx->output) return ctx->output;
     ctx->output = weft__ctx_take(ctx, sizeof *ctx->output, _Alignof(struct output));
-    if (ctx->output) *ctx->output = (struct output){.actor = ctx->actor};
+    if (ctx->output) *ctx->output = (struct output){.system = ctx->system};
     return ctx->output;
 }
 
-struct run *weft__run_open(weft_ctx *ctx, enum run_kind kind, size_t item_size,
-                           const struct run *previous) {
+struct output_block *weft__output_block_open(weft_ctx *ctx, enum output_kind kind, size_t item_size,
+                                             const struct output_block *previous) {
     struct output *const output = weft__output_of(ctx);
     if (!output) return NULL;
     const size_t wanted =
-        previous ? (size_t)(previous->end - run_bytes(previous)) * 2 : FIRST_RUN_SIZE;
-    const size_t size = max_size(min_size(wanted, LARGEST_RUN_SIZE) / item_size, 1) * item_size;
-    struct run *const run = weft__ctx_take(ctx, sizeof *run + size, _Alignof(struct run));
-    if (!run) return NULL;
-    *run = (struct run){
-        .output = output, .next = run_bytes(run), .end = run_bytes(run) + size, .kind = kind};
-    runs_append(&output->runs, run, run);
-    return run;
+        previous ? (size_t)(previous->end - block_bytes(previous)) * 2 : FIRST_BLOCK_SIZE;
+    const size_t size = max_size(min_size(wanted, LARGEST_BLOCK_SIZE) / item_size, 1) * item_size;
+    struct output_block *const block =
+        weft__ctx_take(ctx, sizeof *block + size, _Alignof(struct output_block));
+    if (!block) return NULL;
+    *block = (struct output_block){.output = output,
+                                   .next = block_bytes(block),
+                                   .end = block_bytes(block) + size,
+                                   .kind = kind};
+    blocks_append(&output->blocks, block, block);
+    return block;
 }
 
 void weft__emitter_close(weft_ctx *ctx) {
-    struct run *const run = ctx->head.emitter.end ? ctx->output->events[0] : NULL;
-    if (run) run->next = ctx->head.emitter.next;
+    struct output_block *const block = ctx->head.emitter.end ? ctx->output->events[0] : NULL;
+    if (block) block->next = ctx->head.emitter.next;
     ctx->head.emitter.next = ctx->head.emitter.end = NULL;
 }
 
 static void close_output(weft_ctx *ctx) {
     struct output *const output = ctx->output;
     weft__emitter_close(ctx);
-    struct run *const last = output->runs.last;
+    struct output_block *const last = output->blocks.last;
     if (last) {
-        tape_give_back(&ctx->lane->tape, last->next, last->end);
+        bump_give_back(&ctx->thread->bump, last->next, last->end);
         last->end = last->next; // It may become its caller's last too, and gives back only once.
     }
     if (output->spawn_count) {
@@ -56,13 +59,13 @@ static void close_output(weft_ctx *ctx) {
     output->status = ctx->status;
 }
 
-void weft__hand_in(weft_ctx *ctx, struct gather *gather, uint64_t order) {
+void weft__gather_output(weft_ctx *ctx, struct gather *gather, uint64_t key) {
     if (weft__output_of(ctx)) {
         close_output(ctx);
-        ctx->output->link.key = order;
+        ctx->output->link.key = key;
         link_push(&gather->outputs, &ctx->output->link);
     } else {
-        STORE(gather->starved, true);
+        STORE(gather->out_of_memory, true);
     }
     ctx->output = NULL;
     ctx->status = WEFT_OK;
@@ -91,72 +94,73 @@ weft_status weft__collect(weft_ctx *ctx, struct gather *gather, const weft_reduc
             started = true;
         }
         if (ctx->output) {
-            runs_append(&ctx->output->runs, output->runs.first, output->runs.last);
-        } else if (output->runs.first) {
+            blocks_append(&ctx->output->blocks, output->blocks.first, output->blocks.last);
+        } else if (output->blocks.first) {
             // With no memory for an output, the caller fails and reuses this one, so that owned
             // values in its commands are still let go.
-            ctx->output = TAPE_NEW(&ctx->lane->tape, struct output, 1);
-            if (!ctx->output) share_flag(&ctx->actor->starved);
+            ctx->output = BUMP_NEW(&ctx->thread->bump, struct output, 1);
+            if (!ctx->output) share_flag(&ctx->system->out_of_memory);
             if (!ctx->output && !status) status = WEFT_ERR_NO_MEMORY;
             if (!ctx->output) ctx->output = output;
-            *ctx->output =
-                (struct output){.link = output->link, .runs = output->runs, .actor = ctx->actor};
+            *ctx->output = (struct output){
+                .link = output->link, .blocks = output->blocks, .system = ctx->system};
         }
     }
-    if (!status && gather->starved) status = WEFT_ERR_NO_MEMORY;
+    if (!status && gather->out_of_memory) status = WEFT_ERR_NO_MEMORY;
     if (!ctx->status) ctx->status = status;
     ctx->rows += gather->rows;
     return status;
 }
 
-struct runs weft__ctx_finish(weft_ctx *ctx) {
-    struct runs kept = {0};
+struct output_list weft__ctx_finish(weft_ctx *ctx) {
+    struct output_list kept = {0};
     if (!ctx->output) return kept;
     close_output(ctx);
-    uint64_t order = (uint64_t)ctx->actor->rank << 40;
-    for (struct run *run = ctx->output->runs.first, *next; run; run = next) {
-        next = run_after(run);
-        if (run->kind != RUN_EVENTS) {
-            if (run->kind == RUN_COMMANDS && ctx->status) run->kind = RUN_DROPPED_COMMANDS;
-            runs_append(&kept, run, run);
+    uint64_t key = (uint64_t)ctx->system->rank << 40;
+    for (struct output_block *block = ctx->output->blocks.first, *next; block; block = next) {
+        next = block_after(block);
+        if (block->kind != OUTPUT_EVENTS) {
+            if (block->kind == OUTPUT_COMMANDS && ctx->status)
+                block->kind = OUTPUT_DROPPED_COMMANDS;
+            blocks_append(&kept, block, block);
         } else if (!ctx->status) {
-            run->link.key = order++;
-            link_push(&queue_stream(ctx->world, run->detail)->pending, &run->link);
+            block->link.key = key++;
+            link_push(&queue_stream(ctx->world, block->detail)->pending, &block->link);
             share_flag(&ctx->world->events_pending);
         }
     }
     return kept;
 }
 
-void weft__file_runs(weft_world *world, struct runs runs, struct actor *actor, weft_status status,
-                     struct runs *commands) {
-    const char *const culprit = world->culprit, *told = NULL;
-    bool explained = !status, starved = actor->starved;
-    actor->starved = false;
-    world->culprit = NULL;
-    for (struct run *run = runs.first, *next; run; run = next) {
-        next = run_after(run);
-        if (run->kind != RUN_MESSAGE) {
-            runs_append(commands, run, run);
-        } else if (!told || strcmp(told, run_bytes(run)) != 0) { // Every view may say the same.
-            told = run_bytes(run);
-            explained |= (weft_status)run->detail == status;
-            starved &= (weft_status)run->detail != WEFT_ERR_NO_MEMORY;
-            weft__fail(world, (weft_status)run->detail, "%s", told);
+void weft__output_report(weft_world *world, struct output_list blocks, struct system_state *system,
+                         weft_status status, struct output_list *commands) {
+    const char *const current_system = world->current_system, *told = NULL;
+    bool explained = !status, out_of_memory = system->out_of_memory;
+    system->out_of_memory = false;
+    world->current_system = NULL;
+    for (struct output_block *block = blocks.first, *next; block; block = next) {
+        next = block_after(block);
+        if (block->kind != OUTPUT_MESSAGE) {
+            blocks_append(commands, block, block);
+        } else if (!told || strcmp(told, block_bytes(block)) != 0) { // Every view may say the same.
+            told = block_bytes(block);
+            explained |= (weft_status)block->detail == status;
+            out_of_memory &= (weft_status)block->detail != WEFT_ERR_NO_MEMORY;
+            weft__fail(world, (weft_status)block->detail, "%s", told);
         }
     }
-    if (!explained || starved) {
-        world->culprit = actor->name;
+    if (!explained || out_of_memory) {
+        world->current_system = system->name;
         weft__no_memory(world, "keep commands, events or scratch");
     }
-    world->culprit = culprit;
+    world->current_system = current_system;
 }
 
 weft_status weft__ctx_finish_owned(weft_ctx *ctx) {
     weft_world *const world = ctx->world;
     if (!ctx->output && !ctx->status) return WEFT_OK;
-    const struct runs runs = weft__ctx_finish(ctx);
-    weft__file_runs(world, runs, ctx->actor, ctx->status, &world->queued);
+    const struct output_list blocks = weft__ctx_finish(ctx);
+    weft__output_report(world, blocks, ctx->system, ctx->status, &world->queued);
     const weft_status status = weft__merge_all_events(world);
     return ctx->status ? ctx->status : status;
 }
@@ -165,9 +169,9 @@ bool weft__merge_events(weft_world *world, struct stream *stream) {
     bool whole = true;
     spin_acquire(&stream->lock);
     for (const struct link *link = weft__links_sort(stream->pending); link; link = link->next) {
-        const struct run *const run = (const struct run *)link;
-        const size_t count = (size_t)(run->next - run_bytes(run)) / stream->stride;
-        whole &= weft__stream_append(world, stream, run_bytes(run), count);
+        const struct output_block *const block = (const struct output_block *)link;
+        const size_t count = (size_t)(block->next - block_bytes(block)) / stream->stride;
+        whole &= weft__stream_append(world, stream, block_bytes(block), count);
     }
     stream->pending = NULL;
     spin_release(&stream->lock);

@@ -1,18 +1,18 @@
-// What calls leave behind: commands, events, messages and partial results. Each call writes runs of
-// its own, and the runs are chained in linear mode's order before any takes effect.
+// What calls leave behind: commands, events, messages and partial results. Each call writes blocks
+// of its own, and the blocks are linked in linear mode's order before any takes effect.
 #ifndef WEFT_ECS_CALL_OUTPUT_H
 #define WEFT_ECS_CALL_OUTPUT_H
 
 #include "ecs/call/ctx.h"
 
-enum run_kind { RUN_COMMANDS, RUN_DROPPED_COMMANDS, RUN_EVENTS, RUN_MESSAGE };
+enum output_kind { OUTPUT_COMMANDS, OUTPUT_DROPPED_COMMANDS, OUTPUT_EVENTS, OUTPUT_MESSAGE };
 
 /// Its bytes follow it.
-struct run {
+struct output_block {
     struct link link;
     struct output *output;
     char *next, *end;
-    enum run_kind kind;
+    enum output_kind kind;
     uint32_t detail; // The queue of events, or the status of a message.
 };
 
@@ -20,10 +20,11 @@ enum { OPEN_QUEUES = 3 };
 
 struct output {
     struct link link;
-    struct runs runs;
-    struct actor *actor;
-    struct run *commands;            // The run that is being filled.
-    struct run *events[OPEN_QUEUES]; // Likewise, latest first. The ctx's emitter fills the first.
+    struct output_list blocks;
+    struct system_state *system;
+    struct output_block *commands; // The block that is being filled.
+    struct output_block
+        *events[OPEN_QUEUES]; // Likewise, latest first. The ctx's emitter fills the first.
     void *partial;
     weft_entity *spawned; // What its pending entities became.
     uint32_t spawn_count;
@@ -35,25 +36,26 @@ struct output {
 struct gather {
     struct link *outputs;
     uint64_t rows;
-    bool starved; // A call failed, and had no memory to say so.
+    bool out_of_memory; // A call failed, and had no memory to say so.
 };
 
-static inline char *run_bytes(const struct run *run) {
-    return (char *)(run + 1);
+static inline char *block_bytes(const struct output_block *block) {
+    return (char *)(block + 1);
 }
 
-static inline struct run *run_after(const struct run *run) {
-    return (struct run *)run->link.next;
+static inline struct output_block *block_after(const struct output_block *block) {
+    return (struct output_block *)block->link.next;
 }
 
-static inline void runs_append(struct runs *runs, struct run *first, struct run *last) {
+static inline void blocks_append(struct output_list *blocks, struct output_block *first,
+                                 struct output_block *last) {
     if (!first) return;
-    if (runs->first) {
-        runs->last->link.next = &first->link;
+    if (blocks->first) {
+        blocks->last->link.next = &first->link;
     } else {
-        runs->first = first;
+        blocks->first = first;
     }
-    runs->last = last;
+    blocks->last = last;
     last->link.next = NULL;
 }
 
@@ -62,18 +64,18 @@ static inline void runs_append(struct runs *runs, struct run *first, struct run 
 struct output *weft__output_of(weft_ctx *ctx);
 void *weft__ctx_take(weft_ctx *ctx, size_t size, size_t alignment);
 
-/// Starts a run with room for at least one item, and for more than `previous`, which may be NULL.
-struct run *weft__run_open(weft_ctx *ctx, enum run_kind kind, size_t item_size,
-                           const struct run *previous);
+/// Starts a block with room for at least one item, and for more than `previous`, which may be NULL.
+struct output_block *weft__output_block_open(weft_ctx *ctx, enum output_kind kind, size_t item_size,
+                                             const struct output_block *previous);
 
-/// Writes the emitter's position back to its run, and closes the emitter.
+/// Writes the emitter's position back to its block, and closes the emitter.
 void weft__emitter_close(weft_ctx *ctx);
 
-void weft__hand_in(weft_ctx *ctx, struct gather *gather, uint64_t order);
+void weft__gather_output(weft_ctx *ctx, struct gather *gather, uint64_t key);
 
 /// Ends one call of a pass, and leaves the ctx ready for the next.
-ALWAYS_INLINE void end_call(weft_ctx *ctx, struct gather *gather, uint64_t order) {
-    if (ctx->output || ctx->status) weft__hand_in(ctx, gather, order);
+ALWAYS_INLINE void end_call(weft_ctx *ctx, struct gather *gather, uint64_t key) {
+    if (ctx->output || ctx->status) weft__gather_output(ctx, gather, key);
     ctx->passes = 0;
 }
 
@@ -84,11 +86,11 @@ weft_status weft__collect(weft_ctx *ctx, struct gather *gather, const weft_reduc
 
 /// Ends a call that is nobody's pass. Its events go to their queues' pending lists, unless it
 /// failed. Returns its messages and commands. Any thread may call this.
-struct runs weft__ctx_finish(weft_ctx *ctx);
+struct output_list weft__ctx_finish(weft_ctx *ctx);
 
 /// For the world's owner: reports a finished call's messages, and adds its commands to `commands`.
-void weft__file_runs(weft_world *world, struct runs runs, struct actor *actor, weft_status status,
-                     struct runs *commands);
+void weft__output_report(weft_world *world, struct output_list blocks, struct system_state *system,
+                         weft_status status, struct output_list *commands);
 
 /// Ends a call made by the world's owner: its events take effect, and its commands are queued.
 weft_status weft__ctx_finish_owned(weft_ctx *ctx);

@@ -50,19 +50,19 @@ static struct meaning meaning_of(weft_term_kind kind) {
     return meaning;
 }
 
-static weft_status use_query(weft_world *world, struct actor *actor, uint64_t id) {
+static weft_status use_query(weft_world *world, struct system_state *system, uint64_t id) {
     // Found by address first, so that a stale or foreign pointer is never followed.
     weft_query *query = NULL;
     for (uint32_t i = world->queries.count; !query && i--;) {
         if ((uintptr_t)world->queries.at[i] == id) query = world->queries.at[i];
     }
-    if (!query || query->changed_count || query->actor) {
+    if (!query || query->changed_count || query->system) {
         return weft__fail(
             world, id && !query ? WEFT_ERR_FOREIGN : WEFT_ERR_INVALID,
             "system \"%s\" uses a query that is %s; make one for it with weft_query_create()",
-            actor->name, query ? "a system's own, or has .changed" : "null, or not this world's");
+            system->name, query ? "a system's own, or has .changed" : "null, or not this world's");
     }
-    if (!VEC_PUSH(&world->memory, actor->queries, query))
+    if (!VEC_PUSH(&world->memory, system->queries, query))
         return weft__no_memory(world, "add a system");
     query->users++;
     return WEFT_OK;
@@ -82,15 +82,15 @@ static weft_status keep_stamps(weft_world *world, uint64_t id) {
     return WEFT_OK;
 }
 
-static weft_status grant(weft_world *world, struct actor *actor, weft_term term,
+static weft_status grant(weft_world *world, struct system_state *system, weft_term term,
                          struct meaning meaning) {
-    struct grant *held = (struct grant *)grant_for(actor, term.id);
+    struct grant *held = (struct grant *)grant_for(system, term.id);
     if (!held) {
-        if (!VEC_PUSH(&world->memory, actor->grants,
+        if (!VEC_PUSH(&world->memory, system->grants,
                       (struct grant){.id = term.id, .kind = meaning.kind})) {
             return weft__no_memory(world, "add a system");
         }
-        held = &actor->grants.at[actor->grants.count - 1];
+        held = &system->grants.at[system->grants.count - 1];
     }
     if (meaning.rights & ~held->rights & MAY_STAMP && keep_stamps(world, term.id))
         return WEFT_ERR_NO_MEMORY;
@@ -104,17 +104,17 @@ static weft_status grant(weft_world *world, struct actor *actor, weft_term term,
     held->wakes |= meaning.wakes;
     if (!meaning.cursor || held->cursor) return WEFT_OK;
     held->cursor = weft__cursor_create(world, term, false);
-    actor->cursor_count++;
+    system->cursor_count++;
     return held->cursor ? WEFT_OK : WEFT_ERR_INVALID;
 }
 
-static weft_status declare(weft_world *world, struct actor *actor, const weft_term *access,
+static weft_status declare(weft_world *world, struct system_state *system, const weft_term *access,
                            uint32_t index) {
     const weft_term term = access[index];
     const struct meaning meaning = meaning_of(term.kind);
     if (!meaning.known || (index && !access[index - 1].kind)) {
         return weft__fail(world, WEFT_ERR_INVALID, "system \"%s\" has an .access term %u that %s",
-                          actor->name, index,
+                          system->name, index,
                           meaning.known ? "follows an empty one; close the gap"
                                         : "only filters; move it to its query");
     }
@@ -124,37 +124,38 @@ static weft_status declare(weft_world *world, struct actor *actor, const weft_te
         return weft__fail(world, status,
                           "system \"%s\" has %s as .access term %u; use a handle that this "
                           "world returned",
-                          actor->name, phrase, index);
+                          system->name, phrase, index);
     }
-    actor->reads_topology |= term.kind == WEFT_TERM_READS_TOPOLOGY;
-    if (term.kind == WEFT_TERM_USES_QUERY) return use_query(world, actor, term.id);
-    return meaning.has_handle && !meaning.structural ? grant(world, actor, term, meaning) : WEFT_OK;
+    system->reads_topology |= term.kind == WEFT_TERM_READS_TOPOLOGY;
+    if (term.kind == WEFT_TERM_USES_QUERY) return use_query(world, system, term.id);
+    return meaning.has_handle && !meaning.structural ? grant(world, system, term, meaning)
+                                                     : WEFT_OK;
 }
 
-static void issue_permits(struct actor *actor) {
-    for (uint32_t i = 0, issued = 0; i < actor->grants.count && issued < PERMITS; i++) {
-        const struct grant *const held = &actor->grants.at[i];
+static void issue_permits(struct system_state *system) {
+    for (uint32_t i = 0, issued = 0; i < system->grants.count && issued < PERMITS; i++) {
+        const struct grant *const held = &system->grants.at[i];
         if (!held->value) continue;
-        actor->permits[issued++] = (weft_permit){
+        system->permits[issued++] = (weft_permit){
             held->id, held->size, held->rights & MAY_WRITE ? held->size : 0, held->value};
     }
 }
 
-weft_status weft__actor_declare(weft_world *world, struct actor *actor, const weft_term *access,
-                                bool *structural) {
+weft_status weft__access_declare(weft_world *world, struct system_state *system,
+                                 const weft_term *access, bool *structural) {
     for (uint32_t i = 0; i < WEFT_MAX_ACCESS; i++) {
         if (!access[i].kind) continue;
-        const weft_status status = declare(world, actor, access, i);
+        const weft_status status = declare(world, system, access, i);
         if (status) return status;
         *structural |= meaning_of(access[i].kind).structural;
     }
-    issue_permits(actor);
+    issue_permits(system);
     return WEFT_OK;
 }
 
-static weft_status check_elsewhere(const weft_world *world, const struct actor *actor,
+static weft_status check_elsewhere(const weft_world *world, const struct system_state *system,
                                    uint32_t component, uint32_t rights) {
-    const uint32_t own = weft__query_rights(actor->query, component);
+    const uint32_t own = weft__query_rights(system->query, component);
     const bool writes = rights & (MAY_WRITE | MAY_TOGGLE);
     const bool races =
         (own & MAY_TOGGLE && rights) || (own & MAY_WRITE && rights & (MAY_READ | MAY_STAMP));
@@ -164,40 +165,40 @@ static weft_status check_elsewhere(const weft_world *world, const struct actor *
                                "commands, or drop .parallel"
                              : "system \"%s\" is parallel, but reads elsewhere %s, which it "
                                "writes; read a copy, or drop .parallel",
-                      actor->name, component_name(world, component));
+                      system->name, component_name(world, component));
 }
 
-weft_status weft__actor_check_parallel(const weft_world *world, const struct actor *actor,
-                                       bool finishes) {
+weft_status weft__access_check_parallel(const weft_world *world, const struct system_state *system,
+                                        bool finishes) {
     weft_status status = WEFT_OK;
-    for (uint32_t i = 0; !status && i < actor->grants.count; i++) {
-        const struct grant *const held = &actor->grants.at[i];
+    for (uint32_t i = 0; !status && i < system->grants.count; i++) {
+        const struct grant *const held = &system->grants.at[i];
         const uint32_t index = handle_index(held->id);
         if (held->kind == KIND_COMPONENT) {
-            status = check_elsewhere(world, actor, index, held->rights);
+            status = check_elsewhere(world, system, index, held->rights);
         } else if (held->kind != KIND_QUEUE && held->rights & MAY_WRITE && !finishes) {
             status = weft__fail(world, WEFT_ERR_ACCESS,
                                 "system \"%s\" is parallel, but writes %s %s; do "
                                 "that in a .reduce.finish, or drop .parallel",
-                                actor->name, weft__kind_name(held->kind),
+                                system->name, weft__kind_name(held->kind),
                                 named_at(world, held->kind, index)->name);
         }
     }
-    for (uint32_t q = 0; !status && q < actor->queries.count; q++) {
-        const weft_query *const query = actor->queries.at[q];
+    for (uint32_t q = 0; !status && q < system->queries.count; q++) {
+        const weft_query *const query = system->queries.at[q];
         for (uint32_t i = 0; !status && i < query->term_count; i++) {
-            status = check_elsewhere(world, actor, query->terms[i].index,
+            status = check_elsewhere(world, system, query->terms[i].index,
                                      weft__term_rights(query->terms[i].kind));
         }
     }
     return status;
 }
 
-void weft__actor_release(weft_world *world, struct actor *actor) {
-    if (actor->query) weft__query_destroy(actor->query);
-    for (uint32_t i = 0; i < actor->queries.count; i++) actor->queries.at[i]->users--;
-    for (uint32_t i = 0; i < actor->grants.count; i++) {
-        const struct grant *const held = &actor->grants.at[i];
+void weft__system_state_free(weft_world *world, struct system_state *system) {
+    if (system->query) weft__query_destroy(system->query);
+    for (uint32_t i = 0; i < system->queries.count; i++) system->queries.at[i]->users--;
+    for (uint32_t i = 0; i < system->grants.count; i++) {
+        const struct grant *const held = &system->grants.at[i];
         if (held->cursor) weft__cursor_destroy(world, held->cursor);
         if (!(held->rights & MAY_STAMP)) continue;
         struct component *const component = component_at(world, handle_index(held->id));
@@ -205,15 +206,15 @@ void weft__actor_release(weft_world *world, struct actor *actor) {
         weft__query_destroy(component->stamps);
         component->stamps = NULL;
     }
-    VEC_FREE(&world->memory, actor->queries);
-    VEC_FREE(&world->memory, actor->grants);
-    weft__release(&world->memory, actor->locals, actor->locals_size);
+    VEC_FREE(&world->memory, system->queries);
+    VEC_FREE(&world->memory, system->grants);
+    weft__release(&world->memory, system->locals, system->locals_size);
 }
 
-bool weft__actor_poll(weft_world *world, const struct actor *actor, bool *wakes) {
+bool weft__cursors_poll(weft_world *world, const struct system_state *system, bool *wakes) {
     bool whole = true;
-    for (uint32_t i = 0; i < actor->grants.count; i++) {
-        const struct grant *const held = &actor->grants.at[i];
+    for (uint32_t i = 0; i < system->grants.count; i++) {
+        const struct grant *const held = &system->grants.at[i];
         if (!held->cursor) continue;
         struct stream *const stream = held->cursor->stream;
         if (!stream->is_log) whole &= weft__merge_events(world, stream);
@@ -222,10 +223,10 @@ bool weft__actor_poll(weft_world *world, const struct actor *actor, bool *wakes)
     return whole;
 }
 
-uint64_t weft__actor_consume(const struct actor *actor) {
+uint64_t weft__cursors_consume(const struct system_state *system) {
     uint64_t lost = 0;
-    for (uint32_t i = 0; i < actor->grants.count; i++) {
-        struct cursor *const cursor = actor->grants.at[i].cursor;
+    for (uint32_t i = 0; i < system->grants.count; i++) {
+        struct cursor *const cursor = system->grants.at[i].cursor;
         if (!cursor) continue;
         weft__cursor_take(cursor);
         lost += cursor->window.lost;

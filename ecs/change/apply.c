@@ -28,25 +28,25 @@ static void *data_of(struct command *command, size_t skip) {
     return command->size > sizeof *command + skip ? (char *)(command + 1) + skip : NULL;
 }
 
-static void let_go(weft_world *world, uint32_t component, const void *data) {
+static void drop_value(weft_world *world, uint32_t component, const void *data) {
     const struct type *const type = type_of(world, component);
     if (!type->owns || !data) return;
-    memcpy(world->spill, data, type->size); // For its alignment.
-    attach(type, world->spill, 0);
-    detach(type, world->spill, 0);
+    memcpy(world->value_buffer, data, type->size); // For its alignment.
+    attach(type, world->value_buffer, 0);
+    detach(type, world->value_buffer, 0);
 }
 
 static void discard(weft_world *world, struct command *command) {
-    if (command->kind == COMMAND_SET) let_go(world, command->index, data_of(command, 0));
+    if (command->kind == COMMAND_SET) drop_value(world, command->index, data_of(command, 0));
     const weft_value *const values = (weft_value *)(command + 1);
     for (uint32_t i = 0; command->kind == COMMAND_SPAWN && i < command->index; i++) {
-        let_go(world, handle_index(values[i].component.id), values[i].data);
+        drop_value(world, handle_index(values[i].component.id), values[i].data);
     }
 }
 
-static size_t discard_run(weft_world *world, const struct run *run) {
+static size_t discard_block(weft_world *world, const struct output_block *block) {
     size_t count = 0;
-    for (char *at = run_bytes(run); at < run->next; count++) {
+    for (char *at = block_bytes(block); at < block->next; count++) {
         struct command *const command = (struct command *)(void *)at;
         discard(world, command);
         at += command->size;
@@ -54,10 +54,10 @@ static size_t discard_run(weft_world *world, const struct run *run) {
     return count;
 }
 
-size_t weft__discard(weft_world *world, struct runs commands) {
+size_t weft__discard(weft_world *world, struct output_list commands) {
     size_t count = 0;
-    for (const struct run *run = commands.first; run; run = run_after(run))
-        count += discard_run(world, run);
+    for (const struct output_block *block = commands.first; block; block = block_after(block))
+        count += discard_block(world, block);
     return count;
 }
 
@@ -99,8 +99,8 @@ ALWAYS_INLINE weft_status apply_one(weft_world *world, struct command *command,
     case COMMAND_DESPAWN: return weft__despawn(world, entity, place);
     case COMMAND_SET:
         resolve_fields(type_of(world, index), data_of(command, 0), output);
-        return weft__supply(world, entity, place, index, data_of(command, 0), true);
-    case COMMAND_ADD: return weft__supply(world, entity, place, index, NULL, false);
+        return weft__set_component(world, entity, place, index, data_of(command, 0), true);
+    case COMMAND_ADD: return weft__set_component(world, entity, place, index, NULL, false);
     case COMMAND_REMOVE: return weft__remove(world, entity, place, index);
     case COMMAND_ENABLE:
     case COMMAND_DISABLE: return weft__toggle(world, entity, place, index, kind == COMMAND_ENABLE);
@@ -115,32 +115,32 @@ ALWAYS_INLINE weft_status apply_one(weft_world *world, struct command *command,
 }
 
 /// A place among the commands, ahead of the one being applied.
-struct scout {
-    const struct run *run;
+struct prefetch_cursor {
+    const struct output_block *block;
     const char *at;
 };
 
 /// In a large world each command misses the cache for its entity's record, and then for its row.
-/// Two scouts fetch those while earlier commands apply.
-struct scouts {
-    struct scout records, rows;
+/// Two cursors fetch those while earlier commands apply.
+struct prefetch {
+    struct prefetch_cursor records, rows;
 };
 
-enum { SCOUT_DISTANCE = 6, SCOUT_ABOVE_SLOTS = 1 << 17 };
+enum { PREFETCH_DISTANCE = 6, PREFETCH_ABOVE_SLOTS = 1 << 17 };
 
-ALWAYS_INLINE const struct command *scout_next(struct scout *scout) {
-    while (scout->run && scout->at == scout->run->next) {
-        scout->run = run_after(scout->run);
-        if (scout->run) scout->at = run_bytes(scout->run);
+ALWAYS_INLINE const struct command *next_command(struct prefetch_cursor *cursor) {
+    while (cursor->block && cursor->at == cursor->block->next) {
+        cursor->block = block_after(cursor->block);
+        if (cursor->block) cursor->at = block_bytes(cursor->block);
     }
-    if (!scout->run) return NULL;
-    const struct command *const command = (const struct command *)(const void *)scout->at;
-    scout->at += command->size;
+    if (!cursor->block) return NULL;
+    const struct command *const command = (const struct command *)(const void *)cursor->at;
+    cursor->at += command->size;
     return command;
 }
 
-static void fetch_record(const weft_world *world, struct scout *scout) {
-    const struct command *const command = scout_next(scout);
+static void fetch_record(const weft_world *world, struct prefetch_cursor *cursor) {
+    const struct command *const command = next_command(cursor);
     if (!command || (uint32_t)command->entity >= world->records.count) return;
     const uint32_t slot = (uint32_t)command->entity;
     __builtin_prefetch(&world->records.at[slot]);
@@ -152,8 +152,8 @@ static void fetch_record(const weft_world *world, struct scout *scout) {
     }
 }
 
-static void fetch_row(const weft_world *world, struct scout *scout) {
-    const struct command *const command = scout_next(scout);
+static void fetch_row(const weft_world *world, struct prefetch_cursor *cursor) {
+    const struct command *const command = next_command(cursor);
     const struct place place = command ? locate(world, command->entity) : (struct place){0};
     if (!place.chunk) return;
     const struct archetype *const archetype = place.chunk->archetype;
@@ -170,52 +170,54 @@ static void fetch_row(const weft_world *world, struct scout *scout) {
     }
 }
 
-static void apply_run(weft_world *world, const struct run *run, struct scouts *scouts) {
-    struct actor *const actor = run->output->actor;
-    for (char *at = run_bytes(run); at < run->next;) {
+static void apply_block(weft_world *world, const struct output_block *block,
+                        struct prefetch *prefetch) {
+    struct system_state *const system = block->output->system;
+    for (char *at = block_bytes(block); at < block->next;) {
         struct command *const command = (struct command *)(void *)at;
         at += command->size;
-        if (scouts->rows.run) {
-            fetch_record(world, &scouts->records);
-            fetch_row(world, &scouts->rows);
+        if (prefetch->rows.block) {
+            fetch_record(world, &prefetch->records);
+            fetch_row(world, &prefetch->rows);
         }
-        const weft_status status = apply_one(world, command, run->output);
+        const weft_status status = apply_one(world, command, block->output);
         if (LIKELY(!status)) {
             world->stats.commands_applied++;
         } else if (status == WEFT_ERR_STALE) {
             world->stats.commands_dropped++;
-            actor->commands_dropped++;
-        } else if (!world->trouble) {
-            world->trouble = status;
+            system->commands_dropped++;
+        } else if (!world->pending_error) {
+            world->pending_error = status;
         }
         if (UNLIKELY(status)) discard(world, command);
         if (UNLIKELY(world->queued.first)) weft__drain(world);
     }
 }
 
-void weft__apply(weft_world *world, struct runs commands) {
-    const weft_query *const quiet = world->quiet;
-    const char *const culprit = world->culprit;
-    struct scouts scouts = {0};
-    if (commands.first && world->records.count > SCOUT_ABOVE_SLOTS) {
-        scouts.records = scouts.rows = (struct scout){commands.first, run_bytes(commands.first)};
-        for (int i = 0; i < 2 * SCOUT_DISTANCE; i++) fetch_record(world, &scouts.records);
-        for (int i = 0; i < SCOUT_DISTANCE; i++) (void)scout_next(&scouts.rows);
+void weft__apply(weft_world *world, struct output_list commands) {
+    const weft_query *const ignored_watcher = world->ignored_watcher;
+    const char *const current_system = world->current_system;
+    struct prefetch prefetch = {0};
+    if (commands.first && world->records.count > PREFETCH_ABOVE_SLOTS) {
+        prefetch.records = prefetch.rows =
+            (struct prefetch_cursor){commands.first, block_bytes(commands.first)};
+        for (int i = 0; i < 2 * PREFETCH_DISTANCE; i++) fetch_record(world, &prefetch.records);
+        for (int i = 0; i < PREFETCH_DISTANCE; i++) (void)next_command(&prefetch.rows);
     }
-    for (const struct run *run = commands.first; run; run = run_after(run)) {
-        if (run->kind == RUN_DROPPED_COMMANDS) {
-            discard_run(world, run);
+    for (const struct output_block *block = commands.first; block; block = block_after(block)) {
+        if (block->kind == OUTPUT_DROPPED_COMMANDS) {
+            discard_block(world, block);
             continue;
         }
-        struct actor *const actor = run->output->actor;
-        world->quiet = actor->ignore_own_changes ? actor->query : NULL;
-        world->culprit = actor->name;
-        apply_run(world, run, &scouts);
+        struct system_state *const system = block->output->system;
+        world->ignored_watcher = system->ignore_own_changes ? system->query : NULL;
+        world->current_system = system->name;
+        apply_block(world, block, &prefetch);
         // Outside a drain these are a system's own commands, which answer for their hooks too.
         if (world->draining) continue;
-        if (!actor->status) actor->status = world->trouble;
-        world->trouble = WEFT_OK;
+        if (!system->status) system->status = world->pending_error;
+        world->pending_error = WEFT_OK;
     }
-    world->quiet = quiet;
-    world->culprit = culprit;
+    world->ignored_watcher = ignored_watcher;
+    world->current_system = current_system;
 }

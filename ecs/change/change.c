@@ -54,7 +54,7 @@ static weft_status prepare_move_slowly(weft_world *world, struct place *from,
     if (status) return status;
     from->chunk = chunk_at(world, source, index);
     if (reserve_tags_for(world, next_row(world, target).chunk, *from) &&
-        prepare_to_vacate(world, *from)) {
+        prepare_to_remove_row(world, *from)) {
         return WEFT_OK;
     }
     return weft__no_memory(world, "move an entity's tags");
@@ -88,15 +88,15 @@ ALWAYS_INLINE void move_row(weft_world *world, weft_entity entity, struct place 
         copy_value(to_data + out->offset + to_row * size, from_data + in->offset + from_row * size,
                    size);
     }
-    settle_in(world, to, entity);
+    set_place(world, to, entity);
     move_extras(world, to, from);
-    vacate(world, from);
+    remove_row(world, from);
     world->clock++;
 }
 
-static void review_and_fire(weft_world *world, weft_entity entity, struct place place,
+static void update_and_fire(weft_world *world, weft_entity entity, struct place place,
                             uint64_t bloom) {
-    weft__review(world, place, bloom);
+    weft__update_membership(world, place, bloom);
     fire_due(world, entity);
 }
 
@@ -105,7 +105,7 @@ ALWAYS_INLINE void put_mask(weft_world *world, weft_entity entity, struct place 
     put_bit(&mask_of(place.chunk, column)[place.row / 64], place.row, hidden);
     place.chunk->masked = place.chunk->dirty = true;
     if (UNLIKELY(place.chunk->archetype->watches.count))
-        review_and_fire(world, entity, place, bloom);
+        update_and_fire(world, entity, place, bloom);
 }
 
 static void replace_value(weft_world *world, weft_entity entity, struct place place,
@@ -124,8 +124,8 @@ static void replace_value(weft_world *world, weft_entity entity, struct place pl
     }
 }
 
-weft_status weft__supply(weft_world *world, weft_entity entity, struct place place,
-                         uint32_t component, const void *data, bool replace) {
+weft_status weft__set_component(weft_world *world, weft_entity entity, struct place place,
+                                uint32_t component, const void *data, bool replace) {
     struct archetype *const source = place.chunk->archetype;
     const uint32_t present = column_of(source, component);
     if (present != NO_COLUMN) {
@@ -136,7 +136,7 @@ weft_status weft__supply(weft_world *world, weft_entity entity, struct place pla
     if (UNLIKELY(!source->added.to || source->added.component != component)) {
         status = weft__archetype_link(world, source, component);
     }
-    const struct shortcut link = source->added;
+    const struct archetype_edge link = source->added;
     if (!status) status = prepare_move(world, &place, link.to);
     if (UNLIKELY(status)) return status;
     const struct place to = next_row(world, link.to);
@@ -146,7 +146,7 @@ weft_status weft__supply(weft_world *world, weft_entity entity, struct place pla
     if (LIKELY(!link.to->owns && !link.to->watches.count && !world->firing.count)) return WEFT_OK;
     attach(&component_at(world, component)->type, value, entity);
     mark_row(world, to, link.column);
-    review_and_fire(world, entity, to, EVERY_WATCHER);
+    update_and_fire(world, entity, to, EVERY_WATCHER);
     return WEFT_OK;
 }
 
@@ -158,23 +158,23 @@ weft_status weft__remove(weft_world *world, weft_entity entity, struct place pla
         if (column_of(source, component) == NO_COLUMN) return WEFT_OK;
         status = weft__archetype_link(world, source, component);
     }
-    const struct shortcut link = source->removed;
+    const struct archetype_edge link = source->removed;
     if (!status) status = prepare_move(world, &place, link.to);
     if (!status && world->logs.count)
         status = weft__log_removals(world, place, link.column, link.column + 1);
     if (UNLIKELY(status)) return status;
     const bool heard = source->owns || source->watches.count || link.to->watches.count;
     if (heard)
-        memcpy(world->spill, value_at(place.chunk, link.column, place.row),
+        memcpy(world->value_buffer, value_at(place.chunk, link.column, place.row),
                source->columns[link.column].size);
     const struct place to = next_row(world, link.to);
     move_row(world, entity, to, place, link.column, false);
     if (LIKELY(!heard)) return WEFT_OK;
-    world->departed.entity = entity;
-    world->departed.component = component;
-    review_and_fire(world, entity, to, EVERY_WATCHER);
-    world->departed.entity = 0;
-    detach(&component_at(world, component)->type, world->spill, entity);
+    world->removed_value.entity = entity;
+    world->removed_value.component = component;
+    update_and_fire(world, entity, to, EVERY_WATCHER);
+    world->removed_value.entity = 0;
+    detach(&component_at(world, component)->type, world->value_buffer, entity);
     return WEFT_OK;
 }
 
@@ -209,6 +209,6 @@ weft_status weft__tag(weft_world *world, weft_entity entity, struct place place,
         return weft__no_memory(world, "add a tag");
     weft__tag_put(place, tag, present);
     world->clock++;
-    review_and_fire(world, entity, place, bloom_bit(tag));
+    update_and_fire(world, entity, place, bloom_bit(tag));
     return WEFT_OK;
 }

@@ -21,8 +21,8 @@ weft_status weft__spawn_many(weft_world *world, size_t count, const weft_value *
 weft_status weft__despawn(weft_world *world, weft_entity entity, struct place place);
 
 /// NULL data means zeros. Without `replace`, a present component is left alone.
-weft_status weft__supply(weft_world *world, weft_entity entity, struct place place,
-                         uint32_t component, const void *data, bool replace);
+weft_status weft__set_component(weft_world *world, weft_entity entity, struct place place,
+                                uint32_t component, const void *data, bool replace);
 weft_status weft__remove(weft_world *world, weft_entity entity, struct place place,
                          uint32_t component);
 weft_status weft__toggle(weft_world *world, weft_entity entity, struct place place,

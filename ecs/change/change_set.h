@@ -1,5 +1,5 @@
-// A batch: the net changes to some entities, staged anywhere and then applied whole. Transactions,
-// deltas and imports are all batches.
+// A change set: the net changes to some entities, staged anywhere and then applied whole.
+// Transactions, deltas and imports are all change sets.
 #ifndef WEFT_ECS_CHANGE_CHANGE_SET_H
 #define WEFT_ECS_CHANGE_CHANGE_SET_H
 
@@ -8,10 +8,10 @@
 enum setting { LEAVE_AS_IS, TURN_ON, TURN_OFF };
 
 /// What becomes of one of an entity's components.
-struct part {
-    struct part *next;
+struct component_change {
+    struct component_change *next;
     uint32_t component;
-    enum { KEEP_VALUE, SUPPLY_VALUE, REMOVE_VALUE } change;
+    enum { KEEP_VALUE, SET_VALUE, REMOVE_VALUE } action;
     enum setting enabled; // Never left as it is when a value is supplied.
     bool attached;        // The value came from a `load` hook.
     char *value;          // NULL until one is first supplied.
@@ -24,63 +24,66 @@ struct tag_change {
 };
 
 /// What becomes of one entity. One that both spawns and despawns never appears.
-struct draft {
-    struct draft *next;
+struct entity_change {
+    struct entity_change *next;
     weft_entity key;    // What its stager calls it.
-    weft_entity entity; // In the world; a spawn gets it when the batch is prepared.
-    uint32_t serial;    // Its place in the batch.
+    weft_entity entity; // In the world; a spawn gets it when the change set is prepared.
+    uint32_t serial;    // Its place in the change set.
     bool spawns, despawns;
     enum setting active;
-    struct part *parts;
+    struct component_change *components;
     struct tag_change *tags;
     struct archetype *target; // Once prepared; NULL if the entity dies.
 };
 
 /// It must not move once it has begun.
-struct batch {
-    const weft_world *types; // The world, or its twin.
-    struct spool spool;
-    struct tape tape;
-    struct draft *first, *last;
+struct change_set {
+    const weft_world *types; // The world, or its schema world.
+    struct block_pool block_pool;
+    struct bump bump;
+    struct entity_change *first, *last;
     uint32_t count;
-    struct table by_key;
+    struct hash_table by_key;
 };
 
-void weft__batch_begin(struct batch *batch, const weft_world *types);
+void weft__change_set_begin(struct change_set *changes, const weft_world *types);
 
 /// Drops the values that it still holds.
-void weft__batch_end(struct batch *batch);
+void weft__change_set_end(struct change_set *changes);
 
-struct draft *weft__draft_find(const struct batch *batch, weft_entity key);
-struct part *weft__part_find(const struct draft *draft, uint32_t component);
-struct tag_change *weft__tag_change_find(const struct draft *draft, uint32_t tag);
+struct entity_change *weft__entity_change_find(const struct change_set *changes, weft_entity key);
+struct component_change *weft__component_change_find(const struct entity_change *change,
+                                                     uint32_t component);
+struct tag_change *weft__tag_change_find(const struct entity_change *change, uint32_t tag);
 
 // These return NULL or false, without a report, if there is no memory. A key of 0 cannot be found.
 
-struct draft *weft__draft_add(struct batch *batch, weft_entity key);
+struct entity_change *weft__entity_change_add(struct change_set *changes, weft_entity key);
 
-/// Finds or adds the part, with room for a value if asked.
-struct part *weft__part_of(struct batch *batch, struct draft *draft, uint32_t component,
-                           bool with_value);
-bool weft__draft_tag(struct batch *batch, struct draft *draft, uint32_t tag, bool present);
+/// Finds or adds the component's change, with room for a value if asked.
+struct component_change *weft__component_change_of(struct change_set *changes,
+                                                   struct entity_change *change, uint32_t component,
+                                                   bool with_value);
+bool weft__entity_change_tag(struct change_set *changes, struct entity_change *change, uint32_t tag,
+                             bool present);
 
 /// Lets go of a supplied value, as if the world had taken it and then lost it.
-void weft__part_drop(const struct batch *batch, struct part *part);
+void weft__component_change_drop(const struct change_set *changes, struct component_change *edit);
 
 /// Rewrites the WEFT_ENTITY fields of every supplied value.
-void weft__batch_map(const struct batch *batch, weft_entity (*map)(weft_entity, const void *),
-                     const void *arg);
+void weft__change_set_map(const struct change_set *changes,
+                          weft_entity (*map)(weft_entity, const void *), const void *arg);
 
 // Applying (prepare.c, install.c).
 
 /// The rows that come to an archetype, and go from it.
-struct traffic {
+struct row_counts {
     struct archetype *archetype;
     size_t in, out;
 };
 
 /// A value that is to be logged as removed.
-struct farewell {
+struct removal_entry {
     struct stream *log;
     weft_entity entity;
 };
@@ -88,21 +91,21 @@ struct farewell {
 /// Start it with the first three members.
 struct commit {
     weft_world *world;
-    struct batch *batch;
-    const char *subject; // What messages call the batch.
+    struct change_set *changes;
+    const char *subject; // What messages call the change set.
     uint32_t slots;      // Records in all, after the spawns.
-    VEC(struct traffic) traffic;
+    VEC(struct row_counts) row_counts;
     VEC(weft_entity) deaths; // With those that relations take along.
-    struct table dying;
-    VEC(struct farewell) farewells;
+    struct hash_table dying;
+    VEC(struct removal_entry) removals;
     VEC(uint32_t) logged; // By component, the copies past its log's end; `count` is unused.
 };
 
-/// Checks the batch, gives its spawns their ids, and gets all that installing needs. It reports a
-/// failure, and changes nothing that can be seen.
+/// Checks the change set, gives its spawns their ids, and gets all that installing needs. It
+/// reports a failure, and changes nothing that can be seen.
 weft_status weft__commit_prepare(struct commit *commit);
 
-/// Cannot fail. It fires hooks, but leaves what they queue to conclude().
+/// Cannot fail. It fires hooks, but leaves what they queue to finish_change().
 void weft__commit_install(struct commit *commit);
 
 /// Follows weft__commit_prepare(), whatever came of it.

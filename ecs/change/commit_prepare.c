@@ -1,5 +1,5 @@
-// Getting all that a batch needs: ids, archetypes, rows, room for tags, and the copies for removal
-// logs. It follows the route that install.c takes, which then asks for no memory.
+// Getting all that a change set needs: ids, archetypes, rows, room for tags, and the copies for
+// removal logs. It follows the route that install.c takes, which then asks for no memory.
 #include <inttypes.h>
 
 #include "ecs/change/change.h"
@@ -12,38 +12,39 @@ static weft_status commit_no_memory(const struct commit *commit) {
     return weft__no_memory(commit->world, "apply a set of changes");
 }
 
-static weft_status check_draft(const struct commit *commit, const struct draft *draft) {
+static weft_status check_change(const struct commit *commit, const struct entity_change *change) {
     const weft_world *const world = commit->world;
-    for (const struct tag_change *change = draft->tags; change; change = change->next) {
-        if (change->tag < count_of_kind(world, KIND_TAG)) continue;
+    for (const struct tag_change *tagging = change->tags; tagging; tagging = tagging->next) {
+        if (tagging->tag < count_of_kind(world, KIND_TAG)) continue;
         return weft__bad_handle(world, KIND_TAG, UINT64_MAX, commit->subject);
     }
-    if (draft->spawns) return WEFT_OK;
-    const struct place place = locate(world, draft->entity);
+    if (change->spawns) return WEFT_OK;
+    const struct place place = locate(world, change->entity);
     if (!place.chunk) {
         return weft__fail(world, WEFT_ERR_STALE,
                           "%s changes entity 0x%" PRIx64 ", which has died, so none of it was "
                           "applied; start again from the present state",
-                          commit->subject, draft->entity);
+                          commit->subject, change->entity);
     }
-    for (const struct part *part = draft->parts; part && !draft->despawns; part = part->next) {
-        if (part->change != KEEP_VALUE || part->enabled != TURN_ON) continue;
-        if (column_at(place, part->component) != NO_COLUMN) continue;
+    for (const struct component_change *edit = change->components; edit && !change->despawns;
+         edit = edit->next) {
+        if (edit->action != KEEP_VALUE || edit->enabled != TURN_ON) continue;
+        if (column_at(place, edit->component) != NO_COLUMN) continue;
         return weft__fail(world, WEFT_ERR_ABSENT,
                           "%s enables %s, which entity 0x%" PRIx64 " has lost, so none of it was "
                           "applied; start again from the present state",
-                          commit->subject, component_name(world, part->component), draft->entity);
+                          commit->subject, component_name(world, edit->component), change->entity);
     }
     return WEFT_OK;
 }
 
 /// Spawns come first, so they get the ids that weft_spawn() would give now.
-static weft_status name_spawns(struct commit *commit) {
+static weft_status choose_ids(struct commit *commit) {
     weft_world *const world = commit->world;
     uint32_t free_slot = world->free_slot, alive = world->alive;
     commit->slots = world->records.count;
-    for (struct draft *draft = commit->batch->first; draft; draft = draft->next) {
-        if (!draft->spawns || draft->despawns) continue;
+    for (struct entity_change *change = commit->changes->first; change; change = change->next) {
+        if (!change->spawns || change->despawns) continue;
         if (alive++ == world->max_entities) {
             return weft__fail(world, WEFT_ERR_LIMIT,
                               "%s would pass the world's limit of %u entities; despawn some, or "
@@ -51,10 +52,10 @@ static weft_status name_spawns(struct commit *commit) {
                               commit->subject, world->max_entities);
         }
         if (free_slot == NO_INDEX) {
-            draft->entity = (weft_entity)world->first_generation << 32 | commit->slots++;
+            change->entity = (weft_entity)world->first_generation << 32 | commit->slots++;
         } else {
             const struct record record = world->records.at[free_slot];
-            draft->entity = (weft_entity)(record.generation + 1) << 32 | free_slot;
+            change->entity = (weft_entity)(record.generation + 1) << 32 | free_slot;
             free_slot = record.place;
         }
     }
@@ -87,10 +88,11 @@ static bool list_deaths(struct commit *commit) {
     const uint32_t count = count_of_kind(commit->world, KIND_RELATION);
     const struct named **const relations = weft__sorted_names(commit->world, KIND_RELATION);
     bool listed = relations;
-    for (const struct draft *draft = commit->batch->first; listed && draft; draft = draft->next) {
-        if (!draft->despawns || draft->spawns) continue;
+    for (const struct entity_change *change = commit->changes->first; listed && change;
+         change = change->next) {
+        if (!change->despawns || change->spawns) continue;
         uint32_t next = commit->deaths.count;
-        for (listed = add_death(commit, draft->entity); next < commit->deaths.count; next++) {
+        for (listed = add_death(commit, change->entity); next < commit->deaths.count; next++) {
             for (uint32_t i = 0; listed && i < count; i++) {
                 listed = add_sources(commit, (const struct relation *)relations[i],
                                      commit->deaths.at[next]);
@@ -101,119 +103,120 @@ static bool list_deaths(struct commit *commit) {
     return listed;
 }
 
-static bool count_traffic(struct commit *commit, struct archetype *archetype, size_t in,
-                          size_t out) {
-    if (archetype->scratch >= commit->traffic.count ||
-        commit->traffic.at[archetype->scratch].archetype != archetype) {
-        archetype->scratch = commit->traffic.count;
-        if (!VEC_PUSH(&commit->world->memory, commit->traffic, (struct traffic){archetype, 0, 0})) {
+static bool count_rows(struct commit *commit, struct archetype *archetype, size_t in, size_t out) {
+    if (archetype->scratch >= commit->row_counts.count ||
+        commit->row_counts.at[archetype->scratch].archetype != archetype) {
+        archetype->scratch = commit->row_counts.count;
+        if (!VEC_PUSH(&commit->world->memory, commit->row_counts,
+                      (struct row_counts){archetype, 0, 0})) {
             return false;
         }
     }
-    commit->traffic.at[archetype->scratch].in += in;
-    commit->traffic.at[archetype->scratch].out += out;
+    commit->row_counts.at[archetype->scratch].in += in;
+    commit->row_counts.at[archetype->scratch].out += out;
     return true;
 }
 
 static bool count_move(struct commit *commit, struct archetype *from, struct archetype *to) {
-    return (!from || count_traffic(commit, from, 0, 1)) && (!to || count_traffic(commit, to, 1, 0));
+    return (!from || count_rows(commit, from, 0, 1)) && (!to || count_rows(commit, to, 1, 0));
 }
 
 /// Its value is looked up once the rows have stopped moving.
-static bool note_farewell(struct commit *commit, weft_entity entity, uint32_t component) {
+static bool note_removal(struct commit *commit, weft_entity entity, uint32_t component) {
     struct stream *const log = component_at(commit->world, component)->removals;
     return !log ||
-           VEC_PUSH(&commit->world->memory, commit->farewells, (struct farewell){log, entity});
+           VEC_PUSH(&commit->world->memory, commit->removals, (struct removal_entry){log, entity});
 }
 
 /// Each removal is a move of its own, and then all additions are one.
-static weft_status route_removals(struct commit *commit, struct draft *draft) {
-    for (const struct part *part = draft->parts; part; part = part->next) {
-        struct archetype *const from = draft->target;
-        if (part->change != REMOVE_VALUE || column_of(from, part->component) == NO_COLUMN) continue;
-        const weft_status status = weft__archetype_link(commit->world, from, part->component);
+static weft_status route_removals(struct commit *commit, struct entity_change *change) {
+    for (const struct component_change *edit = change->components; edit; edit = edit->next) {
+        struct archetype *const from = change->target;
+        if (edit->action != REMOVE_VALUE || column_of(from, edit->component) == NO_COLUMN) continue;
+        const weft_status status = weft__archetype_link(commit->world, from, edit->component);
         if (status) return status;
-        draft->target = from->removed.to;
-        if (!count_move(commit, from, draft->target) ||
-            !note_farewell(commit, draft->entity, part->component)) {
+        change->target = from->removed.to;
+        if (!count_move(commit, from, change->target) ||
+            !note_removal(commit, change->entity, edit->component)) {
             return commit_no_memory(commit);
         }
     }
     return WEFT_OK;
 }
 
-static weft_status route_additions(struct commit *commit, struct draft *draft) {
+static weft_status route_additions(struct commit *commit, struct entity_change *change) {
     weft_world *const world = commit->world;
-    struct archetype *const from = draft->target;
+    struct archetype *const from = change->target;
     const struct component *components[WEFT_MAX_ENTITY_COMPONENTS];
     const uint32_t kept = from ? from->column_count : 0;
     uint32_t count = kept;
-    for (const struct part *part = draft->parts; part; part = part->next) {
-        if (part->change != SUPPLY_VALUE) continue;
-        if (from && column_of(from, part->component) != NO_COLUMN) continue;
+    for (const struct component_change *edit = change->components; edit; edit = edit->next) {
+        if (edit->action != SET_VALUE) continue;
+        if (from && column_of(from, edit->component) != NO_COLUMN) continue;
         if (count == WEFT_MAX_ENTITY_COMPONENTS) {
             return weft__fail(world, WEFT_ERR_LIMIT,
                               "%s would pass the limit of %d components on an entity",
                               commit->subject, WEFT_MAX_ENTITY_COMPONENTS);
         }
-        components[count++] = component_at(world, part->component);
+        components[count++] = component_at(world, edit->component);
     }
     if (from && count == kept) return WEFT_OK;
     for (uint32_t i = 0; i < kept; i++) {
         components[i] = component_at(world, from->columns[i].component);
     }
-    const weft_status status = weft__archetype_of(world, components, count, &draft->target);
-    return status || count_move(commit, from, draft->target) ? status : commit_no_memory(commit);
+    const weft_status status = weft__archetype_of(world, components, count, &change->target);
+    return status || count_move(commit, from, change->target) ? status : commit_no_memory(commit);
 }
 
 static weft_status route(struct commit *commit) {
     const weft_world *const world = commit->world;
     weft_status status = WEFT_OK;
-    for (struct draft *draft = commit->batch->first; !status && draft; draft = draft->next) {
-        draft->target = NULL;
-        if (draft->despawns || weft__is_dying(commit, draft->entity)) continue;
-        if (!draft->spawns) {
-            draft->target = place_of(world, draft->entity).chunk->archetype;
-            status = route_removals(commit, draft);
+    for (struct entity_change *change = commit->changes->first; !status && change;
+         change = change->next) {
+        change->target = NULL;
+        if (change->despawns || weft__is_dying(commit, change->entity)) continue;
+        if (!change->spawns) {
+            change->target = place_of(world, change->entity).chunk->archetype;
+            status = route_removals(commit, change);
         }
-        if (!status) status = route_additions(commit, draft);
+        if (!status) status = route_additions(commit, change);
     }
     for (uint32_t i = 0; !status && i < commit->deaths.count; i++) {
         struct archetype *const archetype = place_of(world, commit->deaths.at[i]).chunk->archetype;
         bool noted = count_move(commit, archetype, NULL);
         for (uint32_t column = 0; noted && column < archetype->column_count; column++) {
             noted =
-                note_farewell(commit, commit->deaths.at[i], archetype->columns[column].component);
+                note_removal(commit, commit->deaths.at[i], archetype->columns[column].component);
         }
         if (!noted) status = commit_no_memory(commit);
     }
-    for (uint32_t i = 0; !status && i < commit->traffic.count; i++) {
-        const struct traffic traffic = commit->traffic.at[i];
-        status = weft__chunks_reserve(commit->world, traffic.archetype,
-                                      traffic.archetype->count + traffic.in);
+    for (uint32_t i = 0; !status && i < commit->row_counts.count; i++) {
+        const struct row_counts row_counts = commit->row_counts.at[i];
+        status = weft__chunks_reserve(commit->world, row_counts.archetype,
+                                      row_counts.archetype->count + row_counts.in);
     }
     return status;
 }
 
 /// Every stream has room before any copy is made, since making room moves only whole entries.
-static weft_status stage_farewells(struct commit *commit) {
+static weft_status stage_removals(struct commit *commit) {
     weft_world *const world = commit->world;
-    if (!commit->farewells.count) return WEFT_OK;
+    if (!commit->removals.count) return WEFT_OK;
     const uint32_t components = count_of_kind(world, KIND_COMPONENT);
     if (!VEC_RESERVE(&world->memory, commit->logged, components)) return commit_no_memory(commit);
     bool reserved = true;
-    for (uint32_t i = 0; reserved && i < commit->farewells.count; i++) {
-        struct stream *const log = commit->farewells.at[i].log;
+    for (uint32_t i = 0; reserved && i < commit->removals.count; i++) {
+        struct stream *const log = commit->removals.at[i].log;
         reserved = weft__stream_reserve(world, log, ++commit->logged.at[log->type->named.index]);
     }
     memset(commit->logged.at, 0, components * sizeof *commit->logged.at);
     if (!reserved) return commit_no_memory(commit);
-    for (uint32_t i = 0; i < commit->farewells.count; i++) {
-        const struct farewell farewell = commit->farewells.at[i];
-        const struct type *const type = farewell.log->type;
-        const uint64_t number = farewell.log->end + commit->logged.at[type->named.index];
-        char *const copy = stream_value(farewell.log, number);
-        const struct place place = place_of(world, farewell.entity);
+    for (uint32_t i = 0; i < commit->removals.count; i++) {
+        const struct removal_entry removal = commit->removals.at[i];
+        const struct type *const type = removal.log->type;
+        const uint64_t number = removal.log->end + commit->logged.at[type->named.index];
+        char *const copy = stream_value(removal.log, number);
+        const struct place place = place_of(world, removal.entity);
         const char *const value =
             value_at(place.chunk, column_of(place.chunk->archetype, type->named.index), place.row);
         if (!type->desc.copy) {
@@ -224,7 +227,7 @@ static weft_status stage_farewells(struct commit *commit) {
                               "none of %s was applied",
                               type->named.name, commit->subject);
         }
-        farewell.log->entities[number - farewell.log->base] = farewell.entity;
+        removal.log->entities[number - removal.log->base] = removal.entity;
         commit->logged.at[type->named.index]++;
     }
     return WEFT_OK;
@@ -232,14 +235,15 @@ static weft_status stage_farewells(struct commit *commit) {
 
 weft_status weft__commit_prepare(struct commit *commit) {
     weft_status status = WEFT_OK;
-    for (const struct draft *draft = commit->batch->first; !status && draft; draft = draft->next) {
-        status = check_draft(commit, draft);
+    for (const struct entity_change *change = commit->changes->first; !status && change;
+         change = change->next) {
+        status = check_change(commit, change);
     }
-    if (!status) status = name_spawns(commit);
+    if (!status) status = choose_ids(commit);
     if (!status && !list_deaths(commit)) status = commit_no_memory(commit);
     if (!status) status = route(commit);
     if (!status && !weft__commit_reserve_tags(commit)) status = commit_no_memory(commit);
-    return status ? status : stage_farewells(commit);
+    return status ? status : stage_removals(commit);
 }
 
 void weft__commit_end(struct commit *commit) {
@@ -250,9 +254,9 @@ void weft__commit_end(struct commit *commit) {
             detach(log->type, stream_value(log, log->end + nth), 0);
         }
     }
-    VEC_FREE(&world->memory, commit->traffic);
+    VEC_FREE(&world->memory, commit->row_counts);
     VEC_FREE(&world->memory, commit->deaths);
-    VEC_FREE(&world->memory, commit->farewells);
+    VEC_FREE(&world->memory, commit->removals);
     VEC_FREE(&world->memory, commit->logged);
     weft__table_free(&world->memory, &commit->dying);
 }

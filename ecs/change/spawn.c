@@ -62,7 +62,7 @@ static weft_status prepare(weft_world *world, size_t count, const weft_value *va
 }
 
 /// Tells the type hooks and the watchers of a new row.
-static void announce(weft_world *world, struct place place) {
+static void attach_and_enter(weft_world *world, struct place place) {
     const struct archetype *const archetype = place.chunk->archetype;
     const weft_entity entity = entities_of(place.chunk)[place.row];
     for (uint32_t column = 0; column < archetype->column_count; column++) {
@@ -72,19 +72,21 @@ static void announce(weft_world *world, struct place place) {
         }
         mark_row(world, place, column);
     }
-    weft__review(world, place, EVERY_WATCHER);
+    weft__update_membership(world, place, EVERY_WATCHER);
     fire_due(world, entity);
 }
 
-ALWAYS_INLINE struct shape *shape_for(weft_world *world, const weft_value *values, size_t count) {
+ALWAYS_INLINE struct spawn_cache *cached_spawn_for(weft_world *world, const weft_value *values,
+                                                   size_t count) {
     const uint64_t ends = count ? values[0].component.id * 3 + values[count - 1].component.id : 0;
-    return &world->shapes[(ends + count * 5) % SHAPES];
+    return &world->spawn_cache[(ends + count * 5) % CACHED_SPAWNS];
 }
 
-ALWAYS_INLINE bool has_shape(const struct shape *shape, const weft_value *values, size_t count) {
-    if (shape->count != count || !shape->archetype) return false;
+ALWAYS_INLINE bool is_cached_spawn(const struct spawn_cache *cached, const weft_value *values,
+                                   size_t count) {
+    if (cached->count != count || !cached->archetype) return false;
     for (size_t i = 0; i < count; i++) {
-        const struct shape_value known = shape->values[i];
+        const struct spawn_column known = cached->values[i];
         if (values[i].component.id != known.id) return false;
         if (UNLIKELY(values[i].size != known.column->size) && (values[i].data || values[i].size))
             return false;
@@ -92,21 +94,21 @@ ALWAYS_INLINE bool has_shape(const struct shape *shape, const weft_value *values
     return true;
 }
 
-/// Checks the values, makes room, and leaves their shape in its place, if they are few enough.
-NO_INLINE static weft_status learn_shape(weft_world *world, const weft_value *values,
+/// Checks the values, makes room, and caches their columns, if they are few enough.
+NO_INLINE static weft_status cache_spawn(weft_world *world, const weft_value *values,
                                          size_t count) {
     struct archetype *archetype = NULL;
     weft_status status = weft__check_values(world, values, count, "weft_spawn");
     ASSUME(status || values || !count);
     if (!status) status = prepare(world, 1, values, count, &archetype);
-    if (status || count > SHAPE_VALUES) return status;
-    struct shape *const shape = shape_for(world, values, count);
-    shape->archetype = archetype;
-    shape->count = count;
+    if (status || count > CACHED_SPAWN_VALUES) return status;
+    struct spawn_cache *const cached = cached_spawn_for(world, values, count);
+    cached->archetype = archetype;
+    cached->count = count;
     for (size_t i = 0; i < count; i++) {
         const uint64_t id = values[i].component.id;
-        shape->values[i] =
-            (struct shape_value){id, &archetype->columns[column_of(archetype, handle_index(id))]};
+        cached->values[i] =
+            (struct spawn_column){id, &archetype->columns[column_of(archetype, handle_index(id))]};
     }
     return WEFT_OK;
 }
@@ -118,28 +120,29 @@ ALWAYS_INLINE bool has_slot(const weft_world *world) {
 
 weft_status weft__spawn(weft_world *world, const weft_value *values, size_t value_count,
                         weft_entity *entity) {
-    const struct shape *shape =
-        values && value_count <= SHAPE_VALUES ? shape_for(world, values, value_count) : NULL;
-    if (UNLIKELY(!shape || !has_shape(shape, values, value_count) || !has_room(shape->archetype) ||
-                 !has_slot(world))) {
-        const weft_status status = learn_shape(world, values, value_count);
+    const struct spawn_cache *cached = values && value_count <= CACHED_SPAWN_VALUES
+                                           ? cached_spawn_for(world, values, value_count)
+                                           : NULL;
+    if (UNLIKELY(!cached || !is_cached_spawn(cached, values, value_count) ||
+                 !has_room(cached->archetype) || !has_slot(world))) {
+        const weft_status status = cache_spawn(world, values, value_count);
         if (status) return status;
-        if (!shape) return weft__spawn_many(world, 1, values, value_count, entity);
+        if (!cached) return weft__spawn_many(world, 1, values, value_count, entity);
     }
-    const struct archetype *const archetype = shape->archetype;
+    const struct archetype *const archetype = cached->archetype;
     const struct place place = next_row(world, archetype);
     take_rows(place, 1);
     *entity = next_entity(world);
-    settle_in(world, place, *entity);
+    set_place(world, place, *entity);
     world->alive++;
     world->clock++;
     char *const slab = place.chunk->slab;
     const size_t row = slab_row(place);
     for (size_t i = 0; i < value_count; i++) {
-        const struct column *const column = shape->values[i].column;
+        const struct column *const column = cached->values[i].column;
         store_value(slab + column->offset + row * column->size, values[i].data, column->size);
     }
-    if (UNLIKELY(archetype->owns || archetype->watches.count)) announce(world, place);
+    if (UNLIKELY(archetype->owns || archetype->watches.count)) attach_and_enter(world, place);
     return WEFT_OK;
 }
 
@@ -163,7 +166,7 @@ static uint32_t revive(struct record *records, uint32_t *free_slot, size_t most,
     return (uint32_t)n;
 }
 
-static void name_rows(weft_world *world, struct place first, uint32_t count) {
+static void give_ids(weft_world *world, struct place first, uint32_t count) {
     weft_entity *const entities = entities_of(first.chunk) + first.row;
     struct record *const records = world->records.at;
     bool *const dirty_pages = world->dirty_pages.at;
@@ -210,20 +213,20 @@ weft_status weft__spawn_many(weft_world *world, size_t count, const weft_value *
         const uint32_t rows =
             heard ? 1 : (uint32_t)min_size(count - done, archetype->capacity - first.row);
         take_rows(first, rows);
-        name_rows(world, first, rows);
+        give_ids(world, first, rows);
         world->alive += rows;
         world->clock += rows;
         for (size_t i = 0; i < value_count; i++) fill_rows(first, rows, &values[i], done);
         if (entities)
             memcpy(entities + done, entities_of(first.chunk) + first.row, rows * sizeof *entities);
-        if (heard) announce(world, first);
+        if (heard) attach_and_enter(world, first);
         done += rows;
     }
     return status;
 }
 
 /// Logs the row's values, fires its exits while they can still be read, and detaches them.
-static weft_status take_leave(weft_world *world, weft_entity entity, struct place place) {
+static weft_status exit_and_detach(weft_world *world, weft_entity entity, struct place place) {
     const struct archetype *const archetype = place.chunk->archetype;
     if (world->logs.count) {
         const weft_status status = weft__log_removals(world, place, 0, archetype->column_count);
@@ -240,14 +243,14 @@ static weft_status take_leave(weft_world *world, weft_entity entity, struct plac
 
 ALWAYS_INLINE weft_status despawn_one(weft_world *world, weft_entity entity, struct place place) {
     const struct archetype *const archetype = place.chunk->archetype;
-    if (UNLIKELY(!prepare_to_vacate(world, place))) return weft__no_memory(world, "despawn");
+    if (UNLIKELY(!prepare_to_remove_row(world, place))) return weft__no_memory(world, "despawn");
     if (UNLIKELY(archetype->owns || archetype->watches.count || world->logs.count)) {
-        const weft_status status = take_leave(world, entity, place);
+        const weft_status status = exit_and_detach(world, entity, place);
         if (status) return status;
     }
     if (UNLIKELY(place.chunk->masked || place.chunk->tags))
         weft__move_extras(world, (struct place){0}, place);
-    vacate(world, place);
+    remove_row(world, place);
     const uint32_t slot = (uint32_t)entity, generation = (uint32_t)(entity >> 32) + 1;
     put_record(world, slot, (struct record){generation, generation ? world->free_slot : NO_INDEX});
     if (LIKELY(generation)) {
@@ -261,10 +264,10 @@ ALWAYS_INLINE weft_status despawn_one(weft_world *world, weft_entity entity, str
     return WEFT_OK;
 }
 
-static weft_status despawn_doomed(weft_world *world) {
+static weft_status despawn_pending(weft_world *world) {
     weft_status first = WEFT_OK;
-    while (world->doomed) {
-        const weft_entity entity = weft__next_doomed(world);
+    while (world->pending_despawns) {
+        const weft_entity entity = weft__next_pending_despawn(world);
         const struct place place = locate(world, entity);
         const weft_status status = place.chunk ? despawn_one(world, entity, place) : WEFT_OK;
         if (!first) first = status;
@@ -274,5 +277,5 @@ static weft_status despawn_doomed(weft_world *world) {
 
 weft_status weft__despawn(weft_world *world, weft_entity entity, struct place place) {
     const weft_status status = despawn_one(world, entity, place);
-    return UNLIKELY(world->doomed) ? despawn_doomed(world) : status;
+    return UNLIKELY(world->pending_despawns) ? despawn_pending(world) : status;
 }

@@ -27,11 +27,11 @@ static bool hold(weft_world *world, weft_status status, const char *message) {
 }
 
 weft_status weft__fail(const weft_world *world, weft_status status, const char *format, ...) {
-    const bool admitted = world && atomic_load(&world->gate) == weft__thread_id();
+    const bool admitted = world && atomic_load(&world->owner) == weft__thread_id();
     char message[MESSAGE_SIZE];
     int length = 0;
-    if (admitted && world->culprit) {
-        length = snprintf(message, sizeof message, "system \"%s\": ", world->culprit);
+    if (admitted && world->current_system) {
+        length = snprintf(message, sizeof message, "system \"%s\": ", world->current_system);
     }
     va_list arguments;
     va_start(arguments, format);
@@ -57,10 +57,10 @@ void weft__deliver_messages(weft_world *world) {
     world->messages.count = 0;
 }
 
-weft_status weft__check_gate(const weft_world *world, const char *call) {
+weft_status weft__check_owner(const weft_world *world, const char *call) {
     if (!world) return weft__fail(NULL, WEFT_ERR_INVALID, "%s got a null world", call);
-    const uintptr_t gate = atomic_load_explicit(&world->gate, memory_order_acquire);
-    if (gate == GATE_OPEN || gate == weft__thread_id()) return WEFT_OK;
+    const uintptr_t owner = atomic_load_explicit(&world->owner, memory_order_acquire);
+    if (owner == OWNER_NONE || owner == weft__thread_id()) return WEFT_OK;
     return weft__fail(
         world, WEFT_ERR_BUSY,
         "%s was called while the world is ticking; a system uses its ctx or commands, "

@@ -9,7 +9,7 @@
 enum { MESSAGE_SIZE = 4096 };
 
 /// Reports a failure and returns its status. During a tick, the message waits for the tick's end if
-/// the gate admits this thread. `world` may be NULL.
+/// this thread owns the world. `world` may be NULL.
 COLD PRINTF(3) weft_status
     weft__fail(const weft_world *world, weft_status status, const char *format, ...);
 
@@ -19,16 +19,16 @@ COLD weft_status weft__no_memory(const weft_world *world, const char *purpose);
 /// Delivers the messages that a tick held back.
 void weft__deliver_messages(weft_world *world);
 
-COLD weft_status weft__check_gate(const weft_world *world, const char *call);
+COLD weft_status weft__check_owner(const weft_world *world, const char *call);
 
-static inline bool is_open(const weft_world *world) {
+static inline bool is_unowned(const weft_world *world) {
     // Acquire: pairs with the release that ends a tick.
-    return world && atomic_load_explicit(&world->gate, memory_order_acquire) == GATE_OPEN;
+    return world && atomic_load_explicit(&world->owner, memory_order_acquire) == OWNER_NONE;
 }
 
-/// For every call that takes a world: it must exist, and admit this thread.
+/// For every call that takes a world: it must exist, and no other thread may own it.
 static inline weft_status check_entry(const weft_world *world, const char *call) {
-    return LIKELY(is_open(world)) ? WEFT_OK : weft__check_gate(world, call);
+    return LIKELY(is_unowned(world)) ? WEFT_OK : weft__check_owner(world, call);
 }
 
 /// check_entry(), and not inside a hook or an iteration. It also sorts the archetypes.

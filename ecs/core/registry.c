@@ -219,19 +219,22 @@ void weft__registries_destroy(weft_world *world) {
     }
 }
 
-// The spill is also the decoy of last resort, so it has room for a small resource too.
-enum { LEAST_SPILL = 256 };
+// The value buffer is also the dummy buffer of last resort, so it has room for a small resource
+// too.
+enum { LEAST_VALUE_BUFFER = 256 };
 
-static bool fit_spill(weft_world *world, const struct type *type) {
-    if (type->size <= world->spill_size && type->alignment <= world->spill_alignment) return true;
-    const size_t size = max_size(max_size(world->spill_size, type->size), LEAST_SPILL);
-    const size_t alignment = max_size(world->spill_alignment, type->alignment);
-    char *const spill = weft__allocate_zeroed(&world->memory, size, alignment);
-    if (!spill) return false;
-    weft__release(&world->memory, world->spill, world->spill_size);
-    world->spill = spill;
-    world->spill_size = size;
-    world->spill_alignment = alignment;
+static bool fit_value_buffer(weft_world *world, const struct type *type) {
+    if (type->size <= world->value_buffer_size && type->alignment <= world->value_buffer_alignment)
+        return true;
+    const size_t size =
+        max_size(max_size(world->value_buffer_size, type->size), LEAST_VALUE_BUFFER);
+    const size_t alignment = max_size(world->value_buffer_alignment, type->alignment);
+    char *const value_buffer = weft__allocate_zeroed(&world->memory, size, alignment);
+    if (!value_buffer) return false;
+    weft__release(&world->memory, world->value_buffer, world->value_buffer_size);
+    world->value_buffer = value_buffer;
+    world->value_buffer_size = size;
+    world->value_buffer_alignment = alignment;
     return true;
 }
 
@@ -250,7 +253,7 @@ weft_component weft_component_register_sized(weft_world *world, const weft_compo
     struct type *const type =
         type_from(world, KIND_COMPONENT, desc, desc_size, "weft_component_register");
     if (!type) return (weft_component){0};
-    if (fit_spill(world, type))
+    if (fit_value_buffer(world, type))
         return (weft_component){weft__register(world, KIND_COMPONENT, &type->named)};
     weft__type_destroy(world, KIND_COMPONENT, type);
     weft__no_memory(world, "register a component");

@@ -16,7 +16,8 @@ uint64_t weft__register(weft_world *world, enum kind kind, struct named *item);
 uint64_t weft__find(const weft_world *world, enum kind kind, const char *name, const char *call);
 uint64_t weft__handle_at(const weft_world *world, enum kind kind, size_t index, const char *call);
 
-/// A registered type's descriptor. It needs no gate, since only the world's owner registers.
+/// A registered type's descriptor. It needs no check of the thread, since only the world's owner
+/// registers.
 const weft_component_desc *weft__describe(const weft_world *world, enum kind kind, uint64_t id,
                                           const char *call);
 

@@ -22,7 +22,7 @@ struct named {
 struct registry {
     uint64_t base;
     VEC(struct named *) items;
-    struct table names;
+    struct hash_table names;
 };
 
 /// What hashes and files hold of a value.
@@ -70,10 +70,10 @@ struct chunk_tags {
     uint32_t ids[];
 };
 
-/// A short cut to one of a chunk's columns. A component's is number `id % WAYS`, unless another has
-/// taken that. An unused one has an id that belongs elsewhere.
-enum { WAYS = 8 };
-struct way {
+/// A short cut to one of a chunk's columns. A component's is number `id % CACHED_COLUMNS`, unless
+/// another has taken that. An unused one has an id that belongs elsewhere.
+enum { CACHED_COLUMNS = 8 };
+struct cached_column {
     uint64_t component;    // Its handle's id.
     uint32_t size, offset; // The offset is that of the chunk's first value, in the slab.
 };
@@ -91,8 +91,8 @@ struct chunk {
     uint32_t index; // In its archetype.
     bool masked;    // Some mask bit may be set.
     bool dirty;     // Set by each change to it, its tags or its marks; only snapshots clear it.
-    uint8_t way_columns[WAYS];
-    struct way ways[WAYS]; // Not set in a snapshot.
+    uint8_t cached_indices[CACHED_COLUMNS];
+    struct cached_column column_cache[CACHED_COLUMNS]; // Not set in a snapshot.
 };
 
 struct column {
@@ -107,7 +107,7 @@ struct column_entry {
 };
 
 /// Where adding or removing one component led last time.
-struct shortcut {
+struct archetype_edge {
     struct archetype *to;
     uint32_t component, column; // The column is that of the larger archetype.
 };
@@ -127,7 +127,7 @@ struct archetype {
     VEC(struct match *) watches; // Its matches in watching queries, by the queries' serials.
     uint64_t signature;          // The sum of its components' keys.
     uint64_t born;               // The world's `archetype_epoch`.
-    struct shortcut added, removed;
+    struct archetype_edge added, removed;
     bool owns;    // Some column does.
     bool toggled; // Some chunk is.
     const weft_world *world;
@@ -140,7 +140,7 @@ struct archetype {
 enum right { MAY_READ = 1, MAY_WRITE = 2, MAY_TOGGLE = 4, MAY_STAMP = 8, MAY_TEST = 16 };
 
 /// A term, resolved in one archetype.
-struct slot {
+struct term_column {
     uint32_t size;
     uint16_t column; // NO_COLUMN for a tag or an absent component.
     uint8_t kind;    // weft_term_kind
@@ -151,16 +151,16 @@ struct slot {
 struct word_marks {
     uint64_t seen;           // Has matched ever since the system last ran.
     uint64_t written;        // Since the system last ran.
-    uint64_t fresh, touched; // The running system's changed set; valid only in latched words.
+    uint64_t fresh, touched; // The running system's changed set; valid only in captured words.
 };
 
 /// What a watcher knows of a chunk. The arrays share one block, and are NULL where the query has no
 /// use for them. Bits past the chunk's count are clear.
 struct chunk_marks {
-    uint64_t dirty;   // Words that may hold a written row, or one that matches and is not seen.
-    uint64_t latched; // Words that hold some of the running system's changed set.
+    uint64_t dirty;    // Words that may hold a written row, or one that matches and is not seen.
+    uint64_t captured; // Words that hold some of the running system's changed set.
     struct word_marks *words;
-    uint64_t *members;     // Rows that matched when last reviewed; what hooks pair on.
+    uint64_t *members;     // Rows that matched when last updated; what hooks pair on.
     uint64_t *stamps;      // One a row.
     uint64_t *word_stamps; // No stamp in the word is greater,
     uint64_t newest;       // nor any in the chunk.
@@ -173,7 +173,7 @@ struct match {
     weft_query *query;
     VEC(struct chunk_marks) marks; // One for each of the archetype's chunks, if the query watches.
     bool plain;                    // A row with no mask bit and no tag matches.
-    struct slot slots[];
+    struct term_column terms[];
 };
 
 enum watching {
@@ -197,10 +197,10 @@ struct weft_query {
     uint64_t write_bloom; // Of the components that it writes or toggles.
     uint64_t test_bloom;  // Of the components whose enable bits it tests, and of its tags.
     weft_world *world;
-    uint64_t serial;        // Creation order.
-    uint64_t matched_epoch; // The world's `archetype_epoch` when `matches` last changed.
-    struct actor *actor;    // The system that owns it, or NULL.
-    uint32_t users;         // Systems that need it to stay.
+    uint64_t serial;             // Creation order.
+    uint64_t matched_epoch;      // The world's `archetype_epoch` when `matches` last changed.
+    struct system_state *system; // The system that owns it, or NULL.
+    uint32_t users;              // Systems that need it to stay.
     weft_query *next_unsorted;
     weft_hook_fn *on_enter, *on_exit;
     weft_run_fn *on_restore;
@@ -265,15 +265,15 @@ struct relation {
     uint32_t payload_capacity;
     VEC(struct pair_heads) heads; // By entity slot; `count` is unused.
     uint32_t oldest, free_pair, count;
-    uint32_t doomed, last_doomed; // Ended pairs whose sources are yet to die.
+    uint32_t pending_despawns, last_pending_despawn; // Ended pairs whose sources are yet to die.
     // The order of a pass by depth, made on demand (depth.c).
     spin_lock lock;
     bool ordered, cyclic;
-    VEC(uint32_t) order;  // Each source's first pair.
-    VEC(uint32_t) levels; // Where each level of `order` ends.
+    VEC(uint32_t) depth_order; // Each source's first pair.
+    VEC(uint32_t) levels;      // Where each level of `depth_order` ends.
 };
 
-// Systems, as far as the world knows them (actor.c).
+// Systems, as far as the world knows them (system.c).
 
 /// World-wide access to one registered thing.
 struct grant {
@@ -287,7 +287,7 @@ struct grant {
 };
 
 /// How long a system's parallel work took, when it is timed.
-struct meter {
+struct parallel_time {
     uint64_t wall_ns, work_ns, span_ns;
 };
 
@@ -297,7 +297,7 @@ enum { PERMITS = 3 };
 enum quick { QUICK_NEVER, QUICK_RUN, QUICK_SKIP };
 
 /// A system's identity, rights and lasting state. The scheduler embeds it.
-struct actor {
+struct system_state {
     // One cache line, up to the first permit, holds all that a quick turn reads.
     const char *name;
     void *user;
@@ -317,59 +317,59 @@ struct actor {
     uint64_t cost_ns;   // Of its last timed run; UINT64_MAX until there is one.
     weft_status status; // Its first failure in this tick, or its commands'.
     uint64_t commands_dropped;
-    bool timed;   // This run is.
-    bool starved; // Some call found no memory, which another failure must not hide.
+    bool timed;         // This run is.
+    bool out_of_memory; // Some call found no memory, which another failure must not hide.
     bool ignore_own_changes;
     bool reads_topology;
     VEC(weft_query *) queries; // Further ones.
-    struct troupe *troupe;
+    struct sched_state *sched;
     uint64_t name_hash;
     void *locals;
     size_t locals_size;
     weft_run_fn *on_restore;
-    struct meter meter;
+    struct parallel_time parallel_time;
 };
 
 /// A scheduler, as far as the world knows it.
-struct troupe {
+struct sched_state {
     const char *name;
-    uint64_t serial; // Among the world's queries and troupes.
+    uint64_t serial; // Among the world's queries and schedulers.
     uint64_t tick;
     double dt;
-    uint64_t stamp_base;        // The stamp of a running system's writes is this plus its rank.
-    VEC(struct actor *) actors; // In the order they were added.
-    bool unranked;              // Call `rank` before relying on the actors' ranks.
-    weft_status (*rank)(struct troupe *troupe);
+    uint64_t stamp_base; // The stamp of a running system's writes is this plus its rank.
+    VEC(struct system_state *) systems; // In the order they were added.
+    bool unranked;                      // Call `rank` before relying on the systems' ranks.
+    weft_status (*rank)(struct sched_state *sched);
 };
 
 // The world.
 
 /// Calls' runs of commands, events and messages, in order (output.c).
-struct runs {
-    struct run *first, *last;
+struct output_list {
+    struct output_block *first, *last;
 };
 
 struct job;
 
 /// One thread's means of running calls.
-struct lane {
-    struct tape tape;
+struct thread_state {
+    struct bump bump;
     const weft_profiler *profiler; // NULL if there is none.
     /// Runs the job with whatever help there is, and returns when it is done. NULL: there is none.
-    void (*spread)(struct lane *lane, struct job *job, uint64_t cost_ns);
+    void (*spread)(struct thread_state *thread, struct job *job, uint64_t cost_ns);
     uint64_t spread_above_ns; // Cheaper work stays on this thread.
 };
 
-enum { SHAPES = 8, SHAPE_VALUES = 12 };
+enum { CACHED_SPAWNS = 8, CACHED_SPAWN_VALUES = 12 };
 
 /// A list of components that was spawned lately, checked and found in its archetype.
-struct shape {
+struct spawn_cache {
     struct archetype *archetype; // NULL in an unused one.
     size_t count;
-    struct shape_value {
+    struct spawn_column {
         uint64_t id;
         const struct column *column;
-    } values[SHAPE_VALUES];
+    } values[CACHED_SPAWN_VALUES];
 };
 
 struct firing {
@@ -378,10 +378,10 @@ struct firing {
 };
 
 /// The gate is open, shut while ordinary systems run, or else the id of the one thread it admits.
-enum { GATE_OPEN = 0, GATE_SHUT = 1 };
+enum { OWNER_NONE = 0, OWNER_SYSTEMS = 1 };
 
 struct weft_world {
-    atomic_uintptr_t gate;
+    atomic_uintptr_t owner;
     weft_ctx *hook;     // The running hook's, which takes all changes as commands.
     uint32_t iterating; // Passes under way in this world's owner.
     uint32_t alive, max_entities;
@@ -398,38 +398,38 @@ struct weft_world {
     VEC(struct archetype *) archetypes; // In the order of their component names, but for the
     uint32_t unsorted;                  // last few, until sort_archetypes().
     weft_query *unsorted_queries;
-    struct table archetype_table; // By signature.
-    uint64_t archetype_epoch;     // Counts the making and freeing of archetypes.
+    struct hash_table archetype_table; // By signature.
+    uint64_t archetype_epoch;          // Counts the making and freeing of archetypes.
     VEC(weft_query *) queries;
     VEC(weft_query *) loose_queries; // Those with no necessary component.
     VEC(struct stream *) logs;
     VEC(weft_reader *) readers;
-    VEC(struct troupe *) troupes;
+    VEC(struct sched_state *) scheds;
     uint64_t serial;
     uint64_t seed;
     size_t chunk_size;
 
     // Hooks and commands in flight.
     VEC(struct firing) firing; // Has room for every query.
-    struct runs queued;        // By hooks and iterations.
+    struct output_list queued; // By hooks and iterations.
     bool draining;
-    bool toggled;             // Some archetype is.
-    bool events_pending;      // Some queue has pending runs.
-    uint32_t doomed;          // Pairs whose sources are yet to die.
-    uint32_t callers;         // Ticks and calls that are using the spool.
-    weft_status trouble;      // The first failure of a hook or a queued command.
-    weft_status past_trouble; // Returned by an inner call, and owed to the outermost too.
-    const weft_query *quiet;  // Is not told of writes: they are its own system's.
-    const char *culprit;      // The system whose command is being applied.
+    bool toggled;                      // Some archetype is.
+    bool events_pending;               // Some queue has pending runs.
+    uint32_t pending_despawns;         // Pairs whose sources are yet to die.
+    uint32_t callers;                  // Ticks and calls that are using the block pool.
+    weft_status pending_error;         // The first failure of a hook or a queued command.
+    weft_status outer_error;           // Returned by an inner call, and owed to the outermost too.
+    const weft_query *ignored_watcher; // Is not told of writes: they are its own system's.
+    const char *current_system;        // The system whose command is being applied.
     struct {
         weft_entity entity;
         uint32_t component;
-    } departed;  // The value in `spill`, while the hooks of its removal run.
-    char *spill; // Room for any one component's value.
-    size_t spill_size, spill_alignment;
-    struct actor host; // Stands in for a system, in calls that have none.
-    struct lane lane;
-    struct spool spool;
+    } removed_value;    // The value in `value_buffer`, while the hooks of its removal run.
+    char *value_buffer; // Room for any one component's value.
+    size_t value_buffer_size, value_buffer_alignment;
+    struct system_state host; // Stands in for a system, in calls that have none.
+    struct thread_state thread;
+    struct block_pool block_pool;
     VEC(char) messages; // Held until the tick ends: a status byte, then a string, for each.
 
     // The last slab to be outgrown stays until the next is: a value being supplied may lie in it.
@@ -438,7 +438,7 @@ struct weft_world {
     void *snapshots; // What the next snapshot may share, which `forget_snapshots` lets go.
     void (*forget_snapshots)(weft_world *world);
 
-    struct shape shapes[SHAPES];
+    struct spawn_cache spawn_cache[CACHED_SPAWNS];
     weft_world_stats stats;
     weft_allocator memory;
     weft_diagnostics diagnostics;

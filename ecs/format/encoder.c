@@ -8,7 +8,7 @@ static void emit(struct encoder *encoder, const void *bytes, size_t size) {
     const weft_sink sink = encoder->sink;
     if (encoder->status || !sink.write || !size || sink.write(sink.user, bytes, size)) return;
     // A sink with no `call` reports its own failures.
-    encoder->status = encoder->call ? weft__fail(encoder->twin, WEFT_ERR_FAILED,
+    encoder->status = encoder->call ? weft__fail(encoder->schema_world, WEFT_ERR_FAILED,
                                                  "the sink of %s refused its bytes", encoder->call)
                                     : WEFT_ERR_OS;
 }
@@ -22,10 +22,10 @@ static void drain(struct encoder *encoder) {
 void weft__put_bytes(struct encoder *encoder, const void *bytes, size_t size) {
     if (size > sizeof encoder->buffer - encoder->used) drain(encoder);
     const char *next = bytes;
-    for (size_t part; size > sizeof encoder->buffer; next += part, size -= part) {
-        part = min_size(size, LONGEST_WRITE);
-        XXH64_update(&encoder->checksum, next, part);
-        emit(encoder, next, part);
+    for (size_t edit; size > sizeof encoder->buffer; next += edit, size -= edit) {
+        edit = min_size(size, LONGEST_WRITE);
+        XXH64_update(&encoder->checksum, next, edit);
+        emit(encoder, next, edit);
     }
     copy_value((char *)encoder->buffer + encoder->used, next, size);
     encoder->used += size;
@@ -54,13 +54,13 @@ void weft__put_name(struct encoder *encoder, const char *name) {
     weft__put_bytes(encoder, name, strlen(name) + 1);
 }
 
-void weft__encoder_begin(struct encoder *encoder, const weft_world *twin, enum message message,
-                         weft_sink sink, const char *call) {
+void weft__encoder_begin(struct encoder *encoder, const weft_world *schema_world,
+                         enum message message, weft_sink sink, const char *call) {
     memset(encoder, 0, offsetof(struct encoder, buffer));
-    encoder->twin = twin;
+    encoder->schema_world = schema_world;
     encoder->call = call;
     encoder->sink = sink;
-    if (!sink.write) encoder->status = weft__check_given(twin, NULL, "sink", call);
+    if (!sink.write) encoder->status = weft__check_given(schema_world, NULL, "sink", call);
     XXH64_reset(&encoder->checksum, 0);
     weft__put_bytes(encoder, WIRE_MAGIC, MAGIC_SIZE);
     weft__put_number(encoder, message);
@@ -73,13 +73,14 @@ weft_status weft__encoder_end(struct encoder *encoder) {
     XXH64_update(&encoder->checksum, encoder->buffer, encoder->used);
     put_u64(encoder, XXH64_digest(&encoder->checksum));
     emit(encoder, encoder->buffer, encoder->used);
-    weft__table_free(&encoder->twin->memory, &encoder->references);
-    VEC_FREE(&encoder->twin->memory, encoder->saved);
+    weft__table_free(&encoder->schema_world->memory, &encoder->references);
+    VEC_FREE(&encoder->schema_world->memory, encoder->saved);
     return encoder->status;
 }
 
 void weft__encoder_no_memory(struct encoder *encoder) {
-    if (!encoder->status) encoder->status = weft__no_memory(encoder->twin, "write a snapshot");
+    if (!encoder->status)
+        encoder->status = weft__no_memory(encoder->schema_world, "write a snapshot");
 }
 
 static enum form form_of(const struct type *type) {
@@ -91,7 +92,7 @@ static enum form form_of(const struct type *type) {
 static void put_layout(struct encoder *encoder, const struct type *type) {
     const enum form form = form_of(type);
     if (form == FORM_SAVED && !type->desc.save && !encoder->status) {
-        encoder->status = weft__fail(encoder->twin, WEFT_ERR_INVALID,
+        encoder->status = weft__fail(encoder->schema_world, WEFT_ERR_INVALID,
                                      "%s has hooks but no save and load, so it cannot be written; "
                                      "give it both, or declare it transient",
                                      type->named.name);
@@ -114,7 +115,7 @@ void weft__put_reference(struct encoder *encoder, enum kind kind, const struct n
     const uintptr_t known = (uintptr_t)table_next(&encoder->references, hash, &probe);
     weft__put_number(encoder, known);
     if (known) return;
-    if (!weft__table_reserve(&encoder->twin->memory, &encoder->references)) {
+    if (!weft__table_reserve(&encoder->schema_world->memory, &encoder->references)) {
         weft__encoder_no_memory(encoder);
         return;
     }
@@ -127,7 +128,7 @@ void weft__put_reference(struct encoder *encoder, enum kind kind, const struct n
 static bool keep_saved(void *user, const void *bytes, size_t size) {
     struct encoder *const encoder = user;
     if (size > UINT32_MAX ||
-        !VEC_RESERVE(&encoder->twin->memory, encoder->saved, encoder->saved.count + size)) {
+        !VEC_RESERVE(&encoder->schema_world->memory, encoder->saved, encoder->saved.count + size)) {
         weft__encoder_no_memory(encoder);
         return false;
     }
@@ -140,8 +141,8 @@ static void put_saved(struct encoder *encoder, const struct type *type, const ch
     encoder->saved.count = 0;
     if (!type->desc.save(value, &(weft_sink){keep_saved, encoder}, type->desc.user) &&
         !encoder->status) {
-        encoder->status = weft__fail(encoder->twin, WEFT_ERR_FAILED, "the save hook of %s failed",
-                                     type->named.name);
+        encoder->status = weft__fail(encoder->schema_world, WEFT_ERR_FAILED,
+                                     "the save hook of %s failed", type->named.name);
     }
     weft__put_number(encoder, encoder->saved.count);
     if (encoder->saved.count) weft__put_bytes(encoder, encoder->saved.at, encoder->saved.count);

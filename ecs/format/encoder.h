@@ -8,19 +8,19 @@
 #include "ecs/format/wire.h"
 
 struct encoder {
-    const weft_world *twin;
+    const weft_world *schema_world;
     const char *call;
     weft_sink sink;
     weft_status status;
-    struct table references; // From the address of a type or tag to its number, plus 1.
-    VEC(char) saved;         // What a `save` hook is writing.
+    struct hash_table references; // From the address of a type or tag to its number, plus 1.
+    VEC(char) saved;              // What a `save` hook is writing.
     XXH64_state_t checksum;
     size_t used;
     unsigned char buffer[4096];
 };
 
-void weft__encoder_begin(struct encoder *encoder, const weft_world *twin, enum message message,
-                         weft_sink sink, const char *call);
+void weft__encoder_begin(struct encoder *encoder, const weft_world *schema_world,
+                         enum message message, weft_sink sink, const char *call);
 
 /// Writes the checksum, and frees the encoder's memory.
 weft_status weft__encoder_end(struct encoder *encoder);

@@ -79,21 +79,21 @@ static int sync_directory(char *name) {
 
 weft_status weft_snapshot_save_file(const weft_snapshot *snapshot, const char *path) {
     if (!snapshot) return weft__check_given(NULL, snapshot, "snapshot", __func__);
-    const weft_world *const twin = snapshot->twin;
-    if (!path || !*path) return weft__check_given(twin, NULL, "path", __func__);
+    const weft_world *const schema_world = snapshot->schema_world;
+    if (!path || !*path) return weft__check_given(schema_world, NULL, "path", __func__);
     char name[PATH_MAX], resolved[PATH_MAX];
     const char *const target = realpath(path, resolved) ? resolved : path; // Links stay links.
     struct file file = create_beside(target, name);
-    if (file.error) return refused(twin, file.error, "save to", path);
+    if (file.error) return refused(schema_world, file.error, "save to", path);
     const weft_status status = weft__save(snapshot, (weft_sink){write_all, &file}, NULL);
     if (!status) check(&file, fsync(file.fd) == 0);
     check(&file, close(file.fd) == 0);
     if (status || file.error || !check(&file, rename(name, target) == 0)) {
         (void)unlink(name);
-        return file.error ? refused(twin, file.error, "save to", path) : status;
+        return file.error ? refused(schema_world, file.error, "save to", path) : status;
     }
     const int error = sync_directory(name);
-    return error ? refused(twin, error, "sync the directory of the new", path) : WEFT_OK;
+    return error ? refused(schema_world, error, "sync the directory of the new", path) : WEFT_OK;
 }
 
 weft_status weft__read_file(const weft_world *world, const char *path, uint64_t most,

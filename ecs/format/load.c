@@ -86,9 +86,9 @@ weft_status weft_snapshot_load_sized(weft_world *world, weft_snapshot **snapshot
 }
 
 /// Loading before the scheduler is made is an easy slip, and changes every tick that follows.
-static weft_status check_troupes(const weft_world *world, const weft_snapshot *snapshot,
-                                 bool strict) {
-    const struct role *const orphan = weft__orphaned_troupe(world, snapshot);
+static weft_status check_scheds(const weft_world *world, const weft_snapshot *snapshot,
+                                bool strict) {
+    const struct saved_state *const orphan = weft__missing_sched(world, snapshot);
     if (!orphan) return WEFT_OK;
     weft__fail(world, WEFT_ERR_UNKNOWN,
                "the snapshot has a scheduler \"%s\" that this world lacks, so its tick number and "
@@ -101,7 +101,7 @@ weft_status weft_world_load_sized(weft_world *world, const weft_load_desc *desc,
     weft_snapshot *snapshot = NULL;
     bool strict = false;
     weft_status status = load(world, desc, desc_size, "weft_world_load", &snapshot, &strict);
-    if (!status) status = check_troupes(world, snapshot, strict);
+    if (!status) status = check_scheds(world, snapshot, strict);
     if (!status) status = weft_world_restore(world, snapshot);
     weft_snapshot_release(snapshot);
     return status;

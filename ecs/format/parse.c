@@ -1,5 +1,5 @@
-// Reading a snapshot. It is built beside the world, in a twin of its own, and whatever the bytes
-// say, a snapshot that comes out keeps every invariant of one that was taken.
+// Reading a snapshot. It is built beside the world, in a schema world of its own, and whatever the
+// bytes say, a snapshot that comes out keeps every invariant of one that was taken.
 #include "ecs/format/decoder.h"
 #include "ecs/format/save.h"
 #include "ecs/snapshot/saved_state.h"
@@ -11,7 +11,7 @@ static const struct record unclaimed = {0, 0};
 struct parsing {
     struct decoder *decoder;
     weft_snapshot *snapshot;
-    weft_world *twin;
+    weft_world *schema_world;
     const struct archetype *previous; // The last group's.
     uint32_t rows;                    // So far.
 };
@@ -19,10 +19,11 @@ struct parsing {
 static void make_pages(const struct parsing *parsing) {
     weft_snapshot *const snapshot = parsing->snapshot;
     const uint32_t pages = page_count(snapshot->slots);
-    require_memory(parsing->decoder, VEC_RESERVE(&parsing->twin->memory, snapshot->pages, pages));
+    require_memory(parsing->decoder,
+                   VEC_RESERVE(&parsing->schema_world->memory, snapshot->pages, pages));
     for (uint32_t i = 0; !parsing->decoder->status && i < pages; i++) {
         const uint32_t count = records_in_page(snapshot->slots, i);
-        struct page *const page = weft__page_create(parsing->twin, count);
+        struct page *const page = weft__page_create(parsing->schema_world, count);
         if (!require_memory(parsing->decoder, page)) return;
         for (uint32_t nth = 0; nth < count; nth++) page->records[nth] = unclaimed;
         snapshot->pages.at[snapshot->pages.count++] = page;
@@ -62,12 +63,12 @@ static void get_bitmap(const struct parsing *parsing, struct group group, struct
     if (bitmap.kind == BITMAP_MASK && !weft__get_number(parsing->decoder, 1)) return;
     const unsigned char *const bytes = weft__get_bytes(parsing->decoder, (group.rows + 7) / 8);
     for (uint32_t i = 0, nth = 0; bytes && i < group.chunk_count; i++) {
-        struct frozen *const frozen = frozen_at(parsing->snapshot, group.first + i);
-        uint64_t *const words = bitmap_words(frozen, bitmap), any = 0;
-        for (uint32_t row = 0; row < frozen->chunk.count; row++, nth++) {
+        struct snapshot_chunk *const stored = snapshot_chunk_at(parsing->snapshot, group.first + i);
+        uint64_t *const words = bitmap_words(stored, bitmap), any = 0;
+        for (uint32_t row = 0; row < stored->chunk.count; row++, nth++) {
             any |= words[row / 64] |= (uint64_t)(bytes[nth / 8] >> nth % 8 & 1) << row % 64;
         }
-        if (any && bitmap.kind == BITMAP_MASK) frozen->chunk.masked = true;
+        if (any && bitmap.kind == BITMAP_MASK) stored->chunk.masked = true;
     }
 }
 
@@ -77,10 +78,10 @@ static void get_tags(const struct parsing *parsing, struct group group) {
     for (uint64_t row = 0, step; (step = weft__get_number(decoder, group.rows - row));) {
         row += step - 1;
         const struct definition *const tag = weft__get_reference(decoder, KIND_TAG);
-        const uint32_t index = tag ? weft__name_tag(decoder, parsing->twin, tag->name) : 0;
+        const uint32_t index = tag ? weft__name_tag(decoder, parsing->schema_world, tag->name) : 0;
         struct chunk *const chunk =
-            &frozen_at(parsing->snapshot, group.first + (uint32_t)row / per_chunk)->chunk;
-        if (!require_memory(decoder, weft__tags_reserve(parsing->twin, chunk, 1))) return;
+            &snapshot_chunk_at(parsing->snapshot, group.first + (uint32_t)row / per_chunk)->chunk;
+        if (!require_memory(decoder, weft__tags_reserve(parsing->schema_world, chunk, 1))) return;
         weft__tag_put((struct place){chunk, (uint32_t)row % per_chunk}, index, true);
     }
 }
@@ -96,10 +97,12 @@ static void get_marks(const struct parsing *parsing, struct group group) {
         previous = key;
         if (!require_room(decoder, stamped ? group.rows : group.rows / 4, stamped ? 8 : 1)) return;
         for (uint32_t i = 0; i < group.chunk_count; i++) {
-            struct frozen *const frozen = frozen_at(parsing->snapshot, group.first + i);
-            uint64_t *const words = weft__frozen_add_marks(parsing->twin, frozen, key, stamped);
+            struct snapshot_chunk *const stored =
+                snapshot_chunk_at(parsing->snapshot, group.first + i);
+            uint64_t *const words =
+                weft__snapshot_chunk_add_marks(parsing->schema_world, stored, key, stamped);
             if (!require_memory(decoder, words)) return;
-            if (stamped) weft__get_u64s(decoder, words, frozen->chunk.count);
+            if (stamped) weft__get_u64s(decoder, words, stored->chunk.count);
         }
         if (stamped) continue;
         get_bitmap(parsing, group, (struct bitmap){BITMAP_SEEN, nth});
@@ -114,7 +117,7 @@ struct columns {
 };
 
 /// Reads a group's components, and leaves their archetype in `previous`.
-static bool get_shape(struct parsing *parsing, struct columns *columns) {
+static bool get_archetype(struct parsing *parsing, struct columns *columns) {
     struct decoder *const decoder = parsing->decoder;
     const struct component *components[WEFT_MAX_ENTITY_COMPONENTS];
     const uint32_t count = get_count(decoder, WEFT_MAX_ENTITY_COMPONENTS, 1);
@@ -126,40 +129,40 @@ static bool get_shape(struct parsing *parsing, struct columns *columns) {
         require(decoder, !i || strcmp(columns->at[i - 1]->name, columns->at[i]->name) < 0,
                 "components are out of order");
     }
-    struct archetype *shape = NULL;
+    struct archetype *layout = NULL;
     if (!decoder->status)
-        decoder->status = weft__archetype_of(parsing->twin, components, count, &shape);
-    if (!shape) return false;
+        decoder->status = weft__archetype_of(parsing->schema_world, components, count, &layout);
+    if (!layout) return false;
     require(decoder,
             !parsing->previous ||
-                weft__archetype_compare(parsing->twin, parsing->previous, shape) < 0,
+                weft__archetype_compare(parsing->schema_world, parsing->previous, layout) < 0,
             "archetypes are out of order");
-    parsing->previous = shape;
+    parsing->previous = layout;
     return !decoder->status;
 }
 
 static void get_entities(const struct parsing *parsing, struct group *group) {
     weft_snapshot *const snapshot = parsing->snapshot;
     struct decoder *const decoder = parsing->decoder;
-    const weft_allocator *const memory = &parsing->twin->memory;
+    const weft_allocator *const memory = &parsing->schema_world->memory;
     for (uint32_t left = group->rows; left && !decoder->status; group->chunk_count++) {
         const uint32_t id = snapshot->chunks.count;
         const uint32_t rows = (uint32_t)min_size(left, parsing->previous->rows_per_chunk);
         if (id == MAX_CHUNKS) {
-            decoder->status = weft__fail(parsing->twin, WEFT_ERR_LIMIT,
+            decoder->status = weft__fail(parsing->schema_world, WEFT_ERR_LIMIT,
                                          "%s needs more than %d chunks; raise the chunk_size",
                                          decoder->subject, MAX_CHUNKS);
             return;
         }
-        struct frozen *const frozen =
-            VEC_ROOM(memory, snapshot->chunks) && VEC_PUSH(memory, snapshot->order, id)
-                ? weft__frozen_create(parsing->twin, parsing->previous, rows)
+        struct snapshot_chunk *const stored =
+            VEC_ROOM(memory, snapshot->chunks) && VEC_PUSH(memory, snapshot->chunk_order, id)
+                ? weft__snapshot_chunk_create(parsing->schema_world, parsing->previous, rows)
                 : NULL;
-        if (!require_memory(decoder, frozen)) return;
-        snapshot->chunks.at[snapshot->chunks.count++] = frozen;
-        weft__get_u64s(decoder, entities_of(&frozen->chunk), rows);
+        if (!require_memory(decoder, stored)) return;
+        snapshot->chunks.at[snapshot->chunks.count++] = stored;
+        weft__get_u64s(decoder, entities_of(&stored->chunk), rows);
         for (uint32_t row = 0; !decoder->status && row < rows; row++) {
-            claim(parsing, entities_of(&frozen->chunk)[row], true, id << ROW_BITS | row);
+            claim(parsing, entities_of(&stored->chunk)[row], true, id << ROW_BITS | row);
         }
         left -= rows;
     }
@@ -169,19 +172,20 @@ static void get_group(struct parsing *parsing) {
     weft_snapshot *const snapshot = parsing->snapshot;
     struct decoder *const decoder = parsing->decoder;
     struct columns columns = {.row_size = sizeof(weft_entity)};
-    if (!get_shape(parsing, &columns)) return;
+    if (!get_archetype(parsing, &columns)) return;
     struct group group = {
-        .first = snapshot->order.count,
+        .first = snapshot->chunk_order.count,
         .rows = get_count(decoder, snapshot->alive - parsing->rows, columns.row_size)};
     require(decoder, group.rows, "an archetype is empty");
     parsing->rows += group.rows;
     get_entities(parsing, &group);
-    if (!require_memory(decoder, VEC_PUSH(&parsing->twin->memory, snapshot->groups, group))) return;
+    if (!require_memory(decoder, VEC_PUSH(&parsing->schema_world->memory, snapshot->groups, group)))
+        return;
     for (uint32_t column = 0; column < columns.count; column++) {
         for (uint32_t i = 0; i < group.chunk_count; i++) {
-            struct frozen *const frozen = frozen_at(snapshot, group.first + i);
-            weft__get_values(decoder, columns.at[column], value_at(&frozen->chunk, column, 0),
-                             frozen->chunk.count, &frozen->held);
+            struct snapshot_chunk *const stored = snapshot_chunk_at(snapshot, group.first + i);
+            weft__get_values(decoder, columns.at[column], value_at(&stored->chunk, column, 0),
+                             stored->chunk.count, &stored->held);
         }
     }
     for (uint32_t column = 0; column <= columns.count; column++) {
@@ -191,44 +195,44 @@ static void get_group(struct parsing *parsing) {
     get_marks(parsing, group);
 }
 
-static void get_series(const struct parsing *parsing, enum series_kind kind, size_t count) {
+static void get_array(const struct parsing *parsing, enum array_kind kind, size_t count) {
     struct decoder *const decoder = parsing->decoder;
-    const struct definition *const definition = weft__get_reference(decoder, kind_of_series(kind));
-    const uint64_t unsettled = kind == SERIES_QUEUE ? weft__get_number(decoder, MAX_LAG) : 0;
+    const struct definition *const definition = weft__get_reference(decoder, kind_of_array(kind));
+    const uint64_t unsettled = kind == ARRAY_QUEUE ? weft__get_number(decoder, MAX_LAG) : 0;
     if (!definition) return;
     const size_t entities = count * entities_in(kind);
-    struct series **const series =
-        &parsing->snapshot->series[kind].at[definition->type->named.index];
-    require(decoder, !*series, "something is in it twice");
+    struct snapshot_array **const array =
+        &parsing->snapshot->arrays[kind].at[definition->type->named.index];
+    require(decoder, !*array, "something is in it twice");
     // An event with no value still has a byte, which vouches for the count.
     const size_t size = entities_in(kind) * sizeof(weft_entity) + definition->least_size;
-    const bool filled = kind == SERIES_QUEUE && !size;
+    const bool filled = kind == ARRAY_QUEUE && !size;
     if (!require_room(decoder, count, size + filled)) return;
     if (filled) weft__get_bytes(decoder, count);
-    *series = weft__series_create(parsing->twin, kind, definition->type, count);
-    if (!require_memory(decoder, *series)) return;
-    (*series)->unsettled = unsettled;
-    weft__get_u64s(decoder, (*series)->entities, entities);
-    for (size_t i = 0; kind == SERIES_RELATION && !decoder->status && i < entities; i++) {
-        require(decoder, locate_frozen(parsing->snapshot, (*series)->entities[i]).chunk,
+    *array = weft__array_create(parsing->schema_world, kind, definition->type, count);
+    if (!require_memory(decoder, *array)) return;
+    (*array)->unsettled = unsettled;
+    weft__get_u64s(decoder, (*array)->entities, entities);
+    for (size_t i = 0; kind == ARRAY_RELATION && !decoder->status && i < entities; i++) {
+        require(decoder, locate_in_snapshot(parsing->snapshot, (*array)->entities[i]).chunk,
                 "a pair has a dead entity");
     }
-    weft__get_values(decoder, definition, (*series)->values, count, &(*series)->held);
+    weft__get_values(decoder, definition, (*array)->values, count, &(*array)->held);
 }
 
 /// A resource that the bytes lack is as it was when it was registered.
 static void add_new_resources(const struct parsing *parsing) {
-    for (uint32_t i = 0; i < count_of_kind(parsing->twin, KIND_RESOURCE); i++) {
-        struct series **const series = &parsing->snapshot->series[SERIES_RESOURCE].at[i];
-        const struct definition none = {.type = type_at(parsing->twin, KIND_RESOURCE, i)};
-        if (*series || parsing->decoder->status) continue;
-        *series = weft__series_create(parsing->twin, SERIES_RESOURCE, none.type, 1);
-        if (!require_memory(parsing->decoder, *series)) return;
-        weft__get_values(parsing->decoder, &none, (*series)->values, 1, &(*series)->held);
+    for (uint32_t i = 0; i < count_of_kind(parsing->schema_world, KIND_RESOURCE); i++) {
+        struct snapshot_array **const array = &parsing->snapshot->arrays[ARRAY_RESOURCE].at[i];
+        const struct definition none = {.type = type_at(parsing->schema_world, KIND_RESOURCE, i)};
+        if (*array || parsing->decoder->status) continue;
+        *array = weft__array_create(parsing->schema_world, ARRAY_RESOURCE, none.type, 1);
+        if (!require_memory(parsing->decoder, *array)) return;
+        weft__get_values(parsing->decoder, &none, (*array)->values, 1, &(*array)->held);
     }
 }
 
-static void get_role(const struct parsing *parsing) {
+static void get_state(const struct parsing *parsing) {
     struct decoder *const decoder = parsing->decoder;
     weft_snapshot *const snapshot = parsing->snapshot;
     const uint64_t key = get_u64(decoder);
@@ -236,24 +240,24 @@ static void get_role(const struct parsing *parsing) {
     const uint64_t time = get_u64(decoder);
     const uint32_t lag_count = get_count(decoder, WEFT_MAX_ACCESS, 9);
     const uint32_t locals_size = get_count(decoder, WEFT_MAX_RESOURCE_SIZE, 1);
-    const uint32_t count = snapshot->roles.count;
-    if (!require(decoder, !count || snapshot->roles.at[count - 1]->key < key,
+    const uint32_t count = snapshot->states.count;
+    if (!require(decoder, !count || snapshot->states.at[count - 1]->key < key,
                  "its systems are out of order")) {
         return;
     }
-    struct role *const role =
-        VEC_ROOM(&parsing->twin->memory, snapshot->roles)
-            ? weft__role_create(parsing->twin, key, name, lag_count, locals_size)
+    struct saved_state *const state =
+        VEC_ROOM(&parsing->schema_world->memory, snapshot->states)
+            ? weft__saved_state_create(parsing->schema_world, key, name, lag_count, locals_size)
             : NULL;
-    if (!require_memory(decoder, role)) return;
-    snapshot->roles.at[snapshot->roles.count++] = role;
-    role->time = time;
+    if (!require_memory(decoder, state)) return;
+    snapshot->states.at[snapshot->states.count++] = state;
+    state->time = time;
     for (uint32_t i = 0; i < lag_count; i++) {
-        role->lags[i].key = get_u64(decoder);
-        role->lags[i].behind = weft__get_number(decoder, MAX_LAG);
+        state->lags[i].key = get_u64(decoder);
+        state->lags[i].behind = weft__get_number(decoder, MAX_LAG);
     }
     const void *const locals = weft__get_bytes(decoder, locals_size);
-    if (locals) memcpy(role->locals, locals, locals_size);
+    if (locals) memcpy(state->locals, locals, locals_size);
 }
 
 static void get_settings(const struct parsing *parsing, const weft_world *world) {
@@ -287,21 +291,21 @@ static void get_body(struct parsing *parsing, weft_world *world) {
     make_pages(parsing);
     get_dead_slots(parsing);
     while (!decoder->status && parsing->rows < parsing->snapshot->alive) get_group(parsing);
-    for (enum series_kind kind = 0; kind < SERIES_KINDS; kind++) {
-        const uint32_t most = kind == SERIES_RESOURCE ? 1 : NO_INDEX - 1;
+    for (enum array_kind kind = 0; kind < ARRAY_KINDS; kind++) {
+        const uint32_t most = kind == ARRAY_RESOURCE ? 1 : NO_INDEX - 1;
         for (uint32_t count; (count = get_count(decoder, most, 0));) {
-            get_series(parsing, kind, count);
+            get_array(parsing, kind, count);
         }
     }
     for (uint32_t left = get_count(decoder, UINT32_MAX, 19); left && !decoder->status; left--) {
-        get_role(parsing);
+        get_state(parsing);
     }
     weft__decoder_finish(decoder);
     add_new_resources(parsing);
-    // In the twin's order, so that each new tag has the same handle in both.
-    for (uint32_t i = count_of_kind(world, KIND_TAG); i < count_of_kind(parsing->twin, KIND_TAG);
-         i++) {
-        weft__name_tag(decoder, world, named_at(parsing->twin, KIND_TAG, i)->name);
+    // In the schema world's order, so that each new tag has the same handle in both.
+    for (uint32_t i = count_of_kind(world, KIND_TAG);
+         i < count_of_kind(parsing->schema_world, KIND_TAG); i++) {
+        weft__name_tag(decoder, world, named_at(parsing->schema_world, KIND_TAG, i)->name);
     }
 }
 
@@ -314,8 +318,11 @@ weft_status weft__parse(weft_world *world, const weft_load_desc *desc, const cha
     weft_snapshot *const made = schema ? weft__snapshot_create(schema) : NULL;
     weft__schema_release(schema);
     if (!made) return WEFT_ERR_NO_MEMORY;
-    decoder.world = made->twin;
-    get_body(&(struct parsing){.decoder = &decoder, .snapshot = made, .twin = made->twin}, world);
+    decoder.world = made->schema_world;
+    get_body(&(struct parsing){.decoder = &decoder,
+                               .snapshot = made,
+                               .schema_world = made->schema_world},
+             world);
     weft__decoder_free(&decoder);
     if (decoder.status) {
         weft_snapshot_release(made);

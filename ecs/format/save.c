@@ -10,17 +10,17 @@ static void put_bitmap(struct encoder *encoder, const weft_snapshot *snapshot, s
                        struct bitmap bitmap) {
     uint64_t any = bitmap.kind != BITMAP_MASK;
     for (uint32_t i = 0; !any && i < group.chunk_count; i++) {
-        const struct frozen *const frozen = frozen_at(snapshot, group.first + i);
-        for (uint32_t word = 0; word < words_for(frozen->chunk.count); word++) {
-            any |= bitmap_words(frozen, bitmap)[word];
+        const struct snapshot_chunk *const stored = snapshot_chunk_at(snapshot, group.first + i);
+        for (uint32_t word = 0; word < words_for(stored->chunk.count); word++) {
+            any |= bitmap_words(stored, bitmap)[word];
         }
     }
     if (bitmap.kind == BITMAP_MASK) weft__put_number(encoder, any != 0);
     uint8_t byte = 0;
     for (uint32_t i = 0, nth = 0; any && i < group.chunk_count; i++) {
-        const struct frozen *const frozen = frozen_at(snapshot, group.first + i);
-        const uint64_t *const words = bitmap_words(frozen, bitmap);
-        for (uint32_t row = 0; row < frozen->chunk.count; row++) {
+        const struct snapshot_chunk *const stored = snapshot_chunk_at(snapshot, group.first + i);
+        const uint64_t *const words = bitmap_words(stored, bitmap);
+        for (uint32_t row = 0; row < stored->chunk.count; row++) {
             byte |= (uint8_t)(bit_at(words, row) << nth % 8);
             if (++nth % 8 && nth < group.rows) continue;
             weft__put_bytes(encoder, &byte, 1);
@@ -31,11 +31,11 @@ static void put_bitmap(struct encoder *encoder, const weft_snapshot *snapshot, s
 
 static void put_tags(struct encoder *encoder, const weft_snapshot *snapshot, struct group group) {
     for (uint32_t i = 0, first = 0, last = 0; i < group.chunk_count; i++) {
-        struct chunk *const chunk = &frozen_at(snapshot, group.first + i)->chunk;
+        struct chunk *const chunk = &snapshot_chunk_at(snapshot, group.first + i)->chunk;
         for (uint32_t row = 0; has_tags(chunk) && row < chunk->count; row++) {
             const struct place place = {chunk, row};
             for (const struct named *tag = NULL;
-                 (tag = weft__tag_after(snapshot->twin, place, tag));) {
+                 (tag = weft__tag_after(snapshot->schema_world, place, tag));) {
                 weft__put_number(encoder, first + row - last + 1);
                 weft__put_reference(encoder, KIND_TAG, tag);
                 last = first + row;
@@ -47,7 +47,7 @@ static void put_tags(struct encoder *encoder, const weft_snapshot *snapshot, str
 }
 
 static void put_marks(struct encoder *encoder, const weft_snapshot *snapshot, struct group group) {
-    const struct frozen *const first = frozen_at(snapshot, group.first);
+    const struct snapshot_chunk *const first = snapshot_chunk_at(snapshot, group.first);
     weft__put_number(encoder, first->marks.count);
     for (uint32_t nth = 0; nth < first->marks.count; nth++) {
         put_u64(encoder, first->marks.at[nth].key);
@@ -58,34 +58,35 @@ static void put_marks(struct encoder *encoder, const weft_snapshot *snapshot, st
             continue;
         }
         for (uint32_t i = 0; i < group.chunk_count; i++) {
-            const struct frozen *const frozen = frozen_at(snapshot, group.first + i);
-            weft__put_elements(encoder, frozen->marks.at[nth].words,
-                               frozen->chunk.count * sizeof(uint64_t), sizeof(uint64_t));
+            const struct snapshot_chunk *const stored =
+                snapshot_chunk_at(snapshot, group.first + i);
+            weft__put_elements(encoder, stored->marks.at[nth].words,
+                               stored->chunk.count * sizeof(uint64_t), sizeof(uint64_t));
         }
     }
 }
 
 static void put_group(struct encoder *encoder, const weft_snapshot *snapshot, struct group group) {
-    const struct archetype *const shape = shape_of(snapshot, group);
-    weft__put_number(encoder, shape->column_count);
-    for (uint32_t column = 0; column < shape->column_count; column++) {
+    const struct archetype *const layout = archetype_of_group(snapshot, group);
+    weft__put_number(encoder, layout->column_count);
+    for (uint32_t column = 0; column < layout->column_count; column++) {
         weft__put_reference(encoder, KIND_COMPONENT,
-                            &column_type(snapshot->twin, shape, column)->named);
+                            &column_type(snapshot->schema_world, layout, column)->named);
     }
     weft__put_number(encoder, group.rows);
     for (uint32_t i = 0; i < group.chunk_count; i++) {
-        const struct chunk *const chunk = &frozen_at(snapshot, group.first + i)->chunk;
+        const struct chunk *const chunk = &snapshot_chunk_at(snapshot, group.first + i)->chunk;
         weft__put_elements(encoder, entities_of(chunk), chunk->count * sizeof(weft_entity),
                            sizeof(weft_entity));
     }
-    for (uint32_t column = 0; column < shape->column_count; column++) {
+    for (uint32_t column = 0; column < layout->column_count; column++) {
         for (uint32_t i = 0; i < group.chunk_count; i++) {
-            const struct chunk *const chunk = &frozen_at(snapshot, group.first + i)->chunk;
-            weft__put_values(encoder, column_type(snapshot->twin, shape, column),
+            const struct chunk *const chunk = &snapshot_chunk_at(snapshot, group.first + i)->chunk;
+            weft__put_values(encoder, column_type(snapshot->schema_world, layout, column),
                              value_at(chunk, column, 0), chunk->count);
         }
     }
-    for (uint32_t column = 0; column <= shape->column_count; column++) {
+    for (uint32_t column = 0; column <= layout->column_count; column++) {
         put_bitmap(encoder, snapshot, group, (struct bitmap){BITMAP_MASK, column});
     }
     put_tags(encoder, snapshot, group);
@@ -107,56 +108,57 @@ static void put_dead_slots(struct encoder *encoder, const weft_snapshot *snapsho
     }
 }
 
-static bool is_saved(const weft_snapshot *snapshot, enum series_kind kind,
+static bool is_saved(const weft_snapshot *snapshot, enum array_kind kind,
                      const struct named *item) {
-    return series_at(snapshot, kind, item->index) &&
-           !(kind == SERIES_RESOURCE && is_blank((const struct type *)item));
+    return array_at(snapshot, kind, item->index) &&
+           !(kind == ARRAY_RESOURCE && is_blank((const struct type *)item));
 }
 
-static void put_series(struct encoder *encoder, const weft_snapshot *snapshot,
-                       enum series_kind kind) {
-    const uint32_t count = snapshot->series[kind].count;
-    const struct named **const items = weft__sorted_names(snapshot->twin, kind_of_series(kind));
+static void put_arrays(struct encoder *encoder, const weft_snapshot *snapshot,
+                       enum array_kind kind) {
+    const uint32_t count = snapshot->arrays[kind].count;
+    const struct named **const items =
+        weft__sorted_names(snapshot->schema_world, kind_of_array(kind));
     if (!items) {
         weft__encoder_no_memory(encoder);
         return;
     }
     for (uint32_t i = 0; i < count; i++) {
         if (!is_saved(snapshot, kind, items[i])) continue;
-        const struct series *const series = series_at(snapshot, kind, items[i]->index);
-        weft__put_number(encoder, series->count);
-        weft__put_reference(encoder, kind_of_series(kind), items[i]);
-        if (kind == SERIES_QUEUE) weft__put_number(encoder, series->unsettled);
-        const bool filled = kind == SERIES_QUEUE && is_blank((const struct type *)items[i]);
-        for (size_t nth = 0; filled && nth < series->count; nth++) weft__put_number(encoder, 0);
-        weft__put_elements(encoder, series->entities,
-                           series->count * entities_in(kind) * sizeof(weft_entity),
+        const struct snapshot_array *const array = array_at(snapshot, kind, items[i]->index);
+        weft__put_number(encoder, array->count);
+        weft__put_reference(encoder, kind_of_array(kind), items[i]);
+        if (kind == ARRAY_QUEUE) weft__put_number(encoder, array->unsettled);
+        const bool filled = kind == ARRAY_QUEUE && is_blank((const struct type *)items[i]);
+        for (size_t nth = 0; filled && nth < array->count; nth++) weft__put_number(encoder, 0);
+        weft__put_elements(encoder, array->entities,
+                           array->count * entities_in(kind) * sizeof(weft_entity),
                            sizeof(weft_entity));
-        weft__put_values(encoder, (const struct type *)items[i], series->values, series->count);
+        weft__put_values(encoder, (const struct type *)items[i], array->values, array->count);
     }
     weft__put_number(encoder, 0);
-    DELETE(&snapshot->twin->memory, items, count);
+    DELETE(&snapshot->schema_world->memory, items, count);
 }
 
-static void put_role(struct encoder *encoder, const struct role *role) {
-    put_u64(encoder, role->key);
-    weft__put_name(encoder, role->name);
-    put_u64(encoder, role->time);
-    weft__put_number(encoder, role->lag_count);
-    weft__put_number(encoder, role->locals_size);
-    for (uint32_t i = 0; i < role->lag_count; i++) {
-        put_u64(encoder, role->lags[i].key);
-        weft__put_number(encoder, role->lags[i].behind);
+static void put_state(struct encoder *encoder, const struct saved_state *state) {
+    put_u64(encoder, state->key);
+    weft__put_name(encoder, state->name);
+    put_u64(encoder, state->time);
+    weft__put_number(encoder, state->lag_count);
+    weft__put_number(encoder, state->locals_size);
+    for (uint32_t i = 0; i < state->lag_count; i++) {
+        put_u64(encoder, state->lags[i].key);
+        weft__put_number(encoder, state->lags[i].behind);
     }
-    weft__put_bytes(encoder, role->locals, role->locals_size);
+    weft__put_bytes(encoder, state->locals, state->locals_size);
 }
 
 weft_status weft__save(const weft_snapshot *snapshot, weft_sink sink, const char *call) {
     struct encoder encoder;
-    weft__encoder_begin(&encoder, snapshot->twin, MESSAGE_SNAPSHOT, sink, call);
+    weft__encoder_begin(&encoder, snapshot->schema_world, MESSAGE_SNAPSHOT, sink, call);
     put_u64(&encoder, snapshot->seed);
     put_u64(&encoder, snapshot->clock);
-    put_u64(&encoder, snapshot->twin->chunk_size);
+    put_u64(&encoder, snapshot->schema_world->chunk_size);
     weft__put_number(&encoder, snapshot->first_generation);
     weft__put_number(&encoder, snapshot->slots);
     weft__put_number(&encoder, snapshot->alive);
@@ -164,11 +166,12 @@ weft_status weft__save(const weft_snapshot *snapshot, weft_sink sink, const char
     for (uint32_t i = 0; !encoder.status && i < snapshot->groups.count; i++) {
         put_group(&encoder, snapshot, snapshot->groups.at[i]);
     }
-    for (enum series_kind kind = 0; kind < SERIES_KINDS; kind++) {
-        put_series(&encoder, snapshot, kind);
+    for (enum array_kind kind = 0; kind < ARRAY_KINDS; kind++) {
+        put_arrays(&encoder, snapshot, kind);
     }
-    weft__put_number(&encoder, snapshot->roles.count);
-    for (uint32_t i = 0; i < snapshot->roles.count; i++) put_role(&encoder, snapshot->roles.at[i]);
+    weft__put_number(&encoder, snapshot->states.count);
+    for (uint32_t i = 0; i < snapshot->states.count; i++)
+        put_state(&encoder, snapshot->states.at[i]);
     return weft__encoder_end(&encoder);
 }
 

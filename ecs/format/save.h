@@ -10,10 +10,10 @@ struct bitmap {
     uint32_t nth;
 };
 
-static inline uint64_t *bitmap_words(const struct frozen *frozen, struct bitmap bitmap) {
-    if (bitmap.kind == BITMAP_MASK) return mask_of(&frozen->chunk, bitmap.nth);
-    return frozen->marks.at[bitmap.nth].words +
-           (bitmap.kind == BITMAP_WRITTEN ? words_for(frozen->chunk.count) : 0);
+static inline uint64_t *bitmap_words(const struct snapshot_chunk *stored, struct bitmap bitmap) {
+    if (bitmap.kind == BITMAP_MASK) return mask_of(&stored->chunk, bitmap.nth);
+    return stored->marks.at[bitmap.nth].words +
+           (bitmap.kind == BITMAP_WRITTEN ? words_for(stored->chunk.count) : 0);
 }
 
 /// With a null `call`, the sink's failure is WEFT_ERR_OS, and the caller's to report.

@@ -6,13 +6,13 @@
 
 enum { DEFAULT_RANGES = 256 };
 
-void weft__job_run(struct job *job, struct lane *lane, size_t begin, size_t end) {
+void weft__job_run(struct job *job, struct thread_state *thread, size_t begin, size_t end) {
     if (!job->timed) {
-        job->run(job, lane, begin, end);
+        job->run(job, thread, begin, end);
         return;
     }
     const uint64_t start = weft__now_ns();
-    job->run(job, lane, begin, end);
+    job->run(job, thread, begin, end);
     const uint64_t took = weft__now_ns() - start, each = took / (end - begin);
     __atomic_fetch_add(&job->work_ns, took, __ATOMIC_RELAXED);
     uint64_t longest = LOAD(job->span_ns);
@@ -22,34 +22,34 @@ void weft__job_run(struct job *job, struct lane *lane, size_t begin, size_t end)
 }
 
 uintptr_t weft__parallel_begin(weft_ctx *ctx) {
-    if (!(ctx->mode & CTX_OWNER)) return GATE_SHUT;
+    if (!(ctx->mode & CTX_OWNER)) return OWNER_SYSTEMS;
     sort_archetypes(ctx->world);
     ctx->world->clock++; // The stamp of all that the calls write.
-    return atomic_exchange(&ctx->world->gate, GATE_SHUT);
+    return atomic_exchange(&ctx->world->owner, OWNER_SYSTEMS);
 }
 
-void weft__parallel_end(weft_ctx *ctx, uintptr_t gate) {
+void weft__parallel_end(weft_ctx *ctx, uintptr_t owner) {
     if (!(ctx->mode & CTX_OWNER)) return;
-    atomic_store(&ctx->world->gate, gate);
+    atomic_store(&ctx->world->owner, owner);
     weft__settle_toggles(ctx->world);
 }
 
 void weft__spread(weft_ctx *ctx, struct job *job) {
-    const uintptr_t gate = weft__parallel_begin(ctx);
-    struct actor *const actor = ctx->actor;
-    job->timed = actor->timed && !(ctx->mode & CTX_PARALLEL);
+    const uintptr_t owner = weft__parallel_begin(ctx);
+    struct system_state *const system = ctx->system;
+    job->timed = system->timed && !(ctx->mode & CTX_PARALLEL);
     const uint64_t start = job->timed ? weft__now_ns() : 0;
     if (job->count > 1 && worth_spreading(ctx)) {
-        ctx->lane->spread(ctx->lane, job, actor->cost_ns);
+        ctx->thread->spread(ctx->thread, job, system->cost_ns);
     } else if (job->count) {
-        weft__job_run(job, ctx->lane, 0, job->count);
+        weft__job_run(job, ctx->thread, 0, job->count);
     }
     if (job->timed) {
-        actor->meter.wall_ns += weft__now_ns() - start;
-        actor->meter.work_ns += job->work_ns;
-        actor->meter.span_ns += job->span_ns;
+        system->parallel_time.wall_ns += weft__now_ns() - start;
+        system->parallel_time.work_ns += job->work_ns;
+        system->parallel_time.span_ns += job->span_ns;
     }
-    weft__parallel_end(ctx, gate);
+    weft__parallel_end(ctx, owner);
 }
 
 struct ranges {
@@ -62,10 +62,10 @@ struct ranges {
     struct gather gather;
 };
 
-static void run_ranges(struct job *job, struct lane *lane, size_t begin, size_t end) {
+static void run_ranges(struct job *job, struct thread_state *thread, size_t begin, size_t end) {
     struct ranges *const ranges = (struct ranges *)job;
     weft_ctx ctx;
-    child_init(&ctx, ranges->ctx, lane, ranges->ctx->head.user, ranges->mode);
+    child_init(&ctx, ranges->ctx, thread, ranges->ctx->head.user, ranges->mode);
     for (size_t index = begin; index < end; index++) {
         const size_t first = index * ranges->grain;
         ctx.identity = index;
@@ -89,7 +89,7 @@ weft_status weft__for(weft_ctx *ctx, size_t count, size_t grain, weft_ctx_range_
                              "asked for more than 2^32 - 1 ranges; raise the grain");
     }
     struct ranges ranges = {
-        .job = {.run = run_ranges, .count = divide_up(count, grain), .name = ctx->actor->name},
+        .job = {.run = run_ranges, .count = divide_up(count, grain), .name = ctx->system->name},
         .ctx = ctx,
         .range = range,
         .arg = arg,
@@ -105,23 +105,24 @@ weft_status weft__for(weft_ctx *ctx, size_t count, size_t grain, weft_ctx_range_
 
 weft_status weft_ctx_for(weft_ctx *ctx, size_t count, size_t grain, weft_ctx_range_fn *range,
                          void *arg) {
-    if (ctx->mode & CTX_GATE) return weft__violate_gate(ctx);
+    if (ctx->mode & CTX_SHOULD_RUN) return weft__violate_should_run(ctx);
     if (!range) return weft__violate(ctx, WEFT_ERR_INVALID, "gave weft_ctx_for() no function");
     return weft__for(ctx, count, grain, range, arg, 0);
 }
 
 static bool may_use(const weft_ctx *ctx, const weft_query *query) {
-    const struct actor *const actor = ctx->actor;
-    if (query == actor->query) return true;
-    for (uint32_t i = 0; i < actor->queries.count; i++) {
-        if (actor->queries.at[i] == query) return true;
+    const struct system_state *const system = ctx->system;
+    if (query == system->query) return true;
+    for (uint32_t i = 0; i < system->queries.count; i++) {
+        if (system->queries.at[i] == query) return true;
     }
     return ctx->mode & CTX_WHOLE && query->world == ctx->world;
 }
 
 /// Whether a parallel call could meet the writes of another in this query's rows.
 static bool races(const weft_ctx *ctx, const weft_query *query) {
-    if (query->write_bloom || (ctx->mode & CTX_OWN_ROWS && query == ctx->actor->query)) return true;
+    if (query->write_bloom || (ctx->mode & CTX_OWN_ROWS && query == ctx->system->query))
+        return true;
     bool by_depth = false;
     for (const weft_ctx *call = ctx; call; call = call->parent)
         by_depth |= (call->mode & CTX_BY_DEPTH) != 0;
@@ -133,7 +134,7 @@ static bool races(const weft_ctx *ctx, const weft_query *query) {
         if (weft__pass_holds(ctx, index, against)) return true;
         if (!by_depth) continue;
         const struct grant *const grant =
-            grant_for(ctx->actor, ctx->world->registries[KIND_COMPONENT].base + index);
+            grant_for(ctx->system, ctx->world->registries[KIND_COMPONENT].base + index);
         if (ctx->mode & CTX_WHOLE || (grant && grant->rights & against)) return true;
     }
     return false;
@@ -141,8 +142,8 @@ static bool races(const weft_ctx *ctx, const weft_query *query) {
 
 /// Resolves the default query, and checks that the call may visit it.
 static weft_status check_query(weft_ctx *ctx, const weft_query **query) {
-    if (ctx->mode & CTX_GATE) return weft__violate_gate(ctx);
-    if (!*query) *query = ctx->actor->query;
+    if (ctx->mode & CTX_SHOULD_RUN) return weft__violate_should_run(ctx);
+    if (!*query) *query = ctx->system->query;
     if (!*query)
         return weft__violate(ctx, WEFT_ERR_INVALID, "made a pass, but has no query; give it one");
     if (!may_use(ctx, *query)) {

@@ -7,10 +7,11 @@
 
 ALWAYS_INLINE void call(struct pass *pass, struct view *view, uint32_t nth) {
     weft_ctx *const ctx = view->ctx;
-    const weft_profiler *const profiler = ctx->lane->profiler;
+    const weft_profiler *const profiler = ctx->thread->profiler;
     view->rows.entities = entities_of(view->chunk) + view->begin;
     ctx->entities = view->rows.entities;
-    const uint64_t token = zone_begin(profiler, WEFT_ZONE_VIEW, ctx->actor->name, view->rows.count);
+    const uint64_t token =
+        zone_begin(profiler, WEFT_ZONE_VIEW, ctx->system->name, view->rows.count);
     pass->each(ctx, &view->rows);
     zone_end(profiler, token);
     end_call(ctx, &pass->gather,
@@ -35,7 +36,7 @@ NO_INLINE static size_t visit_selected(struct pass *pass, struct view *view, uin
 
 /// Makes the call for the view's match, chunk and rows, if any of them match. Returns how many do.
 ALWAYS_INLINE size_t visit(struct pass *pass, struct view *view, uint32_t nth) {
-    if (pass->scope.kind == LATCHED_ROWS && !view->match->marks.at[view->chunk->index].latched)
+    if (pass->scope.kind == CAPTURED_ROWS && !view->match->marks.at[view->chunk->index].captured)
         return 0;
     if (pass->scope.kind != ALL_ROWS || !is_plain(view->chunk) || !view->match->plain) {
         return visit_selected(pass, view, nth);
@@ -46,8 +47,8 @@ ALWAYS_INLINE size_t visit(struct pass *pass, struct view *view, uint32_t nth) {
 }
 
 ALWAYS_INLINE void walker_init(struct view *view, weft_ctx *ctx, const struct pass *pass,
-                               struct lane *lane) {
-    child_init(ctx, pass->ctx, lane, pass->user, pass->mode);
+                               struct thread_state *thread) {
+    child_init(ctx, pass->ctx, thread, pass->user, pass->mode);
     ctx->query = pass->query;
     view->rows.rows = NULL;
     view->readable = view->writable = 0;
@@ -63,13 +64,13 @@ ALWAYS_INLINE void fetch_matches(const weft_query *query, uint32_t nth) {
     if (nth + 4 >= query->matches.count) return;
     struct match *const *const matches = query->matches.at + nth;
     __builtin_prefetch(matches[4]);
-    __builtin_prefetch(matches[4]->slots);
+    __builtin_prefetch(matches[4]->terms);
     __builtin_prefetch(matches[3]->archetype);
     __builtin_prefetch(matches[3]->archetype->columns);
     __builtin_prefetch(matches[2]->archetype->chunks.at);
     const struct archetype *const next = matches[1]->archetype;
     for (uint32_t term = 0; term < min_size(query->term_count, 4); term++) {
-        const uint32_t column = matches[1]->slots[term].column;
+        const uint32_t column = matches[1]->terms[term].column;
         if (column != NO_COLUMN) __builtin_prefetch(&next->columns[column]);
     }
     if (next->used_chunks) __builtin_prefetch(chunk_at(query->world, next, 0));
@@ -80,12 +81,12 @@ ALWAYS_INLINE uint32_t make_ready(struct view *view) {
     const struct match *const match = view->match;
     uint32_t readable = 0, writable = 0;
     for (uint32_t term = 0; term < min_size(match->query->term_count, READY_TERMS); term++) {
-        const struct slot slot = match->slots[term];
-        if (slot.column == NO_COLUMN) continue;
-        const struct column *const column = &match->archetype->columns[slot.column];
-        view->ready[term] = (struct ready_column){column->offset, slot.size};
-        readable |= (uint32_t)((slot.rights & MAY_READ) != 0) << term;
-        writable |= (uint32_t)(slot.rights & MAY_WRITE && !column->watched) << term;
+        const struct term_column resolved = match->terms[term];
+        if (resolved.column == NO_COLUMN) continue;
+        const struct column *const column = &match->archetype->columns[resolved.column];
+        view->ready[term] = (struct ready_column){column->offset, resolved.size};
+        readable |= (uint32_t)((resolved.rights & MAY_READ) != 0) << term;
+        writable |= (uint32_t)(resolved.rights & MAY_WRITE && !column->watched) << term;
     }
     view->readable = readable;
     return writable;
@@ -106,10 +107,10 @@ ALWAYS_INLINE uint32_t visit_plain_chunks(struct pass *pass, struct view *view, 
         view->chunk = chunk;
         *rows += view->rows.count = view->end = chunk->count;
         ctx->entities = view->rows.entities = entities_of(chunk);
-        const uint64_t order = (uint64_t)nth << 32 | index++ << ROW_BITS;
+        const uint64_t key = (uint64_t)nth << 32 | index++ << ROW_BITS;
         if (index < end) __builtin_prefetch(chunk = &chunks[ids[index]]);
         each(ctx, &view->rows);
-        end_call(ctx, &pass->gather, order);
+        end_call(ctx, &pass->gather, key);
         if (index == end) break;
     }
     view->readable = view->writable = 0;
@@ -117,18 +118,18 @@ ALWAYS_INLINE uint32_t visit_plain_chunks(struct pass *pass, struct view *view, 
 }
 
 /// Whether visit_plain_chunks() serves the pass, in the matches that are plain.
-static bool is_usual(const struct pass *pass, const struct lane *lane) {
+static bool is_usual(const struct pass *pass, const struct thread_state *thread) {
     return pass->parallel && !pass->grain && !pass->ordinals && pass->scope.kind == ALL_ROWS &&
-           !lane->profiler;
+           !thread->profiler;
 }
 
 ALWAYS_INLINE void walk_all(struct pass *pass) {
     weft_ctx ctx;
     struct view view;
-    walker_init(&view, &ctx, pass, pass->ctx->lane);
+    walker_init(&view, &ctx, pass, pass->ctx->thread);
     const weft_query *const query = pass->query;
     const uint32_t grain = pass->grain ? pass->grain : WEFT_MAX_CHUNK_ROWS;
-    const bool ordinals = pass->ordinals || !pass->parallel, usual = is_usual(pass, ctx.lane);
+    const bool ordinals = pass->ordinals || !pass->parallel, usual = is_usual(pass, ctx.thread);
     size_t rows = 0;
     for (uint32_t nth = 0; nth < query->matches.count; nth++) {
         fetch_matches(query, nth);
@@ -152,10 +153,11 @@ ALWAYS_INLINE void walk_all(struct pass *pass) {
     pass->gather.rows = rows + ctx.rows;
 }
 
-size_t weft__pass_chunk(struct pass *pass, struct lane *lane, uint32_t nth, struct chunk *chunk) {
+size_t weft__pass_chunk(struct pass *pass, struct thread_state *thread, uint32_t nth,
+                        struct chunk *chunk) {
     weft_ctx ctx;
     struct view view;
-    walker_init(&view, &ctx, pass, lane);
+    walker_init(&view, &ctx, pass, thread);
     view.match = pass->query->matches.at[nth];
     view.chunk = chunk;
     view.begin = 0;
@@ -191,13 +193,13 @@ ALWAYS_INLINE void seek(const struct pass *pass, struct view *view, size_t index
     view->end = (uint32_t)min_size(view->chunk->count, view->begin + grain);
 }
 
-static void walk_some(struct job *job, struct lane *lane, size_t begin, size_t end) {
+static void walk_some(struct job *job, struct thread_state *thread, size_t begin, size_t end) {
     struct pass *const pass = (struct pass *)job;
     weft_ctx ctx;
     struct view view;
-    walker_init(&view, &ctx, pass, lane);
+    walker_init(&view, &ctx, pass, thread);
     uint32_t nth = (uint32_t)last_not_above(pass->first_views, pass->query->matches.count, begin);
-    const bool usual = is_usual(pass, lane);
+    const bool usual = is_usual(pass, thread);
     size_t rows = 0;
     for (size_t index = begin; index < end;) {
         seek(pass, &view, index, &nth);
@@ -231,7 +233,7 @@ static bool number_rows(struct pass *pass) {
 
 bool weft__pass_divide(struct pass *pass) {
     const weft_query *const query = pass->query;
-    pass->job = (struct job){.run = walk_some, .name = pass->ctx->actor->name};
+    pass->job = (struct job){.run = walk_some, .name = pass->ctx->system->name};
     pass->first_rows = NULL;
     pass->first_views = weft__ctx_take(
         pass->ctx, (query->matches.count + (size_t)1) * sizeof(size_t), sizeof(size_t));
@@ -308,11 +310,11 @@ static weft_status run_in_full(struct pass *pass, void *total) {
 weft_status weft__pass_run(struct pass *pass, void *total) {
     weft_ctx *const ctx = pass->ctx;
     if (ctx->mode & CTX_OWNER || pass->reduce ||
-        (pass->parallel && (worth_spreading(ctx) || ctx->actor->timed))) {
+        (pass->parallel && (worth_spreading(ctx) || ctx->system->timed))) {
         return run_in_full(pass, total);
     }
     walk_all(pass);
-    if (pass->gather.outputs || pass->gather.starved) return weft__pass_end(pass, NULL);
+    if (pass->gather.outputs || pass->gather.out_of_memory) return weft__pass_end(pass, NULL);
     ctx->rows += pass->gather.rows;
     return WEFT_OK;
 }

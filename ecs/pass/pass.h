@@ -16,9 +16,9 @@ static inline void zone_end(const weft_profiler *profiler, uint64_t token) {
     if (UNLIKELY(profiler)) profiler->end(profiler->user, token);
 }
 
-/// Work in `count` independent items. `run` may be called from several lanes at once.
+/// Work in `count` independent items. `run` may be called from several threads at once.
 struct job {
-    void (*run)(struct job *job, struct lane *lane, size_t begin, size_t end);
+    void (*run)(struct job *job, struct thread_state *thread, size_t begin, size_t end);
     size_t count;
     const char *name; // For the profiler.
     bool timed;
@@ -26,16 +26,16 @@ struct job {
 };
 
 /// Runs some items, with the timing that the job asks for.
-void weft__job_run(struct job *job, struct lane *lane, size_t begin, size_t end);
+void weft__job_run(struct job *job, struct thread_state *thread, size_t begin, size_t end);
 
 /// Whether a job of this ctx would be offered to other workers.
 static inline bool worth_spreading(const weft_ctx *ctx) {
-    return ctx->lane->spread && ctx->actor->cost_ns >= ctx->lane->spread_above_ns;
+    return ctx->thread->spread && ctx->system->cost_ns >= ctx->thread->spread_above_ns;
 }
 
 /// Bracket the parallel calls of a ctx. An exclusive phase stops owning the world in between.
 uintptr_t weft__parallel_begin(weft_ctx *ctx);
-void weft__parallel_end(weft_ctx *ctx, uintptr_t gate);
+void weft__parallel_end(weft_ctx *ctx, uintptr_t owner);
 
 /// Runs a job for a ctx, with that bracket, and returns when it is done.
 void weft__spread(weft_ctx *ctx, struct job *job);
@@ -59,8 +59,8 @@ struct pass {
     weft_each_fn *each;
     void *user;
     const weft_reduce *reduce; // NULL if there is none.
-    void *sum; // Its total, which until the end serves as the decoy for a partial that finds no
-               // memory.
+    void *sum; // Its total, which until the end serves as the dummy buffer for a partial that finds
+               // no memory.
     struct scope scope;
     uint32_t mode; // Of its calls.
     uint32_t grain;
@@ -93,9 +93,9 @@ struct view {
 
 /// A running system with `.changed` sees only its changed set. Its hooks see every match.
 static inline struct scope scope_of(const weft_ctx *ctx, const weft_query *query) {
-    const bool latched =
-        query->watching & WATCH_CHANGES && query == ctx->actor->query && ctx->mode & CTX_RUNNING;
-    return (struct scope){latched ? LATCHED_ROWS : ALL_ROWS, 0};
+    const bool captured =
+        query->watching & WATCH_CHANGES && query == ctx->system->query && ctx->mode & CTX_RUNNING;
+    return (struct scope){captured ? CAPTURED_ROWS : ALL_ROWS, 0};
 }
 
 static inline bool is_reduce_valid(const weft_reduce *reduce) {
@@ -113,7 +113,7 @@ ALWAYS_INLINE void pass_init(struct pass *pass, weft_ctx *ctx, const weft_query 
     pass->scope = scope_of(ctx, query);
     pass->mode = parallel ? parallel_mode(ctx) : ctx->mode & ~(uint32_t)CTX_BY_DEPTH;
     pass->parallel = parallel;
-    pass->grain = ctx->actor->grain;
+    pass->grain = ctx->system->grain;
     pass->ordinals = false;
     pass->gather = (struct gather){0};
     ctx->passes++;
@@ -122,16 +122,17 @@ ALWAYS_INLINE void pass_init(struct pass *pass, weft_ctx *ctx, const weft_query 
 /// Gives a pass its reduction. With no memory for that, the ctx fails and the pass calls nothing.
 void weft__pass_reduce(struct pass *pass, const weft_reduce *reduce);
 
-/// Makes a ctx for any number of a pass's or a job's calls on one lane.
-ALWAYS_INLINE void child_init(weft_ctx *child, const weft_ctx *parent, struct lane *lane,
+/// Makes a ctx for any number of a pass's or a job's calls on one thread.
+ALWAYS_INLINE void child_init(weft_ctx *child, const weft_ctx *parent, struct thread_state *thread,
                               void *user, uint32_t mode) {
-    ctx_init(child, parent->world, parent->actor, lane, user, mode);
+    ctx_init(child, parent->world, parent->system, thread, user, mode);
     child->parent = parent;
 }
 
 /// Calls the pass for a whole chunk of its nth match, which has no grain. Returns the rows visited,
 /// with those of nested passes; the caller adds them to the gather.
-size_t weft__pass_chunk(struct pass *pass, struct lane *lane, uint32_t nth, struct chunk *chunk);
+size_t weft__pass_chunk(struct pass *pass, struct thread_state *thread, uint32_t nth,
+                        struct chunk *chunk);
 
 /// Fills in the pass's job, whose items are its views. Returns false if there is no memory, which
 /// fails the ctx.

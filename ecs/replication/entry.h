@@ -8,14 +8,14 @@
 #include "ecs/snapshot/entity_selection.h"
 
 /// Writes what takes the entity from one place to the other, if they differ. Either may be none.
-/// The encoder's twin has the types of both.
-void weft__put_entry(struct encoder *encoder, const struct choice *choice, weft_entity entity,
-                     struct place from, struct place to);
+/// The encoder's schema world has the types of both.
+void weft__put_entry(struct encoder *encoder, const struct entity_selection *chosen,
+                     weft_entity entity, struct place from, struct place to);
 
-/// Adds the next entry's draft, keyed by the sender's id, or returns NULL after the last. Its tags
+/// Adds the next entry's change, keyed by the sender's id, or returns NULL after the last. Its tags
 /// are numbers of definitions until weft__name_tags().
-struct draft *weft__get_entry(struct decoder *decoder, struct batch *batch);
+struct entity_change *weft__get_entry(struct decoder *decoder, struct change_set *changes);
 
-void weft__name_tags(struct decoder *decoder, const struct batch *batch, weft_world *world);
+void weft__name_tags(struct decoder *decoder, const struct change_set *changes, weft_world *world);
 
 #endif

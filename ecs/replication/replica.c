@@ -14,15 +14,15 @@ struct mirror {
 struct weft_replica {
     weft_world *world;
     uint64_t identity; // What the last delta led to; 0 before the first.
-    struct table by_remote, by_local;
+    struct hash_table by_remote, by_local;
 };
 
 /// A delta that is being applied.
 struct applying {
     weft_replica *replica;
     struct decoder decoder;
-    struct batch batch;
-    VEC(struct mirror *) entering, leaving; // The first are in the order of their drafts.
+    struct change_set changes;
+    VEC(struct mirror *) entering, leaving; // The first are in the order of their changes.
 };
 
 weft_replica *weft_replica_create(weft_world *world) {
@@ -48,7 +48,8 @@ void weft_replica_destroy(weft_replica *replica) {
 }
 
 /// During a full delta an id has two mirrors, of which this gives the new one.
-static struct mirror *find(const weft_replica *replica, const struct table *table, weft_entity id) {
+static struct mirror *find(const weft_replica *replica, const struct hash_table *table,
+                           weft_entity id) {
     struct mirror *found = NULL, *next;
     for (uint32_t probe = 0; (next = table_next(table, entity_hash(replica->world, id), &probe));) {
         if (!found || found->leaving) found = next;
@@ -56,8 +57,8 @@ static struct mirror *find(const weft_replica *replica, const struct table *tabl
     return found;
 }
 
-static bool enlist(const weft_replica *replica, struct table *table, weft_entity id,
-                   struct mirror *mirror) {
+static bool add_to_table(const weft_replica *replica, struct hash_table *table, weft_entity id,
+                         struct mirror *mirror) {
     if (!weft__table_reserve(&replica->world->memory, table)) return false;
     weft__table_insert(table, entity_hash(replica->world, id), mirror);
     return true;
@@ -89,7 +90,7 @@ static bool add_mirror(struct applying *applying, weft_entity remote) {
     const weft_allocator *const memory = &replica->world->memory;
     struct mirror *const mirror =
         VEC_ROOM(memory, applying->entering) ? NEW(memory, struct mirror, 1) : NULL;
-    if (!mirror || !enlist(replica, &replica->by_remote, remote, mirror)) {
+    if (!mirror || !add_to_table(replica, &replica->by_remote, remote, mirror)) {
         DELETE(memory, mirror, 1);
         return false;
     }
@@ -98,11 +99,12 @@ static bool add_mirror(struct applying *applying, weft_entity remote) {
     return true;
 }
 
-static void dismiss(const weft_world *world, struct mirror *mirror, struct draft *draft) {
-    mirror->leaving = draft->despawns = true;
-    draft->entity = mirror->local;
-    // If the world has despawned it already, it becomes a draft that never appears.
-    draft->spawns = !locate(world, mirror->local).chunk;
+static void mark_leaving(const weft_world *world, struct mirror *mirror,
+                         struct entity_change *change) {
+    mirror->leaving = change->despawns = true;
+    change->entity = mirror->local;
+    // If the world has despawned it already, it becomes a change that never appears.
+    change->spawns = !locate(world, mirror->local).chunk;
 }
 
 static int by_remote_id(const void *a, const void *b) {
@@ -112,9 +114,9 @@ static int by_remote_id(const void *a, const void *b) {
 }
 
 /// In the order of their ids, since the table's differs from run to run.
-static bool dismiss_all(struct applying *applying) {
+static bool mark_all_leaving(struct applying *applying) {
     const weft_world *const world = applying->replica->world;
-    const struct table *const table = &applying->replica->by_remote;
+    const struct hash_table *const table = &applying->replica->by_remote;
     if (!table->count) return true;
     if (!VEC_RESERVE(&world->memory, applying->leaving, table->count)) return false;
     for (uint32_t i = 0; i < table->capacity; i++) {
@@ -123,26 +125,26 @@ static bool dismiss_all(struct applying *applying) {
     }
     qsort(applying->leaving.at, table->count, sizeof *applying->leaving.at, by_remote_id);
     for (uint32_t i = 0; i < applying->leaving.count; i++) {
-        struct draft *const draft = weft__draft_add(&applying->batch, 0);
-        if (!draft) return false;
-        dismiss(world, applying->leaving.at[i], draft);
+        struct entity_change *const change = weft__entity_change_add(&applying->changes, 0);
+        if (!change) return false;
+        mark_leaving(world, applying->leaving.at[i], change);
     }
     return true;
 }
 
-static void match_mirror(struct applying *applying, struct draft *draft) {
+static void match_mirror(struct applying *applying, struct entity_change *change) {
     const weft_replica *const replica = applying->replica;
     struct decoder *const decoder = &applying->decoder;
-    struct mirror *const mirror = find(replica, &replica->by_remote, draft->key);
+    struct mirror *const mirror = find(replica, &replica->by_remote, change->key);
     const bool known = mirror && !mirror->leaving;
-    if (!require(decoder, known != draft->spawns, "an entry does not fit its base")) return;
+    if (!require(decoder, known != change->spawns, "an entry does not fit its base")) return;
     if (!known) {
-        require_memory(decoder, add_mirror(applying, draft->key));
-    } else if (!draft->despawns) {
-        draft->entity = mirror->local;
+        require_memory(decoder, add_mirror(applying, change->key));
+    } else if (!change->despawns) {
+        change->entity = mirror->local;
     } else if (require_memory(decoder,
                               VEC_PUSH(&replica->world->memory, applying->leaving, mirror))) {
-        dismiss(replica->world, mirror, draft);
+        mark_leaving(replica->world, mirror, change);
     }
 }
 
@@ -157,23 +159,24 @@ static uint64_t read_delta(struct applying *applying) {
                                      "the delta was made for another base than this replica has; "
                                      "apply every delta once and in order, or ask for a full one");
     }
-    if (!base) require_memory(decoder, dismiss_all(applying));
-    for (struct draft *draft; (draft = weft__get_entry(decoder, &applying->batch));) {
-        match_mirror(applying, draft);
+    if (!base) require_memory(decoder, mark_all_leaving(applying));
+    for (struct entity_change *change; (change = weft__get_entry(decoder, &applying->changes));) {
+        match_mirror(applying, change);
     }
     weft__decoder_finish(decoder);
-    weft__name_tags(decoder, &applying->batch, replica->world);
+    weft__name_tags(decoder, &applying->changes, replica->world);
     return result;
 }
 
-static bool enlist_locals(const struct applying *applying) {
+static bool add_locals(const struct applying *applying) {
     weft_replica *const replica = applying->replica;
     uint32_t next = 0;
-    for (const struct draft *draft = applying->batch.first; draft; draft = draft->next) {
-        if (!draft->spawns || draft->despawns) continue;
+    for (const struct entity_change *change = applying->changes.first; change;
+         change = change->next) {
+        if (!change->spawns || change->despawns) continue;
         struct mirror *const mirror = applying->entering.at[next++];
-        if (!enlist(replica, &replica->by_local, draft->entity, mirror)) return false;
-        mirror->local = draft->entity;
+        if (!add_to_table(replica, &replica->by_local, change->entity, mirror)) return false;
+        mirror->local = change->entity;
     }
     return true;
 }
@@ -199,26 +202,26 @@ weft_status weft_replica_apply(weft_replica *replica, const void *bytes, size_t 
     struct applying applying = {
         .replica = replica, .decoder = {.world = world, .subject = "the delta", .strict = true}};
     weft__decoder_begin(&applying.decoder, MESSAGE_DELTA, bytes, size);
-    weft__batch_begin(&applying.batch, world);
+    weft__change_set_begin(&applying.changes, world);
     const uint64_t result = read_delta(&applying);
-    struct commit commit = {.world = world, .batch = &applying.batch, .subject = "the delta"};
+    struct commit commit = {.world = world, .changes = &applying.changes, .subject = "the delta"};
     status = applying.decoder.status ? applying.decoder.status : weft__commit_prepare(&commit);
-    if (!status && !enlist_locals(&applying)) status = weft__no_memory(world, "apply a delta");
+    if (!status && !add_locals(&applying)) status = weft__no_memory(world, "apply a delta");
     if (!status) {
         replica->identity = result;
         weft__commit_install(&commit);
     }
     settle_mirrors(&applying, !status);
     weft__commit_end(&commit);
-    weft__batch_end(&applying.batch);
+    weft__change_set_end(&applying.changes);
     weft__decoder_free(&applying.decoder);
-    return conclude(world, status);
+    return finish_change(world, status);
 }
 
-static uint64_t hash_mirror(const weft_replica *replica, const struct choice *choice,
+static uint64_t hash_mirror(const weft_replica *replica, const struct entity_selection *chosen,
                             const struct mirror *mirror, bool *failed) {
     if (!mirror) return 0;
-    return weft__hash_entity(choice, replica->world, mirror->remote,
+    return weft__hash_entity(chosen, replica->world, mirror->remote,
                              locate(replica->world, mirror->local), failed);
 }
 
@@ -228,18 +231,18 @@ uint64_t weft_replica_hash_sized(const weft_replica *replica, const weft_selecti
     if (weft__check_given(NULL, replica, "replica", call) || check_entry(replica->world, call)) {
         return 0;
     }
-    const struct table *const table = &replica->by_remote;
-    struct choice choice;
+    const struct hash_table *const table = &replica->by_remote;
+    struct entity_selection chosen;
     const weft_status status =
-        weft__choose(&choice, replica->world, selection, selection_size, call);
+        weft__selection_check(&chosen, replica->world, selection, selection_size, call);
     uint64_t sum = 0;
     bool failed = false;
-    for (uint32_t i = 0; i < choice.entities.count; i++) {
-        sum += hash_mirror(replica, &choice, find(replica, table, choice.entities.at[i]), &failed);
+    for (uint32_t i = 0; i < chosen.entities.count; i++) {
+        sum += hash_mirror(replica, &chosen, find(replica, table, chosen.entities.at[i]), &failed);
     }
-    for (uint32_t i = 0; !status && !choice.selection.entities && i < table->capacity; i++) {
-        sum += hash_mirror(replica, &choice, table->entries[i].item, &failed);
+    for (uint32_t i = 0; !status && !chosen.selection.entities && i < table->capacity; i++) {
+        sum += hash_mirror(replica, &chosen, table->entries[i].item, &failed);
     }
-    choice_free(&choice, replica->world);
+    selection_free(&chosen, replica->world);
     return status ? 0 : weft__hash_finish(replica->world, sum, failed, call);
 }

@@ -4,47 +4,50 @@
 #include "ecs/replication/entry.h"
 #include "ecs/storage/relation.h"
 
-static bool is_exported(const weft_snapshot *snapshot, const struct choice *choice,
+static bool is_exported(const weft_snapshot *snapshot, const struct entity_selection *chosen,
                         const weft_entity pair[static 2]) {
     for (int i = 0; i < 2; i++) {
-        if (!weft__choice_has(choice, pair[i])) return false;
-        if (!weft__chosen_place(choice, locate_frozen(snapshot, pair[i])).chunk) return false;
+        if (!weft__selection_has(chosen, pair[i])) return false;
+        if (!weft__selected_place(chosen, locate_in_snapshot(snapshot, pair[i])).chunk)
+            return false;
     }
     return true;
 }
 
 static void put_pairs(struct encoder *encoder, const weft_snapshot *snapshot,
-                      const struct choice *choice, const struct type *type) {
-    const struct series *const series = series_at(snapshot, SERIES_RELATION, type->named.index);
-    for (size_t i = 0; series && i < series->count; i++) {
-        if (!is_exported(snapshot, choice, &series->entities[2 * i])) continue;
+                      const struct entity_selection *chosen, const struct type *type) {
+    const struct snapshot_array *const array =
+        array_at(snapshot, ARRAY_RELATION, type->named.index);
+    for (size_t i = 0; array && i < array->count; i++) {
+        if (!is_exported(snapshot, chosen, &array->entities[2 * i])) continue;
         weft__put_number(encoder, 1);
         weft__put_reference(encoder, KIND_RELATION, &type->named);
-        put_u64(encoder, series->entities[2 * i]);
-        put_u64(encoder, series->entities[2 * i + 1]);
-        weft__put_values(encoder, type, series->values + i * type->size, 1);
+        put_u64(encoder, array->entities[2 * i]);
+        put_u64(encoder, array->entities[2 * i + 1]);
+        weft__put_values(encoder, type, array->values + i * type->size, 1);
     }
 }
 
-static weft_status write_transfer(const weft_snapshot *snapshot, struct choice *choice,
+static weft_status write_transfer(const weft_snapshot *snapshot, struct entity_selection *chosen,
                                   weft_sink sink, const char *call) {
-    const weft_world *const twin = snapshot->twin;
-    const struct named **const relations =
-        weft__choice_list(choice, snapshot) ? weft__sorted_names(twin, KIND_RELATION) : NULL;
-    if (!relations) return weft__no_memory(twin, "export entities");
+    const weft_world *const schema_world = snapshot->schema_world;
+    const struct named **const relations = weft__selection_list(chosen, snapshot)
+                                               ? weft__sorted_names(schema_world, KIND_RELATION)
+                                               : NULL;
+    if (!relations) return weft__no_memory(schema_world, "export entities");
     struct encoder encoder;
-    weft__encoder_begin(&encoder, twin, MESSAGE_TRANSFER, sink, call);
-    for (uint32_t i = 0; i < choice->entities.count; i++) {
-        const weft_entity entity = choice->entities.at[i];
-        weft__put_entry(&encoder, choice, entity, (struct place){0},
-                        locate_frozen(snapshot, entity));
+    weft__encoder_begin(&encoder, schema_world, MESSAGE_TRANSFER, sink, call);
+    for (uint32_t i = 0; i < chosen->entities.count; i++) {
+        const weft_entity entity = chosen->entities.at[i];
+        weft__put_entry(&encoder, chosen, entity, (struct place){0},
+                        locate_in_snapshot(snapshot, entity));
     }
     weft__put_number(&encoder, 0);
-    for (uint32_t i = 0; i < count_of_kind(twin, KIND_RELATION); i++) {
-        put_pairs(&encoder, snapshot, choice, (const struct type *)relations[i]);
+    for (uint32_t i = 0; i < count_of_kind(schema_world, KIND_RELATION); i++) {
+        put_pairs(&encoder, snapshot, chosen, (const struct type *)relations[i]);
     }
     weft__put_number(&encoder, 0);
-    DELETE(&twin->memory, relations, count_of_kind(twin, KIND_RELATION));
+    DELETE(&schema_world->memory, relations, count_of_kind(schema_world, KIND_RELATION));
     return weft__encoder_end(&encoder);
 }
 
@@ -52,16 +55,17 @@ weft_status weft_snapshot_export_sized(const weft_snapshot *snapshot, weft_sink 
                                        const weft_selection *selection, size_t selection_size) {
     const char *const call = "weft_snapshot_export";
     if (!snapshot) return weft__check_given(NULL, snapshot, "snapshot", call);
-    struct choice choice;
-    weft_status status = weft__choose(&choice, snapshot->twin, selection, selection_size, call);
-    if (!status) status = write_transfer(snapshot, &choice, sink, call);
-    choice_free(&choice, snapshot->twin);
+    struct entity_selection chosen;
+    weft_status status =
+        weft__selection_check(&chosen, snapshot->schema_world, selection, selection_size, call);
+    if (!status) status = write_transfer(snapshot, &chosen, sink, call);
+    selection_free(&chosen, snapshot->schema_world);
     return status;
 }
 
 struct new_pair {
     struct relation *relation;
-    const struct draft *source, *target;
+    const struct entity_change *source, *target;
     char *payload;
 };
 
@@ -69,7 +73,7 @@ struct importing {
     weft_world *world;
     weft_import_desc desc;
     struct decoder decoder;
-    struct batch batch;
+    struct change_set changes;
     VEC(struct new_pair) pairs;
 };
 
@@ -79,10 +83,10 @@ static void get_pair(struct importing *importing) {
     if (!definition) return;
     const struct type *const type = definition->type;
     struct new_pair pair = {.relation = relation_at(importing->world, type->named.index)};
-    pair.source = weft__draft_find(&importing->batch, get_u64(decoder));
-    pair.target = weft__draft_find(&importing->batch, get_u64(decoder));
+    pair.source = weft__entity_change_find(&importing->changes, get_u64(decoder));
+    pair.target = weft__entity_change_find(&importing->changes, get_u64(decoder));
     if (!require(decoder, pair.source && pair.target, "a pair has an entity from outside")) return;
-    pair.payload = weft__tape_take(&importing->batch.tape, type->size, type->alignment);
+    pair.payload = weft__bump_take(&importing->changes.bump, type->size, type->alignment);
     if (!require_memory(decoder, pair.payload &&
                                      VEC_PUSH(&importing->world->memory, importing->pairs, pair))) {
         return;
@@ -93,12 +97,13 @@ static void get_pair(struct importing *importing) {
 static weft_status read_transfer(struct importing *importing) {
     struct decoder *const decoder = &importing->decoder;
     weft__decoder_begin(decoder, MESSAGE_TRANSFER, importing->desc.bytes, importing->desc.size);
-    for (const struct draft *draft; (draft = weft__get_entry(decoder, &importing->batch));) {
-        require(decoder, draft->spawns, "an entry is not a whole entity");
+    for (const struct entity_change *change;
+         (change = weft__get_entry(decoder, &importing->changes));) {
+        require(decoder, change->spawns, "an entry is not a whole entity");
     }
     while (weft__get_number(decoder, 1)) get_pair(importing);
     weft__decoder_finish(decoder);
-    weft__name_tags(decoder, &importing->batch, importing->world);
+    weft__name_tags(decoder, &importing->changes, importing->world);
     return decoder->status;
 }
 
@@ -116,8 +121,9 @@ static weft_status reserve_pairs(const struct importing *importing, uint32_t slo
 
 static weft_entity imported_id(weft_entity exported, const void *arg) {
     const struct importing *const importing = arg;
-    const struct draft *const draft = weft__draft_find(&importing->batch, exported);
-    if (draft) return draft->entity;
+    const struct entity_change *const change =
+        weft__entity_change_find(&importing->changes, exported);
+    if (change) return change->entity;
     const weft_import_desc *const desc = &importing->desc;
     return exported && desc->resolve ? desc->resolve(exported, desc->user) : 0;
 }
@@ -126,7 +132,7 @@ static void install_transfer(const struct importing *importing, struct commit *c
     weft_world *const world = importing->world;
     // As under an iteration, `resolve` is refused whatever would upset what has been prepared.
     world->iterating++;
-    weft__batch_map(&importing->batch, imported_id, importing);
+    weft__change_set_map(&importing->changes, imported_id, importing);
     for (uint32_t i = 0; i < importing->pairs.count; i++) {
         const struct new_pair pair = importing->pairs.at[i];
         weft__map_entities(&pair.relation->type, pair.payload, imported_id, importing);
@@ -152,21 +158,23 @@ weft_status weft_world_import_sized(weft_world *world, const weft_import_desc *d
             weft__read_desc(world, &importing.desc, sizeof importing.desc, desc, desc_size, call);
     }
     if (status) return status;
-    weft__batch_begin(&importing.batch, world);
-    struct commit commit = {.world = world, .batch = &importing.batch, .subject = "the transfer"};
+    weft__change_set_begin(&importing.changes, world);
+    struct commit commit = {
+        .world = world, .changes = &importing.changes, .subject = "the transfer"};
     status = read_transfer(&importing);
     if (!status) status = weft__commit_prepare(&commit);
     if (!status) status = reserve_pairs(&importing, commit.slots);
     const bool applied = !status;
     if (applied) install_transfer(&importing, &commit);
     weft__commit_end(&commit);
-    status = conclude(world, status);
-    for (const struct draft *draft = importing.batch.first; draft; draft = draft->next) {
+    status = finish_change(world, status);
+    for (const struct entity_change *change = importing.changes.first; change;
+         change = change->next) {
         if (!applied || !importing.desc.arrived) break;
-        importing.desc.arrived(draft->key, draft->entity, importing.desc.user);
+        importing.desc.arrived(change->key, change->entity, importing.desc.user);
     }
     VEC_FREE(&world->memory, importing.pairs);
-    weft__batch_end(&importing.batch);
+    weft__change_set_end(&importing.changes);
     weft__decoder_free(&importing.decoder);
     return status;
 }

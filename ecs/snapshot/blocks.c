@@ -11,91 +11,92 @@ static void *block_create(const weft_world *world, size_t header, size_t bytes, 
     return block;
 }
 
-static size_t frozen_alignment(const struct type *type, uint32_t rows) {
+static size_t column_alignment(const struct type *type, uint32_t rows) {
     return max_size(type->alignment, least_alignment_for(rows));
 }
 
 /// Returns where the columns end. It sets their offsets in `placed`, unless that is NULL.
-static size_t place_columns(const weft_world *twin, const struct archetype *shape, uint32_t rows,
-                            struct column *placed, size_t *alignment) {
+static size_t place_columns(const weft_world *schema_world, const struct archetype *layout,
+                            uint32_t rows, struct column *placed, size_t *alignment) {
     size_t end = rows * sizeof(weft_entity);
-    for (uint32_t i = 0; i < shape->column_count; i++) {
-        const struct type *const type = column_type(twin, shape, i);
-        end = align_up(end, frozen_alignment(type, rows));
+    for (uint32_t i = 0; i < layout->column_count; i++) {
+        const struct type *const type = column_type(schema_world, layout, i);
+        end = align_up(end, column_alignment(type, rows));
         if (placed) {
-            placed[i] = shape->columns[i];
+            placed[i] = layout->columns[i];
             placed[i].offset = (uint32_t)end;
         }
         end += (size_t)rows * type->size;
-        *alignment = max_size(*alignment, frozen_alignment(type, rows));
+        *alignment = max_size(*alignment, column_alignment(type, rows));
     }
     return align_up(end, sizeof(uint64_t));
 }
 
-struct frozen *weft__frozen_create(const weft_world *twin, const struct archetype *shape,
-                                   uint32_t rows) {
+struct snapshot_chunk *weft__snapshot_chunk_create(const weft_world *schema_world,
+                                                   const struct archetype *layout, uint32_t rows) {
     size_t alignment = 16;
-    const size_t masks_offset = place_columns(twin, shape, rows, NULL, &alignment);
-    const size_t masks = (shape->column_count + 1) * sizeof(uint64_t) * words_for(rows);
-    const size_t lookup = (shape->lookup_mask + 1) * sizeof *shape->lookup;
-    const size_t header = sizeof(struct frozen) + sizeof *shape;
+    const size_t masks_offset = place_columns(schema_world, layout, rows, NULL, &alignment);
+    const size_t masks = (layout->column_count + 1) * sizeof(uint64_t) * words_for(rows);
+    const size_t lookup = (layout->lookup_mask + 1) * sizeof *layout->lookup;
+    const size_t header = sizeof(struct snapshot_chunk) + sizeof *layout;
     const size_t data =
-        align_up(header + shape->column_count * sizeof *shape->columns + lookup, alignment);
-    struct frozen *const frozen =
-        block_create(twin, header, data + masks_offset + masks, alignment);
-    if (!frozen) return NULL;
+        align_up(header + layout->column_count * sizeof *layout->columns + lookup, alignment);
+    struct snapshot_chunk *const stored =
+        block_create(schema_world, header, data + masks_offset + masks, alignment);
+    if (!stored) return NULL;
 
-    struct archetype *const own = (struct archetype *)(void *)(frozen + 1);
-    own->column_count = shape->column_count;
+    struct archetype *const own = (struct archetype *)(void *)(stored + 1);
+    own->column_count = layout->column_count;
     own->capacity = rows;
     own->words = words_for(rows);
-    own->rows_per_chunk = shape->rows_per_chunk;
-    own->signature = shape->signature;
-    own->owns = shape->owns;
-    own->lookup_mask = shape->lookup_mask;
-    own->lookup = memcpy(own->columns + own->column_count, shape->lookup, lookup);
-    place_columns(twin, shape, rows, own->columns, &alignment);
-    char *const slab = (char *)frozen + data;
-    frozen->chunk = (struct chunk){.slab = slab,
+    own->rows_per_chunk = layout->rows_per_chunk;
+    own->signature = layout->signature;
+    own->owns = layout->owns;
+    own->lookup_mask = layout->lookup_mask;
+    own->lookup = memcpy(own->columns + own->column_count, layout->lookup, lookup);
+    place_columns(schema_world, layout, rows, own->columns, &alignment);
+    char *const slab = (char *)stored + data;
+    stored->chunk = (struct chunk){.slab = slab,
                                    .masks = memset(slab + masks_offset, 0, masks),
                                    .archetype = own,
                                    .count = rows};
-    return frozen;
+    return stored;
 }
 
-static size_t marks_words(const struct frozen *frozen, bool stamped) {
-    return stamped ? frozen->chunk.count : 2 * words_for(frozen->chunk.count);
+static size_t marks_words(const struct snapshot_chunk *stored, bool stamped) {
+    return stamped ? stored->chunk.count : 2 * words_for(stored->chunk.count);
 }
 
-uint64_t *weft__frozen_add_marks(const weft_world *twin, struct frozen *frozen, uint64_t key,
-                                 bool stamped) {
-    if (!VEC_ROOM(&twin->memory, frozen->marks)) return NULL;
-    uint64_t *const words = NEW(&twin->memory, uint64_t, marks_words(frozen, stamped));
+uint64_t *weft__snapshot_chunk_add_marks(const weft_world *schema_world,
+                                         struct snapshot_chunk *stored, uint64_t key,
+                                         bool stamped) {
+    if (!VEC_ROOM(&schema_world->memory, stored->marks)) return NULL;
+    uint64_t *const words = NEW(&schema_world->memory, uint64_t, marks_words(stored, stamped));
     if (!words) return NULL;
-    struct frozen_marks *place = frozen->marks.at + frozen->marks.count++;
-    for (; place > frozen->marks.at && place[-1].key > key; place--) *place = place[-1];
-    *place = (struct frozen_marks){key, stamped, words};
-    frozen->watchers += key;
+    struct snapshot_marks *place = stored->marks.at + stored->marks.count++;
+    for (; place > stored->marks.at && place[-1].key > key; place--) *place = place[-1];
+    *place = (struct snapshot_marks){key, stamped, words};
+    stored->watchers += key;
     return words;
 }
 
-void weft__frozen_release(weft_world *twin, struct frozen *frozen) {
-    if (!frozen || !ref_drop(&frozen->shared.references)) return;
-    struct chunk *const chunk = &frozen->chunk;
-    for (uint32_t column = 0; frozen->held; column++) {
-        const struct type *const type = column_type(twin, chunk->archetype, column);
-        for (uint32_t row = 0; is_held(type) && frozen->held && row < chunk->count; row++) {
+void weft__snapshot_chunk_release(weft_world *schema_world, struct snapshot_chunk *stored) {
+    if (!stored || !ref_drop(&stored->shared.references)) return;
+    struct chunk *const chunk = &stored->chunk;
+    for (uint32_t column = 0; stored->held; column++) {
+        const struct type *const type = column_type(schema_world, chunk->archetype, column);
+        for (uint32_t row = 0; is_held(type) && stored->held && row < chunk->count; row++) {
             detach(type, value_at(chunk, column, row), 0);
-            frozen->held--;
+            stored->held--;
         }
     }
-    for (uint32_t i = 0; i < frozen->marks.count; i++) {
-        const struct frozen_marks marks = frozen->marks.at[i];
-        DELETE(&twin->memory, marks.words, marks_words(frozen, marks.stamped));
+    for (uint32_t i = 0; i < stored->marks.count; i++) {
+        const struct snapshot_marks marks = stored->marks.at[i];
+        DELETE(&schema_world->memory, marks.words, marks_words(stored, marks.stamped));
     }
-    VEC_FREE(&twin->memory, frozen->marks);
-    weft__tags_free(twin, chunk);
-    weft__release(&twin->memory, frozen, frozen->shared.bytes);
+    VEC_FREE(&schema_world->memory, stored->marks);
+    weft__tags_free(schema_world, chunk);
+    weft__release(&schema_world->memory, stored, stored->shared.bytes);
 }
 
 void weft__copy_ids_and_masks(struct chunk *to, const struct chunk *from) {
@@ -126,26 +127,28 @@ const struct named *weft__tag_after(const weft_world *world, struct place place,
     return least;
 }
 
-struct page *weft__page_create(const weft_world *twin, uint32_t records) {
-    return block_create(twin, sizeof(struct page),
+struct page *weft__page_create(const weft_world *schema_world, uint32_t records) {
+    return block_create(schema_world, sizeof(struct page),
                         sizeof(struct page) + records * sizeof(struct record), 1);
 }
 
-struct series *weft__series_create(const weft_world *world, enum series_kind kind,
-                                   const struct type *type, size_t count) {
-    const size_t values = align_up(
-        sizeof(struct series) + count * entities_in(kind) * sizeof(weft_entity), type->alignment);
-    struct series *const series =
-        block_create(world, sizeof *series, values + count * type->size, type->alignment);
-    if (!series) return NULL;
-    series->count = count;
-    series->entities = (weft_entity *)(void *)(series + 1);
-    series->values = (char *)series + values;
-    return series;
+struct snapshot_array *weft__array_create(const weft_world *world, enum array_kind kind,
+                                          const struct type *type, size_t count) {
+    const size_t values =
+        align_up(sizeof(struct snapshot_array) + count * entities_in(kind) * sizeof(weft_entity),
+                 type->alignment);
+    struct snapshot_array *const array =
+        block_create(world, sizeof *array, values + count * type->size, type->alignment);
+    if (!array) return NULL;
+    array->count = count;
+    array->entities = (weft_entity *)(void *)(array + 1);
+    array->values = (char *)array + values;
+    return array;
 }
 
-void weft__series_release(const weft_world *world, const struct type *type, struct series *series) {
-    if (!series || !ref_drop(&series->shared.references)) return;
-    for (size_t i = 0; i < series->held; i++) detach(type, series->values + i * type->size, 0);
-    weft__release(&world->memory, series, series->shared.bytes);
+void weft__array_release(const weft_world *world, const struct type *type,
+                         struct snapshot_array *array) {
+    if (!array || !ref_drop(&array->shared.references)) return;
+    for (size_t i = 0; i < array->held; i++) detach(type, array->values + i * type->size, 0);
+    weft__release(&world->memory, array, array->shared.bytes);
 }

@@ -1,67 +1,67 @@
-// A snapshot stays in its keeper's list until just after its last reference has gone, so whoever
+// A snapshot stays in its cache's list until just after its last reference has gone, so whoever
 // finds one there must not revive it.
 #include "ecs/snapshot/cache.h"
 
-static void keeper_release(struct keeper *keeper) {
-    if (!ref_drop(&keeper->references)) return;
-    const weft_allocator memory = keeper->memory;
-    DELETE(&memory, keeper, 1);
+static void cache_release(struct snapshot_cache *cache) {
+    if (!ref_drop(&cache->references)) return;
+    const weft_allocator memory = cache->memory;
+    DELETE(&memory, cache, 1);
 }
 
 static void forget(weft_world *world) {
-    struct keeper *const keeper = world->snapshots;
+    struct snapshot_cache *const cache = world->snapshots;
     world->snapshots = NULL;
     world->forget_snapshots = NULL;
-    weft__schema_release(keeper->schema);
-    VEC_FREE(&keeper->memory, keeper->chunks);
-    VEC_FREE(&keeper->memory, keeper->pages);
-    VEC_FREE(&keeper->memory, keeper->relations);
-    keeper_release(keeper);
+    weft__schema_release(cache->schema);
+    VEC_FREE(&cache->memory, cache->chunks);
+    VEC_FREE(&cache->memory, cache->pages);
+    VEC_FREE(&cache->memory, cache->relations);
+    cache_release(cache);
 }
 
-bool weft__keeper_reserve(struct keeper *keeper, const weft_world *world, uint32_t slots) {
-    return VEC_RESERVE(&keeper->memory, keeper->chunks, world->chunks.count) &&
-           VEC_RESERVE(&keeper->memory, keeper->pages, page_count(slots)) &&
-           VEC_RESERVE(&keeper->memory, keeper->relations, count_of_kind(world, KIND_RELATION));
+bool weft__cache_reserve(struct snapshot_cache *cache, const weft_world *world, uint32_t slots) {
+    return VEC_RESERVE(&cache->memory, cache->chunks, world->chunks.count) &&
+           VEC_RESERVE(&cache->memory, cache->pages, page_count(slots)) &&
+           VEC_RESERVE(&cache->memory, cache->relations, count_of_kind(world, KIND_RELATION));
 }
 
-struct keeper *weft__keeper_of(weft_world *world) {
-    struct keeper *keeper = world->snapshots;
-    if (!keeper && (keeper = NEW(&world->memory, struct keeper, 1))) {
-        atomic_init(&keeper->references, 1);
-        keeper->memory = world->memory;
-        world->snapshots = keeper;
+struct snapshot_cache *weft__cache_of(weft_world *world) {
+    struct snapshot_cache *cache = world->snapshots;
+    if (!cache && (cache = NEW(&world->memory, struct snapshot_cache, 1))) {
+        atomic_init(&cache->references, 1);
+        cache->memory = world->memory;
+        world->snapshots = cache;
         world->forget_snapshots = forget;
     }
-    if (!keeper || !weft__keeper_reserve(keeper, world, world->records.count)) {
+    if (!cache || !weft__cache_reserve(cache, world, world->records.count)) {
         weft__no_memory(world, "take a snapshot");
         return NULL;
     }
-    if (!keeper->schema || !weft__schema_is_current(keeper->schema, world)) {
-        weft__schema_release(keeper->schema);
-        keeper->schema = weft__schema_create(world);
+    if (!cache->schema || !weft__schema_is_current(cache->schema, world)) {
+        weft__schema_release(cache->schema);
+        cache->schema = weft__schema_create(world);
     }
-    return keeper->schema ? keeper : NULL;
+    return cache->schema ? cache : NULL;
 }
 
-static void unlist(struct keeper *keeper, const weft_snapshot *snapshot) {
-    *(snapshot->newer ? &snapshot->newer->older : &keeper->newest) = snapshot->older;
+static void unlist(struct snapshot_cache *cache, const weft_snapshot *snapshot) {
+    *(snapshot->newer ? &snapshot->newer->older : &cache->newest) = snapshot->older;
     if (snapshot->older) snapshot->older->newer = snapshot->newer;
 }
 
-void weft__keeper_promote(struct keeper *keeper, weft_snapshot *snapshot) {
-    spin_acquire(&keeper->lock);
-    if (snapshot->keeper) {
-        unlist(keeper, snapshot);
+void weft__cache_promote(struct snapshot_cache *cache, weft_snapshot *snapshot) {
+    spin_acquire(&cache->lock);
+    if (snapshot->cache) {
+        unlist(cache, snapshot);
     } else {
-        snapshot->keeper = keeper;
-        ref_add(&keeper->references);
+        snapshot->cache = cache;
+        ref_add(&cache->references);
     }
     snapshot->newer = NULL;
-    snapshot->older = keeper->newest;
-    if (keeper->newest) keeper->newest->newer = snapshot;
-    keeper->newest = snapshot;
-    spin_release(&keeper->lock);
+    snapshot->older = cache->newest;
+    if (cache->newest) cache->newest->newer = snapshot;
+    cache->newest = snapshot;
+    spin_release(&cache->lock);
 }
 
 static bool retain_if_held(weft_snapshot *snapshot) {
@@ -71,19 +71,19 @@ static bool retain_if_held(weft_snapshot *snapshot) {
     return count != 0;
 }
 
-weft_snapshot *weft__keeper_newest(struct keeper *keeper) {
-    spin_acquire(&keeper->lock);
-    weft_snapshot *snapshot = keeper->newest;
+weft_snapshot *weft__cache_newest(struct snapshot_cache *cache) {
+    spin_acquire(&cache->lock);
+    weft_snapshot *snapshot = cache->newest;
     while (snapshot && !retain_if_held(snapshot)) snapshot = snapshot->older;
-    spin_release(&keeper->lock);
+    spin_release(&cache->lock);
     return snapshot;
 }
 
-void weft__keeper_leave(weft_snapshot *snapshot) {
-    struct keeper *const keeper = snapshot->keeper;
-    if (!keeper) return;
-    spin_acquire(&keeper->lock);
-    unlist(keeper, snapshot);
-    spin_release(&keeper->lock);
-    keeper_release(keeper);
+void weft__cache_leave(weft_snapshot *snapshot) {
+    struct snapshot_cache *const cache = snapshot->cache;
+    if (!cache) return;
+    spin_acquire(&cache->lock);
+    unlist(cache, snapshot);
+    spin_release(&cache->lock);
+    cache_release(cache);
 }

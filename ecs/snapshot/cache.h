@@ -5,7 +5,7 @@
 #include "ecs/snapshot/image.h"
 
 /// The world and each of its snapshots hold a reference. Only the list is used from other threads.
-struct keeper {
+struct snapshot_cache {
     refcount references;
     weft_allocator memory;
     spin_lock lock;
@@ -16,29 +16,30 @@ struct keeper {
     VEC(uint64_t) chunks, pages, relations;
 };
 
-/// Returns the world's keeper, with a current schema and room for every version. Reports a failure,
+/// Returns the world's cache, with a current schema and room for every version. Reports a failure,
 /// and returns NULL.
-struct keeper *weft__keeper_of(weft_world *world);
+struct snapshot_cache *weft__cache_of(weft_world *world);
 
 /// Makes room for the versions of the world's chunks and relations, and of `slots` records.
-bool weft__keeper_reserve(struct keeper *keeper, const weft_world *world, uint32_t slots);
+bool weft__cache_reserve(struct snapshot_cache *cache, const weft_world *world, uint32_t slots);
 
 /// Turns a raised dirty flag into a new version, and returns the thing's version.
-static inline uint64_t current_version(struct keeper *keeper, uint64_t *version, bool *dirty) {
+static inline uint64_t current_version(struct snapshot_cache *cache, uint64_t *version,
+                                       bool *dirty) {
     if (*dirty || !*version) {
-        *version = ++keeper->last_version;
+        *version = ++cache->last_version;
         *dirty = false;
     }
     return *version;
 }
 
 /// Makes the snapshot the one that the next will share with.
-void weft__keeper_promote(struct keeper *keeper, weft_snapshot *snapshot);
+void weft__cache_promote(struct snapshot_cache *cache, weft_snapshot *snapshot);
 
 /// Returns a new reference to the newest snapshot that anyone holds, or NULL.
-weft_snapshot *weft__keeper_newest(struct keeper *keeper);
+weft_snapshot *weft__cache_newest(struct snapshot_cache *cache);
 
-/// Takes a dying snapshot out of its keeper's list.
-void weft__keeper_leave(weft_snapshot *snapshot);
+/// Takes a dying snapshot out of its cache's list.
+void weft__cache_leave(weft_snapshot *snapshot);
 
 #endif

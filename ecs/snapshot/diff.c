@@ -38,9 +38,9 @@ static bool diff_components(struct diffing *diffing, weft_entity entity, const s
     for (uint32_t column = 0;; column++) {
         const struct type *types[2];
         for (int side = 0; side < 2; side++) {
-            const struct archetype *const shape = at[side].chunk->archetype;
-            types[side] = column < shape->column_count
-                              ? column_type(diffing->sides[side]->twin, shape, column)
+            const struct archetype *const layout = at[side].chunk->archetype;
+            types[side] = column < layout->column_count
+                              ? column_type(diffing->sides[side]->schema_world, layout, column)
                               : NULL;
         }
         if (!types[0] && !types[1]) return false;
@@ -62,8 +62,8 @@ static bool diff_components(struct diffing *diffing, weft_entity entity, const s
 static bool diff_tags(struct diffing *diffing, weft_entity entity, const struct place at[2]) {
     const struct named *a = NULL, *b = NULL;
     do {
-        a = weft__tag_after(diffing->sides[0]->twin, at[0], a);
-        b = weft__tag_after(diffing->sides[1]->twin, at[1], b);
+        a = weft__tag_after(diffing->sides[0]->schema_world, at[0], a);
+        b = weft__tag_after(diffing->sides[1]->schema_world, at[1], b);
         const int order = compare_next(a, b);
         if (order) return found(diffing, WEFT_DIFFERS_TAG, entity, (order < 0 ? a : b)->name);
     } while (a);
@@ -82,7 +82,7 @@ static bool diff_entities(struct diffing *diffing) {
         const weft_entity entity = entity_in(a, slot), other = entity_in(b, slot);
         if (entity != other)
             return found(diffing, WEFT_DIFFERS_ALIVE, entity ? entity : other, NULL);
-        const struct place at[2] = {locate_frozen(a, entity), locate_frozen(b, entity)};
+        const struct place at[2] = {locate_in_snapshot(a, entity), locate_in_snapshot(b, entity)};
         if (at[0].chunk == at[1].chunk || !at[0].chunk || !at[1].chunk) continue;
         if (is_active(at[0]) != is_active(at[1])) {
             return found(diffing, WEFT_DIFFERS_ACTIVE, entity, NULL);
@@ -98,7 +98,8 @@ static bool diff_order(struct diffing *diffing) {
     for (uint32_t left = diffing->sides[0]->alive; left; left--) {
         weft_entity entities[2];
         for (int side = 0; side < 2; side++) {
-            const struct chunk *const chunk = &frozen_at(diffing->sides[side], nth[side])->chunk;
+            const struct chunk *const chunk =
+                &snapshot_chunk_at(diffing->sides[side], nth[side])->chunk;
             entities[side] = entities_of(chunk)[row[side]];
             row[side] = (row[side] + 1) % chunk->count;
             nth[side] += !row[side];
@@ -120,58 +121,60 @@ static bool diff_ids(struct diffing *diffing) {
     return a->seed != b->seed && found(diffing, WEFT_DIFFERS_SEED, 0, NULL);
 }
 
-static bool diff_one_series(struct diffing *diffing, enum series_kind kind, const char *name) {
+static bool diff_array(struct diffing *diffing, enum array_kind kind, const char *name) {
     static const weft_difference_kind kinds[] = {WEFT_DIFFERS_RESOURCE, WEFT_DIFFERS_EVENTS,
                                                  WEFT_DIFFERS_EVENTS, WEFT_DIFFERS_RELATION};
     const struct type *types[2];
-    const struct series *series[2];
+    const struct snapshot_array *array[2];
     for (int side = 0; side < 2; side++) {
-        types[side] = type_named(diffing->sides[side]->twin, kind_of_series(kind), name);
-        series[side] = series_named(diffing->sides[side], kind, name);
-        if (kind == SERIES_RESOURCE && types[side] && is_blank(types[side])) series[side] = NULL;
+        types[side] = type_named(diffing->sides[side]->schema_world, kind_of_array(kind), name);
+        array[side] = array_named(diffing->sides[side], kind, name);
+        if (kind == ARRAY_RESOURCE && types[side] && is_blank(types[side])) array[side] = NULL;
     }
-    if (series[0] == series[1]) return false;
-    if (!series[0] || !series[1] || !types[0] || !types[1])
+    if (array[0] == array[1]) return false;
+    if (!array[0] || !array[1] || !types[0] || !types[1])
         return found(diffing, kinds[kind], 0, name);
     const size_t width = entities_in(kind), size = types[0]->size;
-    for (size_t i = 0; i < min_size(series[0]->count, series[1]->count); i++) {
-        const weft_entity *const entities = series[0]->entities + i * width;
-        if (memcmp(entities, series[1]->entities + i * width, width * sizeof *entities) != 0 ||
-            values_differ(diffing, types, series[0]->values + i * size,
-                          series[1]->values + i * size)) {
+    for (size_t i = 0; i < min_size(array[0]->count, array[1]->count); i++) {
+        const weft_entity *const entities = array[0]->entities + i * width;
+        if (memcmp(entities, array[1]->entities + i * width, width * sizeof *entities) != 0 ||
+            values_differ(diffing, types, array[0]->values + i * size,
+                          array[1]->values + i * size)) {
             return found(diffing, kinds[kind], width ? *entities : 0, name);
         }
     }
-    return (series[0]->count != series[1]->count || series[0]->unsettled != series[1]->unsettled) &&
+    return (array[0]->count != array[1]->count || array[0]->unsettled != array[1]->unsettled) &&
            found(diffing, kinds[kind], 0, name);
 }
 
-static bool diff_series(struct diffing *diffing) {
-    for (enum series_kind kind = 0; kind < SERIES_KINDS; kind++) {
+static bool diff_arrays(struct diffing *diffing) {
+    for (enum array_kind kind = 0; kind < ARRAY_KINDS; kind++) {
         for (int side = 0; side < 2; side++) {
             const weft_snapshot *const snapshot = diffing->sides[side];
-            for (uint32_t i = 0; i < snapshot->series[kind].count; i++) {
-                const char *const name = named_at(snapshot->twin, kind_of_series(kind), i)->name;
-                if (diff_one_series(diffing, kind, name)) return true;
+            for (uint32_t i = 0; i < snapshot->arrays[kind].count; i++) {
+                const char *const name =
+                    named_at(snapshot->schema_world, kind_of_array(kind), i)->name;
+                if (diff_array(diffing, kind, name)) return true;
             }
         }
     }
     return false;
 }
 
-static bool same_role(const struct role *a, const struct role *b) {
+static bool same_state(const struct saved_state *a, const struct saved_state *b) {
     return b && a->time == b->time && a->lag_count == b->lag_count &&
            a->locals_size == b->locals_size &&
            memcmp(a->lags, b->lags, a->lag_count * sizeof *a->lags) == 0 &&
            memcmp(a->locals, b->locals, a->locals_size) == 0;
 }
 
-static bool diff_roles(struct diffing *diffing) {
+static bool diff_states(struct diffing *diffing) {
     for (int side = 0; side < 2; side++) {
-        for (uint32_t i = 0; i < diffing->sides[side]->roles.count; i++) {
-            const struct role *const role = diffing->sides[side]->roles.at[i];
-            if (same_role(role, weft__role_find(diffing->sides[!side], role->key))) continue;
-            return found(diffing, WEFT_DIFFERS_SYSTEM, 0, *role->name ? role->name : NULL);
+        for (uint32_t i = 0; i < diffing->sides[side]->states.count; i++) {
+            const struct saved_state *const state = diffing->sides[side]->states.at[i];
+            if (same_state(state, weft__saved_state_find(diffing->sides[!side], state->key)))
+                continue;
+            return found(diffing, WEFT_DIFFERS_SYSTEM, 0, *state->name ? state->name : NULL);
         }
     }
     return false;
@@ -209,15 +212,15 @@ static void describe(weft_difference *difference) {
 weft_status weft_snapshot_diff(const weft_snapshot *a, const weft_snapshot *b,
                                weft_difference *difference) {
     if (!a || !b || !difference) {
-        return weft__check_given(a   ? a->twin
-                                 : b ? b->twin
+        return weft__check_given(a   ? a->schema_world
+                                 : b ? b->schema_world
                                      : NULL,
                                  NULL, difference ? "snapshot" : "place for its result", __func__);
     }
     *difference = (weft_difference){0};
     struct diffing diffing = {{a, b}, difference, false};
     (void)(diff_entities(&diffing) || diff_order(&diffing) || diff_ids(&diffing) ||
-           diff_series(&diffing) || diff_roles(&diffing));
+           diff_arrays(&diffing) || diff_states(&diffing));
     describe(difference);
-    return diffing.failed ? weft__save_failed(a->twin, __func__) : WEFT_OK;
+    return diffing.failed ? weft__save_failed(a->schema_world, __func__) : WEFT_OK;
 }

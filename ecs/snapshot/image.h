@@ -6,7 +6,7 @@
 #include "ecs/snapshot/schema.h"
 #include "ecs/storage/place.h"
 
-/// Heads each shared block. Among one keeper's blocks, equal versions mean equal contents.
+/// Heads each shared block. Among one cache's blocks, equal versions mean equal contents.
 struct shared {
     refcount references;
     uint64_t version;
@@ -14,20 +14,20 @@ struct shared {
 };
 
 /// What a system's `.changed`, or a component's stamps, knew of a chunk's rows.
-struct frozen_marks {
-    uint64_t key; // Of the watcher (roles.c).
+struct snapshot_marks {
+    uint64_t key; // Of the watcher (saved_state.c).
     bool stamped;
     uint64_t *words; // A stamp for each row; or the words of `seen`, then those of `written`.
 };
 
 /// A chunk with an archetype of its own, so that storage.h reads it as it does a live one.
-struct frozen {
+struct snapshot_chunk {
     struct shared shared;
     struct chunk chunk;
-    size_t held;                    // How many held values it has, column by column.
-    uint64_t watchers;              // The sum of the marks' keys.
-    _Atomic uint64_t hash;          // Of its rows; 0 until a delta needs it.
-    VEC(struct frozen_marks) marks; // By key.
+    size_t held;                      // How many held values it has, column by column.
+    uint64_t watchers;                // The sum of the marks' keys.
+    _Atomic uint64_t hash;            // Of its rows; 0 until a delta needs it.
+    VEC(struct snapshot_marks) marks; // By key.
 };
 
 enum { PAGE_RECORDS = 1 << RECORD_PAGE_BITS };
@@ -37,10 +37,10 @@ struct page {
     struct record records[];
 };
 
-enum series_kind { SERIES_RESOURCE, SERIES_QUEUE, SERIES_LOG, SERIES_RELATION, SERIES_KINDS };
+enum array_kind { ARRAY_RESOURCE, ARRAY_QUEUE, ARRAY_LOG, ARRAY_RELATION, ARRAY_KINDS };
 
 /// A resource, the unread entries of a stream, or a relation's pairs, oldest first.
-struct series {
+struct snapshot_array {
     struct shared shared;
     size_t count, held;
     uint64_t unsettled;    // How far behind the end a queue's new reader starts.
@@ -48,14 +48,14 @@ struct series {
     char *values;
 };
 
-static inline enum kind kind_of_series(enum series_kind kind) {
+static inline enum kind kind_of_array(enum array_kind kind) {
     static const enum kind kinds[] = {KIND_RESOURCE, KIND_QUEUE, KIND_COMPONENT, KIND_RELATION};
     return kinds[kind];
 }
 
 /// A log's entry has its entity, and a pair its source and its target.
-static inline size_t entities_in(enum series_kind kind) {
-    return kind == SERIES_RELATION ? 2 : kind == SERIES_LOG;
+static inline size_t entities_in(enum array_kind kind) {
+    return kind == ARRAY_RELATION ? 2 : kind == ARRAY_LOG;
 }
 
 /// Streams are renumbered to end here, so no cursor is further behind.
@@ -71,7 +71,7 @@ struct lag {
 };
 
 /// A scheduler or a system, in one allocation.
-struct role {
+struct saved_state {
     uint64_t key;
     uint64_t time; // A scheduler's tick number, or the bits of a system's `elapsed`.
     size_t bytes, locals_size;
@@ -80,7 +80,7 @@ struct role {
     struct lag lags[]; // By key.
 };
 
-/// An archetype that has rows: a run of the snapshot's `order`.
+/// An archetype that has rows: a range of the snapshot's `chunk_order`.
 struct group {
     uint32_t first, chunk_count, rows;
 };
@@ -88,16 +88,18 @@ struct group {
 struct weft_snapshot {
     refcount references;
     struct schema *schema;
-    weft_world *twin;
-    struct keeper *keeper;        // NULL if it was loaded.
-    weft_snapshot *newer, *older; // In the keeper's list, under its lock.
+    weft_world *schema_world;
+    struct snapshot_cache *cache; // NULL if it was loaded.
+    weft_snapshot *newer, *older; // In the cache's list, under its lock.
 
-    VEC(struct frozen *) chunks; // By the chunk ids in the records; NULL where there are no rows.
-    VEC(uint32_t) order;         // Chunk ids, in canonical order.
+    VEC(struct snapshot_chunk *)
+    chunks;                    // By the chunk ids in the records; NULL where there are no rows.
+    VEC(uint32_t) chunk_order; // Chunk ids, in canonical order.
     VEC(struct group) groups;
     VEC(struct page *) pages;
-    VEC(struct series *) series[SERIES_KINDS]; // By index; NULL where there is nothing to keep.
-    VEC(struct role *) roles;                  // By key.
+    VEC(struct snapshot_array *)
+    arrays[ARRAY_KINDS];              // By index; NULL where there is nothing to keep.
+    VEC(struct saved_state *) states; // By key.
     uint32_t slots, alive, free_slot, first_generation;
     uint64_t seed, clock;
     _Atomic uint64_t hash; // Of all rows; 0 until a delta needs it.
@@ -115,7 +117,7 @@ static inline uint32_t records_in_page(uint32_t slots, uint32_t page) {
     return (uint32_t)min_size(PAGE_RECORDS, slots - (size_t)page * PAGE_RECORDS);
 }
 
-static inline struct place locate_frozen(const weft_snapshot *snapshot, weft_entity entity) {
+static inline struct place locate_in_snapshot(const weft_snapshot *snapshot, weft_entity entity) {
     const uint32_t slot = (uint32_t)entity, generation = (uint32_t)(entity >> 32);
     if (slot >= snapshot->slots || !(generation & 1)) return (struct place){0};
     const struct record record = *record_at(snapshot, slot);
@@ -125,26 +127,28 @@ static inline struct place locate_frozen(const weft_snapshot *snapshot, weft_ent
 }
 
 /// The nth chunk in canonical order.
-static inline struct frozen *frozen_at(const weft_snapshot *snapshot, uint32_t nth) {
-    return snapshot->chunks.at[snapshot->order.at[nth]];
+static inline struct snapshot_chunk *snapshot_chunk_at(const weft_snapshot *snapshot,
+                                                       uint32_t nth) {
+    return snapshot->chunks.at[snapshot->chunk_order.at[nth]];
 }
 
-static inline const struct archetype *shape_of(const weft_snapshot *snapshot, struct group group) {
-    return frozen_at(snapshot, group.first)->chunk.archetype;
+static inline const struct archetype *archetype_of_group(const weft_snapshot *snapshot,
+                                                         struct group group) {
+    return snapshot_chunk_at(snapshot, group.first)->chunk.archetype;
 }
 
-static inline struct series *series_at(const weft_snapshot *snapshot, enum series_kind kind,
-                                       uint32_t index) {
-    return index < snapshot->series[kind].count ? snapshot->series[kind].at[index] : NULL;
+static inline struct snapshot_array *array_at(const weft_snapshot *snapshot, enum array_kind kind,
+                                              uint32_t index) {
+    return index < snapshot->arrays[kind].count ? snapshot->arrays[kind].at[index] : NULL;
 }
 
-static inline struct series *series_named(const weft_snapshot *snapshot, enum series_kind kind,
-                                          const char *name) {
-    const struct type *const type = type_named(snapshot->twin, kind_of_series(kind), name);
-    return type ? series_at(snapshot, kind, type->named.index) : NULL;
+static inline struct snapshot_array *array_named(const weft_snapshot *snapshot,
+                                                 enum array_kind kind, const char *name) {
+    const struct type *const type = type_named(snapshot->schema_world, kind_of_array(kind), name);
+    return type ? array_at(snapshot, kind, type->named.index) : NULL;
 }
 
-/// `world` is the chunk's world, or its twin.
+/// `world` is the chunk's world, or its schema world.
 static inline const struct type *column_type(const weft_world *world,
                                              const struct archetype *archetype, uint32_t column) {
     return &component_at(world, archetype->columns[column].component)->type;
@@ -158,14 +162,14 @@ static inline char *raw_value(struct place place, uint32_t component) {
 
 // Blocks (blocks.c). Creating one gives a reference, or NULL without a report.
 
-/// Has the shape's columns, with `rows` rows of raw memory and clear masks.
-struct frozen *weft__frozen_create(const weft_world *twin, const struct archetype *shape,
-                                   uint32_t rows);
-void weft__frozen_release(weft_world *twin, struct frozen *frozen);
+/// Has the archetype's columns, with `rows` rows of raw memory and clear masks.
+struct snapshot_chunk *weft__snapshot_chunk_create(const weft_world *schema_world,
+                                                   const struct archetype *layout, uint32_t rows);
+void weft__snapshot_chunk_release(weft_world *schema_world, struct snapshot_chunk *stored);
 
 /// Adds zeroed marks in their place by key, and returns their words.
-uint64_t *weft__frozen_add_marks(const weft_world *twin, struct frozen *frozen, uint64_t key,
-                                 bool stamped);
+uint64_t *weft__snapshot_chunk_add_marks(const weft_world *schema_world,
+                                         struct snapshot_chunk *stored, uint64_t key, bool stamped);
 
 /// Copies the entity ids and the masks between chunks of one count.
 void weft__copy_ids_and_masks(struct chunk *to, const struct chunk *from);
@@ -177,16 +181,17 @@ void weft__copy_tags(struct chunk *to, const struct chunk *from);
 const struct named *weft__tag_after(const weft_world *world, struct place place,
                                     const struct named *previous);
 
-struct page *weft__page_create(const weft_world *twin, uint32_t records);
+struct page *weft__page_create(const weft_world *schema_world, uint32_t records);
 
 /// Its entities and values are raw memory.
-struct series *weft__series_create(const weft_world *world, enum series_kind kind,
-                                   const struct type *type, size_t count);
-void weft__series_release(const weft_world *world, const struct type *type, struct series *series);
+struct snapshot_array *weft__array_create(const weft_world *world, enum array_kind kind,
+                                          const struct type *type, size_t count);
+void weft__array_release(const weft_world *world, const struct type *type,
+                         struct snapshot_array *array);
 
 // Snapshots (lifetime.c).
 
-/// An empty snapshot with room for every series. Reports a failure, and returns NULL.
+/// An empty snapshot with room for every array. Reports a failure, and returns NULL.
 weft_snapshot *weft__snapshot_create(struct schema *schema);
 
 /// weft_snapshot_take(), with a status (take.c).

@@ -7,22 +7,22 @@ weft_status weft__check_given(const weft_world *world, const void *thing, const 
 }
 
 weft_snapshot *weft__snapshot_create(struct schema *schema) {
-    weft_world *const twin = schema->twin;
-    weft_snapshot *const snapshot = NEW(&twin->memory, weft_snapshot, 1);
+    weft_world *const schema_world = schema->schema_world;
+    weft_snapshot *const snapshot = NEW(&schema_world->memory, weft_snapshot, 1);
     bool made = snapshot;
     if (made) {
         atomic_init(&snapshot->references, 1);
         ref_add(&schema->references);
         snapshot->schema = schema;
-        snapshot->twin = twin;
+        snapshot->schema_world = schema_world;
     }
-    for (enum series_kind kind = 0; made && kind < SERIES_KINDS; kind++) {
-        const uint32_t count = count_of_kind(twin, kind_of_series(kind));
-        made = VEC_RESERVE(&twin->memory, snapshot->series[kind], count);
-        if (made) snapshot->series[kind].count = count;
+    for (enum array_kind kind = 0; made && kind < ARRAY_KINDS; kind++) {
+        const uint32_t count = count_of_kind(schema_world, kind_of_array(kind));
+        made = VEC_RESERVE(&schema_world->memory, snapshot->arrays[kind], count);
+        if (made) snapshot->arrays[kind].count = count;
     }
     if (made) return snapshot;
-    weft__no_memory(twin, "make a snapshot");
+    weft__no_memory(schema_world, "make a snapshot");
     weft_snapshot_release(snapshot);
     return NULL;
 }
@@ -34,38 +34,38 @@ weft_snapshot *weft_snapshot_retain(const weft_snapshot *snapshot) {
 }
 
 static void release_blocks(weft_snapshot *snapshot) {
-    weft_world *const twin = snapshot->twin;
+    weft_world *const schema_world = snapshot->schema_world;
     for (uint32_t id = 0; id < snapshot->chunks.count; id++) {
-        weft__frozen_release(twin, snapshot->chunks.at[id]);
+        weft__snapshot_chunk_release(schema_world, snapshot->chunks.at[id]);
     }
     for (uint32_t i = 0; i < snapshot->pages.count; i++) {
         struct shared *const page = &snapshot->pages.at[i]->shared;
-        if (ref_drop(&page->references)) weft__release(&twin->memory, page, page->bytes);
+        if (ref_drop(&page->references)) weft__release(&schema_world->memory, page, page->bytes);
     }
-    for (enum series_kind kind = 0; kind < SERIES_KINDS; kind++) {
-        for (uint32_t i = 0; i < snapshot->series[kind].count; i++) {
-            weft__series_release(twin, type_at(twin, kind_of_series(kind), i),
-                                 snapshot->series[kind].at[i]);
+    for (enum array_kind kind = 0; kind < ARRAY_KINDS; kind++) {
+        for (uint32_t i = 0; i < snapshot->arrays[kind].count; i++) {
+            weft__array_release(schema_world, type_at(schema_world, kind_of_array(kind), i),
+                                snapshot->arrays[kind].at[i]);
         }
     }
-    for (uint32_t i = 0; i < snapshot->roles.count; i++) {
-        weft__release(&twin->memory, snapshot->roles.at[i], snapshot->roles.at[i]->bytes);
+    for (uint32_t i = 0; i < snapshot->states.count; i++) {
+        weft__release(&schema_world->memory, snapshot->states.at[i], snapshot->states.at[i]->bytes);
     }
 }
 
 void weft_snapshot_release(const weft_snapshot *snapshot) {
     weft_snapshot *const dying = (weft_snapshot *)snapshot;
     if (!dying || !ref_drop(&dying->references)) return;
-    weft__keeper_leave(dying);
+    weft__cache_leave(dying);
     release_blocks(dying);
     struct schema *const schema = dying->schema;
-    const weft_allocator *const memory = &dying->twin->memory;
+    const weft_allocator *const memory = &dying->schema_world->memory;
     VEC_FREE(memory, dying->chunks);
-    VEC_FREE(memory, dying->order);
+    VEC_FREE(memory, dying->chunk_order);
     VEC_FREE(memory, dying->groups);
     VEC_FREE(memory, dying->pages);
-    for (int kind = 0; kind < SERIES_KINDS; kind++) VEC_FREE(memory, dying->series[kind]);
-    VEC_FREE(memory, dying->roles);
+    for (int kind = 0; kind < ARRAY_KINDS; kind++) VEC_FREE(memory, dying->arrays[kind]);
+    VEC_FREE(memory, dying->states);
     DELETE(memory, dying, 1);
     weft__schema_release(schema);
 }

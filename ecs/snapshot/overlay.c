@@ -6,25 +6,26 @@
 
 weft_presence weft__staged_presence(struct staged_entity staged, uint32_t component,
                                     const void **value) {
-    const struct part *const part = weft__part_find(staged.draft, component);
+    const struct component_change *const edit =
+        weft__component_change_find(staged.change, component);
     *value = raw_value(staged.place, component);
-    if (part && part->change != KEEP_VALUE) {
-        *value = part->change == SUPPLY_VALUE ? part->value : NULL;
+    if (edit && edit->action != KEEP_VALUE) {
+        *value = edit->action == SET_VALUE ? edit->value : NULL;
     }
     if (!*value) return WEFT_ABSENT;
-    if (!part || part->enabled == LEAVE_AS_IS) return presence_at(staged.place, component);
-    return part->enabled == TURN_ON ? WEFT_ENABLED : WEFT_DISABLED;
+    if (!edit || edit->enabled == LEAVE_AS_IS) return presence_at(staged.place, component);
+    return edit->enabled == TURN_ON ? WEFT_ENABLED : WEFT_DISABLED;
 }
 
 static bool is_staged_active(struct staged_entity staged) {
-    const struct draft *const draft = staged.draft;
-    if (draft && draft->active != LEAVE_AS_IS) return draft->active == TURN_ON;
-    return (draft && draft->spawns) || is_active(staged.place);
+    const struct entity_change *const change = staged.change;
+    if (change && change->active != LEAVE_AS_IS) return change->active == TURN_ON;
+    return (change && change->spawns) || is_active(staged.place);
 }
 
 static bool is_staged_tagged(struct staged_entity staged, uint32_t tag) {
-    const struct tag_change *const change = weft__tag_change_find(staged.draft, tag);
-    return change ? change->present : is_tagged(staged.place, tag);
+    const struct tag_change *const tagging = weft__tag_change_find(staged.change, tag);
+    return tagging ? tagging->present : is_tagged(staged.place, tag);
 }
 
 bool weft_transaction_alive(const weft_transaction *transaction, weft_entity entity) {
@@ -91,16 +92,16 @@ static void scan_staged(struct scan *scan, const weft_transaction *transaction,
     weft__scan_entity(scan, entity, is_staged_active(staged));
 }
 
-/// The first `visited` drafts have been seen; later ones were staged during the scan.
+/// The first `visited` changes have been seen; later ones were staged during the scan.
 static void scan_rest(struct scan *scan, const weft_transaction *transaction,
                       const struct chunk *chunk, uint32_t visited) {
     uint64_t staged[MAX_WORDS] = {0}, late[MAX_WORDS] = {0};
-    for (uint32_t row = 0; transaction->batch.count && row < chunk->count; row++) {
-        const struct draft *const draft =
-            weft__draft_find(&transaction->batch, entities_of(chunk)[row]);
-        if (!draft) continue;
+    for (uint32_t row = 0; transaction->changes.count && row < chunk->count; row++) {
+        const struct entity_change *const change =
+            weft__entity_change_find(&transaction->changes, entities_of(chunk)[row]);
+        if (!change) continue;
         put_bit(&staged[row / 64], row, true);
-        put_bit(&late[row / 64], row, draft->serial >= visited);
+        put_bit(&late[row / 64], row, change->serial >= visited);
     }
     weft__scan_chunk(scan, chunk, staged);
     for (uint32_t word = 0; word < words_for(chunk->count); word++) {
@@ -116,16 +117,16 @@ weft_status weft_transaction_each_sized(const weft_transaction *transaction,
     const weft_status status = weft__check_open(transaction, call);
     if (status) return status;
     const weft_snapshot *const snapshot = transaction->snapshot;
-    struct scan scan = {.twin = snapshot->twin, .each = each, .user = user};
+    struct scan scan = {.schema_world = snapshot->schema_world, .each = each, .user = user};
     weft__scan_begin(&scan, query, query_size, call);
     ((weft_transaction *)transaction)->scans++;
-    const uint32_t count = transaction->batch.count;
-    for (const struct draft *draft = transaction->batch.first; draft && draft->serial < count;
-         draft = draft->next) {
-        scan_staged(&scan, transaction, draft->key);
+    const uint32_t count = transaction->changes.count;
+    for (const struct entity_change *change = transaction->changes.first;
+         change && change->serial < count; change = change->next) {
+        scan_staged(&scan, transaction, change->key);
     }
-    for (uint32_t i = 0; !scan.status && i < snapshot->order.count; i++) {
-        scan_rest(&scan, transaction, &frozen_at(snapshot, i)->chunk, count);
+    for (uint32_t i = 0; !scan.status && i < snapshot->chunk_order.count; i++) {
+        scan_rest(&scan, transaction, &snapshot_chunk_at(snapshot, i)->chunk, count);
     }
     ((weft_transaction *)transaction)->scans--;
     return scan.status;

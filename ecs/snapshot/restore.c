@@ -30,9 +30,10 @@ weft_status weft__prepare_values(struct restoring *restoring, const struct type 
                                  const char *values, size_t count) {
     if (!is_held(type)) return WEFT_OK;
     weft_world *const world = restoring->world;
-    struct series *const copies = VEC_ROOM(&world->memory, restoring->staged)
-                                      ? weft__series_create(world, SERIES_RESOURCE, type, count)
-                                      : NULL;
+    struct snapshot_array *const copies =
+        VEC_ROOM(&world->memory, restoring->staged)
+            ? weft__array_create(world, ARRAY_RESOURCE, type, count)
+            : NULL;
     if (!copies) return weft__restore_no_memory(restoring);
     restoring->staged.at[restoring->staged.count++] = (struct staged){type, copies};
     return weft__duplicate(world, type, copies->values, values, count, &copies->held);
@@ -42,7 +43,8 @@ void weft__install_values(struct restoring *restoring, const struct type *type, 
                           const char *values, const weft_entity *entities, size_t count) {
     if (values && !is_blank(type)) {
         if (is_held(type)) {
-            struct series *const copies = restoring->staged.at[restoring->installed++].copies;
+            struct snapshot_array *const copies =
+                restoring->staged.at[restoring->installed++].copies;
             copies->held = 0;
             values = copies->values;
         }
@@ -58,11 +60,11 @@ void weft__install_values(struct restoring *restoring, const struct type *type, 
 static weft_status prepare(struct restoring *restoring) {
     weft_world *const world = restoring->world;
     const weft_snapshot *const snapshot = restoring->snapshot;
-    if (snapshot->twin->chunk_size != world->chunk_size) {
+    if (snapshot->schema_world->chunk_size != world->chunk_size) {
         return weft__fail(world, WEFT_ERR_INVALID,
                           "the snapshot's chunk_size is %zu, and this world's %zu; save the "
                           "snapshot and load it, to convert it",
-                          snapshot->twin->chunk_size, world->chunk_size);
+                          snapshot->schema_world->chunk_size, world->chunk_size);
     }
     if (snapshot->alive > world->max_entities) {
         return weft__fail(world, WEFT_ERR_LIMIT,
@@ -70,9 +72,9 @@ static weft_status prepare(struct restoring *restoring) {
                           snapshot->alive, world->max_entities);
     }
     weft_status status = weft__prepare_rows(restoring);
-    if (!status) status = weft__prepare_series(restoring);
-    if (status || !restoring->keeper) return status;
-    return weft__keeper_reserve(restoring->keeper, world, snapshot->slots)
+    if (!status) status = weft__prepare_arrays(restoring);
+    if (status || !restoring->cache) return status;
+    return weft__cache_reserve(restoring->cache, world, snapshot->slots)
                ? WEFT_OK
                : weft__restore_no_memory(restoring);
 }
@@ -87,15 +89,15 @@ static void install(struct restoring *restoring) {
     world->seed = snapshot->seed;
     world->clock = snapshot->clock;
     weft__install_rows(restoring);
-    weft__install_series(restoring);
-    weft__roles_restore(world, snapshot);
-    if (restoring->keeper) weft__keeper_promote(restoring->keeper, (weft_snapshot *)snapshot);
+    weft__install_arrays(restoring);
+    weft__states_restore(world, snapshot);
+    if (restoring->cache) weft__cache_promote(restoring->cache, (weft_snapshot *)snapshot);
 }
 
 static void tidy(struct restoring *restoring) {
     weft_world *const world = restoring->world;
     for (uint32_t i = 0; i < restoring->staged.count; i++) {
-        weft__series_release(world, restoring->staged.at[i].type, restoring->staged.at[i].copies);
+        weft__array_release(world, restoring->staged.at[i].type, restoring->staged.at[i].copies);
     }
     for (uint32_t i = 0; i < restoring->relations.count; i++) {
         weft__relation_clear(world, &restoring->relations.at[i]);
@@ -111,7 +113,7 @@ weft_status weft_world_restore(weft_world *world, const weft_snapshot *snapshot)
     if (!status) status = weft__check_given(world, snapshot, "snapshot", __func__);
     if (status) return status;
     struct restoring restoring = {.world = world, .snapshot = snapshot};
-    if (snapshot->keeper == world->snapshots) restoring.keeper = snapshot->keeper;
+    if (snapshot->cache == world->snapshots) restoring.cache = snapshot->cache;
     const uint64_t outer_before = outer_stamp(world);
     status = prepare(&restoring);
     if (!status) install(&restoring);

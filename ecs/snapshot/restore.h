@@ -7,13 +7,13 @@
 
 struct staged {
     const struct type *type;
-    struct series *copies;
+    struct snapshot_array *copies;
 };
 
 struct restoring {
     weft_world *world;
     const weft_snapshot *snapshot;
-    struct keeper *keeper;              // NULL unless the snapshot's versions are the world's.
+    struct snapshot_cache *cache;       // NULL unless the snapshot's versions are the world's.
     VEC(struct archetype *) archetypes; // For each of the snapshot's groups.
     VEC(uint32_t) chunk_ids;            // The world's, by the snapshot's; `count` is unused.
     bool renumbered;                    // Some chunk's two ids differ.
@@ -41,7 +41,7 @@ weft_status weft__prepare_rows(struct restoring *restoring);
 void weft__install_rows(struct restoring *restoring);
 
 // Resources, streams and relations (restore_series.c).
-weft_status weft__prepare_series(struct restoring *restoring);
-void weft__install_series(struct restoring *restoring);
+weft_status weft__prepare_arrays(struct restoring *restoring);
+void weft__install_arrays(struct restoring *restoring);
 
 #endif

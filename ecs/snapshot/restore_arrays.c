@@ -3,27 +3,28 @@
 #include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
 
-static const struct series *series_for(const struct restoring *restoring, enum series_kind kind,
-                                       const struct type *ours) {
-    return series_named(restoring->snapshot, kind, ours->named.name);
+static const struct snapshot_array *array_for(const struct restoring *restoring,
+                                              enum array_kind kind, const struct type *ours) {
+    return array_named(restoring->snapshot, kind, ours->named.name);
 }
 
-static const struct series *entries_for(const struct restoring *restoring,
-                                        const struct stream *stream) {
-    return series_for(restoring, stream->is_log ? SERIES_LOG : SERIES_QUEUE, stream->type);
+static const struct snapshot_array *entries_for(const struct restoring *restoring,
+                                                const struct stream *stream) {
+    return array_for(restoring, stream->is_log ? ARRAY_LOG : ARRAY_QUEUE, stream->type);
 }
 
 /// Nothing in the snapshot may go without a place in the world.
 static weft_status check_counterparts(const struct restoring *restoring) {
     const weft_snapshot *const snapshot = restoring->snapshot;
-    for (enum series_kind kind = 0; kind < SERIES_KINDS; kind++) {
-        for (uint32_t i = 0; i < snapshot->series[kind].count; i++) {
-            const struct type *const theirs = type_at(snapshot->twin, kind_of_series(kind), i);
-            if (!snapshot->series[kind].at[i]) continue;
-            if (kind == SERIES_RESOURCE && is_blank(theirs)) continue;
+    for (enum array_kind kind = 0; kind < ARRAY_KINDS; kind++) {
+        for (uint32_t i = 0; i < snapshot->arrays[kind].count; i++) {
+            const struct type *const theirs =
+                type_at(snapshot->schema_world, kind_of_array(kind), i);
+            if (!snapshot->arrays[kind].at[i]) continue;
+            if (kind == ARRAY_RESOURCE && is_blank(theirs)) continue;
             const struct type *ours;
             const weft_status status =
-                weft__counterpart(restoring, kind_of_series(kind), theirs, &ours);
+                weft__counterpart(restoring, kind_of_array(kind), theirs, &ours);
             if (status) return status;
         }
     }
@@ -32,55 +33,58 @@ static weft_status check_counterparts(const struct restoring *restoring) {
 
 static const char *resource_value(const struct restoring *restoring, const struct type *ours) {
     const weft_snapshot *const snapshot = restoring->snapshot;
-    const struct type *const theirs = type_named(snapshot->twin, KIND_RESOURCE, ours->named.name);
+    const struct type *const theirs =
+        type_named(snapshot->schema_world, KIND_RESOURCE, ours->named.name);
     if (!theirs || is_blank(theirs)) return NULL;
-    const struct series *const series = series_at(snapshot, SERIES_RESOURCE, theirs->named.index);
-    return series ? series->values : NULL;
+    const struct snapshot_array *const array =
+        array_at(snapshot, ARRAY_RESOURCE, theirs->named.index);
+    return array ? array->values : NULL;
 }
 
 static weft_status prepare_stream(struct restoring *restoring, struct stream *stream) {
-    const struct series *const series = entries_for(restoring, stream);
-    if (!series) return WEFT_OK;
-    if (stream->room < series->count &&
-        !weft__stream_reserve(restoring->world, stream, series->count)) {
+    const struct snapshot_array *const array = entries_for(restoring, stream);
+    if (!array) return WEFT_OK;
+    if (stream->room < array->count &&
+        !weft__stream_reserve(restoring->world, stream, array->count)) {
         return weft__restore_no_memory(restoring);
     }
-    return weft__prepare_values(restoring, stream->type, series->values, series->count);
+    return weft__prepare_values(restoring, stream->type, array->values, array->count);
 }
 
 static bool is_unchanged(const struct restoring *restoring, const struct relation *relation,
-                         const struct series *series) {
-    if (!series) return !relation->count;
-    const struct keeper *const keeper = restoring->keeper;
+                         const struct snapshot_array *array) {
+    if (!array) return !relation->count;
+    const struct snapshot_cache *const cache = restoring->cache;
     const uint32_t index = relation->type.named.index;
-    return keeper && !relation->dirty && index < keeper->relations.capacity &&
-           keeper->relations.at[index] == series->shared.version;
+    return cache && !relation->dirty && index < cache->relations.capacity &&
+           cache->relations.at[index] == array->shared.version;
 }
 
 static weft_status prepare_relation(struct restoring *restoring, const struct relation *relation) {
     weft_world *const world = restoring->world;
-    const struct series *const series = series_for(restoring, SERIES_RELATION, &relation->type);
-    if (is_unchanged(restoring, relation, series)) return WEFT_OK;
+    const struct snapshot_array *const array =
+        array_for(restoring, ARRAY_RELATION, &relation->type);
+    if (is_unchanged(restoring, relation, array)) return WEFT_OK;
     if (!VEC_ROOM(&world->memory, restoring->relations)) return weft__restore_no_memory(restoring);
     struct relation *const fresh = &restoring->relations.at[restoring->relations.count++];
     fresh->type = relation->type;
     fresh->despawn_sources = relation->despawn_sources;
     fresh->dirty = true;
-    if (!series) return WEFT_OK;
-    if (!weft__pairs_reserve(world, fresh, series->count, 0)) {
+    if (!array) return WEFT_OK;
+    if (!weft__pairs_reserve(world, fresh, array->count, 0)) {
         return weft__restore_no_memory(restoring);
     }
     weft_status status = WEFT_OK;
-    for (size_t i = 0; !status && i < series->count; i++) {
-        status = weft__pair_put(world, fresh, series->entities[2 * i], series->entities[2 * i + 1],
-                                series->values + i * fresh->type.size);
+    for (size_t i = 0; !status && i < array->count; i++) {
+        status = weft__pair_put(world, fresh, array->entities[2 * i], array->entities[2 * i + 1],
+                                array->values + i * fresh->type.size);
     }
     return status;
 }
 
-weft_status weft__prepare_series(struct restoring *restoring) {
+weft_status weft__prepare_arrays(struct restoring *restoring) {
     const weft_world *const world = restoring->world;
-    weft_status status = restoring->keeper ? WEFT_OK : check_counterparts(restoring);
+    weft_status status = restoring->cache ? WEFT_OK : check_counterparts(restoring);
     for (uint32_t i = 0; !status && i < count_of_kind(world, KIND_RESOURCE); i++) {
         const struct type *const type = type_at(world, KIND_RESOURCE, i);
         const char *const value = resource_value(restoring, type);
@@ -99,20 +103,20 @@ weft_status weft__prepare_series(struct restoring *restoring) {
 }
 
 static void install_stream(struct restoring *restoring, struct stream *stream) {
-    const struct series *const series = entries_for(restoring, stream);
-    const size_t count = series ? series->count : 0;
+    const struct snapshot_array *const array = entries_for(restoring, stream);
+    const size_t count = array ? array->count : 0;
     weft__stream_drop(stream, stream->end);
     stream->end = MAX_LAG;
     stream->base = MAX_LAG - count;
     stream->first = MAX_LAG - min_size(count, stream->bound);
-    stream->settled = MAX_LAG - (series ? series->unsettled : 0);
+    stream->settled = MAX_LAG - (array ? array->unsettled : 0);
     for (uint32_t i = 0; i < stream->cursors.count; i++) {
         stream->cursors.at[i]->next = stream->settled;
         stream->cursors.at[i]->window = (weft_events){0};
     }
     if (!count) return;
-    if (stream->is_log) memcpy(stream->entities, series->entities, count * sizeof(weft_entity));
-    weft__install_values(restoring, stream->type, stream->values, series->values, stream->entities,
+    if (stream->is_log) memcpy(stream->entities, array->entities, count * sizeof(weft_entity));
+    weft__install_values(restoring, stream->type, stream->values, array->values, stream->entities,
                          count);
 }
 
@@ -122,13 +126,14 @@ static void install_relation(const struct restoring *restoring, struct relation 
     memcpy(&old, relation, sizeof old);
     memcpy(relation, fresh, sizeof old);
     memcpy(fresh, &old, sizeof old);
-    const struct series *const series = series_for(restoring, SERIES_RELATION, &relation->type);
-    if (!restoring->keeper || !series) return;
-    restoring->keeper->relations.at[index] = series->shared.version;
+    const struct snapshot_array *const array =
+        array_for(restoring, ARRAY_RELATION, &relation->type);
+    if (!restoring->cache || !array) return;
+    restoring->cache->relations.at[index] = array->shared.version;
     relation->dirty = false;
 }
 
-void weft__install_series(struct restoring *restoring) {
+void weft__install_arrays(struct restoring *restoring) {
     const weft_world *const world = restoring->world;
     for (uint32_t i = 0; i < count_of_kind(world, KIND_RESOURCE); i++) {
         const struct resource *const resource =

@@ -4,23 +4,24 @@
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/storage/archetype.h"
 
-static weft_status find_archetype(const struct restoring *restoring, const struct archetype *shape,
+static weft_status find_archetype(const struct restoring *restoring, const struct archetype *layout,
                                   struct archetype **archetype) {
     const struct component *components[WEFT_MAX_ENTITY_COMPONENTS];
-    for (uint32_t i = 0; i < shape->column_count; i++) {
+    for (uint32_t i = 0; i < layout->column_count; i++) {
         const struct type *ours;
-        const weft_status status = weft__counterpart(
-            restoring, KIND_COMPONENT, column_type(restoring->snapshot->twin, shape, i), &ours);
+        const weft_status status =
+            weft__counterpart(restoring, KIND_COMPONENT,
+                              column_type(restoring->snapshot->schema_world, layout, i), &ours);
         if (status) return status;
         components[i] = (const struct component *)ours;
     }
-    return weft__archetype_of(restoring->world, components, shape->column_count, archetype);
+    return weft__archetype_of(restoring->world, components, layout->column_count, archetype);
 }
 
 /// The world's handle for one of the snapshot's tags, which it names if need be.
 static weft_tag our_tag(const struct restoring *restoring, uint32_t theirs) {
     return weft_tag_named(restoring->world,
-                          named_at(restoring->snapshot->twin, KIND_TAG, theirs)->name);
+                          named_at(restoring->snapshot->schema_world, KIND_TAG, theirs)->name);
 }
 
 static weft_status prepare_chunk(struct restoring *restoring, struct chunk *chunk,
@@ -31,7 +32,7 @@ static weft_status prepare_chunk(struct restoring *restoring, struct chunk *chun
     if (theirs > ours && !weft__tags_reserve(world, chunk, theirs - ours)) {
         return weft__restore_no_memory(restoring);
     }
-    for (uint32_t i = 0; !restoring->keeper && i < theirs; i++) {
+    for (uint32_t i = 0; !restoring->cache && i < theirs; i++) {
         if (!our_tag(restoring, source->tags->ids[i]).id) return tag_failure(world);
     }
     weft_status status = WEFT_OK;
@@ -46,11 +47,11 @@ static weft_status prepare_chunk(struct restoring *restoring, struct chunk *chun
 static weft_status prepare_group(struct restoring *restoring, struct group group) {
     const weft_snapshot *const snapshot = restoring->snapshot;
     struct archetype *archetype = NULL;
-    weft_status status = find_archetype(restoring, shape_of(snapshot, group), &archetype);
+    weft_status status = find_archetype(restoring, archetype_of_group(snapshot, group), &archetype);
     if (!status) status = weft__chunks_reserve(restoring->world, archetype, group.rows);
     restoring->archetypes.at[restoring->archetypes.count++] = archetype;
     for (uint32_t index = 0; !status && index < group.chunk_count; index++) {
-        const uint32_t id = snapshot->order.at[group.first + index];
+        const uint32_t id = snapshot->chunk_order.at[group.first + index];
         restoring->chunk_ids.at[id] = archetype->chunks.at[index];
         restoring->renumbered |= id != archetype->chunks.at[index];
         status = prepare_chunk(restoring, chunk_at(restoring->world, archetype, index),
@@ -94,7 +95,7 @@ static void fill_chunk(struct restoring *restoring, struct chunk *chunk,
     chunk->count = source->count;
     weft__copy_ids_and_masks(chunk, source);
     weft__copy_tags(chunk, source);
-    for (uint32_t i = 0; !restoring->keeper && chunk->tags && i < chunk->tags->count; i++) {
+    for (uint32_t i = 0; !restoring->cache && chunk->tags && i < chunk->tags->count; i++) {
         chunk->tags->ids[i] = handle_index(our_tag(restoring, chunk->tags->ids[i]).id);
     }
     for (uint32_t i = 0; i < chunk->archetype->column_count; i++) {
@@ -119,17 +120,18 @@ static void install_group(struct restoring *restoring, struct archetype *archety
     const uint64_t watchers = weft__watchers_of(archetype);
     for (uint32_t index = 0; index < max_size(archetype->used_chunks, group.chunk_count); index++) {
         struct chunk *const chunk = chunk_at(world, archetype, index);
-        const struct frozen *const frozen =
-            index < group.chunk_count ? frozen_at(restoring->snapshot, group.first + index) : NULL;
-        uint64_t *const version = frozen && restoring->keeper && frozen->watchers == watchers
-                                      ? &restoring->keeper->chunks.at[archetype->chunks.at[index]]
+        const struct snapshot_chunk *const stored =
+            index < group.chunk_count ? snapshot_chunk_at(restoring->snapshot, group.first + index)
                                       : NULL;
-        if (inert && version && !chunk->dirty && *version == frozen->shared.version) continue;
+        uint64_t *const version = stored && restoring->cache && stored->watchers == watchers
+                                      ? &restoring->cache->chunks.at[archetype->chunks.at[index]]
+                                      : NULL;
+        if (inert && version && !chunk->dirty && *version == stored->shared.version) continue;
         empty_chunk(world, chunk);
-        if (frozen) fill_chunk(restoring, chunk, &frozen->chunk);
-        weft__marks_restore(chunk, frozen);
+        if (stored) fill_chunk(restoring, chunk, &stored->chunk);
+        weft__marks_restore(chunk, stored);
         if (!version) continue;
-        *version = frozen->shared.version;
+        *version = stored->shared.version;
         chunk->dirty = false;
     }
     archetype->used_chunks = group.chunk_count;
@@ -155,7 +157,7 @@ static void install_records(const struct restoring *restoring) {
         struct record *const records = world->records.at + (size_t)i * PAGE_RECORDS;
         const uint32_t count = records_in_page(snapshot->slots, i);
         uint64_t *const version =
-            restoring->keeper && !restoring->renumbered ? &restoring->keeper->pages.at[i] : NULL;
+            restoring->cache && !restoring->renumbered ? &restoring->cache->pages.at[i] : NULL;
         if (restoring->renumbered) {
             renumber(restoring, records, page->records, count);
         } else if (!version || world->dirty_pages.at[i] || *version != page->shared.version) {

@@ -16,16 +16,16 @@ static const char *or_empty(const char *name) {
     return name ? name : "";
 }
 
-uint64_t weft__troupe_key(const char *name, uint32_t earlier) {
+uint64_t weft__sched_key(const char *name, uint32_t earlier) {
     return name_key(or_empty(name), earlier);
 }
 
-static uint64_t key_of_troupe(const weft_world *world, const struct troupe *troupe) {
+static uint64_t key_of_sched(const weft_world *world, const struct sched_state *sched) {
     uint32_t earlier = 0;
-    for (uint32_t i = 0; world->troupes.at[i] != troupe; i++) {
-        earlier += strcmp(or_empty(world->troupes.at[i]->name), or_empty(troupe->name)) == 0;
+    for (uint32_t i = 0; world->scheds.at[i] != sched; i++) {
+        earlier += strcmp(or_empty(world->scheds.at[i]->name), or_empty(sched->name)) == 0;
     }
-    return weft__troupe_key(troupe->name, earlier);
+    return weft__sched_key(sched->name, earlier);
 }
 
 static uint64_t key_of_stream(const struct stream *stream) {
@@ -40,7 +40,7 @@ static uint64_t key_of_watcher(const weft_query *query) {
     if (query->watching & WATCH_STAMPS) {
         return name_key(component_name(query->world, query->changed[0]), UINT64_MAX);
     }
-    return name_key(query->actor->name, key_of_troupe(query->world, query->actor->troupe));
+    return name_key(query->system->name, key_of_sched(query->world, query->system->sched));
 }
 
 /// For anything that starts with its key.
@@ -49,113 +49,119 @@ static int by_key(const void *a, const void *b) {
     return (left > right) - (left < right);
 }
 
-static int by_role_key(const void *a, const void *b) {
+static int by_state_key(const void *a, const void *b) {
     return by_key(*(const void *const *)a, *(const void *const *)b);
 }
 
-struct role *weft__role_create(const weft_world *twin, uint64_t key, const char *name,
-                               uint32_t lag_count, size_t locals_size) {
+struct saved_state *weft__saved_state_create(const weft_world *schema_world, uint64_t key,
+                                             const char *name, uint32_t lag_count,
+                                             size_t locals_size) {
     const size_t name_size = strlen(name) + 1;
     const size_t bytes =
-        sizeof(struct role) + lag_count * sizeof(struct lag) + locals_size + name_size;
-    struct role *const role = weft__allocate_zeroed(&twin->memory, bytes, _Alignof(struct role));
-    if (!role) return NULL;
-    role->key = key;
-    role->bytes = bytes;
-    role->lag_count = lag_count;
-    role->locals_size = locals_size;
-    role->locals = (char *)(role->lags + lag_count);
-    role->name = memcpy(role->locals + locals_size, name, name_size);
-    return role;
+        sizeof(struct saved_state) + lag_count * sizeof(struct lag) + locals_size + name_size;
+    struct saved_state *const state =
+        weft__allocate_zeroed(&schema_world->memory, bytes, _Alignof(struct saved_state));
+    if (!state) return NULL;
+    state->key = key;
+    state->bytes = bytes;
+    state->lag_count = lag_count;
+    state->locals_size = locals_size;
+    state->locals = (char *)(state->lags + lag_count);
+    state->name = memcpy(state->locals + locals_size, name, name_size);
+    return state;
 }
 
-const struct role *weft__role_find(const weft_snapshot *snapshot, uint64_t key) {
-    if (!snapshot->roles.count) return NULL;
+const struct saved_state *weft__saved_state_find(const weft_snapshot *snapshot, uint64_t key) {
+    if (!snapshot->states.count) return NULL;
     const uint64_t *const wanted = &key;
-    struct role *const *const found = bsearch(&wanted, snapshot->roles.at, snapshot->roles.count,
-                                              sizeof *snapshot->roles.at, by_role_key);
+    struct saved_state *const *const found =
+        bsearch(&wanted, snapshot->states.at, snapshot->states.count, sizeof *snapshot->states.at,
+                by_state_key);
     return found ? *found : NULL;
 }
 
-static struct role *role_of_actor(const weft_world *world, const struct actor *actor,
-                                  uint64_t troupe_key) {
+static struct saved_state *save_system(const weft_world *world, const struct system_state *system,
+                                       uint64_t sched_key) {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < actor->grants.count; i++) count += actor->grants.at[i].cursor != NULL;
-    struct role *const role = weft__role_create(world, name_key(actor->name, troupe_key),
-                                                actor->name, count, actor->locals_size);
-    if (!role) return NULL;
-    memcpy(&role->time, &actor->elapsed, sizeof role->time);
-    if (actor->locals_size) memcpy(role->locals, actor->locals, actor->locals_size);
-    for (uint32_t i = 0, nth = 0; i < actor->grants.count; i++) {
-        const struct cursor *const cursor = actor->grants.at[i].cursor;
+    for (uint32_t i = 0; i < system->grants.count; i++)
+        count += system->grants.at[i].cursor != NULL;
+    struct saved_state *const state = weft__saved_state_create(
+        world, name_key(system->name, sched_key), system->name, count, system->locals_size);
+    if (!state) return NULL;
+    memcpy(&state->time, &system->elapsed, sizeof state->time);
+    if (system->locals_size) memcpy(state->locals, system->locals, system->locals_size);
+    for (uint32_t i = 0, nth = 0; i < system->grants.count; i++) {
+        const struct cursor *const cursor = system->grants.at[i].cursor;
         if (!cursor) continue;
-        role->lags[nth++] =
+        state->lags[nth++] =
             (struct lag){key_of_stream(cursor->stream), behind_end(cursor->stream, cursor->next)};
     }
-    qsort(role->lags, count, sizeof *role->lags, by_key);
-    return role;
+    qsort(state->lags, count, sizeof *state->lags, by_key);
+    return state;
 }
 
-bool weft__roles_take(const weft_world *world, weft_snapshot *snapshot) {
-    for (uint32_t t = 0; t < world->troupes.count; t++) {
-        const struct troupe *const troupe = world->troupes.at[t];
-        const uint64_t key = key_of_troupe(world, troupe);
-        const size_t needed = (size_t)snapshot->roles.count + 1 + troupe->actors.count;
-        if (!VEC_RESERVE(&world->memory, snapshot->roles, needed)) return false;
-        for (uint32_t i = 0; i <= troupe->actors.count; i++) {
-            struct role *const role =
-                i ? role_of_actor(world, troupe->actors.at[i - 1], key)
-                  : weft__role_create(world, key, or_empty(troupe->name), 0, 0);
-            if (!role) return false;
-            if (!i) role->time = troupe->tick;
-            snapshot->roles.at[snapshot->roles.count++] = role;
+bool weft__states_take(const weft_world *world, weft_snapshot *snapshot) {
+    for (uint32_t t = 0; t < world->scheds.count; t++) {
+        const struct sched_state *const sched = world->scheds.at[t];
+        const uint64_t key = key_of_sched(world, sched);
+        const size_t needed = (size_t)snapshot->states.count + 1 + sched->systems.count;
+        if (!VEC_RESERVE(&world->memory, snapshot->states, needed)) return false;
+        for (uint32_t i = 0; i <= sched->systems.count; i++) {
+            struct saved_state *const state =
+                i ? save_system(world, sched->systems.at[i - 1], key)
+                  : weft__saved_state_create(world, key, or_empty(sched->name), 0, 0);
+            if (!state) return false;
+            if (!i) state->time = sched->tick;
+            snapshot->states.at[snapshot->states.count++] = state;
         }
     }
-    if (snapshot->roles.count) {
-        qsort(snapshot->roles.at, snapshot->roles.count, sizeof *snapshot->roles.at, by_role_key);
+    if (snapshot->states.count) {
+        qsort(snapshot->states.at, snapshot->states.count, sizeof *snapshot->states.at,
+              by_state_key);
     }
     return true;
 }
 
-const struct role *weft__orphaned_troupe(const weft_world *world, const weft_snapshot *snapshot) {
-    for (uint32_t i = 0; i < snapshot->roles.count; i++) {
-        const struct role *const role = snapshot->roles.at[i];
-        bool orphaned = role->time && role->key == weft__troupe_key(role->name, 0);
-        for (uint32_t t = 0; orphaned && t < world->troupes.count; t++)
-            orphaned = strcmp(or_empty(world->troupes.at[t]->name), role->name) != 0;
-        if (orphaned) return role;
+const struct saved_state *weft__missing_sched(const weft_world *world,
+                                              const weft_snapshot *snapshot) {
+    for (uint32_t i = 0; i < snapshot->states.count; i++) {
+        const struct saved_state *const state = snapshot->states.at[i];
+        bool orphaned = state->time && state->key == weft__sched_key(state->name, 0);
+        for (uint32_t t = 0; orphaned && t < world->scheds.count; t++)
+            orphaned = strcmp(or_empty(world->scheds.at[t]->name), state->name) != 0;
+        if (orphaned) return state;
     }
     return NULL;
 }
 
-/// Without a role, the actor starts as new. Its cursors already have.
-static void restore_actor(struct actor *actor, const struct role *role) {
-    actor->elapsed = 0;
-    if (actor->locals_size) memset(actor->locals, 0, actor->locals_size);
-    if (!role) return;
-    memcpy(&actor->elapsed, &role->time, sizeof actor->elapsed);
-    if (actor->locals_size && actor->locals_size == role->locals_size) {
-        memcpy(actor->locals, role->locals, role->locals_size);
+/// Without a saved state, the system starts as new. Its cursors already have.
+static void restore_system(struct system_state *system, const struct saved_state *state) {
+    system->elapsed = 0;
+    if (system->locals_size) memset(system->locals, 0, system->locals_size);
+    if (!state) return;
+    memcpy(&system->elapsed, &state->time, sizeof system->elapsed);
+    if (system->locals_size && system->locals_size == state->locals_size) {
+        memcpy(system->locals, state->locals, state->locals_size);
     }
-    for (uint32_t i = 0; i < actor->grants.count; i++) {
-        struct cursor *const cursor = actor->grants.at[i].cursor;
+    for (uint32_t i = 0; i < system->grants.count; i++) {
+        struct cursor *const cursor = system->grants.at[i].cursor;
         if (!cursor) continue;
         const uint64_t key = key_of_stream(cursor->stream);
         const struct lag *const lag =
-            bsearch(&key, role->lags, role->lag_count, sizeof *role->lags, by_key);
+            bsearch(&key, state->lags, state->lag_count, sizeof *state->lags, by_key);
         if (lag) cursor->next = cursor->stream->end - lag->behind;
     }
 }
 
-void weft__roles_restore(const weft_world *world, const weft_snapshot *snapshot) {
-    for (uint32_t t = 0; t < world->troupes.count; t++) {
-        struct troupe *const troupe = world->troupes.at[t];
-        const uint64_t key = key_of_troupe(world, troupe);
-        const struct role *const role = weft__role_find(snapshot, key);
-        troupe->tick = role ? role->time : 0;
-        for (uint32_t i = 0; i < troupe->actors.count; i++) {
-            struct actor *const actor = troupe->actors.at[i];
-            restore_actor(actor, weft__role_find(snapshot, name_key(actor->name, key)));
+void weft__states_restore(const weft_world *world, const weft_snapshot *snapshot) {
+    for (uint32_t t = 0; t < world->scheds.count; t++) {
+        struct sched_state *const sched = world->scheds.at[t];
+        const uint64_t key = key_of_sched(world, sched);
+        const struct saved_state *const state = weft__saved_state_find(snapshot, key);
+        sched->tick = state ? state->time : 0;
+        for (uint32_t i = 0; i < sched->systems.count; i++) {
+            struct system_state *const system = sched->systems.at[i];
+            restore_system(system, weft__saved_state_find(snapshot, name_key(system->name, key)));
         }
     }
 }
@@ -169,14 +175,15 @@ uint64_t weft__watchers_of(const struct archetype *archetype) {
     return sum;
 }
 
-bool weft__marks_take(const weft_world *twin, struct frozen *frozen, const struct chunk *chunk) {
+bool weft__marks_take(const weft_world *schema_world, struct snapshot_chunk *stored,
+                      const struct chunk *chunk) {
     const uint32_t count = words_for(chunk->count);
     for (uint32_t i = 0; i < chunk->archetype->watches.count; i++) {
         const struct match *const match = chunk->archetype->watches.at[i];
         if (!is_kept(match->query)) continue;
         const struct chunk_marks *const marks = &match->marks.at[chunk->index];
-        uint64_t *const words =
-            weft__frozen_add_marks(twin, frozen, key_of_watcher(match->query), marks->stamps);
+        uint64_t *const words = weft__snapshot_chunk_add_marks(
+            schema_world, stored, key_of_watcher(match->query), marks->stamps);
         if (!words) return false;
         if (marks->stamps) memcpy(words, marks->stamps, chunk->count * sizeof *words);
         for (uint32_t word = 0; !marks->stamps && word < count; word++) {
@@ -209,14 +216,14 @@ static void restore_stamps(struct chunk_marks *marks, uint32_t rows, const uint6
     memcpy(marks->stamps, stamps, rows * sizeof *stamps);
 }
 
-void weft__marks_restore(const struct chunk *chunk, const struct frozen *frozen) {
+void weft__marks_restore(const struct chunk *chunk, const struct snapshot_chunk *stored) {
     for (uint32_t i = 0; i < chunk->archetype->watches.count; i++) {
         const struct match *const match = chunk->archetype->watches.at[i];
         weft__watch_reset(match, chunk);
-        if (!frozen || !frozen->marks.count || !is_kept(match->query)) continue;
+        if (!stored || !stored->marks.count || !is_kept(match->query)) continue;
         const uint64_t key = key_of_watcher(match->query);
-        const struct frozen_marks *const kept =
-            bsearch(&key, frozen->marks.at, frozen->marks.count, sizeof *kept, by_key);
+        const struct snapshot_marks *const kept =
+            bsearch(&key, stored->marks.at, stored->marks.count, sizeof *kept, by_key);
         struct chunk_marks *const marks = &match->marks.at[chunk->index];
         if (!kept || kept->stamped != (marks->stamps != NULL)) continue;
         if (kept->stamped) {

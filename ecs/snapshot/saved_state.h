@@ -5,28 +5,31 @@
 #include "ecs/snapshot/image.h"
 
 /// `earlier` counts the world's older schedulers of the same name. A null name is an empty one.
-uint64_t weft__troupe_key(const char *name, uint32_t earlier);
+uint64_t weft__sched_key(const char *name, uint32_t earlier);
 
 /// Its lags and locals are zeroed. Returns NULL without a report.
-struct role *weft__role_create(const weft_world *twin, uint64_t key, const char *name,
-                               uint32_t lag_count, size_t locals_size);
-const struct role *weft__role_find(const weft_snapshot *snapshot, uint64_t key);
+struct saved_state *weft__saved_state_create(const weft_world *schema_world, uint64_t key,
+                                             const char *name, uint32_t lag_count,
+                                             size_t locals_size);
+const struct saved_state *weft__saved_state_find(const weft_snapshot *snapshot, uint64_t key);
 
-bool weft__roles_take(const weft_world *world, weft_snapshot *snapshot);
+bool weft__states_take(const weft_world *world, weft_snapshot *snapshot);
 
 /// The streams must be in place.
-void weft__roles_restore(const weft_world *world, const weft_snapshot *snapshot);
+void weft__states_restore(const weft_world *world, const weft_snapshot *snapshot);
 
 /// The sum of the keys of the archetype's watchers that are part of the state.
 uint64_t weft__watchers_of(const struct archetype *archetype);
 
-bool weft__marks_take(const weft_world *twin, struct frozen *frozen, const struct chunk *chunk);
+bool weft__marks_take(const weft_world *schema_world, struct snapshot_chunk *stored,
+                      const struct chunk *chunk);
 
-/// Gives a chunk whose rows are in place the frozen marks, or else those of new watchers. `frozen`
+/// Gives a chunk whose rows are in place the stored marks, or else those of new watchers. `stored`
 /// may be NULL.
-void weft__marks_restore(const struct chunk *chunk, const struct frozen *frozen);
+void weft__marks_restore(const struct chunk *chunk, const struct snapshot_chunk *stored);
 
 /// A scheduler of the snapshot's that had ticked, and whose name none of the world's has; or NULL.
-const struct role *weft__orphaned_troupe(const weft_world *world, const weft_snapshot *snapshot);
+const struct saved_state *weft__missing_sched(const weft_world *world,
+                                              const weft_snapshot *snapshot);
 
 #endif

@@ -5,12 +5,12 @@
 
 void weft__scan_begin(struct scan *scan, const weft_query_desc *query, size_t query_size,
                       const char *call) {
-    const weft_world *const twin = scan->twin;
+    const weft_world *const schema_world = scan->schema_world;
     weft_query_desc desc;
-    scan->status = weft__read_desc(twin, &desc, sizeof desc, query, query_size, call);
+    scan->status = weft__read_desc(schema_world, &desc, sizeof desc, query, query_size, call);
     if (!scan->status && (!scan->each || desc.changed[0].id || desc.on_enter || desc.on_exit)) {
         scan->status =
-            weft__fail(twin, WEFT_ERR_INVALID,
+            weft__fail(schema_world, WEFT_ERR_INVALID,
                        "%s needs a function, and a query with no hooks and no .changed", call);
     }
     scan->include_inactive = desc.include_inactive;
@@ -18,15 +18,16 @@ void weft__scan_begin(struct scan *scan, const weft_query_desc *query, size_t qu
         const weft_term term = desc.terms[i];
         if (!term.kind) continue;
         if (i != scan->term_count || (unsigned)term.kind > WEFT_TERM_NOT_TAGGED) {
-            scan->status = weft__fail(twin, WEFT_ERR_INVALID,
+            scan->status = weft__fail(schema_world, WEFT_ERR_INVALID,
                                       "%s got a term %u that follows an empty one, or is not for "
                                       "queries; take it out",
                                       call, i);
             return;
         }
         uint32_t index;
-        scan->status = weft__twin_index(twin, is_tag_term(term.kind) ? KIND_TAG : KIND_COMPONENT,
-                                        term.id, call, &index);
+        scan->status =
+            weft__schema_index(schema_world, is_tag_term(term.kind) ? KIND_TAG : KIND_COMPONENT,
+                               term.id, call, &index);
         scan->terms[scan->term_count++] = (struct query_term){term.kind, handle_index(term.id)};
     }
 }
@@ -109,10 +110,10 @@ weft_status weft_snapshot_each_sized(const weft_snapshot *snapshot, weft_snapsho
                                      void *user, const weft_query_desc *query, size_t query_size) {
     const char *const call = "weft_snapshot_each";
     if (!snapshot) return weft__check_given(NULL, snapshot, "snapshot", call);
-    struct scan scan = {.twin = snapshot->twin, .each = each, .user = user};
+    struct scan scan = {.schema_world = snapshot->schema_world, .each = each, .user = user};
     weft__scan_begin(&scan, query, query_size, call);
-    for (uint32_t i = 0; i < snapshot->order.count; i++) {
-        weft__scan_chunk(&scan, &frozen_at(snapshot, i)->chunk, NULL);
+    for (uint32_t i = 0; i < snapshot->chunk_order.count; i++) {
+        weft__scan_chunk(&scan, &snapshot_chunk_at(snapshot, i)->chunk, NULL);
     }
     return scan.status;
 }
@@ -126,16 +127,17 @@ const void *weft_snapshot_view_read(const weft_snapshot_view *view, size_t term,
     struct scan *const scan = (struct scan *)view;
     if (weft__check_given(NULL, view, "view", __func__)) return NULL;
     if (term >= scan->term_count || !(weft__term_rights(scan->terms[term].kind) & MAY_READ)) {
-        refuse(scan, weft__fail(scan->twin, WEFT_ERR_ACCESS,
+        refuse(scan, weft__fail(scan->schema_world, WEFT_ERR_ACCESS,
                                 "a snapshot's view was asked for term %zu, which gives no values; "
                                 "use weft_reads() in its query",
                                 term));
         return NULL;
     }
     if (!scan->columns[term]) return NULL;
-    const struct type *const type = type_at(scan->twin, KIND_COMPONENT, scan->terms[term].index);
+    const struct type *const type =
+        type_at(scan->schema_world, KIND_COMPONENT, scan->terms[term].index);
     if (size == type->size) return scan->columns[term];
-    refuse(scan, weft__bad_size(scan->twin, type, size, __func__));
+    refuse(scan, weft__bad_size(scan->schema_world, type, size, __func__));
     return NULL;
 }
 
@@ -145,7 +147,7 @@ bool weft_snapshot_view_has(const weft_snapshot_view *view, size_t term, size_t 
     if (term < scan->term_count && row < (scan->chunk ? scan->chunk->count : 1)) {
         return rows_with(scan, (uint32_t)term, row / 64) & row_bit(row);
     }
-    refuse(scan, weft__fail(scan->twin, WEFT_ERR_INVALID,
+    refuse(scan, weft__fail(scan->schema_world, WEFT_ERR_INVALID,
                             "a snapshot's view has no term %zu, or no row %zu", term, row));
     return false;
 }

@@ -6,7 +6,7 @@
 
 struct scan {
     weft_snapshot_view view; // First, so that a view leads to its scan.
-    const weft_world *twin;
+    const weft_world *schema_world;
     weft_snapshot_each_fn *each;
     void *user;
     weft_status status;
@@ -20,7 +20,7 @@ struct scan {
     const uint64_t *masks[WEFT_MAX_TERMS]; // In a chunk: a tag's rows, or the disabled ones.
 };
 
-/// The scan has its `twin`, `each` and `user`. A failure is left in its `status`.
+/// The scan has its `schema_world`, `each` and `user`. A failure is left in its `status`.
 void weft__scan_begin(struct scan *scan, const weft_query_desc *query, size_t query_size,
                       const char *call);
 

@@ -16,11 +16,11 @@ static inline bool ref_drop(refcount *count) {
     return atomic_fetch_sub_explicit(count, 1, memory_order_acq_rel) == 1;
 }
 
-/// `twin` is a world with no entities, and with another's handles, types, allocator and
+/// `schema_world` is a world with no entities, and with another's handles, types, allocator and
 /// diagnostics. It never changes once it is shared, so any thread may look things up in it.
 struct schema {
     refcount references;
-    weft_world *twin;
+    weft_world *schema_world;
 };
 
 /// Reports a failure, and returns NULL.
@@ -57,9 +57,10 @@ static inline weft_status tag_failure(const weft_world *world) {
     return count_of_kind(world, KIND_TAG) == WEFT_MAX_TAGS ? WEFT_ERR_LIMIT : WEFT_ERR_NO_MEMORY;
 }
 
-/// Checks that a handle is the twin's world's. `*index` is NO_INDEX if it is newer than the twin.
-weft_status weft__twin_index(const weft_world *twin, enum kind kind, uint64_t id, const char *call,
-                             uint32_t *index);
+/// Checks that a handle is the schema world's world's. `*index` is NO_INDEX if it is newer than the
+/// schema world.
+weft_status weft__schema_index(const weft_world *schema_world, enum kind kind, uint64_t id,
+                               const char *call, uint32_t *index);
 
 /// Lists a kind's items in the order of their names. The caller frees the array.
 const struct named **weft__sorted_names(const weft_world *world, enum kind kind);

@@ -8,37 +8,37 @@
 
 weft_transaction *weft_transaction_create(const weft_snapshot *snapshot) {
     if (weft__check_given(NULL, snapshot, "snapshot", __func__)) return NULL;
-    weft_transaction *const transaction = NEW(&snapshot->twin->memory, weft_transaction, 1);
+    weft_transaction *const transaction = NEW(&snapshot->schema_world->memory, weft_transaction, 1);
     if (!transaction) {
-        weft__no_memory(snapshot->twin, "make a transaction");
+        weft__no_memory(snapshot->schema_world, "make a transaction");
         return NULL;
     }
     transaction->snapshot = weft_snapshot_retain(snapshot);
     transaction->pending_generation =
         (uint32_t)hash_combine((uintptr_t)transaction, weft__now_ns()) << 2 | 2;
-    weft__batch_begin(&transaction->batch, snapshot->twin);
+    weft__change_set_begin(&transaction->changes, snapshot->schema_world);
     return transaction;
 }
 
 static weft_status check_not_scanning(const weft_transaction *transaction, const char *call) {
     if (!transaction->scans) return WEFT_OK;
-    return weft__fail(transaction->snapshot->twin, WEFT_ERR_BUSY,
+    return weft__fail(transaction->snapshot->schema_world, WEFT_ERR_BUSY,
                       "%s was called while the transaction is in use; call it afterwards", call);
 }
 
 void weft_transaction_destroy(weft_transaction *transaction) {
     if (!transaction || check_not_scanning(transaction, __func__)) return;
     const weft_snapshot *const snapshot = transaction->snapshot;
-    weft__batch_end(&transaction->batch);
-    VEC_FREE(&snapshot->twin->memory, transaction->expectations);
-    DELETE(&snapshot->twin->memory, transaction, 1);
+    weft__change_set_end(&transaction->changes);
+    VEC_FREE(&snapshot->schema_world->memory, transaction->expectations);
+    DELETE(&snapshot->schema_world->memory, transaction, 1);
     weft_snapshot_release(snapshot);
 }
 
 weft_status weft__check_open(const weft_transaction *transaction, const char *call) {
     if (!transaction) return weft__check_given(NULL, transaction, "transaction", call);
     if (!transaction->committed) return WEFT_OK;
-    return weft__fail(transaction->snapshot->twin, WEFT_ERR_ORDER,
+    return weft__fail(transaction->snapshot->schema_world, WEFT_ERR_ORDER,
                       "%s got a transaction that has been committed; make a new one", call);
 }
 
@@ -51,8 +51,8 @@ struct staging {
     struct staged_entity staged;
 };
 
-static const weft_world *twin_of(const struct staging *staging) {
-    return staging->transaction->snapshot->twin;
+static const weft_world *schema_world_of(const struct staging *staging) {
+    return staging->transaction->snapshot->schema_world;
 }
 
 static struct staging stage(weft_transaction *transaction, weft_entity entity, const char *call) {
@@ -60,37 +60,38 @@ static struct staging stage(weft_transaction *transaction, weft_entity entity, c
     if (staging.status) return staging;
     staging.staged = staged_entity(transaction, entity);
     if (!is_staged_alive(staging.staged)) {
-        staging.status = weft__dead_entity(twin_of(&staging), entity, call);
+        staging.status = weft__dead_entity(schema_world_of(&staging), entity, call);
     }
     return staging;
 }
 
 static weft_status finish(const struct staging *staging) {
     weft_transaction *const transaction = staging->transaction;
-    if (transaction && !transaction->doom) transaction->doom = staging->status;
+    if (transaction && !transaction->first_refusal) transaction->first_refusal = staging->status;
     return staging->status;
 }
 
 static bool granted(struct staging *staging, bool memory) {
-    if (!memory) staging->status = weft__no_memory(twin_of(staging), "stage a change");
+    if (!memory) staging->status = weft__no_memory(schema_world_of(staging), "stage a change");
     return memory;
 }
 
-static struct draft *draft_of(struct staging *staging) {
+static struct entity_change *change_of(struct staging *staging) {
     if (staging->status) return NULL;
-    if (!staging->staged.draft) {
-        staging->staged.draft = weft__draft_add(&staging->transaction->batch, staging->entity);
+    if (!staging->staged.change) {
+        staging->staged.change =
+            weft__entity_change_add(&staging->transaction->changes, staging->entity);
     }
-    return granted(staging, staging->staged.draft) ? staging->staged.draft : NULL;
+    return granted(staging, staging->staged.change) ? staging->staged.change : NULL;
 }
 
 static uint32_t component_index(struct staging *staging, weft_component component) {
     uint32_t index = NO_INDEX;
     if (staging->status) return index;
-    staging->status =
-        weft__twin_index(twin_of(staging), KIND_COMPONENT, component.id, staging->call, &index);
+    staging->status = weft__schema_index(schema_world_of(staging), KIND_COMPONENT, component.id,
+                                         staging->call, &index);
     if (!staging->status && index == NO_INDEX) {
-        staging->status = weft__fail(twin_of(staging), WEFT_ERR_ORDER,
+        staging->status = weft__fail(schema_world_of(staging), WEFT_ERR_ORDER,
                                      "%s got a component that is newer than its snapshot; take "
                                      "another",
                                      staging->call);
@@ -98,39 +99,41 @@ static uint32_t component_index(struct staging *staging, weft_component componen
     return index;
 }
 
-static struct part *part_of(struct staging *staging, uint32_t component, bool with_value) {
-    struct draft *const draft = draft_of(staging);
-    if (!draft) return NULL;
-    struct part *const part =
-        weft__part_of(&staging->transaction->batch, draft, component, with_value);
-    return granted(staging, part) ? part : NULL;
+static struct component_change *edit_of(struct staging *staging, uint32_t component,
+                                        bool with_value) {
+    struct entity_change *const change = change_of(staging);
+    if (!change) return NULL;
+    struct component_change *const edit =
+        weft__component_change_of(&staging->transaction->changes, change, component, with_value);
+    return granted(staging, edit) ? edit : NULL;
 }
 
-static struct part *room_for(struct staging *staging, weft_value value) {
+static struct component_change *room_for(struct staging *staging, weft_value value) {
     const uint32_t index = component_index(staging, value.component);
     if (staging->status) return NULL;
-    const struct type *const type = type_at(twin_of(staging), KIND_COMPONENT, index);
+    const struct type *const type = type_at(schema_world_of(staging), KIND_COMPONENT, index);
     if (!fits(type, value.data, value.size)) {
-        staging->status = weft__bad_size(twin_of(staging), type, value.size, staging->call);
+        staging->status = weft__bad_size(schema_world_of(staging), type, value.size, staging->call);
     }
-    return part_of(staging, index, true);
+    return edit_of(staging, index, true);
 }
 
-static void supply(const struct batch *batch, struct part *part, const void *data) {
-    const size_t size = type_at(batch->types, KIND_COMPONENT, part->component)->size;
-    if (data != part->value) {
-        weft__part_drop(batch, part);
-        data ? memmove(part->value, data, size) : memset(part->value, 0, size);
+static void stage_value(const struct change_set *changes, struct component_change *edit,
+                        const void *data) {
+    const size_t size = type_at(changes->types, KIND_COMPONENT, edit->component)->size;
+    if (data != edit->value) {
+        weft__component_change_drop(changes, edit);
+        data ? memmove(edit->value, data, size) : memset(edit->value, 0, size);
     }
-    part->change = SUPPLY_VALUE;
-    part->enabled = TURN_ON;
+    edit->action = SET_VALUE;
+    edit->enabled = TURN_ON;
 }
 
 weft_status weft_transaction_set(weft_transaction *transaction, weft_entity entity,
                                  weft_value value) {
     struct staging staging = stage(transaction, entity, __func__);
-    struct part *const part = room_for(&staging, value);
-    if (part) supply(&transaction->batch, part, value.data);
+    struct component_change *const edit = room_for(&staging, value);
+    if (edit) stage_value(&transaction->changes, edit, value.data);
     return finish(&staging);
 }
 
@@ -138,44 +141,46 @@ weft_entity weft_transaction_spawn(weft_transaction *transaction, const weft_val
                                    size_t value_count) {
     if (weft__check_open(transaction, __func__)) return 0;
     struct staging staging = {transaction, __func__, WEFT_OK, 0, {0}};
-    staging.entity = (weft_entity)transaction->pending_generation << 32 | transaction->batch.count;
+    staging.entity =
+        (weft_entity)transaction->pending_generation << 32 | transaction->changes.count;
     if (value_count)
-        staging.status = weft__check_given(twin_of(&staging), values, "values", __func__);
-    struct draft *const draft = draft_of(&staging);
+        staging.status = weft__check_given(schema_world_of(&staging), values, "values", __func__);
+    struct entity_change *const change = change_of(&staging);
     // It stays dead until it has room for all of its values.
-    if (draft) draft->spawns = draft->despawns = true;
+    if (change) change->spawns = change->despawns = true;
     for (size_t i = 0; !staging.status && i < value_count; i++) {
-        struct part *const part = room_for(&staging, values[i]);
-        if (part && part->enabled) {
-            staging.status = weft__fail(twin_of(&staging), WEFT_ERR_DUPLICATE,
+        struct component_change *const edit = room_for(&staging, values[i]);
+        if (edit && edit->enabled) {
+            staging.status = weft__fail(schema_world_of(&staging), WEFT_ERR_DUPLICATE,
                                         "a spawn gives %s twice; give it once",
-                                        component_name(twin_of(&staging), part->component));
+                                        component_name(schema_world_of(&staging), edit->component));
         }
-        if (part) part->enabled = TURN_ON;
+        if (edit) edit->enabled = TURN_ON;
     }
-    if (finish(&staging) || !draft) return 0;
-    draft->despawns = false;
-    for (struct part *part = draft->parts; part; part = part->next) {
-        supply(&transaction->batch, part, values++->data);
+    if (finish(&staging) || !change) return 0;
+    change->despawns = false;
+    for (struct component_change *edit = change->components; edit; edit = edit->next) {
+        stage_value(&transaction->changes, edit, values++->data);
     }
     return staging.entity;
 }
 
 weft_status weft_transaction_despawn(weft_transaction *transaction, weft_entity entity) {
     struct staging staging = stage(transaction, entity, __func__);
-    struct draft *const draft = draft_of(&staging);
-    if (draft) draft->despawns = true;
+    struct entity_change *const change = change_of(&staging);
+    if (change) change->despawns = true;
     return finish(&staging);
 }
 
 weft_status weft_transaction_remove(weft_transaction *transaction, weft_entity entity,
                                     weft_component component) {
     struct staging staging = stage(transaction, entity, __func__);
-    struct part *const part = part_of(&staging, component_index(&staging, component), false);
-    if (part) {
-        weft__part_drop(&transaction->batch, part);
-        part->change = REMOVE_VALUE;
-        part->enabled = LEAVE_AS_IS;
+    struct component_change *const edit =
+        edit_of(&staging, component_index(&staging, component), false);
+    if (edit) {
+        weft__component_change_drop(&transaction->changes, edit);
+        edit->action = REMOVE_VALUE;
+        edit->enabled = LEAVE_AS_IS;
     }
     return finish(&staging);
 }
@@ -185,13 +190,13 @@ static weft_status toggle(struct staging staging, weft_component component, enum
     const void *value;
     if (!staging.status && weft__staged_presence(staging.staged, index, &value) == WEFT_ABSENT) {
         if (setting == TURN_OFF) return WEFT_OK;
-        staging.status = weft__fail(twin_of(&staging), WEFT_ERR_ABSENT,
+        staging.status = weft__fail(schema_world_of(&staging), WEFT_ERR_ABSENT,
                                     "%s cannot be enabled on an entity that lacks it; supply it "
                                     "with weft_transaction_set()",
-                                    component_name(twin_of(&staging), index));
+                                    component_name(schema_world_of(&staging), index));
     }
-    struct part *const part = part_of(&staging, index, false);
-    if (part) part->enabled = setting;
+    struct component_change *const edit = edit_of(&staging, index, false);
+    if (edit) edit->enabled = setting;
     return finish(&staging);
 }
 
@@ -208,8 +213,8 @@ weft_status weft_transaction_disable(weft_transaction *transaction, weft_entity 
 weft_status weft_transaction_set_active(weft_transaction *transaction, weft_entity entity,
                                         bool active) {
     struct staging staging = stage(transaction, entity, __func__);
-    struct draft *const draft = draft_of(&staging);
-    if (draft) draft->active = active ? TURN_ON : TURN_OFF;
+    struct entity_change *const change = change_of(&staging);
+    if (change) change->active = active ? TURN_ON : TURN_OFF;
     return finish(&staging);
 }
 
@@ -218,12 +223,12 @@ static weft_status change_tag(struct staging staging, weft_tag tag, bool present
     uint32_t index;
     if (!staging.status) {
         staging.status =
-            weft__twin_index(twin_of(&staging), KIND_TAG, tag.id, staging.call, &index);
+            weft__schema_index(schema_world_of(&staging), KIND_TAG, tag.id, staging.call, &index);
     }
-    struct draft *const draft = draft_of(&staging);
-    if (draft) {
-        granted(&staging,
-                weft__draft_tag(&staging.transaction->batch, draft, handle_index(tag.id), present));
+    struct entity_change *const change = change_of(&staging);
+    if (change) {
+        granted(&staging, weft__entity_change_tag(&staging.transaction->changes, change,
+                                                  handle_index(tag.id), present));
     }
     return finish(&staging);
 }
@@ -243,12 +248,12 @@ weft_status weft_transaction_expect(weft_transaction *transaction, weft_entity e
     struct staging staging = {
         transaction, __func__, weft__check_open(transaction, __func__), 0, {0}};
     const struct expectation expectation = {entity, component_index(&staging, component)};
-    if (!staging.status && !locate_frozen(transaction->snapshot, entity).chunk) {
-        staging.status = weft__dead_entity(twin_of(&staging), entity, __func__);
+    if (!staging.status && !locate_in_snapshot(transaction->snapshot, entity).chunk) {
+        staging.status = weft__dead_entity(schema_world_of(&staging), entity, __func__);
     }
     if (!staging.status) {
-        granted(&staging,
-                VEC_PUSH(&twin_of(&staging)->memory, transaction->expectations, expectation));
+        granted(&staging, VEC_PUSH(&schema_world_of(&staging)->memory, transaction->expectations,
+                                   expectation));
     }
     return finish(&staging);
 }
@@ -257,7 +262,7 @@ static weft_status check_expectation(const weft_transaction *transaction, const 
                                      struct expectation expectation) {
     const uint32_t component = expectation.component;
     const struct type *const type = type_at(world, KIND_COMPONENT, component);
-    const struct place then = locate_frozen(transaction->snapshot, expectation.entity);
+    const struct place then = locate_in_snapshot(transaction->snapshot, expectation.entity);
     const struct place now = locate(world, expectation.entity);
     const weft_presence presence = presence_at(then, component);
     bool failed = false;
@@ -275,13 +280,13 @@ static weft_status check_expectation(const weft_transaction *transaction, const 
 }
 
 static weft_status check_commit(const weft_transaction *transaction, const weft_world *world) {
-    if (!same_world(world, transaction->snapshot->twin)) {
+    if (!same_world(world, transaction->snapshot->schema_world)) {
         return weft__fail(world, WEFT_ERR_FOREIGN,
                           "the transaction was made on another world's snapshot; commit it there");
     }
-    if (transaction->doom) {
+    if (transaction->first_refusal) {
         return weft__fail(
-            world, transaction->doom,
+            world, transaction->first_refusal,
             "one of the transaction's changes was refused, so none of it was applied");
     }
     weft_status status = WEFT_OK;
@@ -291,10 +296,10 @@ static weft_status check_commit(const weft_transaction *transaction, const weft_
     return status;
 }
 
-static weft_entity real_id(weft_entity entity, const void *batch) {
-    const struct draft *const draft = weft__draft_find(batch, entity);
-    if (!draft || !draft->spawns) return entity;
-    return draft->despawns ? 0 : draft->entity;
+static weft_entity real_id(weft_entity entity, const void *changes) {
+    const struct entity_change *const change = weft__entity_change_find(changes, entity);
+    if (!change || !change->spawns) return entity;
+    return change->despawns ? 0 : change->entity;
 }
 
 weft_status weft_transaction_commit(weft_transaction *transaction, weft_world *world) {
@@ -304,21 +309,21 @@ weft_status weft_transaction_commit(weft_transaction *transaction, weft_world *w
     if (!status) status = check_commit(transaction, world);
     if (status) return status;
     struct commit commit = {
-        .world = world, .batch = &transaction->batch, .subject = "the transaction"};
+        .world = world, .changes = &transaction->changes, .subject = "the transaction"};
     status = weft__commit_prepare(&commit);
     if (!status) {
         transaction->committed = true;
         transaction->scans++; // Hooks may resolve its ids, but not destroy it.
-        weft__batch_map(commit.batch, real_id, commit.batch);
+        weft__change_set_map(commit.changes, real_id, commit.changes);
         weft__commit_install(&commit);
         transaction->scans--;
     }
     weft__commit_end(&commit);
-    return conclude(world, status);
+    return finish_change(world, status);
 }
 
 weft_entity weft_transaction_resolve(const weft_transaction *transaction, weft_entity pending) {
     if (weft__check_given(NULL, transaction, "transaction", __func__)) return 0;
-    const weft_entity entity = transaction->committed ? real_id(pending, &transaction->batch) : 0;
+    const weft_entity entity = transaction->committed ? real_id(pending, &transaction->changes) : 0;
     return entity == pending ? 0 : entity;
 }

@@ -52,7 +52,7 @@ static bool make_room(weft_world *world, const struct archetype *archetype) {
            weft__table_reserve(&world->memory, &world->archetype_table);
 }
 
-static void enrol(weft_world *world, struct archetype *archetype) {
+static void add_to_world(weft_world *world, struct archetype *archetype) {
     for (uint32_t i = 0; i < archetype->column_count; i++) {
         struct component *const component = component_at(world, archetype->columns[i].component);
         component->archetypes.at[component->archetypes.count++] = archetype;
@@ -78,11 +78,11 @@ static struct archetype *create(weft_world *world, const struct component *const
     archetype->signature = signature;
     fill(world, archetype, components);
     archetype->born = ++world->archetype_epoch;
-    if (!make_room(world, archetype) || !weft__queries_admit(world, archetype)) {
+    if (!make_room(world, archetype) || !weft__queries_match(world, archetype)) {
         release(world, archetype);
         return NULL;
     }
-    enrol(world, archetype);
+    add_to_world(world, archetype);
     return archetype;
 }
 
@@ -137,9 +137,9 @@ weft_status weft__archetype_link(weft_world *world, struct archetype *from, uint
     const weft_status status = weft__archetype_of(world, components, count, &to);
     if (status) return status;
     if (column == NO_COLUMN) {
-        from->added = (struct shortcut){to, component, column_of(to, component)};
+        from->added = (struct archetype_edge){to, component, column_of(to, component)};
     } else {
-        from->removed = (struct shortcut){to, component, column};
+        from->removed = (struct archetype_edge){to, component, column};
     }
     return WEFT_OK;
 }
@@ -158,7 +158,7 @@ void weft__archetypes_destroy(weft_world *world, bool only_empty) {
         world->archetypes.at[i]->count = world->archetypes.at[i]->used_chunks = 0;
     }
     sort_archetypes(world);
-    memset(world->shapes, 0, sizeof world->shapes);
+    memset(world->spawn_cache, 0, sizeof world->spawn_cache);
     weft__queries_drop_empty(world);
     for (uint32_t i = 0; i < world->registries[KIND_COMPONENT].items.count; i++) {
         struct component *const component = component_at(world, i);

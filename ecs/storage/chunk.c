@@ -101,7 +101,7 @@ static void unstage_marks(weft_world *world, const struct archetype *archetype, 
     }
 }
 
-/// Leaves the new marks of each watcher in the slot past its only used one.
+/// Leaves the new marks of each watcher in the entry past its only used one.
 static bool stage_marks(weft_world *world, const struct archetype *archetype, uint32_t capacity) {
     for (uint32_t staged = 0; staged < archetype->watches.count; staged++) {
         struct match *const match = archetype->watches.at[staged];
@@ -128,7 +128,7 @@ static void adopt_marks(weft_world *world, struct match *match, uint32_t rows,
     // After shrinking, the summaries must not point past the last word.
     const uint64_t kept = rows ? rows_in_word(0, 0, words) : 0;
     staged.dirty = marks->dirty & kept;
-    staged.latched = marks->latched & kept;
+    staged.captured = marks->captured & kept;
     staged.newest = marks->newest;
     weft__release(&world->memory, marks->block, weft__marks_size(match, old_capacity));
     *marks = staged;

@@ -21,22 +21,22 @@ void weft__filter_gather(struct filter *filter, const struct match *match,
         filter->clear[filter->clear_count++] = mask_of(chunk, match->archetype->column_count);
     }
     for (uint32_t i = 0; i < query->term_count; i++) {
-        const struct slot slot = match->slots[i];
-        switch (slot.kind) {
+        const struct term_column resolved = match->terms[i];
+        switch (resolved.kind) {
         case WEFT_TERM_TAGGED:
         case WEFT_TERM_NOT_TAGGED: gather_tag(filter, chunk, query->terms[i]); break;
         case WEFT_TERM_READS:
         case WEFT_TERM_WRITES:
         case WEFT_TERM_REQUIRED:
-            if (masked) filter->clear[filter->clear_count++] = mask_of(chunk, slot.column);
+            if (masked) filter->clear[filter->clear_count++] = mask_of(chunk, resolved.column);
             break;
         case WEFT_TERM_DISABLED:
-            if (slot.column != NO_COLUMN)
-                filter->set[filter->set_count++] = mask_of(chunk, slot.column);
+            if (resolved.column != NO_COLUMN)
+                filter->set[filter->set_count++] = mask_of(chunk, resolved.column);
             break;
         case WEFT_TERM_ANY_OF:
-            if (slot.column != NO_COLUMN)
-                filter->any[filter->any_count++] = mask_of(chunk, slot.column);
+            if (resolved.column != NO_COLUMN)
+                filter->any[filter->any_count++] = mask_of(chunk, resolved.column);
             break;
         default: break;
         }
@@ -65,14 +65,14 @@ void weft__select(struct selection *selection, const struct match *match, const 
     const struct chunk_marks *const marks =
         scope.kind == ALL_ROWS ? NULL : &match->marks.at[chunk->index];
     uint64_t words = rows_in_word(0, begin / 64, words_for(end));
-    if (scope.kind == LATCHED_ROWS) words &= marks->latched;
+    if (scope.kind == CAPTURED_ROWS) words &= marks->captured;
     if (!words || (scope.kind == ROWS_SINCE && marks->newest <= scope.since)) return;
     struct filter filter;
     filter_init(&filter, match, chunk);
     if (!filter.rows) return;
     EACH_BIT(word, words) {
         uint64_t bits = filter_word(&filter, word) & rows_in_word(word, begin, end);
-        if (scope.kind == LATCHED_ROWS)
+        if (scope.kind == CAPTURED_ROWS)
             bits &= marks->words[word].fresh | marks->words[word].touched;
         if (scope.kind == ROWS_SINCE) bits = stamped_since(marks, word, bits, scope.since);
         selection->bits[word] = bits;
@@ -112,11 +112,11 @@ static void list_rows(const struct selection *selection, uint32_t base, uint16_t
 }
 
 /// For a few changes in a whole chunk that has nothing else to filter by.
-static void list_latched(struct selection *selection, const struct chunk_marks *marks,
-                         uint16_t *rows) {
+static void list_captured(struct selection *selection, const struct chunk_marks *marks,
+                          uint16_t *rows) {
     uint32_t count = 0;
     uint64_t words = 0;
-    EACH_BIT(word, marks->latched) {
+    EACH_BIT(word, marks->captured) {
         const uint64_t bits = selection->bits[word] =
             marks->words[word].fresh | marks->words[word].touched;
         words |= (uint64_t)(bits != 0) << word;
@@ -129,10 +129,10 @@ static void list_latched(struct selection *selection, const struct chunk_marks *
 void weft__select_and_list(struct selection *selection, const struct match *match,
                            const struct chunk *chunk, struct scope scope, uint32_t begin,
                            uint32_t end, uint16_t *rows) {
-    if (scope.kind == LATCHED_ROWS && end - begin == chunk->count && match->plain &&
+    if (scope.kind == CAPTURED_ROWS && end - begin == chunk->count && match->plain &&
         is_plain(chunk) &&
-        count_bits(match->marks.at[chunk->index].latched) <= words_for(end) / 4 + 1) {
-        list_latched(selection, &match->marks.at[chunk->index], rows);
+        count_bits(match->marks.at[chunk->index].captured) <= words_for(end) / 4 + 1) {
+        list_captured(selection, &match->marks.at[chunk->index], rows);
         return;
     }
     weft__select(selection, match, chunk, scope, begin, end);

@@ -46,7 +46,7 @@ static inline bool row_matches(const struct match *match, struct place place) {
 
 /// What narrows a pass beyond its query's terms.
 struct scope {
-    enum { ALL_ROWS, LATCHED_ROWS, ROWS_SINCE } kind;
+    enum { ALL_ROWS, CAPTURED_ROWS, ROWS_SINCE } kind;
     uint64_t since;
 };
 

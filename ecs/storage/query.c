@@ -34,7 +34,7 @@ static bool is_necessary(weft_term_kind kind) {
            kind == WEFT_TERM_REQUIRED;
 }
 
-static struct component *anchor_of(const weft_query *query) {
+static struct component *first_necessary(const weft_query *query) {
     for (uint32_t i = 0; i < query->term_count; i++) {
         if (is_necessary(query->terms[i].kind))
             return component_at(query->world, query->terms[i].index);
@@ -56,7 +56,7 @@ static bool accepts(const weft_query *query, const struct archetype *archetype) 
 }
 
 static size_t match_size(const weft_query *query) {
-    return sizeof(struct match) + query->term_count * sizeof(struct slot);
+    return sizeof(struct match) + query->term_count * sizeof(struct term_column);
 }
 
 static void match_destroy(struct match *match) {
@@ -76,15 +76,15 @@ static struct match *match_create(weft_query *query, struct archetype *archetype
     for (uint32_t i = 0; i < query->term_count; i++) {
         const struct query_term term = query->terms[i];
         const bool tag = is_tag_term(term.kind);
-        const struct slot slot = {
+        const struct term_column resolved = {
             .size = tag ? 0 : component_at(world, term.index)->type.size,
             .column = (uint16_t)(tag ? NO_COLUMN : column_of(archetype, term.index)),
             .kind = (uint8_t)term.kind,
             .rights = (uint8_t)weft__term_rights(term.kind),
         };
-        match->slots[i] = slot;
+        match->terms[i] = resolved;
         if (term.kind == WEFT_TERM_TAGGED ||
-            (term.kind == WEFT_TERM_DISABLED && slot.column != NO_COLUMN)) {
+            (term.kind == WEFT_TERM_DISABLED && resolved.column != NO_COLUMN)) {
             match->plain = false;
         }
     }
@@ -93,7 +93,7 @@ static struct match *match_create(weft_query *query, struct archetype *archetype
     return NULL;
 }
 
-static bool admit(weft_query *query, struct archetype *archetype) {
+static bool add_match(weft_query *query, struct archetype *archetype) {
     if (!accepts(query, archetype)) return true;
     if (!VEC_ROOM(&query->world->memory, query->matches)) return false;
     struct match *const match = match_create(query, archetype);
@@ -101,19 +101,19 @@ static bool admit(weft_query *query, struct archetype *archetype) {
     return match;
 }
 
-static bool was_admitted(const weft_query *query, const struct archetype *archetype) {
+static bool was_matched(const weft_query *query, const struct archetype *archetype) {
     return query->matches.count &&
            query->matches.at[query->matches.count - 1]->archetype == archetype;
 }
 
-static bool expel(weft_query *query, struct archetype *archetype) {
-    if (was_admitted(query, archetype)) match_destroy(query->matches.at[--query->matches.count]);
+static bool undo_match(weft_query *query, struct archetype *archetype) {
+    if (was_matched(query, archetype)) match_destroy(query->matches.at[--query->matches.count]);
     return true;
 }
 
-static bool confirm(weft_query *query, struct archetype *archetype) {
+static bool confirm_match(weft_query *query, struct archetype *archetype) {
     weft_world *const world = query->world;
-    if (!was_admitted(query, archetype)) return true;
+    if (!was_matched(query, archetype)) return true;
     query->matched_epoch = world->archetype_epoch;
     if (query->unsorted++) return true;
     query->next_unsorted = world->unsorted_queries;
@@ -136,10 +136,10 @@ static bool each_candidate(weft_world *world, struct archetype *archetype,
     return true;
 }
 
-bool weft__queries_admit(weft_world *world, struct archetype *archetype) {
-    const bool admitted = each_candidate(world, archetype, admit);
-    each_candidate(world, archetype, admitted ? confirm : expel);
-    return admitted;
+bool weft__queries_match(weft_world *world, struct archetype *archetype) {
+    const bool matched = each_candidate(world, archetype, add_match);
+    each_candidate(world, archetype, matched ? confirm_match : undo_match);
+    return matched;
 }
 
 void weft__queries_drop_empty(weft_world *world) {
@@ -202,20 +202,20 @@ static weft_status read_changed(weft_query *query, const weft_query_desc *desc, 
     return WEFT_OK;
 }
 
-static bool enrol(weft_query *query) {
+static bool add_to_world(weft_query *query) {
     weft_world *const world = query->world;
-    struct component *const anchor = anchor_of(query);
+    struct component *const necessary = first_necessary(query);
     if (!VEC_PUSH(&world->memory, world->queries, query) ||
         !VEC_RESERVE(&world->memory, world->firing, world->queries.count) ||
-        !(anchor ? VEC_PUSH(&world->memory, anchor->queries, query)
-                 : VEC_PUSH(&world->memory, world->loose_queries, query))) {
+        !(necessary ? VEC_PUSH(&world->memory, necessary->queries, query)
+                    : VEC_PUSH(&world->memory, world->loose_queries, query))) {
         return false;
     }
     struct archetype *const *const candidates =
-        anchor ? anchor->archetypes.at : world->archetypes.at;
-    const uint32_t count = anchor ? anchor->archetypes.count : world->archetypes.count;
+        necessary ? necessary->archetypes.at : world->archetypes.at;
+    const uint32_t count = necessary ? necessary->archetypes.count : world->archetypes.count;
     for (uint32_t i = 0; i < count; i++) {
-        if (!admit(query, candidates[i])) return false;
+        if (!add_match(query, candidates[i])) return false;
     }
     query->unsorted = query->matches.count;
     weft__sort_matches(query);
@@ -224,7 +224,7 @@ static bool enrol(weft_query *query) {
 
 weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
                                enum watching changes, const char *owner) {
-    weft_query draft = {
+    weft_query checked = {
         .world = world,
         .serial = ++world->serial,
         .include_inactive = desc->include_inactive,
@@ -233,13 +233,13 @@ weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
         .on_restore = desc->on_restore,
         .user = desc->user,
     };
-    if (read_terms(&draft, desc, owner) || read_changed(&draft, desc, owner)) return NULL;
-    draft.watching = (draft.changed_count ? (uint32_t)changes : 0U) |
-                     (desc->on_enter || desc->on_exit ? (uint32_t)WATCH_HOOKS : 0U);
+    if (read_terms(&checked, desc, owner) || read_changed(&checked, desc, owner)) return NULL;
+    checked.watching = (checked.changed_count ? (uint32_t)changes : 0U) |
+                       (desc->on_enter || desc->on_exit ? (uint32_t)WATCH_HOOKS : 0U);
     weft_query *const query = NEW(&world->memory, weft_query, 1);
     if (query) {
-        *query = draft;
-        if (enrol(query)) return query;
+        *query = checked;
+        if (add_to_world(query)) return query;
         weft__query_destroy(query);
     }
     weft__no_memory(world, "make a query");
@@ -248,13 +248,13 @@ weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
 
 void weft__query_destroy(weft_query *query) {
     weft_world *const world = query->world;
-    struct component *const anchor = anchor_of(query);
+    struct component *const necessary = first_necessary(query);
     sort_archetypes(world); // Takes it off the list of the unsorted.
     for (uint32_t i = 0; i < query->matches.count; i++) match_destroy(query->matches.at[i]);
     VEC_FREE(&world->memory, query->matches);
     VEC_ERASE(world->queries, query);
-    if (anchor) {
-        VEC_ERASE(anchor->queries, query);
+    if (necessary) {
+        VEC_ERASE(necessary->queries, query);
     } else {
         VEC_ERASE(world->loose_queries, query);
     }

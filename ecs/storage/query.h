@@ -23,7 +23,7 @@ weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
 void weft__query_destroy(weft_query *query);
 
 /// Adds a new archetype to every query that it matches, or to none.
-bool weft__queries_admit(weft_world *world, struct archetype *archetype);
+bool weft__queries_match(weft_world *world, struct archetype *archetype);
 
 /// Takes the empty archetypes out of every query.
 void weft__queries_drop_empty(weft_world *world);

@@ -113,12 +113,12 @@ void weft__pair_erase(struct relation *relation, weft_entity source, weft_entity
 }
 
 /// The ended pair itself waits in the queue, so a cascade needs neither memory nor stack.
-static void doom(weft_world *world, struct relation *relation, uint32_t index) {
+static void queue_despawn(weft_world *world, struct relation *relation, uint32_t index) {
     relation->pairs.at[index].next[BY_AGE] = 0;
-    *(relation->doomed ? &relation->pairs.at[relation->last_doomed].next[BY_AGE]
-                       : &relation->doomed) = index;
-    relation->last_doomed = index;
-    world->doomed++;
+    *(relation->pending_despawns ? &relation->pairs.at[relation->last_pending_despawn].next[BY_AGE]
+                                 : &relation->pending_despawns) = index;
+    relation->last_pending_despawn = index;
+    world->pending_despawns++;
 }
 
 void weft__relations_forget(weft_world *world, weft_entity entity) {
@@ -128,7 +128,7 @@ void weft__relations_forget(weft_world *world, weft_entity entity) {
             for (uint32_t index; (index = first_pair(relation, ring, entity));) {
                 unlink_pair(relation, index);
                 if (ring == BY_TARGET && relation->despawn_sources) {
-                    doom(world, relation, index);
+                    queue_despawn(world, relation, index);
                 } else {
                     free_pair(relation, index);
                 }
@@ -137,21 +137,21 @@ void weft__relations_forget(weft_world *world, weft_entity entity) {
     }
 }
 
-weft_entity weft__next_doomed(weft_world *world) {
+weft_entity weft__next_pending_despawn(weft_world *world) {
     // By name, so that the order of registration does not show in the order of deaths.
     struct relation *first = NULL;
     for (uint32_t kind = 0; kind < world->registries[KIND_RELATION].items.count; kind++) {
         struct relation *const relation = relation_at(world, kind);
-        if (relation->doomed &&
+        if (relation->pending_despawns &&
             (!first || strcmp(relation->type.named.name, first->type.named.name) < 0)) {
             first = relation;
         }
     }
     if (!first) return 0;
-    const uint32_t index = first->doomed;
-    first->doomed = first->pairs.at[index].next[BY_AGE];
+    const uint32_t index = first->pending_despawns;
+    first->pending_despawns = first->pairs.at[index].next[BY_AGE];
     free_pair(first, index);
-    world->doomed--;
+    world->pending_despawns--;
     return first->pairs.at[index].source;
 }
 
@@ -160,7 +160,7 @@ void weft__relation_clear(weft_world *world, struct relation *relation) {
                   (size_t)relation->payload_capacity * relation->type.size);
     VEC_FREE(&world->memory, relation->pairs);
     VEC_FREE(&world->memory, relation->heads);
-    VEC_FREE(&world->memory, relation->order);
+    VEC_FREE(&world->memory, relation->depth_order);
     VEC_FREE(&world->memory, relation->levels);
     relation->payloads = NULL;
     relation->payload_capacity = relation->oldest = relation->free_pair = relation->count = 0;

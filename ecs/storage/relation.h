@@ -38,10 +38,10 @@ weft_status weft__pair_put(weft_world *world, struct relation *relation, weft_en
                            weft_entity target, const void *payload);
 void weft__pair_erase(struct relation *relation, weft_entity source, weft_entity target);
 
-/// Ends a dying entity's pairs. Sources that must follow it come from weft__next_doomed(), which
-/// returns 0 when there are no more; they may have died in the meantime.
+/// Ends a dying entity's pairs. Sources that must follow it come from weft__next_pending_despawn(),
+/// which returns 0 when there are no more; they may have died in the meantime.
 void weft__relations_forget(weft_world *world, weft_entity entity);
-weft_entity weft__next_doomed(weft_world *world);
+weft_entity weft__next_pending_despawn(weft_world *world);
 
 /// Ends all pairs, and frees their memory.
 void weft__relation_clear(weft_world *world, struct relation *relation);

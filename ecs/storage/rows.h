@@ -1,4 +1,4 @@
-// Taking and vacating rows. Every chunk but an archetype's last stays full, so the last row fills
+// Adding and removing rows. Every chunk but an archetype's last stays full, so the last row fills
 // each hole, and brings its masks, tags and marks along.
 #ifndef WEFT_ECS_STORAGE_ROWS_H
 #define WEFT_ECS_STORAGE_ROWS_H
@@ -28,7 +28,7 @@ ALWAYS_INLINE uint32_t pack_place(const weft_world *world, struct place place) {
     return (uint32_t)(place.chunk - world->chunks.at) << ROW_BITS | place.row;
 }
 
-ALWAYS_INLINE void settle_in(weft_world *world, struct place place, weft_entity entity) {
+ALWAYS_INLINE void set_place(weft_world *world, struct place place, weft_entity entity) {
 
     put_record(world, (uint32_t)entity,
                (struct record){(uint32_t)(entity >> 32), pack_place(world, place)});
@@ -65,8 +65,8 @@ static inline bool reserve_tags_for(weft_world *world, struct chunk *to, struct 
            weft__tags_reserve(world, to, weft__tags_on(from));
 }
 
-/// Makes sure that vacate() cannot fail.
-ALWAYS_INLINE bool prepare_to_vacate(weft_world *world, struct place place) {
+/// Makes sure that remove_row() cannot fail.
+ALWAYS_INLINE bool prepare_to_remove_row(weft_world *world, struct place place) {
     struct chunk *const last = last_chunk(world, place.chunk->archetype);
     return reserve_tags_for(world, place.chunk, (struct place){last, last->count - 1});
 }
@@ -82,7 +82,7 @@ ALWAYS_INLINE void move_extras(weft_world *world, struct place to, struct place 
 }
 
 /// Gives up a row whose extras have been moved.
-ALWAYS_INLINE void vacate(weft_world *world, struct place hole) {
+ALWAYS_INLINE void remove_row(weft_world *world, struct place hole) {
     struct archetype *const archetype = hole.chunk->archetype;
     struct chunk *const chunk = last_chunk(world, archetype);
     const struct place last = {chunk, chunk->count - 1};
@@ -95,7 +95,7 @@ ALWAYS_INLINE void vacate(weft_world *world, struct place hole) {
             const size_t offset = column->offset, size = column->size;
             copy_value(to + offset + to_row * size, from + offset + from_row * size, size);
         }
-        settle_in(world, hole, entities_of(chunk)[last.row]);
+        set_place(world, hole, entities_of(chunk)[last.row]);
         move_extras(world, hole, last);
         hole.chunk->dirty = true;
     }

@@ -63,16 +63,17 @@ static char *slab_create(weft_world *world, const struct archetype *archetype) {
     return weft__allocate(&world->memory, archetype->slab_bytes, archetype->slab_alignment);
 }
 
-static void make_ways(struct chunk *chunk) {
+static void fill_column_cache(struct chunk *chunk) {
     const struct archetype *const archetype = chunk->archetype;
-    for (uint32_t nth = 0; nth < WAYS; nth++) chunk->ways[nth].component = nth + 1;
-    // Backwards, so that the first of the columns that compete for a way gets it.
+    for (uint32_t nth = 0; nth < CACHED_COLUMNS; nth++)
+        chunk->column_cache[nth].component = nth + 1;
+    // Backwards, so that the first of the columns that compete for an entry gets it.
     for (size_t i = min_size(archetype->column_count, UINT8_MAX); i--;) {
         const struct column *const column = &archetype->columns[i];
         const uint64_t id = archetype->world->registries[KIND_COMPONENT].base + column->component;
-        chunk->ways[id % WAYS] =
-            (struct way){id, column->size, column->offset + chunk->first * column->size};
-        chunk->way_columns[id % WAYS] = (uint8_t)i;
+        chunk->column_cache[id % CACHED_COLUMNS] =
+            (struct cached_column){id, column->size, column->offset + chunk->first * column->size};
+        chunk->cached_indices[id % CACHED_COLUMNS] = (uint8_t)i;
     }
 }
 
@@ -85,7 +86,7 @@ static void occupy(struct chunk *chunk, char *slab) {
     chunk->masks = memset(slab + archetype->masks_offset + nth * masks_stride(archetype), 0,
                           masks_size(archetype));
     chunk->dirty = true;
-    make_ways(chunk);
+    fill_column_cache(chunk);
 }
 
 bool weft__slab_join(weft_world *world, struct chunk *chunk) {

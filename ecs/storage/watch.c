@@ -31,7 +31,7 @@ void weft__watch_reset(const struct match *match, const struct chunk *chunk) {
     const weft_query *const query = match->query;
     struct chunk_marks *const marks = &match->marks.at[chunk->index];
     memset(marks->block, 0, weft__marks_size(match, match->archetype->capacity));
-    marks->dirty = marks->latched = marks->newest = 0;
+    marks->dirty = marks->captured = marks->newest = 0;
     const uint64_t now =
         query->watching & WATCH_SINCE ? outer_stamp(query->world) : query->world->clock;
     for (uint32_t word = 0; word < words_for(chunk->count); word++) {
@@ -81,7 +81,8 @@ void weft__mark_written(const struct chunk *chunk, uint32_t column, size_t word,
     for (uint32_t i = 0; i < archetype->watches.count; i++) {
         const struct match *const match = archetype->watches.at[i];
         const weft_query *const query = match->query;
-        if (query == writer.quiet || !listens_to(query, archetype->columns[column].component))
+        if (query == writer.ignored_watcher ||
+            !listens_to(query, archetype->columns[column].component))
             continue;
         struct chunk_marks *const marks = &match->marks.at[chunk->index];
         if (marks->stamps) {
@@ -99,7 +100,7 @@ void weft__mark_written(const struct chunk *chunk, uint32_t column, size_t word,
 
 static bool tests(const struct match *match, uint32_t column) {
     for (uint32_t i = 0; i < match->query->term_count; i++) {
-        if (match->slots[i].column == column) return true;
+        if (match->terms[i].column == column) return true;
     }
     return false;
 }
@@ -134,7 +135,7 @@ static void schedule(weft_world *world, weft_query *query, bool enter) {
     }
 }
 
-void weft__review(weft_world *world, struct place place, uint64_t bloom) {
+void weft__update_membership(weft_world *world, struct place place, uint64_t bloom) {
     const struct archetype *const archetype = place.chunk->archetype;
     const size_t word = place.row / 64;
     const uint64_t bit = row_bit(place.row);
@@ -167,9 +168,9 @@ static void copy_marks(struct chunk_marks *to, uint32_t to_row, const struct chu
     put_bit(&target->written, to_row, source.written & from_bit);
     if ((source.written | ~source.seen) & from_bit) to->dirty |= word_bit;
     // A structural system may move the rows of its own changed set.
-    if (!(from->latched & row_bit(from_row / 64))) return;
-    if (!(to->latched & word_bit)) target->fresh = target->touched = 0;
-    to->latched |= word_bit;
+    if (!(from->captured & row_bit(from_row / 64))) return;
+    if (!(to->captured & word_bit)) target->fresh = target->touched = 0;
+    to->captured |= word_bit;
     put_bit(&target->fresh, to_row, source.fresh & from_bit);
     put_bit(&target->touched, to_row, source.touched & from_bit);
 }
@@ -199,10 +200,10 @@ void weft__marks_move(weft_world *world, struct place to, struct place from) {
 }
 
 /// With no filter, every row matches.
-ALWAYS_INLINE uint64_t latch_words(const struct chunk_marks *marks, uint32_t rows,
-                                   const struct filter *filter) {
+ALWAYS_INLINE uint64_t capture_words(const struct chunk_marks *marks, uint32_t rows,
+                                     const struct filter *filter) {
     struct word_marks *const words = marks->words;
-    uint64_t latched = 0;
+    uint64_t captured = 0;
     EACH_BIT(word, marks->dirty) {
         const uint64_t matching = filter             ? filter_word(filter, word)
                                   : word * 64 < rows ? rows_in_word(word, 0, rows)
@@ -211,40 +212,40 @@ ALWAYS_INLINE uint64_t latch_words(const struct chunk_marks *marks, uint32_t row
                                         .fresh = matching & ~words[word].seen,
                                         .touched = matching & words[word].written};
         words[word] = bits;
-        latched |= (uint64_t)((bits.fresh | bits.touched) != 0) << word;
+        captured |= (uint64_t)((bits.fresh | bits.touched) != 0) << word;
     }
-    return latched;
+    return captured;
 }
 
-NO_INLINE static uint64_t latch_filtered(const struct match *match, const struct chunk *chunk) {
+NO_INLINE static uint64_t capture_filtered(const struct match *match, const struct chunk *chunk) {
     struct filter filter;
     filter_init(&filter, match, chunk);
-    return latch_words(&match->marks.at[chunk->index], chunk->count, &filter);
+    return capture_words(&match->marks.at[chunk->index], chunk->count, &filter);
 }
 
-ALWAYS_INLINE bool latch_chunk(const struct match *match, struct chunk_marks *marks,
-                               struct chunk *chunk) {
-    marks->latched = 0;
+ALWAYS_INLINE bool capture_chunk(const struct match *match, struct chunk_marks *marks,
+                                 struct chunk *chunk) {
+    marks->captured = 0;
     if (!marks->dirty) return false;
-    marks->latched = match->plain && is_plain(chunk) ? latch_words(marks, chunk->count, NULL)
-                                                     : latch_filtered(match, chunk);
+    marks->captured = match->plain && is_plain(chunk) ? capture_words(marks, chunk->count, NULL)
+                                                      : capture_filtered(match, chunk);
     marks->dirty = 0;
     share_flag(&chunk->dirty);
-    return marks->latched != 0;
+    return marks->captured != 0;
 }
 
-bool weft__latch_chunk(const struct match *match, struct chunk *chunk) {
-    return latch_chunk(match, &match->marks.at[chunk->index], chunk);
+bool weft__capture_chunk(const struct match *match, struct chunk *chunk) {
+    return capture_chunk(match, &match->marks.at[chunk->index], chunk);
 }
 
-bool weft__latch(const weft_query *query) {
+bool weft__capture_changes(const weft_query *query) {
     bool any = false;
     for (uint32_t i = 0; i < query->matches.count; i++) {
         const struct match *const match = query->matches.at[i];
         // Spare chunks too: a structural system may move rows into one.
         for (uint32_t index = 0; index < match->marks.count; index++) {
-            any |= latch_chunk(match, &match->marks.at[index],
-                               chunk_at(query->world, match->archetype, index));
+            any |= capture_chunk(match, &match->marks.at[index],
+                                 chunk_at(query->world, match->archetype, index));
         }
     }
     return any;

@@ -22,7 +22,7 @@ const struct match *weft__watch_at(const weft_query *query, struct place place);
 /// Who wrote, and whether other systems may be running.
 struct writer {
     uint64_t stamp;
-    const weft_query *quiet; // Is not told.
+    const weft_query *ignored_watcher; // Is not told.
     bool shared;
 };
 
@@ -35,7 +35,7 @@ ALWAYS_INLINE bool mark_sole(const weft_world *world, struct place place) {
     const struct archetype *const archetype = place.chunk->archetype;
     const struct match *const match = archetype->watches.at[0];
     struct chunk_marks *const marks = &match->marks.at[place.chunk->index];
-    if (archetype->watches.count != 1 || match->query == world->quiet || marks->stamps)
+    if (archetype->watches.count != 1 || match->query == world->ignored_watcher || marks->stamps)
         return false;
     marks->words[place.row / 64].written |= row_bit(place.row);
     marks->dirty |= row_bit(place.row / 64);
@@ -47,7 +47,7 @@ static inline void mark_row(const weft_world *world, struct place place, uint32_
     place.chunk->dirty = true;
     if (!place.chunk->archetype->columns[column].watched || mark_sole(world, place)) return;
     weft__mark_written(place.chunk, column, place.row / 64, row_bit(place.row),
-                       (struct writer){world->clock, world->quiet, false});
+                       (struct writer){world->clock, world->ignored_watcher, false});
 }
 
 /// Flips an enable bit from a running system. Hooks hear of it in weft__settle_toggles().
@@ -57,14 +57,14 @@ void weft__toggle_shared(weft_world *world, struct place place, uint32_t column,
 /// Brings the row's membership up to date in the watchers whose `test_bloom` meets `bloom`, or in
 /// all for EVERY_WATCHER, and adds the hooks that are due to the world's `firing`.
 #define EVERY_WATCHER UINT64_MAX
-void weft__review(weft_world *world, struct place place, uint64_t bloom);
+void weft__update_membership(weft_world *world, struct place place, uint64_t bloom);
 
 /// Moves a row's marks. Watchers that the row leaves behind (all, if `to.chunk` is NULL) get their
 /// exits added to `firing`.
 void weft__marks_move(weft_world *world, struct place to, struct place from);
 
 /// Turns a chunk's pending changes into the running system's changed set; true if it has any rows.
-bool weft__latch_chunk(const struct match *match, struct chunk *chunk);
-bool weft__latch(const weft_query *query);
+bool weft__capture_chunk(const struct match *match, struct chunk *chunk);
+bool weft__capture_changes(const weft_query *query);
 
 #endif

@@ -1,4 +1,4 @@
-// Sharing one job among workers. Each seat starts on the same stretch of the items in every tick,
+// Sharing one job among workers. Each worker starts on the same range of the items in every tick,
 // so chunks stay in one worker's cache, and takes from the far end of the others' when it runs out.
 #include "ecs/pass/pass.h"
 #include "sched/core/workers.h"
@@ -8,74 +8,74 @@ enum {
     SHARE_NS = 8000, // The least that is worth calling another worker for.
 };
 
-struct stretch {
+struct item_range {
     _Alignas(CACHE_LINE) _Atomic uint64_t items; // The first that is unclaimed << 32 | the end.
 };
 
 struct spread {
     struct work work;
     struct job *job;
-    struct stretch *stretches;
-    uint32_t stretch_count;
+    struct item_range *ranges;
+    uint32_t range_count;
     size_t least_piece;
-    const struct seat *owner;
+    const struct worker *owner;
 };
 
-/// Claims and runs a piece, or returns false. Pieces shrink as the stretch does.
-static bool run_piece(const struct spread *spread, struct stretch *stretch, struct seat *seat,
+/// Claims and runs a piece, or returns false. Pieces shrink as the range does.
+static bool run_piece(const struct spread *spread, struct item_range *range, struct worker *worker,
                       bool own) {
-    uint64_t items = atomic_load_explicit(&stretch->items, memory_order_relaxed);
+    uint64_t items = atomic_load_explicit(&range->items, memory_order_relaxed);
     for (;;) {
         const size_t begin = items >> 32, end = (uint32_t)items, left = end - begin;
         if (!left) return false;
         const size_t piece = min_size(left, max_size(spread->least_piece, left / (own ? 8 : 4)));
         const uint64_t rest = own ? items + ((uint64_t)piece << 32) : items - piece;
-        // Relaxed: a claim publishes nothing, and the team's lock orders the work itself.
-        if (atomic_compare_exchange_weak_explicit(&stretch->items, &items, rest,
-                                                  memory_order_relaxed, memory_order_relaxed)) {
+        // Relaxed: a claim publishes nothing, and the queue's lock orders the work itself.
+        if (atomic_compare_exchange_weak_explicit(&range->items, &items, rest, memory_order_relaxed,
+                                                  memory_order_relaxed)) {
             const size_t first = own ? begin : end - piece;
-            weft__job_run(spread->job, &seat->lane, first, first + piece);
+            weft__job_run(spread->job, &worker->thread, first, first + piece);
             return true;
         }
     }
 }
 
-static void run_share(struct work *work, struct seat *seat) {
+static void run_share(struct work *work, struct worker *worker) {
     const struct spread *const spread = (struct spread *)work;
-    const weft_profiler *const profiler = seat == spread->owner ? NULL : seat->lane.profiler;
+    const weft_profiler *const profiler = worker == spread->owner ? NULL : worker->thread.profiler;
     const uint64_t token = zone_begin(profiler, WEFT_ZONE_SYSTEM, spread->job->name, 0);
-    for (uint32_t step = 0; step < spread->stretch_count; step++) {
-        const uint32_t index = (seat->index + step) % spread->stretch_count;
+    for (uint32_t step = 0; step < spread->range_count; step++) {
+        const uint32_t index = (worker->index + step) % spread->range_count;
         bool took = false;
-        while (run_piece(spread, &spread->stretches[index], seat, !step)) took = true;
+        while (run_piece(spread, &spread->ranges[index], worker, !step)) took = true;
         if (step && took)
-            zone_end(seat->lane.profiler,
-                     zone_begin(seat->lane.profiler, WEFT_ZONE_STEAL, "steal", index));
+            zone_end(worker->thread.profiler,
+                     zone_begin(worker->thread.profiler, WEFT_ZONE_STEAL, "steal", index));
     }
     zone_end(profiler, token);
 }
 
-void weft__team_spread(struct lane *lane, struct job *job, uint64_t cost_ns) {
-    struct seat *const seat = (struct seat *)lane;
-    if (!lane->spread_above_ns) cost_ns = UINT64_MAX;
+void weft__workers_spread(struct thread_state *thread, struct job *job, uint64_t cost_ns) {
+    struct worker *const worker = (struct worker *)thread;
+    if (!thread->spread_above_ns) cost_ns = UINT64_MAX;
     const size_t count = job->count;
-    const size_t sharers =
-        min_size(min_size(weft__team_size(seat->team), count), max_size(cost_ns / SHARE_NS, 2));
+    const size_t sharers = min_size(min_size(weft__workers_count(worker->workers), count),
+                                    max_size(cost_ns / SHARE_NS, 2));
     struct spread spread = {
-        .work = {.run = run_share, .seats = (uint32_t)sharers - 1},
+        .work = {.run = run_share, .wanted = (uint32_t)sharers - 1},
         .job = job,
-        .stretches = TAPE_NEW(&lane->tape, struct stretch, sharers),
-        .stretch_count = (uint32_t)sharers,
+        .ranges = BUMP_NEW(&thread->bump, struct item_range, sharers),
+        .range_count = (uint32_t)sharers,
         .least_piece = max_size(count * PIECE_NS / max_size(cost_ns, 1), 1),
-        .owner = seat,
+        .owner = worker,
     };
-    if (!spread.stretches) {
-        weft__job_run(job, lane, 0, count);
+    if (!spread.ranges) {
+        weft__job_run(job, thread, 0, count);
         return;
     }
     for (size_t i = 0; i < sharers; i++) {
-        atomic_init(&spread.stretches[i].items,
+        atomic_init(&spread.ranges[i].items,
                     (uint64_t)(count * i / sharers) << 32 | count * (i + 1) / sharers);
     }
-    weft__team_share(seat, &spread.work);
+    weft__workers_share(worker, &spread.work);
 }

@@ -15,24 +15,24 @@ enum {
 };
 
 struct system {
-    _Alignas(
-        CACHE_LINE) struct actor actor; // First, and its name first in it, for the table of names.
+    _Alignas(CACHE_LINE) struct system_state
+        state; // First, and its name first in it, for the table of names.
 
     // What every turn reads.
     weft_run_fn *run;
     bool (*should_run)(weft_ctx *ctx);
     weft_each_fn *each;
-    bool gated; // It has something to check before it runs.
+    bool conditional; // It has something to check before it runs.
     bool enabled, parallel, ordinals, alone, pinned, hosted, flush, drop_skipped_events;
     bool reactive; // It has `.changed` or consumes something.
     struct chain *chain;
 
     // This tick.
     bool asked;    // Its `should_run` has said yes.
-    bool admitted; // It has passed its gates, and has yet to run.
+    bool admitted; // It has passed its conditions, and has yet to run.
     weft_outcome outcome;
     uint64_t rows, events_lost;
-    struct runs runs;
+    struct output_list output;
     uint64_t work_ns, serial_ns, span_ns; // If it was timed.
 
     weft_reduce reduce;
@@ -92,7 +92,7 @@ struct segment {
 
 struct member {
     struct system *system;
-    bool running, latched;
+    bool running, captured;
     uint64_t work_ns;
     weft_ctx ctx;
     struct pass pass;
@@ -128,35 +128,35 @@ enum phase {
 };
 
 struct weft_sched {
-    struct troupe troupe; // First, for its `rank` callback.
+    struct sched_state state; // First, for its `rank` callback.
     weft_world *world;
     VEC(struct system *) systems; // By rank.
     struct plan plan;
-    struct team *team; // NULL with one worker.
-    struct seat *seat; // The ticking thread's: the team's first, or `only_seat`.
-    uint32_t workers;
+    struct workers *workers; // NULL with one worker.
+    struct worker *worker;   // The ticking thread's: the first of `workers`, or `only_worker`.
+    uint32_t worker_count;
     bool linear, no_chains, always_spread, time_all;
 
     // This tick.
     _Atomic enum phase phase;
     uint32_t segment;     // The next, or the running one.
-    bool has_output;      // Some system of the segment left runs, or failed.
+    bool has_output;      // Some system of the segment left output, or failed.
     bool may_have_failed; // Some system of the tick did one of those.
     uint32_t skipped, failed;
-    struct runs commands;
+    struct output_list commands;
     uint64_t started_ns;
     uint32_t untimed_ticks; // Before the next timed one.
     bool follows_timed;
     uint64_t applied_before, dropped_before;
     weft_tick_report report;
-    struct hosting *hosting; // Made when the host first asks for a segment.
+    struct host_segment *host; // Made when the host first asks for a segment.
 
-    struct table names, handles;
+    struct hash_table names, handles;
     uint64_t identity;
     uint32_t serial;
     weft_profiler profiler;
     char fallback_reason[512];
-    struct seat only_seat;
+    struct worker only_worker;
 };
 
 static inline const weft_allocator *memory_of(const weft_sched *sched) {

@@ -83,10 +83,10 @@ static bool copy_lists(struct system *system, const weft_system_desc *desc) {
     report->query = memcpy(system->terms.at, desc->query, report->query_count * sizeof(weft_term));
     report->access = memcpy(system->terms.at + report->query_count, desc->access,
                             report->access_count * sizeof(weft_term));
-    system->actor.name = weft__copy_string(memory, desc->name);
+    system->state.name = weft__copy_string(memory, desc->name);
     if (desc->locals_size)
-        system->actor.locals = weft__allocate_zeroed(memory, desc->locals_size, CACHE_LINE);
-    return system->actor.name && (system->actor.locals || !desc->locals_size);
+        system->state.locals = weft__allocate_zeroed(memory, desc->locals_size, CACHE_LINE);
+    return system->state.name && (system->state.locals || !desc->locals_size);
 }
 
 static weft_status make_query(struct system *system, const weft_system_desc *desc) {
@@ -95,25 +95,25 @@ static weft_status make_query(struct system *system, const weft_system_desc *des
     memcpy(query.changed, desc->changed, sizeof query.changed);
     char owner[WEFT_MAX_NAME + 16];
     (void)snprintf(owner, sizeof owner, "system \"%s\"", desc->name);
-    system->actor.query = weft__query_create(system->sched->world, &query, WATCH_CHANGES, owner);
-    if (!system->actor.query) return WEFT_ERR_INVALID;
-    system->actor.query->actor = &system->actor;
-    system->reactive = system->actor.query->changed_count;
+    system->state.query = weft__query_create(system->sched->world, &query, WATCH_CHANGES, owner);
+    if (!system->state.query) return WEFT_ERR_INVALID;
+    system->state.query->system = &system->state;
+    system->reactive = system->state.query->changed_count;
     return WEFT_OK;
 }
 
 static weft_status declare(struct system *system, const weft_system_desc *desc) {
     weft_world *const world = system->sched->world;
-    struct actor *const actor = &system->actor;
+    struct system_state *const state = &system->state;
     weft_status status = system->report.query_count ? make_query(system, desc) : WEFT_OK;
-    if (!status) status = weft__actor_declare(world, actor, desc->access, &system->alone);
+    if (!status) status = weft__access_declare(world, state, desc->access, &system->alone);
     if (!status && desc->parallel)
-        status = weft__actor_check_parallel(world, actor, desc->reduce.finish);
+        status = weft__access_check_parallel(world, state, desc->reduce.finish);
     system->alone |=
         desc->exclusive || (!system->report.query_count && !system->report.access_count);
-    actor->mode = CTX_RUNNING | (system->alone ? CTX_WHOLE | CTX_OWNER : 0);
-    for (uint32_t i = 0; i < actor->grants.count; i++)
-        system->reactive |= actor->grants.at[i].wakes;
+    state->mode = CTX_RUNNING | (system->alone ? CTX_WHOLE | CTX_OWNER : 0);
+    for (uint32_t i = 0; i < state->grants.count; i++)
+        system->reactive |= state->grants.at[i].wakes;
     return status;
 }
 
@@ -123,11 +123,11 @@ void weft__system_bind(struct system *system, const weft_system_desc *desc) {
     system->should_run = desc->should_run;
     system->reduce = desc->reduce;
     system->on_shutdown = desc->on_shutdown;
-    system->actor.on_restore = desc->on_restore;
-    system->actor.user = desc->user;
-    system->actor.cost_ns = UNKNOWN_COST;
-    system->actor.quick = QUICK_NEVER;
-    weft_query *const query = system->actor.query;
+    system->state.on_restore = desc->on_restore;
+    system->state.user = desc->user;
+    system->state.cost_ns = UNKNOWN_COST;
+    system->state.quick = QUICK_NEVER;
+    weft_query *const query = system->state.query;
     if (!query) return;
     query->on_enter = desc->on_enter;
     query->on_exit = desc->on_exit;
@@ -142,9 +142,9 @@ struct system *weft__system_create(weft_sched *sched, const weft_system_desc *de
         return NULL;
     }
     *system = (struct system){
-        .actor = {.grain = desc->grain,
+        .state = {.grain = desc->grain,
                   .ignore_own_changes = desc->ignore_own_changes,
-                  .troupe = &sched->troupe,
+                  .state = &sched->state,
                   .name_hash = weft__hash_name(desc->name),
                   .locals_size = desc->locals_size},
         .enabled = !desc->disabled,
@@ -170,19 +170,19 @@ struct system *weft__system_create(weft_sched *sched, const weft_system_desc *de
 
 void weft__system_retire(struct system *system) {
     weft_world *const world = system->sched->world;
-    weft_query *const query = system->actor.query;
+    weft_query *const query = system->state.query;
     if (query) {
         weft__set_members(query, false, false);
         query->on_enter = query->on_exit = NULL;
-        (void)conclude(world, WEFT_OK);
+        (void)finish_change(world, WEFT_OK);
     }
     if (system->on_shutdown)
-        (void)weft__run_as_owner(world, &system->actor, system->on_shutdown, system->actor.user);
+        (void)weft__run_as_owner(world, &system->state, system->on_shutdown, system->state.user);
 }
 
 void weft__system_destroy(struct system *system) {
     const weft_allocator *const memory = memory_of(system->sched);
-    weft__actor_release(system->sched->world, &system->actor);
+    weft__system_state_free(system->sched->world, &system->state);
     for (uint32_t i = 0; i < system->after.count; i++)
         weft__release_string(memory, system->after.at[i]);
     for (uint32_t i = 0; i < system->before.count; i++)
@@ -191,13 +191,13 @@ void weft__system_destroy(struct system *system) {
     VEC_FREE(memory, system->before);
     VEC_FREE(memory, system->terms);
     VEC_FREE(memory, system->predecessors);
-    weft__release_string(memory, system->actor.name);
+    weft__release_string(memory, system->state.name);
     DELETE(memory, system, 1);
 }
 
 const weft_system_report *weft__report_of(struct system *system) {
     weft_system_report *const report = &system->report;
-    report->name = system->actor.name;
+    report->name = system->state.name;
     report->stage = system->stage;
     report->batch = system->batch;
     report->chain = system->chain ? system->chain->number : 0;
@@ -206,9 +206,9 @@ const weft_system_report *weft__report_of(struct system *system) {
     report->pinned = system->pinned;
     report->hosted = system->hosted;
     report->outcome = system->outcome;
-    report->status = system->actor.status;
+    report->status = system->state.status;
     report->rows = system->rows;
-    report->commands_dropped = system->actor.commands_dropped;
+    report->commands_dropped = system->state.commands_dropped;
     report->events_lost = system->events_lost;
     return report;
 }

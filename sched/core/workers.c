@@ -1,252 +1,258 @@
-// The team's queue. Its lock is taken once for a system or for a worker's whole share of one, never
-// for a chunk, and it is what orders all work on one worker after the work that made it ready.
+// The workers' queue. Its lock is taken once for a system or for a worker's whole share of one,
+// never for a chunk, and it is what orders all work on one worker after the work that made it
+// ready.
 #include "sched/core/workers.h"
 
 #include <stdlib.h>
 
 enum { FAN_OUT = 2 }; // The most tasks that one worker submits at a time; each submits more.
 
-struct team {
+struct workers {
     spin_lock lock;
-    atomic_bool news;  // The ticking thread has something to do, or is done.
-    bool orphaned;     // The scheduler is gone.
-    struct work queue; // The head of a circular list.
+    atomic_bool ticker_needed; // The ticking thread has something to do, or is done.
+    bool released;             // The scheduler is gone.
+    struct work queue;         // The head of a circular list.
     struct work pinned;
-    uint32_t demand;      // Seats on offer in `queue`.
+    uint32_t demand;      // Workers wanted by `queue`.
     uint32_t nodes;       // Queued or running.
     uint32_t outstanding; // Tasks submitted that have not returned,
     uint32_t unstarted;   // and that have not begun.
     bool ticker_idle;
     weft_latch *ticker_latch;
     weft_executor executor;
-    struct seat seats[];
+    struct worker at[];
 };
 
 /// What must be done once the lock is released.
-struct summons {
+struct wakeups {
     uint32_t tasks;
     weft_latch *ticker, *owner;
 };
 
-struct team *weft__team_create(const weft_executor *executor, const struct lane *lane) {
+struct workers *weft__workers_create(const weft_executor *executor,
+                                     const struct thread_state *thread) {
     // Not from the world's allocator, which may be gone when the last task frees this.
-    const size_t size = sizeof(struct team) + executor->workers * sizeof(struct seat);
-    struct team *const team = aligned_alloc(CACHE_LINE, size);
-    if (!team) return NULL;
-    memset(team, 0, size);
-    team->queue.next = team->queue.previous = &team->queue;
-    team->pinned.next = team->pinned.previous = &team->pinned;
-    team->executor = *executor;
+    const size_t size = sizeof(struct workers) + executor->workers * sizeof(struct worker);
+    struct workers *const workers = aligned_alloc(CACHE_LINE, size);
+    if (!workers) return NULL;
+    memset(workers, 0, size);
+    workers->queue.next = workers->queue.previous = &workers->queue;
+    workers->pinned.next = workers->pinned.previous = &workers->pinned;
+    workers->executor = *executor;
     for (uint32_t i = 0; i < executor->workers; i++) {
-        team->seats[i] = (struct seat){.lane = *lane, .team = team, .index = i};
+        workers->at[i] = (struct worker){.thread = *thread, .workers = workers, .index = i};
     }
-    return team;
+    return workers;
 }
 
-static void unlock_or_free(struct team *team) {
-    const bool last = team->orphaned && !team->outstanding;
-    spin_release(&team->lock);
-    if (last) free(team);
+static void unlock_or_free(struct workers *workers) {
+    const bool last = workers->released && !workers->outstanding;
+    spin_release(&workers->lock);
+    if (last) free(workers);
 }
 
-void weft__team_release(struct team *team) {
-    spin_acquire(&team->lock);
-    team->orphaned = true;
-    unlock_or_free(team);
+void weft__workers_release(struct workers *workers) {
+    spin_acquire(&workers->lock);
+    workers->released = true;
+    unlock_or_free(workers);
 }
 
-struct seat *weft__team_first_seat(struct team *team) {
-    return &team->seats[0];
+struct worker *weft__workers_first(struct workers *workers) {
+    return &workers->at[0];
 }
 
-uint32_t weft__team_size(const struct team *team) {
-    return team->executor.workers;
+uint32_t weft__workers_count(const struct workers *workers) {
+    return workers->executor.workers;
 }
 
-static void enqueue(struct team *team, struct work *work) {
-    struct work *const head = work->pinned ? &team->pinned : &team->queue;
+static void enqueue(struct workers *workers, struct work *work) {
+    struct work *const head = work->pinned ? &workers->pinned : &workers->queue;
     work->next = head;
     work->previous = head->previous;
     head->previous = work->previous->next = work;
-    if (!work->pinned) team->demand += work->seats;
+    if (!work->pinned) workers->demand += work->wanted;
 }
 
-static void give_up_seats(struct team *team, struct work *work, uint32_t seats) {
-    if (!seats) return;
-    if (!work->pinned) team->demand -= seats;
-    work->seats -= seats;
-    if (work->seats) return;
+static void want_fewer(struct workers *workers, struct work *work, uint32_t wanted) {
+    if (!wanted) return;
+    if (!work->pinned) workers->demand -= wanted;
+    work->wanted -= wanted;
+    if (work->wanted) return;
     work->previous->next = work->next;
     work->next->previous = work->previous;
 }
 
-static struct work *take(struct team *team, struct work *head) {
+static struct work *take(struct workers *workers, struct work *head) {
     struct work *const work = head->next;
     if (work == head) return NULL;
-    give_up_seats(team, work, 1);
+    want_fewer(workers, work, 1);
     if (work->shared) atomic_fetch_add_explicit(&work->inside, 1, memory_order_relaxed);
     return work;
 }
 
 /// Decides whom to call for the work that is queued, or for the end of it.
-static void summon(struct team *team, struct summons *summons) {
-    uint32_t coming = team->unstarted;
-    if (team->ticker_idle && (team->demand || team->pinned.next != &team->pinned || !team->nodes)) {
-        coming += team->pinned.next == &team->pinned;
-        team->ticker_idle = false;
-        summons->ticker = team->ticker_latch;
-        team->ticker_latch = NULL;
-        atomic_store_explicit(&team->news, true, memory_order_relaxed);
+static void choose_wakeups(struct workers *workers, struct wakeups *wakeups) {
+    uint32_t coming = workers->unstarted;
+    if (workers->ticker_idle &&
+        (workers->demand || workers->pinned.next != &workers->pinned || !workers->nodes)) {
+        coming += workers->pinned.next == &workers->pinned;
+        workers->ticker_idle = false;
+        wakeups->ticker = workers->ticker_latch;
+        workers->ticker_latch = NULL;
+        atomic_store_explicit(&workers->ticker_needed, true, memory_order_relaxed);
     }
-    if (team->demand <= coming) return;
-    summons->tasks = (uint32_t)min_size(min_size(team->demand - coming, FAN_OUT),
-                                        team->executor.workers - 1 - team->outstanding);
-    team->outstanding += summons->tasks;
-    team->unstarted += summons->tasks;
+    if (workers->demand <= coming) return;
+    wakeups->tasks = (uint32_t)min_size(min_size(workers->demand - coming, FAN_OUT),
+                                        workers->executor.workers - 1 - workers->outstanding);
+    workers->outstanding += wakeups->tasks;
+    workers->unstarted += wakeups->tasks;
 }
 
 static void help(void *arg);
 
-static void signal_latches(const weft_executor *executor, struct summons summons) {
-    if (summons.ticker) executor->signal(executor->user, summons.ticker);
-    if (summons.owner) executor->signal(executor->user, summons.owner);
+static void signal_latches(const weft_executor *executor, struct wakeups wakeups) {
+    if (wakeups.ticker) executor->signal(executor->user, wakeups.ticker);
+    if (wakeups.owner) executor->signal(executor->user, wakeups.owner);
 }
 
 /// The caller holds work, or is the ticking thread, so the scheduler and its executor are there.
-static void unlock_and_call(struct team *team, struct summons summons) {
-    summon(team, &summons);
-    spin_release(&team->lock);
-    signal_latches(&team->executor, summons);
-    for (; summons.tasks; summons.tasks--) {
-        if (team->executor.submit(team->executor.user, help, team)) continue;
-        spin_acquire(&team->lock);
-        team->outstanding--;
-        team->unstarted--;
-        spin_release(&team->lock);
+static void unlock_and_wake(struct workers *workers, struct wakeups wakeups) {
+    choose_wakeups(workers, &wakeups);
+    spin_release(&workers->lock);
+    signal_latches(&workers->executor, wakeups);
+    for (; wakeups.tasks; wakeups.tasks--) {
+        if (workers->executor.submit(workers->executor.user, help, workers)) continue;
+        spin_acquire(&workers->lock);
+        workers->outstanding--;
+        workers->unstarted--;
+        spin_release(&workers->lock);
     }
 }
 
 /// Under the lock, after the work has run.
-static struct summons leave(struct team *team, struct work *work) {
+static struct wakeups leave(struct workers *workers, struct work *work) {
     if (!work->shared) {
-        team->nodes--;
-        return (struct summons){0};
+        workers->nodes--;
+        return (struct wakeups){0};
     }
-    give_up_seats(team, work, work->seats); // Whoever leaves has found nothing more to take.
+    want_fewer(workers, work, work->wanted); // Whoever leaves has found nothing more to take.
     weft_latch *const waiter = work->waiter;
     // Release: the owner that sees 0 sees all that was done, and may then end the work's life.
     const bool last = atomic_fetch_sub_explicit(&work->inside, 1, memory_order_release) == 1;
-    return (struct summons){.owner = last ? waiter : NULL};
+    return (struct wakeups){.owner = last ? waiter : NULL};
 }
 
-static struct seat *sit(struct team *team) {
-    const uintptr_t thread = weft__thread_id();
-    struct seat *best = NULL;
-    for (struct seat *seat = team->seats + 1; seat < team->seats + team->executor.workers; seat++) {
-        if (seat->taken) continue;
-        if (!best || seat->thread == thread || (best->thread && !seat->thread)) best = seat;
-        if (seat->thread == thread) break;
+static struct worker *take_worker(struct workers *workers) {
+    const uintptr_t thread_id = weft__thread_id();
+    struct worker *best = NULL;
+    for (struct worker *worker = workers->at + 1; worker < workers->at + workers->executor.workers;
+         worker++) {
+        if (worker->taken) continue;
+        if (!best || worker->thread_id == thread_id || (best->thread_id && !worker->thread_id))
+            best = worker;
+        if (worker->thread_id == thread_id) break;
     }
-    if (best) best->thread = thread; // There always is one: a seat for each outstanding task.
+    if (best) best->thread_id = thread_id; // There always is one: one for each outstanding task.
     if (best) best->taken = true;
     return best;
 }
 
 static void help(void *arg) {
-    struct team *const team = arg;
-    struct summons summons = {0};
-    spin_acquire(&team->lock);
-    team->unstarted--;
-    struct seat *const seat = team->demand ? sit(team) : NULL;
-    for (struct work *work; seat && (work = take(team, &team->queue));) {
-        unlock_and_call(team, summons);
-        work->run(work, seat);
-        spin_acquire(&team->lock);
-        summons = leave(team, work);
+    struct workers *const workers = arg;
+    struct wakeups wakeups = {0};
+    spin_acquire(&workers->lock);
+    workers->unstarted--;
+    struct worker *const worker = workers->demand ? take_worker(workers) : NULL;
+    for (struct work *work; worker && (work = take(workers, &workers->queue));) {
+        unlock_and_wake(workers, wakeups);
+        work->run(work, worker);
+        spin_acquire(&workers->lock);
+        wakeups = leave(workers, work);
     }
-    if (seat) seat->taken = false;
-    summon(team, &summons); // Nothing is queued, so this submits nothing.
-    const weft_executor executor = team->executor;
-    team->outstanding--;
-    unlock_or_free(team);
-    signal_latches(&executor, summons); // Whoever waits on one keeps the executor alive.
+    if (worker) worker->taken = false;
+    choose_wakeups(workers, &wakeups); // Nothing is queued, so this submits nothing.
+    const weft_executor executor = workers->executor;
+    workers->outstanding--;
+    unlock_or_free(workers);
+    signal_latches(&executor, wakeups); // Whoever waits on one keeps the executor alive.
 }
 
-void weft__team_post(struct team *team, struct work *nodes) {
-    spin_acquire(&team->lock);
+void weft__workers_post(struct workers *workers, struct work *nodes) {
+    spin_acquire(&workers->lock);
     for (struct work *next; nodes; nodes = next) {
         next = nodes->next;
-        nodes->seats = 1;
-        enqueue(team, nodes);
-        team->nodes++;
+        nodes->wanted = 1;
+        enqueue(workers, nodes);
+        workers->nodes++;
     }
-    unlock_and_call(team, (struct summons){0});
+    unlock_and_wake(workers, (struct wakeups){0});
 }
 
 /// Takes and returns with the lock.
-static void await_news(struct team *team) {
-    team->ticker_idle = true;
-    atomic_store_explicit(&team->news, false, memory_order_relaxed);
-    spin_release(&team->lock);
-    for (uint32_t round = 0; !atomic_load_explicit(&team->news, memory_order_relaxed); round++) {
-        if (round == BACKOFF_SPIN_ROUNDS && team->executor.wait) break;
+static void await_work(struct workers *workers) {
+    workers->ticker_idle = true;
+    atomic_store_explicit(&workers->ticker_needed, false, memory_order_relaxed);
+    spin_release(&workers->lock);
+    for (uint32_t round = 0; !atomic_load_explicit(&workers->ticker_needed, memory_order_relaxed);
+         round++) {
+        if (round == BACKOFF_SPIN_ROUNDS && workers->executor.wait) break;
         weft__backoff(round);
     }
-    spin_acquire(&team->lock);
-    if (!team->ticker_idle) return;
+    spin_acquire(&workers->lock);
+    if (!workers->ticker_idle) return;
     weft_latch latch = {0};
-    team->ticker_latch = &latch;
-    spin_release(&team->lock);
-    team->executor.wait(team->executor.user, &latch);
-    spin_acquire(&team->lock);
+    workers->ticker_latch = &latch;
+    spin_release(&workers->lock);
+    workers->executor.wait(workers->executor.user, &latch);
+    spin_acquire(&workers->lock);
 }
 
-void weft__team_work(struct team *team, struct work *first) {
-    struct summons summons = {0};
-    if (first) first->run(first, &team->seats[0]);
-    spin_acquire(&team->lock);
-    while (team->nodes) {
-        struct work *work = take(team, &team->pinned);
-        if (!work) work = take(team, &team->queue);
-        if (work || summons.owner) {
-            unlock_and_call(team, summons);
-            if (work) work->run(work, &team->seats[0]);
-            spin_acquire(&team->lock);
-            summons = work ? leave(team, work) : (struct summons){0};
+void weft__workers_work(struct workers *workers, struct work *first) {
+    struct wakeups wakeups = {0};
+    if (first) first->run(first, &workers->at[0]);
+    spin_acquire(&workers->lock);
+    while (workers->nodes) {
+        struct work *work = take(workers, &workers->pinned);
+        if (!work) work = take(workers, &workers->queue);
+        if (work || wakeups.owner) {
+            unlock_and_wake(workers, wakeups);
+            if (work) work->run(work, &workers->at[0]);
+            spin_acquire(&workers->lock);
+            wakeups = work ? leave(workers, work) : (struct wakeups){0};
         } else {
-            await_news(team);
+            await_work(workers);
         }
     }
-    spin_release(&team->lock);
-    signal_latches(&team->executor, summons);
+    spin_release(&workers->lock);
+    signal_latches(&workers->executor, wakeups);
 }
 
-static bool is_deserted(const struct work *work) {
+static bool has_no_workers(const struct work *work) {
     return !atomic_load_explicit(&work->inside, memory_order_acquire);
 }
 
-void weft__team_share(struct seat *seat, struct work *work) {
-    struct team *const team = seat->team;
+void weft__workers_share(struct worker *worker, struct work *work) {
+    struct workers *const workers = worker->workers;
     work->shared = true;
     atomic_init(&work->inside, 1);
-    spin_acquire(&team->lock);
-    enqueue(team, work);
-    unlock_and_call(team, (struct summons){0});
-    work->run(work, seat);
-    spin_acquire(&team->lock);
-    (void)leave(team, work);
-    spin_release(&team->lock);
-    for (uint32_t round = 0; !is_deserted(work); round++) {
-        if (round < BACKOFF_SPIN_ROUNDS || !team->executor.wait) {
+    spin_acquire(&workers->lock);
+    enqueue(workers, work);
+    unlock_and_wake(workers, (struct wakeups){0});
+    work->run(work, worker);
+    spin_acquire(&workers->lock);
+    (void)leave(workers, work);
+    spin_release(&workers->lock);
+    for (uint32_t round = 0; !has_no_workers(work); round++) {
+        if (round < BACKOFF_SPIN_ROUNDS || !workers->executor.wait) {
             weft__backoff(round);
             continue;
         }
         weft_latch latch = {0};
-        spin_acquire(&team->lock);
-        const bool waiting = !is_deserted(work);
+        spin_acquire(&workers->lock);
+        const bool waiting = !has_no_workers(work);
         work->waiter = waiting ? &latch : NULL;
-        spin_release(&team->lock);
-        if (waiting) team->executor.wait(team->executor.user, &latch);
+        spin_release(&workers->lock);
+        if (waiting) workers->executor.wait(workers->executor.user, &latch);
         work->waiter = NULL;
     }
 }

@@ -15,9 +15,9 @@ struct group {
 
 static bool is_chainable(const struct system *system) {
     // Whether a reactive member runs is known only at the end, too late to leave its events unread.
-    const struct actor *const actor = &system->actor;
+    const struct system_state *const state = &system->state;
     return system->parallel && !system->alone && !system->pinned && !system->ordinals &&
-           !actor->grain && !(actor->query->changed_count && actor->cursor_count);
+           !state->grain && !(state->query->changed_count && state->cursor_count);
 }
 
 static uint32_t root_of(struct group *groups, uint32_t rank) {
@@ -38,7 +38,7 @@ static bool is_link(const weft_sched *sched, struct group *groups, const struct 
 static bool try_joining(const weft_sched *sched, struct group *groups, const struct system *system,
                         uint32_t only) {
     const struct edge *const edges = sched->plan.edges.at + system->first_edge;
-    struct group joined = {.parent = system->actor.rank, .first_batch = system->batch};
+    struct group joined = {.parent = system->state.rank, .first_batch = system->batch};
     for (uint32_t i = 0; i < system->edge_count; i++) {
         uint32_t outside = sched->systems.at[edges[i].from]->batch + 1;
         if (is_link(sched, groups, &edges[i], only)) {
@@ -54,13 +54,13 @@ static bool try_joining(const weft_sched *sched, struct group *groups, const str
         if (is_link(sched, groups, &edges[i], only))
             groups[root_of(groups, edges[i].from)].parent = joined.parent;
     }
-    groups[system->actor.rank].parent = joined.parent;
+    groups[system->state.rank].parent = joined.parent;
     groups[joined.parent] = joined;
     return true;
 }
 
 static void join(const weft_sched *sched, struct group *groups, const struct system *system) {
-    const uint32_t rank = system->actor.rank;
+    const uint32_t rank = system->state.rank;
     groups[rank] = (struct group){
         .parent = rank, .first_batch = system->batch, .outside_batches = system->batch};
     if (sched->no_chains || !system->edge_count || !is_chainable(system)) return;
@@ -76,7 +76,7 @@ static void join(const weft_sched *sched, struct group *groups, const struct sys
     if (latest != NO_INDEX) (void)try_joining(sched, groups, system, latest);
 }
 
-static bool enlist(weft_sched *sched, struct group *group, struct system *system) {
+static bool add_member(weft_sched *sched, struct group *group, struct system *system) {
     const weft_allocator *const memory = memory_of(sched);
     if (!group->chain) {
         group->chain = VEC_ROOM(memory, sched->plan.chains) ? NEW(memory, struct chain, 1) : NULL;
@@ -94,7 +94,7 @@ static bool enlist(weft_sched *sched, struct group *group, struct system *system
 static bool tabulate(const weft_allocator *memory, struct chain *chain) {
     const size_t width = chain->members.count;
     for (size_t member = 0; member < width; member++) {
-        const weft_query *const query = chain->members.at[member].system->actor.query;
+        const weft_query *const query = chain->members.at[member].system->state.query;
         for (uint32_t nth = 0; nth < query->matches.count; nth++) {
             struct archetype *const archetype = query->matches.at[nth]->archetype;
             if (archetype->scratch >= chain->archetypes.count ||
@@ -132,7 +132,7 @@ static bool chain_segment(weft_sched *sched, struct group *groups, struct segmen
         systems[rank]->scratch =
             (uint64_t)groups[root].first_batch << 40 | (uint64_t)root << 20 | rank;
         if (groups[root].size == 1) continue;
-        if (!enlist(sched, &groups[root], systems[rank])) return false;
+        if (!add_member(sched, &groups[root], systems[rank])) return false;
         segment->has_chains = true;
     }
     if (segment->has_chains) {

@@ -28,7 +28,7 @@ struct finder {
     VEC(struct user) users;
     uint32_t segment;
     struct system *system; // Whose edges are being found.
-    bool starved;
+    bool out_of_memory;
 };
 
 /// While a system's edges are found, `scratch` in each source is the index of its edge.
@@ -46,7 +46,7 @@ static void add_edge(struct finder *finder, struct edge edge) {
         return;
     }
     from->scratch = plan->edges.count;
-    finder->starved |= !VEC_PUSH(memory_of(finder->sched), plan->edges, edge);
+    finder->out_of_memory |= !VEC_PUSH(memory_of(finder->sched), plan->edges, edge);
 }
 
 /// `edge` describes the use, but for its source.
@@ -55,7 +55,7 @@ static void use_cell(struct finder *finder, size_t index, enum use use, struct e
     if (cell->segment != finder->segment) *cell = (struct cell){.segment = finder->segment};
     if (cell->use != use || use == USE_WRITE)
         *cell = (struct cell){0, cell->latest, cell->segment, use};
-    const struct user user = {finder->system->actor.rank, cell->latest, edge.to_writes,
+    const struct user user = {finder->system->state.rank, cell->latest, edge.to_writes,
                               edge.own_rows};
     for (uint32_t at = cell->earlier; at; at = finder->users.at[at].next) {
         edge.from = finder->users.at[at].rank;
@@ -66,7 +66,7 @@ static void use_cell(struct finder *finder, size_t index, enum use use, struct e
     if (VEC_PUSH(memory_of(finder->sched), finder->users, user)) {
         cell->latest = finder->users.count - 1;
     } else {
-        finder->starved = true;
+        finder->out_of_memory = true;
     }
 }
 
@@ -91,7 +91,7 @@ static void use_scoped(struct finder *finder, const weft_query *query, uint32_t 
                  world_cell(component, aspect) +
                      (edge.to_writes ? MEETS_SCOPED_WRITES : MEETS_SCOPED_READS),
                  edge.to_writes ? USE_APPEND : USE_READ, edge);
-        edge.own_rows = query == finder->system->actor.query;
+        edge.own_rows = query == finder->system->state.query;
         for (uint32_t i = 0; i < query->matches.count; i++) {
             edge.archetype = query->matches.at[i]->archetype;
             const uint32_t column = column_of(edge.archetype, component);
@@ -140,19 +140,19 @@ static void use_grant(struct finder *finder, const struct grant *grant) {
 
 static void find_edges(struct finder *finder, const struct segment *segment,
                        struct system *system) {
-    const struct actor *const actor = &system->actor;
+    const struct system_state *const state = &system->state;
     finder->system = system;
     system->scratch = UINT64_MAX;
     system->first_edge = finder->sched->plan.edges.count;
     for (uint32_t i = 0; i < system->predecessors.count; i++) {
-        const uint32_t rank = system->predecessors.at[i]->actor.rank;
+        const uint32_t rank = system->predecessors.at[i]->state.rank;
         if (rank >= segment->begin)
             add_edge(finder, (struct edge){.from = rank, .cause = CAUSE_ORDER});
     }
     if (segment->end - segment->begin > 1) {
-        if (actor->query) use_query(finder, actor->query);
-        for (uint32_t i = 0; i < actor->queries.count; i++) use_query(finder, actor->queries.at[i]);
-        for (uint32_t i = 0; i < actor->grants.count; i++) use_grant(finder, &actor->grants.at[i]);
+        if (state->query) use_query(finder, state->query);
+        for (uint32_t i = 0; i < state->queries.count; i++) use_query(finder, state->queries.at[i]);
+        for (uint32_t i = 0; i < state->grants.count; i++) use_grant(finder, &state->grants.at[i]);
     }
     system->edge_count = finder->sched->plan.edges.count - system->first_edge;
 }
@@ -176,9 +176,9 @@ bool weft__find_conflicts(weft_sched *sched) {
     struct finder finder = {.sched = sched};
     const size_t cell_count = number_cells(&finder);
     finder.cells = NEW(memory, struct cell, cell_count);
-    finder.starved = !finder.cells || !VEC_PUSH(memory, finder.users, (struct user){0});
+    finder.out_of_memory = !finder.cells || !VEC_PUSH(memory, finder.users, (struct user){0});
     sched->plan.edges.count = 0;
-    for (uint32_t i = 0; !finder.starved && i < sched->plan.segments.count; i++) {
+    for (uint32_t i = 0; !finder.out_of_memory && i < sched->plan.segments.count; i++) {
         const struct segment *const segment = &sched->plan.segments.at[i];
         finder.segment = i + 1;
         finder.users.count = 1;
@@ -188,5 +188,5 @@ bool weft__find_conflicts(weft_sched *sched) {
     }
     DELETE(memory, finder.cells, cell_count);
     VEC_FREE(memory, finder.users);
-    return !finder.starved;
+    return !finder.out_of_memory;
 }

@@ -125,7 +125,7 @@ static void start_row(struct printer *printer) {
     } else {
         print(printer, "%5s  ", system->alone ? "alone" : "");
     }
-    print_text(printer, system->actor.name);
+    print_text(printer, system->state.name);
 }
 
 /// Gives each system the first edge that keeps it out of an earlier batch.
@@ -134,9 +134,9 @@ static void print_row(size_t from, size_t to, const char *reason, void *user) {
     struct system *const *const systems = printer->sched->systems.at;
     if (to < printer->next_row || systems[from]->batch + 1 != systems[to]->batch) return;
     while (printer->next_row <= to) start_row(printer);
-    const size_t length = min_size(strlen(systems[to]->actor.name), printer->name_width);
+    const size_t length = min_size(strlen(systems[to]->state.name), printer->name_width);
     print(printer, "%*s  after ", (int)(printer->name_width - length), "");
-    print_text(printer, systems[from]->actor.name);
+    print_text(printer, systems[from]->state.name);
     print(printer, ": ");
     print_text(printer, reason);
 }
@@ -146,7 +146,7 @@ static void print_table(struct printer *printer) {
     printer->name_width = strlen("system");
     for (uint32_t rank = 0; rank < sched->systems.count; rank++) {
         printer->name_width = max_size(printer->name_width,
-                                       min_size(strlen(sched->systems.at[rank]->actor.name), 40));
+                                       min_size(strlen(sched->systems.at[rank]->state.name), 40));
     }
     print(printer, "batch   stage  chain  %-*s  why no earlier", (int)printer->name_width,
           "system");
@@ -167,7 +167,7 @@ static void print_dot(struct printer *printer) {
     for (uint32_t rank = 0; rank < sched->systems.count; rank++) {
         const struct system *const system = sched->systems.at[rank];
         print(printer, "  s%u [label=\"", rank);
-        print_text(printer, system->actor.name);
+        print_text(printer, system->state.name);
         print(printer, "\\nbatch %u\"%s];\n", system->batch,
               system->alone ? ", peripheries=2" : "");
     }
@@ -176,7 +176,7 @@ static void print_dot(struct printer *printer) {
         print(printer, "  subgraph cluster_%u {\n    label=\"chain %u\";\n", chain->number,
               chain->number);
         for (uint32_t n = 0; n < chain->members.count; n++)
-            print(printer, "    s%u;\n", chain->members.at[n].system->actor.rank);
+            print(printer, "    s%u;\n", chain->members.at[n].system->state.rank);
         print(printer, "  }\n");
     }
     visit_edges(sched, print_arrow, printer);

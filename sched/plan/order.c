@@ -6,7 +6,7 @@
 
 struct ordering {
     weft_sched *sched;
-    bool quiet, starved;
+    bool silent, out_of_memory;
     weft_status status;
     struct system **heap; // Of the systems that are ready.
     uint32_t ready;
@@ -17,14 +17,14 @@ struct ordering {
 static bool note(struct ordering *ordering, weft_status status) {
     const bool first = !ordering->status;
     if (first) ordering->status = status;
-    return first && !ordering->quiet;
+    return first && !ordering->silent;
 }
 
-/// Even a quiet ordering tells of this, since hooks may then fire in another order.
-static void starve(struct ordering *ordering) {
+/// Even a silent ordering tells of this, since hooks may then fire in another order.
+static void note_no_memory(struct ordering *ordering) {
     (void)note(ordering, WEFT_ERR_NO_MEMORY);
-    if (!ordering->starved) weft__no_memory(ordering->sched->world, "order the systems");
-    ordering->starved = true;
+    if (!ordering->out_of_memory) weft__no_memory(ordering->sched->world, "order the systems");
+    ordering->out_of_memory = true;
 }
 
 static void require(struct ordering *ordering, struct system *system, const char *name,
@@ -37,7 +37,7 @@ static void require(struct ordering *ordering, struct system *system, const char
         weft__fail(sched->world, WEFT_ERR_UNKNOWN,
                    "system \"%s\" is ordered %s \"%s\", but no system has "
                    "that name; add it, or drop the order",
-                   system->actor.name, relation, name);
+                   system->state.name, relation, name);
         return;
     }
     struct system *const first = after ? other : system, *const second = after ? system : other;
@@ -46,11 +46,11 @@ static void require(struct ordering *ordering, struct system *system, const char
         weft__fail(sched->world, WEFT_ERR_ORDER,
                    "system \"%s\" (stage %d) is ordered %s \"%s\" (stage "
                    "%d), against the stages; move one, or drop the order",
-                   system->actor.name, system->stage, relation, name, other->stage);
+                   system->state.name, system->stage, relation, name, other->stage);
     } else if (VEC_PUSH(memory_of(sched), second->predecessors, first)) {
         first->successor_count++;
     } else {
-        starve(ordering);
+        note_no_memory(ordering);
     }
 }
 
@@ -116,17 +116,17 @@ static void report_cycle(const weft_sched *sched, const struct system *system) {
     const struct system *member = system;
     do {
         length += (size_t)snprintf(names + length, sizeof names - length, "\"%s\" after ",
-                                   member->actor.name);
+                                   member->state.name);
         member = blocker_of(member);
     } while (member != system && length < sizeof names);
     weft__fail(sched->world, WEFT_ERR_CYCLE,
                "the systems' orders form a cycle; drop one of them: %s\"%s\"", names,
-               system->actor.name);
+               system->state.name);
 }
 
 static void place_all(struct ordering *ordering) {
     weft_sched *const sched = ordering->sched;
-    struct actor *const *const added = sched->troupe.actors.at;
+    struct system_state *const *const added = sched->state.systems.at;
     const uint32_t count = sched->systems.count;
     for (uint32_t i = 0; i < count; i++) {
         struct system *const system = (struct system *)added[i];
@@ -153,19 +153,19 @@ static void place_all(struct ordering *ordering) {
     }
 }
 
-weft_status weft__order(weft_sched *sched, bool quiet) {
-    struct ordering ordering = {.sched = sched, .quiet = quiet};
+weft_status weft__order(weft_sched *sched, bool silent) {
+    struct ordering ordering = {.sched = sched, .silent = silent};
     const size_t count = sched->systems.count, room = count + resolve_names(&ordering);
     ordering.heap = NEW(memory_of(sched), struct system *, room);
     if (ordering.heap) {
         ordering.followers = ordering.heap + count;
         place_all(&ordering);
     } else {
-        starve(&ordering);
+        note_no_memory(&ordering);
     }
     DELETE(memory_of(sched), ordering.heap, room);
-    for (uint32_t rank = 0; rank < count; rank++) sched->systems.at[rank]->actor.rank = rank;
-    sched->troupe.unranked = false;
+    for (uint32_t rank = 0; rank < count; rank++) sched->systems.at[rank]->state.rank = rank;
+    sched->state.unranked = false;
     sched->plan.ordered = !ordering.status;
     return ordering.status;
 }

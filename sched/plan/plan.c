@@ -65,9 +65,9 @@ const struct system *weft__plan_outdated_by(weft_sched *sched, const weft_query 
     struct plan *const plan = &sched->plan;
     if (sched->linear || plan->checked_epoch == sched->world->archetype_epoch) return NULL;
     for (uint32_t rank = 0; rank < sched->systems.count; rank++) {
-        const struct actor *const actor = &sched->systems.at[rank]->actor;
-        for (uint32_t i = 0; i <= actor->queries.count; i++) {
-            *query = i ? actor->queries.at[i - 1] : actor->query;
+        const struct system_state *const state = &sched->systems.at[rank]->state;
+        for (uint32_t i = 0; i <= state->queries.count; i++) {
+            *query = i ? state->queries.at[i - 1] : state->query;
             if (*query && (*query)->matched_epoch > plan->epoch) return sched->systems.at[rank];
         }
     }
@@ -95,7 +95,7 @@ weft_status weft__compile(weft_sched *sched, bool *compiled) {
         return weft__no_memory(sched->world, "compile the plan");
     }
     for (uint32_t rank = 0; rank < sched->systems.count; rank++)
-        refresh_gates(sched->systems.at[rank]);
+        refresh_conditions(sched->systems.at[rank]);
     plan->epoch = plan->checked_epoch = sched->world->archetype_epoch;
     plan->valid = *compiled = true;
     return WEFT_OK;

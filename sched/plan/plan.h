@@ -5,8 +5,8 @@
 #include "sched/core/state.h"
 
 /// Puts the systems in plan order, and sets their ranks and predecessors. On a failure, which is
-/// reported unless `quiet`, the order is the best that can be had.
-weft_status weft__order(weft_sched *sched, bool quiet);
+/// reported unless `silent`, the order is the best that can be had.
+weft_status weft__order(weft_sched *sched, bool silent);
 
 /// Fills the plan's edges, for every segment. Returns false if there is no memory.
 bool weft__find_conflicts(weft_sched *sched);

@@ -10,15 +10,15 @@ bool weft__chain_prepare(const weft_sched *sched, struct chain *chain) {
     }
     chain->first_chunks.at[chain->archetypes.count] = chain->job.count = chunks;
     // With fewer chunks than workers, members that could overlap would leave workers idle.
-    return chunks >= max_size(sched->workers, 2);
+    return chunks >= max_size(sched->worker_count, 2);
 }
 
 uint64_t weft__chain_cost(const struct chain *chain) {
     uint64_t cost = 0;
     for (uint32_t i = 0; i < chain->members.count; i++) {
         const struct system *const system = chain->members.at[i].system;
-        if (system->actor.cost_ns != UNKNOWN_COST) {
-            cost += system->actor.cost_ns;
+        if (system->state.cost_ns != UNKNOWN_COST) {
+            cost += system->state.cost_ns;
         } else if (system->outcome == WEFT_NOT_TICKED || system->admitted) {
             return UNKNOWN_COST;
         }
@@ -32,7 +32,7 @@ enum {
 };
 
 struct piece {
-    struct lane *lane;
+    struct thread_state *thread;
     uint64_t columns;             // Worth fetching ahead,
     uint32_t steps;               // in so many shares.
     const struct chunk *next;     // To fetch, or NULL.
@@ -52,9 +52,10 @@ static void plan_fetching(const struct chain *chain, struct piece *piece, size_t
             continue;
         const struct match *const match = member->pass.query->matches.at[matches[i]];
         for (uint32_t term = 0; term < match->query->term_count; term++) {
-            const struct slot slot = match->slots[term];
-            if (slot.column < 64 && slot.size <= CACHE_LINE && slot.rights & (MAY_READ | MAY_WRITE))
-                piece->columns |= row_bit(slot.column);
+            const struct term_column resolved = match->terms[term];
+            if (resolved.column < 64 && resolved.size <= CACHE_LINE &&
+                resolved.rights & (MAY_READ | MAY_WRITE))
+                piece->columns |= row_bit(resolved.column);
         }
         piece->steps++;
     }
@@ -81,13 +82,13 @@ static void run_chunk(struct chain *chain, struct piece *piece, size_t row, stru
     for (uint32_t i = 0, step = 0; i < chain->members.count; i++) {
         struct member *const member = &chain->members.at[i];
         if (!member->running || matches[i] == NO_INDEX) continue;
-        if (member->pass.scope.kind == LATCHED_ROWS) {
-            if (!weft__latch_chunk(member->pass.query->matches.at[matches[i]], chunk)) continue;
-            share_flag(&member->latched);
+        if (member->pass.scope.kind == CAPTURED_ROWS) {
+            if (!weft__capture_chunk(member->pass.query->matches.at[matches[i]], chunk)) continue;
+            share_flag(&member->captured);
         } else if (piece->next) {
             fetch_share(piece, piece->next, step++);
         }
-        const size_t rows = weft__pass_chunk(&member->pass, piece->lane, matches[i], chunk);
+        const size_t rows = weft__pass_chunk(&member->pass, piece->thread, matches[i], chunk);
         if (i < TALLIED_MEMBERS) {
             piece->rows[i] += rows;
         } else {
@@ -100,12 +101,12 @@ static void run_chunk(struct chain *chain, struct piece *piece, size_t row, stru
     }
 }
 
-static void run_chunks(struct job *job, struct lane *lane, size_t begin, size_t end) {
+static void run_chunks(struct job *job, struct thread_state *thread, size_t begin, size_t end) {
     struct chain *const chain = (struct chain *)job;
     const weft_world *const world = chain->members.at[0].system->sched->world;
     const size_t tallied = min_size(chain->members.count, TALLIED_MEMBERS);
     struct piece piece;
-    piece.lane = lane;
+    piece.thread = thread;
     memset(piece.rows, 0, tallied * sizeof *piece.rows);
     size_t row = last_not_above(chain->first_chunks.at, chain->archetypes.count, begin);
     for (size_t index = begin; index < end; index++) {
@@ -129,19 +130,19 @@ static void run_chunks(struct job *job, struct lane *lane, size_t begin, size_t 
 
 /// Returns the first member that is to run, or NULL.
 static const struct system *admit_members(const weft_sched *sched, struct chain *chain,
-                                          struct lane *lane) {
+                                          struct thread_state *thread) {
     const struct system *first = NULL;
     for (uint32_t i = 0; i < chain->members.count; i++) {
         struct member *const member = &chain->members.at[i];
         struct system *const system = member->system;
-        member->running = admit(sched, system, lane, false);
+        member->running = admit(sched, system, thread, false);
         member->work_ns = 0;
         if (!member->running) continue;
-        turn_ctx_init(&member->ctx, sched->world, system, lane);
+        turn_ctx_init(&member->ctx, sched->world, system, thread);
         turn_pass_init(&member->pass, &member->ctx, system);
-        member->latched = member->pass.scope.kind != LATCHED_ROWS;
-        chain->job.timed |= system->actor.timed && member->latched;
-        system->admitted = member->latched;
+        member->captured = member->pass.scope.kind != CAPTURED_ROWS;
+        chain->job.timed |= system->state.timed && member->captured;
+        system->admitted = member->captured;
         if (!first) first = system;
     }
     return first;
@@ -150,7 +151,7 @@ static const struct system *admit_members(const weft_sched *sched, struct chain 
 static void end_member(const struct chain *chain, struct member *member, uint64_t sampled_ns) {
     struct system *const system = member->system;
     system->admitted = false;
-    if (!member->latched) {
+    if (!member->captured) {
         weft__skip(system, WEFT_SKIPPED_UNCHANGED);
         return;
     }
@@ -159,28 +160,28 @@ static void end_member(const struct chain *chain, struct member *member, uint64_
     end_turn(system, &member->ctx);
     if (!chain->job.timed) return;
     const double share = (double)member->work_ns / (double)max_size(sampled_ns, 1);
-    system->actor.meter.work_ns += (uint64_t)(share * (double)chain->job.work_ns);
-    system->actor.meter.span_ns += (uint64_t)(share * (double)chain->job.span_ns);
+    system->state.parallel_time.work_ns += (uint64_t)(share * (double)chain->job.work_ns);
+    system->state.parallel_time.span_ns += (uint64_t)(share * (double)chain->job.span_ns);
     weft__keep_time(system, weft__now_ns() - start);
 }
 
-void weft__chain_run(const weft_sched *sched, struct chain *chain, struct lane *lane) {
+void weft__chain_run(const weft_sched *sched, struct chain *chain, struct thread_state *thread) {
     struct job *const job = &chain->job;
     *job = (struct job){.run = run_chunks, .count = job->count, .timed = sched->report.timed};
-    const struct system *const first = admit_members(sched, chain, lane);
+    const struct system *const first = admit_members(sched, chain, thread);
     if (!first) return;
-    job->name = first->actor.name;
-    const uint64_t token = zone_begin(lane->profiler, WEFT_ZONE_SYSTEM, job->name, chain->number);
+    job->name = first->state.name;
+    const uint64_t token = zone_begin(thread->profiler, WEFT_ZONE_SYSTEM, job->name, chain->number);
     const uint64_t cost_ns = weft__chain_cost(chain);
-    if (lane->spread && cost_ns >= lane->spread_above_ns) {
-        lane->spread(lane, job, cost_ns);
+    if (thread->spread && cost_ns >= thread->spread_above_ns) {
+        thread->spread(thread, job, cost_ns);
     } else {
-        weft__job_run(job, lane, 0, job->count);
+        weft__job_run(job, thread, 0, job->count);
     }
     uint64_t sampled_ns = 0;
     for (uint32_t i = 0; i < chain->members.count; i++) sampled_ns += chain->members.at[i].work_ns;
     for (uint32_t i = 0; i < chain->members.count; i++) {
         if (chain->members.at[i].running) end_member(chain, &chain->members.at[i], sampled_ns);
     }
-    zone_end(lane->profiler, token);
+    zone_end(thread->profiler, token);
 }

@@ -1,5 +1,5 @@
 // Running a segment's systems. It starts as a loop on the ticking thread, and becomes a graph on
-// the team at the first system that is worth it, so small ticks wake nobody.
+// the workers at the first system that is worth it, so small ticks wake nobody.
 #include "sched/run/segment.h"
 #include "sched/run/turn.h"
 
@@ -29,34 +29,34 @@ static struct work **release_successors(const weft_sched *sched, const struct sy
     return tail;
 }
 
-/// Keeps one of the ready nodes for this seat, if it may run one, and posts the rest.
-static struct work *keep_one(struct work *ready, const struct seat *seat) {
+/// Keeps one of the ready nodes for this worker, if it may run one, and posts the rest.
+static struct work *keep_one(struct work *ready, const struct worker *worker) {
     struct work **kept = &ready;
-    while (*kept && (*kept)->pinned != !seat->index) kept = &(*kept)->next;
-    if (!*kept && !seat->index) kept = &ready;
+    while (*kept && (*kept)->pinned != !worker->index) kept = &(*kept)->next;
+    if (!*kept && !worker->index) kept = &ready;
     struct work *const work = *kept;
     if (work) *kept = work->next;
-    if (ready) weft__team_post(seat->team, ready);
+    if (ready) weft__workers_post(worker->workers, ready);
     return work;
 }
 
-static void run_nodes(struct work *work, struct seat *seat) {
+static void run_nodes(struct work *work, struct worker *worker) {
     while (work) {
         struct system *const node = system_of(work);
         const weft_sched *const sched = node->sched;
         struct work *ready = NULL, **tail = &ready;
         if (is_fused(node)) {
-            weft__chain_run(sched, node->chain, &seat->lane);
+            weft__chain_run(sched, node->chain, &worker->thread);
             for (uint32_t i = 0; i < node->chain->members.count; i++) {
                 tail = release_successors(sched, node->chain->members.at[i].system, tail);
             }
         } else {
-            if (node->admitted || admit(sched, node, &seat->lane, true))
-                perform(sched, node, &seat->lane);
+            if (node->admitted || admit(sched, node, &worker->thread, true))
+                perform(sched, node, &worker->thread);
             node->admitted = false;
             release_successors(sched, node, tail);
         }
-        work = keep_one(ready, seat);
+        work = keep_one(ready, worker);
     }
 }
 
@@ -90,7 +90,7 @@ static void run_graph(weft_sched *sched, const struct segment *segment, uint32_t
         *tail = &system->work;
         tail = &system->work.next;
     }
-    weft__team_work(sched->team, keep_one(ready, sched->seat));
+    weft__workers_work(sched->workers, keep_one(ready, sched->worker));
     for (uint32_t at = from; at < segment->end; at++)
         sched->skipped += sequence[at]->outcome > WEFT_FAILED;
 }
@@ -100,16 +100,16 @@ static bool is_worth_a_graph(uint64_t cost_ns, uint32_t others) {
 }
 
 void weft__dispatch(weft_sched *sched, const struct segment *segment) {
-    const bool serial = is_serial(sched), may_graph = sched->team && !serial;
+    const bool serial = is_serial(sched), may_graph = sched->workers && !serial;
     const uint32_t end = segment->end;
     if (may_graph && end - segment->begin > 1 && (segment->spread || sched->always_spread)) {
         run_graph(sched, segment, segment->begin);
         return;
     }
     struct system *const *const systems = serial ? sched->systems.at : sched->plan.sequence.at;
-    struct lane *const lane = &sched->seat->lane;
+    struct thread_state *const thread = &sched->worker->thread;
     for (uint32_t at = segment->begin; at < end; at++) {
-        if (systems[at]->actor.quick && !sched->report.timed) {
+        if (systems[at]->state.quick && !sched->report.timed) {
             at = weft__run_quickly(sched, systems, at, end);
             if (at == end) return;
         }
@@ -122,18 +122,18 @@ void weft__dispatch(weft_sched *sched, const struct segment *segment) {
                 run_graph(sched, segment, at);
                 return;
             }
-            weft__chain_run(sched, chain, lane);
+            weft__chain_run(sched, chain, thread);
             for (uint32_t i = 0; i < chain->members.count; i++)
                 sched->skipped += systems[at + i]->outcome > WEFT_FAILED;
             at += chain->members.count - 1;
-        } else if (!admit(sched, system, lane, true)) {
+        } else if (!admit(sched, system, thread, true)) {
             sched->skipped += system->outcome > WEFT_FAILED;
-        } else if (UNLIKELY(is_worth_a_graph(system->actor.cost_ns, end - at - 1)) && may_graph) {
+        } else if (UNLIKELY(is_worth_a_graph(system->state.cost_ns, end - at - 1)) && may_graph) {
             system->admitted = true;
             run_graph(sched, segment, at);
             return;
         } else {
-            perform(sched, system, lane);
+            perform(sched, system, thread);
         }
     }
 }

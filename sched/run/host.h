@@ -5,14 +5,14 @@
 
 #include "sched/run/segment.h"
 
-enum state { WAITING, STARTING, OPEN, ENDING, ENDED, TAKEN_BACK };
+enum node_state { WAITING, STARTING, OPEN, ENDING, ENDED, TAKEN_BACK };
 
-enum { SPARE_TAPES = 64 };
+enum { SPARE_BUMPS = 64 };
 
 struct node {
-    _Atomic enum state state;
-    bool running; // Its gates let it.
-    uintptr_t thread;
+    _Atomic enum node_state state;
+    bool running; // Its conditions let it.
+    uintptr_t thread_id;
     size_t parts;
     atomic_size_t parts_done;
     spin_lock lock;
@@ -21,22 +21,22 @@ struct node {
     uint64_t opened_ns;
     weft_ctx ctx;
     struct pass pass;
-    struct seat seat;
+    struct worker worker;
 };
 
-struct hosting {
+struct host_segment {
     atomic_bool handed; // The host has `segment`. Unlike the phase, a refused call leaves it set.
     weft_segment segment;
-    uintptr_t thread;
+    uintptr_t thread_id;
     struct node *nodes;
     uint32_t node_capacity;
     VEC(const weft_system_report *) systems;
     VEC(weft_edge) edges;
     VEC(uint32_t) first_edges; // For each node, and one more.
-    // Part-used tapes, so that a block serves more than one host task.
+    // Part-used bump allocators, so that a block serves more than one host task.
     spin_lock lock;
-    uint32_t tape_count;
-    struct tape tapes[SPARE_TAPES];
+    uint32_t bump_count;
+    struct bump bumps[SPARE_BUMPS];
 };
 
 #endif

@@ -2,44 +2,44 @@
 #include "sched/run/host.h"
 #include "sched/run/turn.h"
 
-static void sit(weft_sched *sched, struct seat *seat) {
-    struct hosting *const hosting = sched->hosting;
-    const struct lane *const model = &sched->seat->lane;
-    *seat = (struct seat){.lane = {{.spool = &sched->world->spool},
-                                   model->profiler,
-                                   model->spread,
-                                   model->spread_above_ns},
-                          .team = sched->team};
-    spin_acquire(&hosting->lock);
-    if (hosting->tape_count) seat->lane.tape = hosting->tapes[--hosting->tape_count];
-    spin_release(&hosting->lock);
+static void borrow_worker(weft_sched *sched, struct worker *worker) {
+    struct host_segment *const host = sched->host;
+    const struct thread_state *const model = &sched->worker->thread;
+    *worker = (struct worker){.thread = {{.block_pool = &sched->world->block_pool},
+                                         model->profiler,
+                                         model->spread,
+                                         model->spread_above_ns},
+                              .workers = sched->workers};
+    spin_acquire(&host->lock);
+    if (host->bump_count) worker->thread.bump = host->bumps[--host->bump_count];
+    spin_release(&host->lock);
 }
 
-static void rise(struct hosting *hosting, const struct seat *seat) {
-    if (!seat->lane.tape.next) return;
-    spin_acquire(&hosting->lock);
-    if (hosting->tape_count < SPARE_TAPES) hosting->tapes[hosting->tape_count++] = seat->lane.tape;
-    spin_release(&hosting->lock);
+static void return_worker(struct host_segment *host, const struct worker *worker) {
+    if (!worker->thread.bump.next) return;
+    spin_acquire(&host->lock);
+    if (host->bump_count < SPARE_BUMPS) host->bumps[host->bump_count++] = worker->thread.bump;
+    spin_release(&host->lock);
 }
 
 /// Finds a node of the host's segment that is in the state that a call needs.
-static weft_status find_node(weft_sched *sched, uint32_t rank, enum state needed,
+static weft_status find_node(weft_sched *sched, uint32_t rank, enum node_state needed,
                              struct node **node, const char *call) {
     if (!sched) return check_between_ticks(sched, call);
-    const struct hosting *const hosting = __atomic_load_n(&sched->hosting, __ATOMIC_ACQUIRE);
-    if (!hosting || !atomic_load(&hosting->handed) ||
-        rank - hosting->segment.first_node >= hosting->segment.node_count) {
+    const struct host_segment *const host = __atomic_load_n(&sched->host, __ATOMIC_ACQUIRE);
+    if (!host || !atomic_load(&host->handed) ||
+        rank - host->segment.first_node >= host->segment.node_count) {
         weft__fail(sched->world, WEFT_ERR_ORDER,
                    "%s got node %u, which is not in a segment that the host has; "
                    "ask weft_sched_next_segment()",
                    call, rank);
         return WEFT_ERR_ORDER;
     }
-    *node = &hosting->nodes[rank - hosting->segment.first_node];
-    const enum state state = atomic_load(&(*node)->state);
+    *node = &host->nodes[rank - host->segment.first_node];
+    const enum node_state state = atomic_load(&(*node)->state);
     const struct system *const system = sched->systems.at[rank];
-    const uintptr_t home = system->pinned                   ? hosting->thread
-                           : state == OPEN && system->alone ? (*node)->thread
+    const uintptr_t home = system->pinned                   ? host->thread_id
+                           : state == OPEN && system->alone ? (*node)->thread_id
                                                             : 0;
     const char *fault = NULL;
     if (state != needed) {
@@ -50,42 +50,42 @@ static weft_status find_node(weft_sched *sched, uint32_t rank, enum state needed
                                : "is an exclusive phase; stay on the thread that opened it";
     }
     return fault ? weft__fail(sched->world, WEFT_ERR_ORDER, "%s got node \"%s\", which %s", call,
-                              system->actor.name, fault)
+                              system->state.name, fault)
                  : WEFT_OK;
 }
 
-static weft_status claim(weft_sched *sched, uint32_t rank, struct node *node, enum state from,
+static weft_status claim(weft_sched *sched, uint32_t rank, struct node *node, enum node_state from,
                          const char *call) {
     if (atomic_compare_exchange_strong(&node->state, &from, from == WAITING ? STARTING : ENDING))
         return WEFT_OK;
     return weft__fail(sched->world, WEFT_ERR_ORDER,
                       "%s got node \"%s\", which another thread has; run each node once", call,
-                      sched->systems.at[rank]->actor.name);
+                      sched->systems.at[rank]->state.name);
 }
 
 static weft_status start(weft_sched *sched, uint32_t rank, struct node **node, const char *call) {
     weft_status status = find_node(sched, rank, WAITING, node, call);
     if (status) return status;
-    const struct hosting *const hosting = sched->hosting;
-    const uint32_t first = hosting->segment.first_node;
-    const uint32_t *const edges = &hosting->first_edges.at[rank - first];
+    const struct host_segment *const host = sched->host;
+    const uint32_t first = host->segment.first_node;
+    const uint32_t *const edges = &host->first_edges.at[rank - first];
     for (uint32_t i = edges[0]; i < edges[1]; i++) {
-        const uint32_t from = hosting->edges.at[i].from;
-        if (atomic_load(&hosting->nodes[from - first].state) == ENDED) continue;
+        const uint32_t from = host->edges.at[i].from;
+        if (atomic_load(&host->nodes[from - first].state) == ENDED) continue;
         return weft__fail(sched->world, WEFT_ERR_ORDER,
                           "%s got node \"%s\" before \"%s\" ended; follow the segment's edges",
-                          call, sched->systems.at[rank]->actor.name,
-                          sched->systems.at[from]->actor.name);
+                          call, sched->systems.at[rank]->state.name,
+                          sched->systems.at[from]->state.name);
     }
     status = claim(sched, rank, *node, WAITING, call);
     if (status) return status;
-    sit(sched, &(*node)->seat);
-    (*node)->running = admit(sched, sched->systems.at[rank], &(*node)->seat.lane, true);
+    borrow_worker(sched, &(*node)->worker);
+    (*node)->running = admit(sched, sched->systems.at[rank], &(*node)->worker.thread, true);
     return WEFT_OK;
 }
 
 static void finish(weft_sched *sched, struct node *node) {
-    rise(sched->hosting, &node->seat);
+    return_worker(sched->host, &node->worker);
     atomic_store(&node->state, ENDED);
 }
 
@@ -93,7 +93,7 @@ weft_status weft_node_run(weft_sched *sched, uint32_t rank) {
     struct node *node = NULL;
     const weft_status status = start(sched, rank, &node, __func__);
     if (status) return status;
-    if (node->running) perform(sched, sched->systems.at[rank], &node->seat.lane);
+    if (node->running) perform(sched, sched->systems.at[rank], &node->worker.thread);
     finish(sched, node);
     return WEFT_OK;
 }
@@ -103,15 +103,15 @@ static bool is_split(const struct system *system) {
     return system->parallel && !system->alone;
 }
 
-static void divide(struct node *node, struct system *system) {
-    turn_ctx_init(&node->ctx, system->sched->world, system, &node->seat.lane);
-    if (system->alone) weft__own_world(system);
+static void open_turn(struct node *node, struct system *system) {
+    turn_ctx_init(&node->ctx, system->sched->world, system, &node->worker.thread);
+    if (system->alone) weft__turn_own_world(system);
     node->parts = system->each || system->run;
     node->claimed = &node->only_part;
     if (is_split(system)) {
         turn_pass_init(&node->pass, &node->ctx, system);
         (void)weft__pass_divide(&node->pass);
-        node->pass.job.timed = system->actor.timed;
+        node->pass.job.timed = system->state.timed;
         node->claimed = weft__ctx_take(&node->ctx, node->pass.job.count * sizeof *node->claimed,
                                        sizeof *node->claimed);
         node->parts = node->claimed ? node->pass.job.count : 0;
@@ -124,11 +124,11 @@ weft_status weft_node_open(weft_sched *sched, uint32_t rank, size_t *parts) {
     struct node *node = NULL;
     const weft_status status = start(sched, rank, &node, __func__);
     if (status) return status;
-    node->thread = weft__thread_id();
+    node->thread_id = weft__thread_id();
     node->parts = 0;
     atomic_store(&node->parts_done, 0);
     node->opened_ns = weft__now_ns();
-    if (node->running) divide(node, sched->systems.at[rank]);
+    if (node->running) open_turn(node, sched->systems.at[rank]);
     if (parts) *parts = node->parts;
     atomic_store(&node->state, OPEN);
     return WEFT_OK;
@@ -153,20 +153,20 @@ weft_status weft_node_run_parts(weft_sched *sched, uint32_t rank, size_t begin, 
         return weft__fail(sched->world, WEFT_ERR_ORDER,
                           "%s got parts %zu up to %zu of node \"%s\", which has %zu; "
                           "run each of them once",
-                          __func__, begin, end, system->actor.name, node->parts);
+                          __func__, begin, end, system->state.name, node->parts);
     }
     if (begin == end) return WEFT_OK;
     const uint64_t token =
-        zone_begin(node->seat.lane.profiler, WEFT_ZONE_SYSTEM, system->actor.name, 0);
+        zone_begin(node->worker.thread.profiler, WEFT_ZONE_SYSTEM, system->state.name, 0);
     if (is_split(system)) {
-        struct seat seat;
-        sit(sched, &seat);
-        weft__job_run(&node->pass.job, &seat.lane, begin, end);
-        rise(sched->hosting, &seat);
+        struct worker worker;
+        borrow_worker(sched, &worker);
+        weft__job_run(&node->pass.job, &worker.thread, begin, end);
+        return_worker(sched->host, &worker);
     } else {
         make_calls(&node->ctx, system);
     }
-    zone_end(node->seat.lane.profiler, token);
+    zone_end(node->worker.thread.profiler, token);
     atomic_fetch_add(&node->parts_done, end - begin);
     return WEFT_OK;
 }
@@ -177,19 +177,20 @@ weft_ctx *weft_node_ctx(weft_sched *sched, uint32_t rank) {
     if (sched->systems.at[rank]->hosted) return node->running ? &node->ctx : NULL;
     weft__fail(sched->world, WEFT_ERR_INVALID,
                "%s got node \"%s\", which is not the host's; set its .hosted", __func__,
-               sched->systems.at[rank]->actor.name);
+               sched->systems.at[rank]->state.name);
     return NULL;
 }
 
-static void conclude_turn(struct node *node, struct system *system) {
+static void close_turn(struct node *node, struct system *system) {
     if (is_split(system)) {
         node->opened_ns = weft__now_ns();
-        system->actor.meter = (struct meter){0, node->pass.job.work_ns, node->pass.job.span_ns};
+        system->state.parallel_time =
+            (struct parallel_time){0, node->pass.job.work_ns, node->pass.job.span_ns};
         (void)weft__pass_end(&node->pass, NULL);
     }
-    if (system->alone) weft__disown_world(&node->ctx);
+    if (system->alone) weft__turn_disown_world(&node->ctx);
     end_turn(system, &node->ctx);
-    if (system->actor.timed) weft__keep_time(system, weft__now_ns() - node->opened_ns);
+    if (system->state.timed) weft__keep_time(system, weft__now_ns() - node->opened_ns);
 }
 
 weft_status weft_node_close(weft_sched *sched, uint32_t rank) {
@@ -201,11 +202,11 @@ weft_status weft_node_close(weft_sched *sched, uint32_t rank) {
     if (done != node->parts) {
         return weft__fail(sched->world, WEFT_ERR_ORDER,
                           "%s got node \"%s\" with %zu of its %zu parts done; run the rest first",
-                          __func__, system->actor.name, done, node->parts);
+                          __func__, system->state.name, done, node->parts);
     }
     status = claim(sched, rank, node, OPEN, __func__);
     if (status) return status;
-    if (node->running) conclude_turn(node, system);
+    if (node->running) close_turn(node, system);
     finish(sched, node);
     return WEFT_OK;
 }

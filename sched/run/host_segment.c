@@ -7,39 +7,39 @@
 static bool make_room(weft_sched *sched, uint32_t count) {
     const weft_allocator *const memory = memory_of(sched);
     // Release: a node call that comes too early finds it zeroed.
-    if (!sched->hosting)
-        __atomic_store_n(&sched->hosting, NEW(memory, struct hosting, 1), __ATOMIC_RELEASE);
-    struct hosting *const hosting = sched->hosting;
-    if (hosting && count > hosting->node_capacity) {
-        DELETE(memory, hosting->nodes, hosting->node_capacity);
-        hosting->nodes = NEW(memory, struct node, count);
-        hosting->node_capacity = hosting->nodes ? count : 0;
+    if (!sched->host)
+        __atomic_store_n(&sched->host, NEW(memory, struct host_segment, 1), __ATOMIC_RELEASE);
+    struct host_segment *const host = sched->host;
+    if (host && count > host->node_capacity) {
+        DELETE(memory, host->nodes, host->node_capacity);
+        host->nodes = NEW(memory, struct node, count);
+        host->node_capacity = host->nodes ? count : 0;
     }
-    return hosting && hosting->nodes && VEC_RESERVE(memory, hosting->systems, count) &&
-           VEC_RESERVE(memory, hosting->first_edges, count + 1) &&
-           VEC_RESERVE(memory, hosting->edges, max_size(sched->plan.edges.count, count));
+    return host && host->nodes && VEC_RESERVE(memory, host->systems, count) &&
+           VEC_RESERVE(memory, host->first_edges, count + 1) &&
+           VEC_RESERVE(memory, host->edges, max_size(sched->plan.edges.count, count));
 }
 
 static void hand_out(weft_sched *sched, const struct segment *segment) {
-    struct hosting *const hosting = sched->hosting;
+    struct host_segment *const host = sched->host;
     uint32_t edges = 0;
     for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
         struct system *const system = sched->systems.at[rank];
         const uint32_t nth = rank - segment->begin;
-        atomic_store_explicit(&hosting->nodes[nth].state, WAITING, memory_order_relaxed);
-        hosting->systems.at[nth] = weft__report_of(system);
-        hosting->first_edges.at[nth] = edges;
-        if (is_serial(sched) && nth) hosting->edges.at[edges++] = (weft_edge){rank - 1, rank};
+        atomic_store_explicit(&host->nodes[nth].state, WAITING, memory_order_relaxed);
+        host->systems.at[nth] = weft__report_of(system);
+        host->first_edges.at[nth] = edges;
+        if (is_serial(sched) && nth) host->edges.at[edges++] = (weft_edge){rank - 1, rank};
         for (uint32_t i = 0; !is_serial(sched) && i < system->edge_count; i++) {
-            hosting->edges.at[edges++] =
+            host->edges.at[edges++] =
                 (weft_edge){sched->plan.edges.at[system->first_edge + i].from, rank};
         }
     }
-    hosting->first_edges.at[segment->end - segment->begin] = edges;
-    hosting->thread = weft__thread_id();
-    hosting->segment = (weft_segment){segment->begin, segment->end - segment->begin,
-                                      hosting->systems.at, hosting->edges.at, edges};
-    atomic_store(&hosting->handed, true);
+    host->first_edges.at[segment->end - segment->begin] = edges;
+    host->thread_id = weft__thread_id();
+    host->segment = (weft_segment){segment->begin, segment->end - segment->begin, host->systems.at,
+                                   host->edges.at, edges};
+    atomic_store(&host->handed, true);
 }
 
 /// Gives the segment back to the host.
@@ -47,15 +47,15 @@ static weft_status refuse(weft_sched *sched, uint32_t nth, const char *call) {
     const weft_status status =
         weft__fail(sched->world, WEFT_ERR_ORDER,
                    "%s was called before node \"%s\" ended; run or close it first", call,
-                   sched->hosting->systems.at[nth]->name);
+                   sched->host->systems.at[nth]->name);
     atomic_store(&sched->phase, PHASE_HANDED);
     return status;
 }
 
-static weft_status check_nodes(weft_sched *sched, enum state allowed, const char *call) {
-    const struct hosting *const hosting = sched->hosting;
-    for (uint32_t nth = 0; nth < hosting->segment.node_count; nth++) {
-        const enum state state = atomic_load(&hosting->nodes[nth].state);
+static weft_status check_nodes(weft_sched *sched, enum node_state allowed, const char *call) {
+    const struct host_segment *const host = sched->host;
+    for (uint32_t nth = 0; nth < host->segment.node_count; nth++) {
+        const enum node_state state = atomic_load(&host->nodes[nth].state);
         if (state != ENDED && state != allowed) return refuse(sched, nth, call);
     }
     return WEFT_OK;
@@ -63,33 +63,33 @@ static weft_status check_nodes(weft_sched *sched, enum state allowed, const char
 
 /// Takes all the nodes that have not started, or none if a thread of the host has just begun one.
 static weft_status take_back(weft_sched *sched, const char *call) {
-    struct hosting *const hosting = sched->hosting;
-    for (uint32_t nth = 0; nth < hosting->segment.node_count; nth++) {
-        enum state state = WAITING;
-        if (atomic_compare_exchange_strong(&hosting->nodes[nth].state, &state, TAKEN_BACK) ||
+    struct host_segment *const host = sched->host;
+    for (uint32_t nth = 0; nth < host->segment.node_count; nth++) {
+        enum node_state state = WAITING;
+        if (atomic_compare_exchange_strong(&host->nodes[nth].state, &state, TAKEN_BACK) ||
             state == ENDED) {
             continue;
         }
         for (uint32_t i = 0; i < nth; i++) {
             state = TAKEN_BACK;
-            atomic_compare_exchange_strong(&hosting->nodes[i].state, &state, WAITING);
+            atomic_compare_exchange_strong(&host->nodes[i].state, &state, WAITING);
         }
         return refuse(sched, nth, call);
     }
-    atomic_store(&hosting->handed, false);
+    atomic_store(&host->handed, false);
     return WEFT_OK;
 }
 
-weft_status weft__hosting_finish(weft_sched *sched, const char *call) {
+weft_status weft__host_segment_finish(weft_sched *sched, const char *call) {
     weft_status status = check_nodes(sched, WAITING, call);
     if (!status) status = take_back(sched, call);
     if (status) return status;
-    const weft_segment *const segment = &sched->hosting->segment;
+    const weft_segment *const segment = &sched->host->segment;
     for (uint32_t nth = 0; nth < segment->node_count; nth++) {
         struct system *const system = sched->systems.at[segment->first_node + nth];
-        if (atomic_load(&sched->hosting->nodes[nth].state) == TAKEN_BACK &&
-            admit(sched, system, &sched->seat->lane, true)) {
-            perform(sched, system, &sched->seat->lane);
+        if (atomic_load(&sched->host->nodes[nth].state) == TAKEN_BACK &&
+            admit(sched, system, &sched->worker->thread, true)) {
+            perform(sched, system, &sched->worker->thread);
         }
         sched->skipped += system->outcome > WEFT_FAILED;
     }
@@ -105,14 +105,14 @@ weft_status weft_sched_next_segment(weft_sched *sched, const weft_segment **segm
     bool handed = false;
     weft_status status = weft__tick_enter(sched, &handed, __func__);
     if (!status && handed) status = check_nodes(sched, ENDED, __func__);
-    if (!status && handed) status = weft__hosting_finish(sched, __func__);
+    if (!status && handed) status = weft__host_segment_finish(sched, __func__);
     if (status) return status;
     if (sched->segment < sched->plan.segments.count) {
         const struct segment *const next = &sched->plan.segments.at[sched->segment];
         if (make_room(sched, next->end - next->begin)) {
             weft__segment_open(sched);
             hand_out(sched, next);
-            *segment = &sched->hosting->segment;
+            *segment = &sched->host->segment;
         } else {
             status = weft__no_memory(sched->world, "hand out a segment");
         }
@@ -121,12 +121,12 @@ weft_status weft_sched_next_segment(weft_sched *sched, const weft_segment **segm
     return status;
 }
 
-void weft__hosting_free(weft_sched *sched) {
-    struct hosting *const hosting = sched->hosting;
-    if (!hosting) return;
-    DELETE(memory_of(sched), hosting->nodes, hosting->node_capacity);
-    VEC_FREE(memory_of(sched), hosting->systems);
-    VEC_FREE(memory_of(sched), hosting->edges);
-    VEC_FREE(memory_of(sched), hosting->first_edges);
-    DELETE(memory_of(sched), hosting, 1);
+void weft__host_segment_free(weft_sched *sched) {
+    struct host_segment *const host = sched->host;
+    if (!host) return;
+    DELETE(memory_of(sched), host->nodes, host->node_capacity);
+    VEC_FREE(memory_of(sched), host->systems);
+    VEC_FREE(memory_of(sched), host->edges);
+    VEC_FREE(memory_of(sched), host->first_edges);
+    DELETE(memory_of(sched), host, 1);
 }

@@ -19,7 +19,7 @@ void weft__dispatch(weft_sched *sched, const struct segment *segment);
 /// `*handed` for the latter. Leaving is storing the next phase.
 weft_status weft__tick_enter(weft_sched *sched, bool *handed, const char *call);
 
-/// Falls back if it must, gives the next segment its stamps, and shuts the world's gate.
+/// Falls back if it must, gives the next segment its stamps, and hands the world to its systems.
 void weft__segment_open(weft_sched *sched);
 
 /// Takes the world for this thread, lets the segment's output take effect, and moves to the next.
@@ -28,7 +28,7 @@ void weft__segment_close(weft_sched *sched);
 // A segment that the host has (graph.c).
 
 /// Runs the nodes that the host has not started, and closes the segment. Refused if one is open.
-weft_status weft__hosting_finish(weft_sched *sched, const char *call);
-void weft__hosting_free(weft_sched *sched);
+weft_status weft__host_segment_finish(weft_sched *sched, const char *call);
+void weft__host_segment_free(weft_sched *sched);
 
 #endif

@@ -1,46 +1,47 @@
-// One system's turn in a tick: its gates, its calls, and what it leaves. Every way of running a
-// plan goes through these.
+// One system's turn in a tick: its conditions, its calls, and what it leaves. Every way of running
+// a plan goes through these.
 #ifndef WEFT_SCHED_RUN_TURN_H
 #define WEFT_SCHED_RUN_TURN_H
 
 #include "sched/core/state.h"
 
-static inline void refresh_gates(struct system *system) {
-    system->actor.quick = QUICK_NEVER;
-    system->gated = !system->enabled || system->every > 1 || system->should_run ||
-                    system->reactive || system->actor.cursor_count || system->predecessors.count;
+static inline void refresh_conditions(struct system *system) {
+    system->state.quick = QUICK_NEVER;
+    system->conditional = !system->enabled || system->every > 1 || system->should_run ||
+                          system->reactive || system->state.cursor_count ||
+                          system->predecessors.count;
 }
 
 /// A quick turn resets no counts, and a hook's commands add to them outside the turn.
 static inline bool has_hooks(const struct system *system) {
-    const weft_query *const query = system->actor.query;
-    return system->actor.on_restore || (query && query->watching & WATCH_HOOKS);
+    const weft_query *const query = system->state.query;
+    return system->state.on_restore || (query && query->watching & WATCH_HOOKS);
 }
 
-/// With `latch` false, `.changed` is left for the caller to test, chunk by chunk.
-bool weft__pass_gates(struct system *system, struct lane *lane, bool latch);
+/// With `capture` false, `.changed` is left for the caller to test, chunk by chunk.
+bool weft__check_conditions(struct system *system, struct thread_state *thread, bool capture);
 
 /// Starts the turn, and returns whether the system is to run.
-ALWAYS_INLINE bool admit(const weft_sched *sched, struct system *system, struct lane *lane,
-                         bool latch) {
-    struct actor *const actor = &system->actor;
-    system->actor.quick = QUICK_NEVER;
-    actor->status = WEFT_OK;
-    actor->commands_dropped = system->rows = system->events_lost = 0;
-    actor->timed = sched->report.timed || actor->cost_ns == UNKNOWN_COST;
-    return LIKELY(!system->gated) || weft__pass_gates(system, lane, latch);
+ALWAYS_INLINE bool admit(const weft_sched *sched, struct system *system,
+                         struct thread_state *thread, bool capture) {
+    struct system_state *const state = &system->state;
+    system->state.quick = QUICK_NEVER;
+    state->status = WEFT_OK;
+    state->commands_dropped = system->rows = system->events_lost = 0;
+    state->timed = sched->report.timed || state->cost_ns == UNKNOWN_COST;
+    return LIKELY(!system->conditional) || weft__check_conditions(system, thread, capture);
 }
 
 void weft__skip(struct system *system, weft_outcome outcome);
 
 ALWAYS_INLINE void turn_ctx_init(weft_ctx *ctx, weft_world *world, struct system *system,
-                                 struct lane *lane) {
-    ctx_init(ctx, world, &system->actor, lane, system->actor.user, system->actor.mode);
+                                 struct thread_state *thread) {
+    ctx_init(ctx, world, &system->state, thread, system->state.user, system->state.mode);
 }
 
 /// Starts the pass of a query system.
 ALWAYS_INLINE void turn_pass_init(struct pass *pass, weft_ctx *ctx, const struct system *system) {
-    pass_init(pass, ctx, system->actor.query, system->each, system->parallel);
+    pass_init(pass, ctx, system->state.query, system->each, system->parallel);
     if (system->parallel) pass->mode |= CTX_OWN_ROWS;
     if (system->reduce.size) weft__pass_reduce(pass, &system->reduce);
     pass->ordinals = system->ordinals;
@@ -62,35 +63,36 @@ void weft__keep_output(struct system *system, weft_ctx *ctx);
 ALWAYS_INLINE void end_turn(struct system *system, weft_ctx *ctx) {
     system->outcome = WEFT_RAN;
     system->rows = ctx->rows;
-    system->actor.elapsed = 0;
-    system->actor.quick = QUICK_NEVER;
+    system->state.elapsed = 0;
+    system->state.quick = QUICK_NEVER;
     if (UNLIKELY(ctx->output || ctx->status)) weft__keep_output(system, ctx);
 }
 
 /// Bracket an exclusive phase, on its thread.
-void weft__own_world(struct system *system);
-void weft__disown_world(weft_ctx *ctx);
+void weft__turn_own_world(struct system *system);
+void weft__turn_disown_world(weft_ctx *ctx);
 
-/// Keeps a timed turn's figures: `wall_ns` in all, of which the actor's meter was parallel.
+/// Keeps a timed turn's figures: `wall_ns` in all, of which the system's meter was parallel.
 void weft__keep_time(struct system *system, uint64_t wall_ns);
 
-void weft__perform_in_full(struct system *system, struct lane *lane);
+void weft__perform_in_full(struct system *system, struct thread_state *thread);
 
 /// Runs an admitted system.
-ALWAYS_INLINE void perform(const weft_sched *sched, struct system *system, struct lane *lane) {
-    if (UNLIKELY(system->actor.timed || system->alone || lane->profiler)) {
-        weft__perform_in_full(system, lane);
+ALWAYS_INLINE void perform(const weft_sched *sched, struct system *system,
+                           struct thread_state *thread) {
+    if (UNLIKELY(system->state.timed || system->alone || thread->profiler)) {
+        weft__perform_in_full(system, thread);
         return;
     }
     weft_ctx ctx;
-    turn_ctx_init(&ctx, sched->world, system, lane);
+    turn_ctx_init(&ctx, sched->world, system, thread);
     make_calls(&ctx, system);
     end_turn(system, &ctx);
     const bool idle = !ctx.output && !ctx.status && !ctx.passes;
-    if (idle && system->run && !system->gated && !has_hooks(system) &&
-        system->actor.cost_ns < SPREAD_ABOVE_NS) {
-        system->actor.quick = QUICK_RUN;
-        system->actor.quick_call.run = system->run;
+    if (idle && system->run && !system->conditional && !has_hooks(system) &&
+        system->state.cost_ns < SPREAD_ABOVE_NS) {
+        system->state.quick = QUICK_RUN;
+        system->state.quick_call.run = system->run;
     }
 }
 
@@ -106,6 +108,6 @@ bool weft__chain_prepare(const weft_sched *sched, struct chain *chain);
 uint64_t weft__chain_cost(const struct chain *chain);
 
 /// Takes all the members' turns, after weft__chain_prepare().
-void weft__chain_run(const weft_sched *sched, struct chain *chain, struct lane *lane);
+void weft__chain_run(const weft_sched *sched, struct chain *chain, struct thread_state *thread);
 
 #endif

@@ -66,9 +66,10 @@ static const char *chunk_flaw(const weft_world *world, const struct chunk *chunk
         REQUIRE(value_at(chunk, column, archetype->capacity) <= (char *)mask_of(chunk, 0));
         const uint64_t id =
             world->registries[KIND_COMPONENT].base + archetype->columns[column].component;
-        const struct way way = chunk->ways[id % WAYS];
-        REQUIRE(way.component != id || (chunk->way_columns[id % WAYS] == column &&
-                                        chunk->slab + way.offset == value_at(chunk, column, 0)));
+        const struct cached_column cached = chunk->column_cache[id % CACHED_COLUMNS];
+        REQUIRE(cached.component != id ||
+                (chunk->cached_indices[id % CACHED_COLUMNS] == column &&
+                 chunk->slab + cached.offset == value_at(chunk, column, 0)));
     }
     return tags_flaw(chunk);
 }
@@ -210,7 +211,7 @@ static const char *relation_flaw(const weft_world *world, const struct relation 
                 pair->target);
         at = pair->next[BY_AGE];
     }
-    REQUIRE(count == relation->count && !relation->doomed);
+    REQUIRE(count == relation->count && !relation->pending_despawns);
     return NULL;
 }
 
@@ -224,9 +225,10 @@ static const char *stream_flaw(const struct stream *stream) {
 }
 
 const char *world_flaw(const weft_world *world) {
-    REQUIRE(world->gate == GATE_OPEN && !world->hook && !world->iterating && !world->callers);
-    REQUIRE(!world->queued.first && !world->firing.count && !world->toggled && !world->doomed);
-    REQUIRE(!world->trouble && !world->past_trouble && !world->messages.count);
+    REQUIRE(world->owner == OWNER_NONE && !world->hook && !world->iterating && !world->callers);
+    REQUIRE(!world->queued.first && !world->firing.count && !world->toggled &&
+            !world->pending_despawns);
+    REQUIRE(!world->pending_error && !world->outer_error && !world->messages.count);
     CHECK(records_flaw(world));
     uint32_t rows = 0;
     for (uint32_t i = 0; i < world->archetypes.count; i++) {
