@@ -1,9 +1,12 @@
 // A scheduler and its list of systems, between ticks.
 #include "ecs/call/hooks.h"
+#include "ecs/change/apply.h"
+#include "sched/core/spread.h"
 #include "sched/core/system.h"
+#include "sched/plan/chain.h"
+#include "sched/plan/order.h"
 #include "sched/plan/plan.h"
-#include "sched/run/segment.h"
-#include "sched/run/turn.h"
+#include "sched/run/host_segment.h"
 
 static weft_status rank_silently(struct sched_state *state) {
     return weft__order((weft_sched *)state, true);

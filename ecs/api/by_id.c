@@ -2,7 +2,7 @@
 // and the fewer instructions wait with it, the more calls the processor overlaps. So the usual case
 // goes through the chunk's column cache and calls nothing; every other starts afresh, with all its
 // checks.
-#include "ecs/call/hooks.h"
+#include "ecs/change/apply.h"
 #include "ecs/change/change.h"
 #include "ecs/core/check.h"
 #include "ecs/storage/watch.h"
@@ -26,24 +26,14 @@ ALWAYS_INLINE char *cached_value(struct place place, const struct cached_column 
     return place.chunk->slab + cached->offset + place.row * size;
 }
 
-static weft_status check_value(const weft_world *world, weft_component component, size_t size,
-                               const char *call) {
-    const weft_status status = check_handle(world, KIND_COMPONENT, component.id, call);
-    if (status) return status;
-    const struct type *const type = &component_at(world, handle_index(component.id))->type;
-    return size == type->size ? WEFT_OK : weft__bad_size(world, type, size, call);
-}
-
-enum purpose { TO_READ, TO_READ_RAW, TO_EDIT };
+enum purpose { TO_READ, TO_EDIT };
 
 /// For a call that has been checked.
 ALWAYS_INLINE void *find_value(const weft_world *world, weft_entity entity,
                                weft_component component, enum purpose purpose) {
     const struct place place = locate(world, entity);
     const uint32_t column = column_at(place, handle_index(component.id));
-    if (column == NO_COLUMN ||
-        (purpose != TO_READ_RAW && is_masked(place.chunk, column, place.row)))
-        return NULL;
+    if (column == NO_COLUMN || is_masked(place.chunk, column, place.row)) return NULL;
     if (purpose == TO_EDIT) {
         ((weft_world *)world)->clock++;
         mark_row(world, place, column);
@@ -53,7 +43,7 @@ ALWAYS_INLINE void *find_value(const weft_world *world, weft_entity entity,
 
 NO_INLINE static const void *get_in_full(const weft_world *world, weft_entity entity,
                                          weft_component component, size_t size) {
-    if (check_value(world, component, size, "weft_get")) return NULL;
+    if (check_component(world, component, size, "weft_get")) return NULL;
     return find_value(world, entity, component, TO_READ);
 }
 
@@ -71,16 +61,9 @@ const void *weft_get(const weft_world *world, weft_entity entity, weft_component
     return get(world, entity, component, size);
 }
 
-const void *weft_get_raw(const weft_world *world, weft_entity entity, weft_component component,
-                         size_t size) {
-    if (check_value(world, component, size, __func__)) return NULL;
-    if (world->hook) return weft_ctx_get_raw(world->hook, entity, component, size);
-    return find_value(world, entity, component, TO_READ_RAW);
-}
-
 NO_INLINE static void *edit_in_full(weft_world *world, weft_entity entity, weft_component component,
                                     size_t size) {
-    if (check_value(world, component, size, "weft_edit")) return NULL;
+    if (check_component(world, component, size, "weft_edit")) return NULL;
     return find_value(world, entity, component, TO_EDIT);
 }
 
@@ -106,7 +89,7 @@ void *weft_edit(weft_world *world, weft_entity entity, weft_component component,
 
 static weft_status check_many(const weft_world *world, bool has_arrays, weft_component component,
                               size_t size, const char *call) {
-    const weft_status status = check_value(world, component, size, call);
+    const weft_status status = check_component(world, component, size, call);
     if (status || has_arrays) return status;
     weft__fail(world, WEFT_ERR_INVALID, "%s got no array", call);
     return WEFT_ERR_INVALID;

@@ -1,5 +1,8 @@
 // A system's access to entities by id. Nothing here may touch what another running call writes.
-#include "ecs/call/ctx.h"
+#include "ecs/api/ctx_by_id.h"
+
+#include "ecs/call/violation.h"
+#include "ecs/storage/tags.h"
 
 static weft_status check_parallel(weft_ctx *ctx, weft_entity entity, weft_component component,
                                   enum right right) {
@@ -164,4 +167,11 @@ bool weft_ctx_has_tag(weft_ctx *ctx, weft_entity entity, weft_tag tag) {
         return is_tagged(locate_if_allowed(ctx, entity), handle_index(tag.id));
     weft__violate_handle(ctx, KIND_TAG, tag.id);
     return false;
+}
+
+const void *weft_get_raw(const weft_world *world, weft_entity entity, weft_component component,
+                         size_t size) {
+    if (check_component(world, component, size, __func__)) return NULL;
+    if (world->hook) return weft_ctx_get_raw(world->hook, entity, component, size);
+    return raw_value(locate(world, entity), handle_index(component.id));
 }

@@ -1,8 +1,9 @@
 // The public calls on entities: their checks, and then a change or, inside a hook, a command.
-#include "ecs/call/hooks.h"
+#include "ecs/change/apply.h"
 #include "ecs/change/change.h"
+#include "ecs/change/spawn.h"
 #include "ecs/core/check.h"
-#include "ecs/storage/watch.h"
+#include "ecs/storage/tags.h"
 
 weft_entity weft_spawn(weft_world *world, const weft_value *values, size_t value_count) {
     if (check_entry(world, __func__)) return 0;
@@ -156,24 +157,11 @@ weft_component weft_entity_component_at(const weft_world *world, weft_entity ent
                             chunk->archetype->columns[index].component};
 }
 
-/// The row's tag whose name comes next after `previous`, which may be NULL; or NULL.
-static const struct named *next_tag(const weft_world *world, struct place place,
-                                    const struct named *previous) {
-    const struct named *next = NULL;
-    for (uint32_t nth = 0; nth < place.chunk->tags->count; nth++) {
-        if (!bit_at(tag_mask_at(place.chunk, nth), place.row)) continue;
-        const struct named *const tag = named_at(world, KIND_TAG, place.chunk->tags->ids[nth]);
-        if (previous && strcmp(tag->name, previous->name) <= 0) continue;
-        if (!next || strcmp(tag->name, next->name) < 0) next = tag;
-    }
-    return next;
-}
-
 weft_tag weft_entity_tag_at(const weft_world *world, weft_entity entity, size_t index) {
     if (check_entry(world, __func__)) return (weft_tag){0};
     const struct place place = locate(world, entity);
     const struct named *tag =
-        place.chunk && has_tags(place.chunk) ? next_tag(world, place, NULL) : NULL;
-    for (; tag && index; index--) tag = next_tag(world, place, tag);
+        place.chunk && has_tags(place.chunk) ? weft__tag_after(world, place, NULL) : NULL;
+    for (; tag && index; index--) tag = weft__tag_after(world, place, tag);
     return (weft_tag){tag ? world->registries[KIND_TAG].base + tag->index : 0};
 }

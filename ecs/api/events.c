@@ -1,5 +1,6 @@
 // The public calls on event queues and removal logs.
 #include "ecs/call/output.h"
+#include "ecs/call/violation.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/stream.h"
 

@@ -1,5 +1,7 @@
 // The public calls on standalone queries, which run as the world's owner.
 #include "ecs/call/hooks.h"
+#include "ecs/change/apply.h"
+#include "ecs/core/check.h"
 #include "ecs/pass/pass.h"
 #include "ecs/storage/query.h"
 

@@ -1,7 +1,8 @@
 // The pass over a relation by depth. Its order follows from the pairs' ages alone, and is kept
 // until a pair is made or ended.
-#include "ecs/call/hooks.h"
-#include "ecs/pass/pass.h"
+#include "ecs/call/violation.h"
+#include "ecs/change/apply.h"
+#include "ecs/pass/parallel.h"
 #include "ecs/storage/relation.h"
 
 enum { SOURCES_PER_RANGE = 256 };

@@ -1,5 +1,5 @@
 // The public calls on relations, but for the pass by depth.
-#include "ecs/call/ctx.h"
+#include "ecs/call/violation.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/relation.h"
 

@@ -1,4 +1,6 @@
 // A view's columns and bits, behind the checks of what its query declares.
+#include "ecs/api/ctx_by_id.h"
+#include "ecs/call/violation.h"
 #include "ecs/pass/pass.h"
 
 static struct view *view_of(const weft_view *view) {

@@ -1,9 +1,8 @@
 // A world's beginning, compaction and end.
-#include "ecs/call/hooks.h"
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
-#include "ecs/storage/query.h"
+#include "ecs/storage/place.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
 

@@ -3,6 +3,7 @@
 #include "ecs/call/command.h"
 
 #include "ecs/call/output.h"
+#include "ecs/call/violation.h"
 
 /// Returns the command, with room for `extra` bytes after it, or NULL.
 ALWAYS_INLINE struct command *record(weft_ctx *ctx, enum command_kind kind, weft_entity entity,
@@ -40,7 +41,7 @@ ALWAYS_INLINE weft_status check_value(weft_ctx *ctx, enum kind kind, uint64_t id
 
 /// Even, so that a pending entity is dead, and particular to this call.
 static uint32_t pending_generation(const weft_ctx *ctx) {
-    uint64_t hash = hash_combine(ctx->system->name_hash, weft_ctx_tick(ctx));
+    uint64_t hash = hash_combine(ctx->system->name_hash, tick_of(ctx));
     for (const weft_ctx *call = ctx; call; call = call->parent) {
         hash = hash_combine(hash_combine(hash, call->query ? call->entities[0] : call->identity),
                             call->parent ? call->parent->passes : 0);

@@ -30,11 +30,4 @@ struct command {
     uint32_t kind : 8;
 };
 
-/// Applies commands in order, as the world's owner. Failures are reported, and kept in the status
-/// of the system that recorded them, or else in the world's `pending_error`.
-void weft__apply(weft_world *world, struct output_list commands);
-
-/// Lets go of commands' values without applying them. Returns how many commands there were.
-size_t weft__discard(weft_world *world, struct output_list commands);
-
 #endif

@@ -2,7 +2,6 @@
 #ifndef WEFT_ECS_CALL_CTX_H
 #define WEFT_ECS_CALL_CTX_H
 
-#include "ecs/core/check.h"
 #include "ecs/storage/watch.h"
 
 enum ctx_mode {
@@ -14,6 +13,8 @@ enum ctx_mode {
     CTX_BY_DEPTH = 32,   // Within a pass by depth; `source` and `target` are set.
     CTX_RUNNING = 64,    // Within a system's turn in a tick, not one of its hooks.
 };
+
+struct output;
 
 struct weft_ctx {
     weft_ctx_head head;
@@ -55,20 +56,21 @@ ALWAYS_INLINE void ctx_init(weft_ctx *ctx, weft_world *world, struct system_stat
     ctx->status = WEFT_OK;
 }
 
+/// Makes a ctx for any number of a pass's or a job's calls on one thread.
+ALWAYS_INLINE void child_init(weft_ctx *child, const weft_ctx *parent, struct thread_state *thread,
+                              void *user, uint32_t mode) {
+    ctx_init(child, parent->world, parent->system, thread, user, mode);
+    child->parent = parent;
+}
+
+static inline uint64_t tick_of(const weft_ctx *ctx) {
+    return ctx->system->sched ? ctx->system->sched->tick : 0;
+}
+
 /// The mode of the calls that a parallel pass or range of this ctx makes.
 static inline uint32_t parallel_mode(const weft_ctx *ctx) {
     return (ctx->mode & ~(uint32_t)(CTX_OWNER | CTX_BY_DEPTH)) | CTX_PARALLEL;
 }
-
-/// Fails the call, and returns the status. The message follows the system's name.
-COLD PRINTF(3) weft_status
-    weft__violate(weft_ctx *ctx, weft_status status, const char *format, ...);
-COLD weft_status weft__violate_size(weft_ctx *ctx, const struct type *type, size_t size);
-COLD weft_status weft__violate_handle(weft_ctx *ctx, enum kind kind, uint64_t id);
-COLD weft_status weft__violate_should_run(weft_ctx *ctx);
-
-/// Zeroed memory for a refused call to return, since its caller will not check.
-COLD void *weft__dummy_buffer(weft_ctx *ctx, size_t size);
 
 static inline const struct grant *grant_for(const struct system_state *system, uint64_t id) {
     for (uint32_t i = 0; i < system->grants.count; i++) {
@@ -76,23 +78,6 @@ static inline const struct grant *grant_for(const struct system_state *system, u
     }
     return NULL;
 }
-
-COLD weft_status weft__refuse(weft_ctx *ctx, enum kind kind, uint64_t id, enum right right);
-
-/// Checks that the handle is good, and that the system declares the right to it.
-static inline weft_status check_right(weft_ctx *ctx, enum kind kind, uint64_t id,
-                                      enum right right) {
-    const struct grant *const grant = grant_for(ctx->system, id);
-    if (LIKELY(grant && grant->rights & right && grant->kind == kind &&
-               !(ctx->mode & CTX_SHOULD_RUN)))
-        return WEFT_OK;
-    if (ctx->mode & CTX_WHOLE && !(ctx->mode & CTX_SHOULD_RUN) && is_handle(ctx->world, kind, id))
-        return WEFT_OK;
-    return weft__refuse(ctx, kind, id, right);
-}
-
-/// Whether a parallel pass around this call has any of these rights to the component.
-bool weft__pass_holds(const weft_ctx *ctx, uint32_t component, uint32_t rights);
 
 static inline uint64_t stamp_of(const weft_ctx *ctx) {
     return ctx->mode & CTX_WHOLE ? ctx->world->clock
@@ -105,8 +90,5 @@ static inline struct writer writer_of(const weft_ctx *ctx) {
     if (ctx->mode & CTX_OWNER) ctx->world->clock++;
     return (struct writer){stamp_of(ctx), system->ignore_own_changes ? system->query : NULL, true};
 }
-
-/// A direct toggle of a present component, which has been checked.
-weft_status weft__ctx_toggle(weft_ctx *ctx, struct place place, uint32_t column, bool enable);
 
 #endif

@@ -1,15 +1,10 @@
-// Membership hooks. A hook changes nothing itself: what it asks for waits in the world's queue, and
-// is applied in rounds, so a cascade needs no stack.
+// Firing membership hooks. A hook changes nothing itself: what it asks for waits in the world's
+// queue, until the change that fired it is complete.
 #include "ecs/call/hooks.h"
 
-#include "ecs/call/command.h"
 #include "ecs/call/output.h"
 #include "ecs/core/archetype_order.h"
 #include "ecs/storage/filter.h"
-
-static void note_error(weft_world *world, weft_status status) {
-    if (!world->pending_error) world->pending_error = status;
-}
 
 static uint64_t rank_of(const weft_query *query) {
     if (!query->system) return query->serial << 20;
@@ -114,103 +109,4 @@ void weft__settle_toggles(weft_world *world) {
         }
         archetype->toggled = false;
     }
-}
-
-static struct output_list take_queued(weft_world *world) {
-    const struct output_list queued = world->queued;
-    world->queued = (struct output_list){0};
-    return queued;
-}
-
-static size_t count_commands(struct output_list blocks) {
-    size_t count = 0;
-    for (const struct output_block *block = blocks.first; block; block = block_after(block)) {
-        for (const char *at = block_bytes(block); at < block->next; count++) {
-            at += ((const struct command *)(const void *)at)->size;
-        }
-    }
-    return count;
-}
-
-void weft__drain(weft_world *world) {
-    if (world->draining || world->iterating || world->hook) return;
-    world->draining = true;
-    size_t changes = 0;
-    for (uint32_t round = 0; world->queued.first; round++) {
-        if (round) changes += count_commands(world->queued);
-        if (round == WEFT_MAX_CASCADE_DEPTH || changes > WEFT_MAX_CASCADE_CHANGES) {
-            const char *const name = world->queued.first->output->system->name;
-            note_error(world, weft__fail(world, WEFT_ERR_CYCLE,
-                                         "the hooks of %s%s%s were still making changes after %u "
-                                         "rounds and %zu changes, and "
-                                         "the rest were dropped; make them come to an end",
-                                         name ? "system \"" : "a query", name ? name : "",
-                                         name ? "\"" : "", round, changes));
-            weft__discard(world, take_queued(world));
-        }
-        weft__apply(world, take_queued(world));
-    }
-    world->draining = false;
-}
-
-weft_status weft__finish_change(weft_world *world, weft_status status) {
-    if (world->hook || world->draining) return status;
-    weft__drain(world);
-    if (!status) status = world->pending_error;
-    if (!world->outer_error) world->outer_error = world->pending_error;
-    world->pending_error = WEFT_OK;
-    if (world->callers) return status;
-    if (!status) status = world->outer_error;
-    world->outer_error = WEFT_OK;
-    weft__block_pool_rewind(&world->block_pool, 1);
-    return status;
-}
-
-weft_status weft__run_as_owner(weft_world *world, struct system_state *system, weft_run_fn *run,
-                               void *user) {
-    weft_ctx ctx;
-    ctx_init(&ctx, world, system ? system : &world->host, &world->thread, user,
-             CTX_WHOLE | CTX_OWNER);
-    ctx.identity = world->clock;
-    world->callers++;
-    run(&ctx);
-    const weft_status status = weft__ctx_finish_owned(&ctx);
-    world->callers--;
-    return weft__finish_change(world, status);
-}
-
-static weft_status tell_restored(weft_world *world) {
-    weft_status first = WEFT_OK;
-    for (uint32_t t = 0; t < world->scheds.count; t++) {
-        const struct sched_state *const sched = world->scheds.at[t];
-        for (uint32_t i = 0; i < sched->systems.count; i++) {
-            struct system_state *const system = sched->systems.at[i];
-            if (!system->on_restore) continue;
-            const weft_status status =
-                weft__run_as_owner(world, system, system->on_restore, system->user);
-            if (!first) first = status;
-        }
-    }
-    for (uint32_t i = 0; i < world->queries.count; i++) {
-        const weft_query *const query = world->queries.at[i];
-        if (!query->on_restore) continue;
-        const weft_status status = weft__run_as_owner(world, NULL, query->on_restore, query->user);
-        if (!first) first = status;
-    }
-    return first;
-}
-
-weft_status weft__after_restore(weft_world *world, uint64_t outer_before) {
-    world->bias = outer_before + 1 - world->clock;
-    for (uint32_t q = 0; q < world->queries.count; q++) {
-        weft_query *const query = world->queries.at[q];
-        for (uint32_t i = 0; query->watching & WATCH_SINCE && i < query->matches.count; i++) {
-            const struct match *const match = query->matches.at[i];
-            for (uint32_t index = 0; index < match->marks.count; index++) {
-                weft__watch_reset(match, chunk_at(world, match->archetype, index));
-            }
-        }
-        weft__set_members(query, true, true);
-    }
-    return tell_restored(world);
 }

@@ -1,6 +1,7 @@
 // Calls' outputs, from the first byte that one writes to the moment that they take effect.
 #include "ecs/call/output.h"
 
+#include "ecs/core/check.h"
 #include "ecs/storage/stream.h"
 
 enum { FIRST_BLOCK_SIZE = 192, LARGEST_BLOCK_SIZE = 8000 };

@@ -2,6 +2,7 @@
 #include "ecs/call/system_state.h"
 
 #include "ecs/call/output.h"
+#include "ecs/core/check.h"
 #include "ecs/storage/query.h"
 #include "ecs/storage/stream.h"
 

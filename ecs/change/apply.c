@@ -1,8 +1,13 @@
-// Applying commands, one by one, through the same changes that direct calls make.
+// Applying commands, one by one, through the same changes that direct calls make. What their hooks
+// queue is applied in rounds, so a cascade needs no stack.
+#include "ecs/change/apply.h"
+
 #include "ecs/call/command.h"
 #include "ecs/call/hooks.h"
 #include "ecs/call/output.h"
 #include "ecs/change/change.h"
+#include "ecs/change/spawn.h"
+#include "ecs/core/check.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/relation.h"
 
@@ -220,4 +225,67 @@ void weft__apply(weft_world *world, struct output_list commands) {
     }
     world->ignored_watcher = ignored_watcher;
     world->current_system = current_system;
+}
+
+static struct output_list take_queued(weft_world *world) {
+    const struct output_list queued = world->queued;
+    world->queued = (struct output_list){0};
+    return queued;
+}
+
+static size_t count_commands(struct output_list blocks) {
+    size_t count = 0;
+    for (const struct output_block *block = blocks.first; block; block = block_after(block)) {
+        for (const char *at = block_bytes(block); at < block->next; count++) {
+            at += ((const struct command *)(const void *)at)->size;
+        }
+    }
+    return count;
+}
+
+void weft__drain(weft_world *world) {
+    if (world->draining || world->iterating || world->hook) return;
+    world->draining = true;
+    size_t changes = 0;
+    for (uint32_t round = 0; world->queued.first; round++) {
+        if (round) changes += count_commands(world->queued);
+        if (round == WEFT_MAX_CASCADE_DEPTH || changes > WEFT_MAX_CASCADE_CHANGES) {
+            const char *const name = world->queued.first->output->system->name;
+            note_error(world, weft__fail(world, WEFT_ERR_CYCLE,
+                                         "the hooks of %s%s%s were still making changes after %u "
+                                         "rounds and %zu changes, and "
+                                         "the rest were dropped; make them come to an end",
+                                         name ? "system \"" : "a query", name ? name : "",
+                                         name ? "\"" : "", round, changes));
+            weft__discard(world, take_queued(world));
+        }
+        weft__apply(world, take_queued(world));
+    }
+    world->draining = false;
+}
+
+weft_status weft__finish_change(weft_world *world, weft_status status) {
+    if (world->hook || world->draining) return status;
+    weft__drain(world);
+    if (!status) status = world->pending_error;
+    if (!world->outer_error) world->outer_error = world->pending_error;
+    world->pending_error = WEFT_OK;
+    if (world->callers) return status;
+    if (!status) status = world->outer_error;
+    world->outer_error = WEFT_OK;
+    weft__block_pool_rewind(&world->block_pool, 1);
+    return status;
+}
+
+weft_status weft__run_as_owner(weft_world *world, struct system_state *system, weft_run_fn *run,
+                               void *user) {
+    weft_ctx ctx;
+    ctx_init(&ctx, world, system ? system : &world->host, &world->thread, user,
+             CTX_WHOLE | CTX_OWNER);
+    ctx.identity = world->clock;
+    world->callers++;
+    run(&ctx);
+    const weft_status status = weft__ctx_finish_owned(&ctx);
+    world->callers--;
+    return weft__finish_change(world, status);
 }

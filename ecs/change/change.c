@@ -5,8 +5,11 @@
 #include "ecs/call/hooks.h"
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
+#include "ecs/storage/archetype.h"
+#include "ecs/storage/chunk.h"
 #include "ecs/storage/rows.h"
 #include "ecs/storage/stream.h"
+#include "ecs/storage/watch.h"
 
 static struct stream *log_of(const weft_world *world, struct place place, uint32_t column) {
     return component_at(world, place.chunk->archetype->columns[column].component)->removals;

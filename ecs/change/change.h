@@ -8,18 +8,6 @@
 
 #include "ecs/storage/place.h"
 
-/// Makes room for `slots` entity records in all.
-bool weft__records_reserve(weft_world *world, size_t slots);
-
-/// Checks the values too.
-weft_status weft__spawn(weft_world *world, const weft_value *values, size_t value_count,
-                        weft_entity *entity);
-weft_status weft__spawn_many(weft_world *world, size_t count, const weft_value *values,
-                             size_t value_count, weft_entity *entities);
-
-/// Also despawns the sources that relations tie to it.
-weft_status weft__despawn(weft_world *world, weft_entity entity, struct place place);
-
 /// NULL data means zeros. Without `replace`, a present component is left alone.
 weft_status weft__set_component(weft_world *world, weft_entity entity, struct place place,
                                 uint32_t component, const void *data, bool replace);

@@ -1,6 +1,8 @@
 // Staging changes. Everything lies on the change set's bump allocator, so nothing in it ever moves.
 #include "ecs/change/change_set.h"
 
+#include "ecs/core/registry.h"
+
 void weft__change_set_begin(struct change_set *changes, const weft_world *types) {
     *changes = (struct change_set){.types = types, .block_pool.memory = &types->memory};
     changes->bump.block_pool = &changes->block_pool;
@@ -96,4 +98,9 @@ void weft__change_set_map(const struct change_set *changes,
             }
         }
     }
+}
+
+bool weft__is_dying(const struct commit *commit, weft_entity entity) {
+    uint32_t probe = 0;
+    return table_next(&commit->dying, entity_hash(commit->world, entity), &probe) != NULL;
 }

@@ -3,7 +3,7 @@
 #ifndef WEFT_ECS_CHANGE_CHANGE_SET_H
 #define WEFT_ECS_CHANGE_CHANGE_SET_H
 
-#include "ecs/snapshot/image.h"
+#include "ecs/core/state.h"
 
 enum setting { LEAVE_AS_IS, TURN_ON, TURN_OFF };
 
@@ -74,8 +74,6 @@ void weft__component_change_drop(const struct change_set *changes, struct compon
 void weft__change_set_map(const struct change_set *changes,
                           weft_entity (*map)(weft_entity, const void *), const void *arg);
 
-// Applying (prepare.c, install.c).
-
 /// The rows that come to an archetype, and go from it.
 struct row_counts {
     struct archetype *archetype;
@@ -101,25 +99,6 @@ struct commit {
     VEC(uint32_t) logged; // By component, the copies past its log's end; `count` is unused.
 };
 
-/// Checks the change set, gives its spawns their ids, and gets all that installing needs. It
-/// reports a failure, and changes nothing that can be seen.
-weft_status weft__commit_prepare(struct commit *commit);
-
-/// Cannot fail. It fires hooks, but leaves what they queue to finish_change().
-void weft__commit_install(struct commit *commit);
-
-/// Follows weft__commit_prepare(), whatever came of it.
-void weft__commit_end(struct commit *commit);
-
-/// locate(), for an entity that is known to be alive.
-static inline struct place place_of(const weft_world *world, weft_entity entity) {
-    const uint32_t place = world->records.at[(uint32_t)entity].place;
-    return (struct place){&world->chunks.at[place >> ROW_BITS], place % WEFT_MAX_CHUNK_ROWS};
-}
-
 bool weft__is_dying(const struct commit *commit, weft_entity entity);
-
-/// Part of preparing, once the rows are reserved (tag_room.c).
-bool weft__commit_reserve_tags(const struct commit *commit);
 
 #endif

@@ -1,9 +1,13 @@
 // Applying a prepared change set: spawns, then changes, then despawns. Apart from its removals, an
 // entity's changes reach the watchers as one, so hooks see no state that it only passes through.
+#include "ecs/change/commit_install.h"
+
 #include "ecs/call/hooks.h"
 #include "ecs/change/change.h"
-#include "ecs/change/change_set.h"
+#include "ecs/change/spawn.h"
+#include "ecs/core/registry.h"
 #include "ecs/storage/rows.h"
+#include "ecs/storage/watch.h"
 
 static struct place add_row(weft_world *world, const struct entity_change *change) {
     const struct place place = next_row(world, change->target);

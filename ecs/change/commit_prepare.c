@@ -1,10 +1,15 @@
 // Getting all that a change set needs: ids, archetypes, rows, room for tags, and the copies for
 // removal logs. It follows the route that install.c takes, which then asks for no memory.
+#include "ecs/change/commit_prepare.h"
+
 #include <inttypes.h>
 
-#include "ecs/change/change.h"
-#include "ecs/change/change_set.h"
+#include "ecs/change/commit_tags.h"
+#include "ecs/change/spawn.h"
+#include "ecs/core/check.h"
+#include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
+#include "ecs/storage/chunk.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
 
@@ -60,11 +65,6 @@ static weft_status choose_ids(struct commit *commit) {
         }
     }
     return weft__records_reserve(world, commit->slots) ? WEFT_OK : commit_no_memory(commit);
-}
-
-bool weft__is_dying(const struct commit *commit, weft_entity entity) {
-    uint32_t probe = 0;
-    return table_next(&commit->dying, entity_hash(commit->world, entity), &probe) != NULL;
 }
 
 static bool add_death(struct commit *commit, weft_entity entity) {

@@ -1,6 +1,9 @@
 // Room for the tags that a change set may move. A row takes its tags along, and so does the last
 // row when it fills a hole, so any of those tags may reach any chunk that the change set touches.
-#include "ecs/change/change_set.h"
+#include "ecs/change/commit_tags.h"
+
+#include "ecs/core/registry.h"
+#include "ecs/storage/tags.h"
 
 struct tag_counts {
     weft_world *world;

@@ -1,11 +1,15 @@
 // The making and ending of entities. The slot that was freed last is used first.
-#include "ecs/change/change.h"
+#include "ecs/change/spawn.h"
 
 #include "ecs/call/hooks.h"
+#include "ecs/change/change.h"
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
+#include "ecs/storage/archetype.h"
+#include "ecs/storage/chunk.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/rows.h"
+#include "ecs/storage/watch.h"
 
 bool weft__records_reserve(weft_world *world, size_t slots) {
     // The pages must cover the records' whole capacity, which is at most twice what is asked for.

@@ -1,11 +1,11 @@
 // The checks that calls share, and the way to the diagnostic callback.
 #include "ecs/core/check.h"
 
-#include "ecs/core/archetype_order.h"
-
 #include <inttypes.h>
 #include <stdarg.h>
 #include <stdio.h>
+
+#include "ecs/core/archetype_order.h"
 
 static void deliver(const weft_world *world, weft_status status, const char *message) {
     if (world && world->diagnostics.report) {
@@ -154,4 +154,9 @@ weft_status weft__check_values(const weft_world *world, const weft_value *values
         if (status) return status;
     }
     return WEFT_OK;
+}
+
+weft_status weft__check_given(const weft_world *world, const void *thing, const char *what,
+                              const char *call) {
+    return thing ? WEFT_OK : weft__fail(world, WEFT_ERR_INVALID, "%s got no %s", call, what);
 }

@@ -57,6 +57,15 @@ static inline weft_status check_handle(const weft_world *world, enum kind kind, 
     return LIKELY(is_handle(world, kind, id)) ? WEFT_OK : weft__bad_handle(world, kind, id, call);
 }
 
+/// check_handle() for a component, whose values must have this size.
+static inline weft_status check_component(const weft_world *world, weft_component component,
+                                          size_t size, const char *call) {
+    const weft_status status = check_handle(world, KIND_COMPONENT, component.id, call);
+    if (status) return status;
+    const struct type *const type = &component_at(world, handle_index(component.id))->type;
+    return size == type->size ? WEFT_OK : weft__bad_size(world, type, size, call);
+}
+
 /// Whether the data and size are a value of the type, or stand for zeros.
 static inline bool fits(const struct type *type, const void *data, size_t size) {
     return size == type->size || (!data && !size);
@@ -94,5 +103,9 @@ weft_status weft__read_desc(const weft_world *world, void *to, size_t to_size, c
 weft_status weft__check_name(const weft_world *world, const char *name, const char *what);
 
 const char *weft__kind_name(enum kind kind);
+
+/// WEFT_ERR_INVALID, reported to `world` (which may be NULL), unless the thing is there.
+weft_status weft__check_given(const weft_world *world, const void *thing, const char *what,
+                              const char *call);
 
 #endif

@@ -1,6 +1,8 @@
 // Components, tags and resources by name and by handle. Nothing is ever unregistered.
 #include "ecs/core/registry.h"
 
+#include <stdlib.h>
+
 #include "ecs/core/check.h"
 
 static const size_t item_sizes[KIND_COUNT] = {sizeof(struct component), sizeof(struct named),
@@ -338,4 +340,17 @@ void *weft_edit_resource(weft_world *world, weft_resource resource, size_t size)
     if (size == found->type.size) return found->value;
     weft__bad_size(world, &found->type, size, __func__);
     return NULL;
+}
+
+static int by_item_name(const void *a, const void *b) {
+    return strcmp((*(const struct named *const *)a)->name, (*(const struct named *const *)b)->name);
+}
+
+const struct named **weft__sorted_names(const weft_world *world, enum kind kind) {
+    const uint32_t count = count_of_kind(world, kind);
+    const struct named **const items = NEW(&world->memory, const struct named *, count);
+    if (!items) return NULL;
+    for (uint32_t i = 0; i < count; i++) items[i] = named_at(world, kind, i);
+    qsort((void *)items, count, sizeof *items, by_item_name);
+    return items;
 }

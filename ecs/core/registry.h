@@ -36,6 +36,24 @@ uint32_t weft__element_size(weft_type type);
 void weft__map_entities(const struct type *type, void *value,
                         weft_entity (*map)(weft_entity entity, const void *arg), const void *arg);
 
+static inline uint32_t count_of_kind(const weft_world *world, enum kind kind) {
+    return world->registries[kind].items.count;
+}
+
+static inline const struct type *type_at(const weft_world *world, enum kind kind, uint32_t index) {
+    return (const struct type *)named_at(world, kind, index);
+}
+
+static inline const struct type *type_named(const weft_world *world, enum kind kind,
+                                            const char *name) {
+    return weft__table_find_name(&world->registries[kind].names, name);
+}
+
+/// For tables. No two ids share a hash, and a sender cannot pick ids that crowd together.
+static inline uint64_t entity_hash(const weft_world *world, weft_entity entity) {
+    return mix64(entity + world->registries[KIND_COMPONENT].base);
+}
+
 static inline void attach(const struct type *type, void *value, weft_entity entity) {
     if (type->desc.on_attach) type->desc.on_attach(value, entity, type->desc.user);
 }
@@ -43,5 +61,8 @@ static inline void attach(const struct type *type, void *value, weft_entity enti
 static inline void detach(const struct type *type, void *value, weft_entity entity) {
     if (type->desc.on_detach) type->desc.on_detach(value, entity, type->desc.user);
 }
+
+/// Lists a kind's items in the order of their names. The caller frees the array.
+const struct named **weft__sorted_names(const weft_world *world, enum kind kind);
 
 #endif

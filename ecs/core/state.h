@@ -344,6 +344,8 @@ struct sched_state {
 
 // The world.
 
+struct output_block;
+
 /// Calls' runs of commands, events and messages, in order (output.c).
 struct output_list {
     struct output_block *first, *last;

@@ -1,6 +1,8 @@
 // From written types and values to the world's. Written bytes land only in declared fields, or in
 // types that are plain bytes throughout, so no input can forge a pointer.
-#include "ecs/format/decoder.h"
+#include "ecs/format/convert.h"
+
+#include "ecs/snapshot/value.h"
 
 /// Tells of written data that the world has no place for.
 static void lose(struct decoder *decoder, const struct definition *definition, weft_status status,

@@ -3,6 +3,7 @@
 #ifndef WEFT_ECS_FORMAT_DECODER_H
 #define WEFT_ECS_FORMAT_DECODER_H
 
+#include "ecs/core/check.h"
 #include "ecs/format/wire.h"
 
 /// Bytes of a written value that go to a field.
@@ -78,16 +79,5 @@ static inline uint32_t get_count(struct decoder *decoder, uint32_t most, size_t 
     const uint64_t count = weft__get_number(decoder, most);
     return require_room(decoder, count, size) ? (uint32_t)count : 0;
 }
-
-// Types and values (convert.c).
-
-const struct definition *weft__get_reference(struct decoder *decoder, enum kind kind);
-
-/// Fills raw memory with values of the world's type. Adds the held ones to `*held`.
-void weft__get_values(struct decoder *decoder, const struct definition *definition, char *to,
-                      size_t count, size_t *held);
-
-/// The tag's index in `world`, which names it if need be.
-uint32_t weft__name_tag(struct decoder *decoder, weft_world *world, const char *name);
 
 #endif

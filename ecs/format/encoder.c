@@ -1,6 +1,9 @@
 // Every byte passes through the checksum on its way to the sink.
 #include "ecs/format/encoder.h"
 
+#include "ecs/core/check.h"
+#include "ecs/snapshot/value.h"
+
 /// A sink then gets bytes that the checksum has just brought into the cache.
 enum { LONGEST_WRITE = 1 << 18 };
 

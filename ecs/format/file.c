@@ -1,5 +1,7 @@
 // All that snapshots ask of the operating system. A path never names a partly written file.
 #define _XOPEN_SOURCE 700
+#include "ecs/format/file.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
@@ -8,7 +10,10 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ecs/core/check.h"
 #include "ecs/format/save.h"
+#include "ecs/snapshot/image.h"
+#include "ecs/snapshot/take.h"
 
 /// A descriptor, and the first error that it met.
 struct file {
@@ -107,4 +112,12 @@ weft_status weft__read_file(const weft_world *world, const char *path, uint64_t 
             : weft__read_source(world, (weft_source){read_some, &file}, most, input);
     (void)close(file.fd);
     return file.error ? refused(world, file.error, "read", path) : status;
+}
+
+weft_status weft_world_save_file(weft_world *world, const char *path) {
+    weft_snapshot *snapshot;
+    weft_status status = weft__snapshot_take(world, __func__, &snapshot);
+    if (!status) status = weft_snapshot_save_file(snapshot, path);
+    weft_snapshot_release(snapshot);
+    return status;
 }

@@ -1,9 +1,14 @@
 // Reading a snapshot. It is built beside the world, in a schema world of its own, and whatever the
 // bytes say, a snapshot that comes out keeps every invariant of one that was taken.
-#include "ecs/format/decoder.h"
-#include "ecs/format/save.h"
+#include "ecs/format/parse.h"
+
+#include "ecs/core/archetype_order.h"
+#include "ecs/format/convert.h"
+#include "ecs/snapshot/blocks.h"
+#include "ecs/snapshot/lifetime.h"
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/storage/archetype.h"
+#include "ecs/storage/tags.h"
 
 /// Marks a record that nothing has claimed yet; a retired slot's place is NO_INDEX.
 static const struct record unclaimed = {0, 0};

@@ -3,7 +3,11 @@
 
 #include <stdlib.h>
 
+#include "ecs/core/check.h"
 #include "ecs/format/encoder.h"
+#include "ecs/snapshot/take.h"
+#include "ecs/snapshot/value.h"
+#include "ecs/storage/tags.h"
 
 /// Writes a group's rows as bits, eight to a byte. A mask that is all clear is left out.
 static void put_bitmap(struct encoder *encoder, const weft_snapshot *snapshot, struct group group,
@@ -184,14 +188,6 @@ weft_status weft_world_save(weft_world *world, weft_sink sink) {
     weft_snapshot *snapshot;
     weft_status status = weft__snapshot_take(world, __func__, &snapshot);
     if (!status) status = weft__save(snapshot, sink, __func__);
-    weft_snapshot_release(snapshot);
-    return status;
-}
-
-weft_status weft_world_save_file(weft_world *world, const char *path) {
-    weft_snapshot *snapshot;
-    weft_status status = weft__snapshot_take(world, __func__, &snapshot);
-    if (!status) status = weft_snapshot_save_file(snapshot, path);
     weft_snapshot_release(snapshot);
     return status;
 }

@@ -37,4 +37,16 @@ static inline void copy_ordered(void *to, const void *from, size_t size, size_t 
     for (size_t i = 0; i < size; i++) ((char *)to)[i] = ((const char *)from)[i ^ (element - 1)];
 }
 
+/// One bit for each row: a mask, by column, or a half of the nth marks.
+struct bitmap {
+    enum { BITMAP_MASK, BITMAP_SEEN, BITMAP_WRITTEN } kind;
+    uint32_t nth;
+};
+
+static inline uint64_t *bitmap_words(const struct snapshot_chunk *stored, struct bitmap bitmap) {
+    if (bitmap.kind == BITMAP_MASK) return mask_of(&stored->chunk, bitmap.nth);
+    return stored->marks.at[bitmap.nth].words +
+           (bitmap.kind == BITMAP_WRITTEN ? words_for(stored->chunk.count) : 0);
+}
+
 #endif

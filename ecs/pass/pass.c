@@ -2,7 +2,7 @@
 // each call's output is keyed by its place, so it does not matter who makes which call.
 #include "ecs/pass/pass.h"
 
-#include "ecs/call/hooks.h"
+#include "ecs/change/apply.h"
 #include "ecs/core/archetype_order.h"
 
 ALWAYS_INLINE void call(struct pass *pass, struct view *view, uint32_t nth) {

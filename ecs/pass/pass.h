@@ -1,54 +1,10 @@
-// Passes: a call for each view of a query, or each range of a count, here or on many workers.
+// Passes: a call for each view of a query, here or on many workers.
 #ifndef WEFT_ECS_PASS_PASS_H
 #define WEFT_ECS_PASS_PASS_H
 
 #include "ecs/call/output.h"
+#include "ecs/pass/parallel.h"
 #include "ecs/storage/filter.h"
-
-/// Both do nothing without a profiler.
-static inline uint64_t zone_begin(const weft_profiler *profiler, weft_zone_kind kind,
-                                  const char *name, uint64_t detail) {
-    return UNLIKELY(profiler) ? profiler->begin(profiler->user, &(weft_zone){kind, name, detail})
-                              : 0;
-}
-
-static inline void zone_end(const weft_profiler *profiler, uint64_t token) {
-    if (UNLIKELY(profiler)) profiler->end(profiler->user, token);
-}
-
-/// Work in `count` independent items. `run` may be called from several threads at once.
-struct job {
-    void (*run)(struct job *job, struct thread_state *thread, size_t begin, size_t end);
-    size_t count;
-    const char *name; // For the profiler.
-    bool timed;
-    uint64_t work_ns, span_ns; // If timed: all of its items, and the longest.
-};
-
-/// Runs some items, with the timing that the job asks for.
-void weft__job_run(struct job *job, struct thread_state *thread, size_t begin, size_t end);
-
-/// Whether a job of this ctx would be offered to other workers.
-static inline bool worth_spreading(const weft_ctx *ctx) {
-    return ctx->thread->spread && ctx->system->cost_ns >= ctx->thread->spread_above_ns;
-}
-
-/// Bracket the parallel calls of a ctx. An exclusive phase stops owning the world in between.
-uintptr_t weft__parallel_begin(weft_ctx *ctx);
-void weft__parallel_end(weft_ctx *ctx, uintptr_t owner);
-
-/// Runs a job for a ctx, with that bracket, and returns when it is done.
-void weft__spread(weft_ctx *ctx, struct job *job);
-
-/// The index of the last of `count` ascending numbers, the first being 0, that is at most `value`.
-static inline size_t last_not_above(const size_t *numbers, size_t count, size_t value) {
-    size_t low = 0;
-    while (count - low > 1) {
-        const size_t middle = (low + count) / 2;
-        *(numbers[middle] <= value ? &low : &count) = middle;
-    }
-    return low;
-}
 
 #define NO_ORDINAL SIZE_MAX
 
@@ -122,13 +78,6 @@ ALWAYS_INLINE void pass_init(struct pass *pass, weft_ctx *ctx, const weft_query 
 /// Gives a pass its reduction. With no memory for that, the ctx fails and the pass calls nothing.
 void weft__pass_reduce(struct pass *pass, const weft_reduce *reduce);
 
-/// Makes a ctx for any number of a pass's or a job's calls on one thread.
-ALWAYS_INLINE void child_init(weft_ctx *child, const weft_ctx *parent, struct thread_state *thread,
-                              void *user, uint32_t mode) {
-    ctx_init(child, parent->world, parent->system, thread, user, mode);
-    child->parent = parent;
-}
-
 /// Calls the pass for a whole chunk of its nth match, which has no grain. Returns the rows visited,
 /// with those of nested passes; the caller adds them to the gather.
 size_t weft__pass_chunk(struct pass *pass, struct thread_state *thread, uint32_t nth,
@@ -143,10 +92,5 @@ weft_status weft__pass_end(struct pass *pass, void *total);
 
 /// Makes every call, and ends the pass.
 weft_status weft__pass_run(struct pass *pass, void *total);
-
-/// Calls `range` for each run of `grain` indices, in parallel, and collects their outputs. `mode`
-/// is added to the calls'.
-weft_status weft__for(weft_ctx *ctx, size_t count, size_t grain, weft_ctx_range_fn *range,
-                      void *arg, uint32_t mode);
 
 #endif

@@ -1,5 +1,6 @@
 // Writing deltas. A chunk that two snapshots share has not changed, so its rows are never read.
 #include "ecs/replication/entry.h"
+#include "ecs/snapshot/value.h"
 
 struct delta {
     struct encoder encoder;

@@ -1,6 +1,10 @@
 // Writing and reading entries. An entity that has not changed costs no bytes.
 #include "ecs/replication/entry.h"
 
+#include "ecs/format/convert.h"
+#include "ecs/snapshot/value.h"
+#include "ecs/storage/tags.h"
+
 struct entry {
     struct encoder *encoder;
     weft_entity entity;

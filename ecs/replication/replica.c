@@ -2,7 +2,9 @@
 // mirror can be looked up from its entry hook to its exit hook.
 #include <stdlib.h>
 
-#include "ecs/call/hooks.h"
+#include "ecs/change/apply.h"
+#include "ecs/change/commit_install.h"
+#include "ecs/change/commit_prepare.h"
 #include "ecs/replication/entry.h"
 
 struct mirror {

@@ -1,6 +1,9 @@
 // Exporting entities, and importing them under new ids. No imported field keeps a sender's id
 // unless the importer's `resolve` says so.
-#include "ecs/call/hooks.h"
+#include "ecs/change/apply.h"
+#include "ecs/change/commit_install.h"
+#include "ecs/change/commit_prepare.h"
+#include "ecs/format/convert.h"
 #include "ecs/replication/entry.h"
 #include "ecs/storage/relation.h"
 

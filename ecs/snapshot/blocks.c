@@ -1,5 +1,8 @@
 // The blocks that snapshots share. A block that is only partly filled can be released too.
-#include "ecs/snapshot/image.h"
+#include "ecs/snapshot/blocks.h"
+
+#include "ecs/snapshot/value.h"
+#include "ecs/storage/tags.h"
 
 static void *block_create(const weft_world *world, size_t header, size_t bytes, size_t alignment) {
     struct shared *const block =
@@ -113,18 +116,6 @@ void weft__copy_tags(struct chunk *to, const struct chunk *from) {
     memcpy(to->tags->ids, from->tags->ids, count * sizeof *to->tags->ids);
     memcpy(tag_mask_at(to, 0), tag_mask_at(from, 0),
            count * sizeof(uint64_t) * tag_words(from->archetype));
-}
-
-const struct named *weft__tag_after(const weft_world *world, struct place place,
-                                    const struct named *previous) {
-    const struct named *least = NULL;
-    for (uint32_t nth = 0; place.chunk->tags && nth < place.chunk->tags->count; nth++) {
-        if (!bit_at(tag_mask_at(place.chunk, nth), place.row)) continue;
-        const struct named *const tag = named_at(world, KIND_TAG, place.chunk->tags->ids[nth]);
-        if (previous && strcmp(tag->name, previous->name) <= 0) continue;
-        if (!least || strcmp(tag->name, least->name) < 0) least = tag;
-    }
-    return least;
 }
 
 struct page *weft__page_create(const weft_world *schema_world, uint32_t records) {

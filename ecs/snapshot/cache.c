@@ -2,6 +2,9 @@
 // finds one there must not revive it.
 #include "ecs/snapshot/cache.h"
 
+#include "ecs/core/check.h"
+#include "ecs/snapshot/image.h"
+
 static void cache_release(struct snapshot_cache *cache) {
     if (!ref_drop(&cache->references)) return;
     const weft_allocator memory = cache->memory;

@@ -2,7 +2,7 @@
 #ifndef WEFT_ECS_SNAPSHOT_CACHE_H
 #define WEFT_ECS_SNAPSHOT_CACHE_H
 
-#include "ecs/snapshot/image.h"
+#include "ecs/snapshot/schema.h"
 
 /// The world and each of its snapshots hold a reference. Only the list is used from other threads.
 struct snapshot_cache {

@@ -3,7 +3,10 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "ecs/core/check.h"
 #include "ecs/snapshot/saved_state.h"
+#include "ecs/snapshot/value.h"
+#include "ecs/storage/tags.h"
 
 struct diffing {
     const weft_snapshot *sides[2];

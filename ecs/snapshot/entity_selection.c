@@ -4,7 +4,11 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "ecs/core/check.h"
+#include "ecs/snapshot/image.h"
+#include "ecs/snapshot/value.h"
 #include "ecs/storage/hash.h"
+#include "ecs/storage/tags.h"
 
 static int by_id(const void *a, const void *b) {
     const weft_entity left = *(const weft_entity *)a, right = *(const weft_entity *)b;

@@ -2,7 +2,7 @@
 #ifndef WEFT_ECS_SNAPSHOT_ENTITY_SELECTION_H
 #define WEFT_ECS_SNAPSHOT_ENTITY_SELECTION_H
 
-#include "ecs/snapshot/image.h"
+#include "ecs/storage/place.h"
 
 /// A weft_selection that has been checked.
 struct entity_selection {

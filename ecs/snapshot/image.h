@@ -3,7 +3,7 @@
 #ifndef WEFT_ECS_SNAPSHOT_IMAGE_H
 #define WEFT_ECS_SNAPSHOT_IMAGE_H
 
-#include "ecs/snapshot/schema.h"
+#include "ecs/snapshot/cache.h"
 #include "ecs/storage/place.h"
 
 /// Heads each shared block. Among one cache's blocks, equal versions mean equal contents.
@@ -153,52 +153,5 @@ static inline const struct type *column_type(const weft_world *world,
                                              const struct archetype *archetype, uint32_t column) {
     return &component_at(world, archetype->columns[column].component)->type;
 }
-
-/// NULL if the entity is dead or lacks the component.
-static inline char *raw_value(struct place place, uint32_t component) {
-    const uint32_t column = column_at(place, component);
-    return column == NO_COLUMN ? NULL : value_at(place.chunk, column, place.row);
-}
-
-// Blocks (blocks.c). Creating one gives a reference, or NULL without a report.
-
-/// Has the archetype's columns, with `rows` rows of raw memory and clear masks.
-struct snapshot_chunk *weft__snapshot_chunk_create(const weft_world *schema_world,
-                                                   const struct archetype *layout, uint32_t rows);
-void weft__snapshot_chunk_release(weft_world *schema_world, struct snapshot_chunk *stored);
-
-/// Adds zeroed marks in their place by key, and returns their words.
-uint64_t *weft__snapshot_chunk_add_marks(const weft_world *schema_world,
-                                         struct snapshot_chunk *stored, uint64_t key, bool stamped);
-
-/// Copies the entity ids and the masks between chunks of one count.
-void weft__copy_ids_and_masks(struct chunk *to, const struct chunk *from);
-
-/// Copies the tags of a chunk with the same `rows_per_chunk` into one with room and no tags.
-void weft__copy_tags(struct chunk *to, const struct chunk *from);
-
-/// The row's first tag by name after `previous` (NULL: its first), or NULL.
-const struct named *weft__tag_after(const weft_world *world, struct place place,
-                                    const struct named *previous);
-
-struct page *weft__page_create(const weft_world *schema_world, uint32_t records);
-
-/// Its entities and values are raw memory.
-struct snapshot_array *weft__array_create(const weft_world *world, enum array_kind kind,
-                                          const struct type *type, size_t count);
-void weft__array_release(const weft_world *world, const struct type *type,
-                         struct snapshot_array *array);
-
-// Snapshots (lifetime.c).
-
-/// An empty snapshot with room for every array. Reports a failure, and returns NULL.
-weft_snapshot *weft__snapshot_create(struct schema *schema);
-
-/// weft_snapshot_take(), with a status (take.c).
-weft_status weft__snapshot_take(weft_world *world, const char *call, weft_snapshot **taken);
-
-/// WEFT_ERR_INVALID, reported to `world` (which may be NULL), unless the thing is there.
-weft_status weft__check_given(const weft_world *world, const void *thing, const char *what,
-                              const char *call);
 
 #endif

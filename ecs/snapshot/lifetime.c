@@ -1,10 +1,8 @@
 // Making and ending snapshots. One that is only partly filled can be released too.
-#include "ecs/snapshot/cache.h"
+#include "ecs/snapshot/lifetime.h"
 
-weft_status weft__check_given(const weft_world *world, const void *thing, const char *what,
-                              const char *call) {
-    return thing ? WEFT_OK : weft__fail(world, WEFT_ERR_INVALID, "%s got no %s", call, what);
-}
+#include "ecs/core/check.h"
+#include "ecs/snapshot/blocks.h"
 
 weft_snapshot *weft__snapshot_create(struct schema *schema) {
     weft_world *const schema_world = schema->schema_world;

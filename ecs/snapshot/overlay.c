@@ -3,19 +3,7 @@
 #include "ecs/snapshot/scan.h"
 #include "ecs/snapshot/transaction.h"
 #include "ecs/storage/query.h"
-
-weft_presence weft__staged_presence(struct staged_entity staged, uint32_t component,
-                                    const void **value) {
-    const struct component_change *const edit =
-        weft__component_change_find(staged.change, component);
-    *value = raw_value(staged.place, component);
-    if (edit && edit->action != KEEP_VALUE) {
-        *value = edit->action == SET_VALUE ? edit->value : NULL;
-    }
-    if (!*value) return WEFT_ABSENT;
-    if (!edit || edit->enabled == LEAVE_AS_IS) return presence_at(staged.place, component);
-    return edit->enabled == TURN_ON ? WEFT_ENABLED : WEFT_DISABLED;
-}
+#include "ecs/storage/tags.h"
 
 static bool is_staged_active(struct staged_entity staged) {
     const struct entity_change *const change = staged.change;

@@ -1,7 +1,9 @@
 // Getting from a snapshot. Nothing here writes, so any number of threads may do it at once.
 #include "ecs/snapshot/read.h"
 
+#include "ecs/core/check.h"
 #include "ecs/snapshot/saved_state.h"
+#include "ecs/storage/tags.h"
 
 weft_status weft__check_read(const weft_snapshot *snapshot, enum kind kind, uint64_t id,
                              const size_t *size, const char *call, uint32_t *index) {

@@ -2,7 +2,7 @@
 #ifndef WEFT_ECS_SNAPSHOT_READ_H
 #define WEFT_ECS_SNAPSHOT_READ_H
 
-#include "ecs/snapshot/image.h"
+#include "ecs/core/state.h"
 
 /// Checks the snapshot, the handle, and the size unless that is NULL. `*index` is NO_INDEX after a
 /// failure, and for what was registered after the snapshot.

@@ -1,60 +1,51 @@
 // Putting a world back. Types match by name, so the snapshot may be another world's.
-#include "ecs/snapshot/restore.h"
-
 #include "ecs/call/hooks.h"
+#include "ecs/change/apply.h"
+#include "ecs/core/check.h"
+#include "ecs/snapshot/blocks.h"
+#include "ecs/snapshot/restore_arrays.h"
+#include "ecs/snapshot/restore_rows.h"
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/watch.h"
 
-weft_status weft__restore_no_memory(const struct restoring *restoring) {
-    return weft__no_memory(restoring->world, "restore a snapshot");
-}
-
-weft_status weft__counterpart(const struct restoring *restoring, enum kind kind,
-                              const struct type *theirs, const struct type **ours) {
-    const char *const name = theirs->named.name;
-    *ours = type_named(restoring->world, kind, name);
-    if (!*ours) {
-        return weft__fail(restoring->world, WEFT_ERR_UNKNOWN,
-                          "the snapshot has the %s \"%s\", which this world lacks; register it",
-                          weft__kind_name(kind), name);
-    }
-    if (weft__same_layout(*ours, theirs)) return WEFT_OK;
-    return weft__fail(restoring->world, WEFT_ERR_SIZE,
-                      "the snapshot's %s \"%s\" is not laid out as this world's; save the "
-                      "snapshot and load it, to convert it",
-                      weft__kind_name(kind), name);
-}
-
-weft_status weft__prepare_values(struct restoring *restoring, const struct type *type,
-                                 const char *values, size_t count) {
-    if (!is_held(type)) return WEFT_OK;
-    weft_world *const world = restoring->world;
-    struct snapshot_array *const copies =
-        VEC_ROOM(&world->memory, restoring->staged)
-            ? weft__array_create(world, ARRAY_RESOURCE, type, count)
-            : NULL;
-    if (!copies) return weft__restore_no_memory(restoring);
-    restoring->staged.at[restoring->staged.count++] = (struct staged){type, copies};
-    return weft__duplicate(world, type, copies->values, values, count, &copies->held);
-}
-
-void weft__install_values(struct restoring *restoring, const struct type *type, char *to,
-                          const char *values, const weft_entity *entities, size_t count) {
-    if (values && !is_blank(type)) {
-        if (is_held(type)) {
-            struct snapshot_array *const copies =
-                restoring->staged.at[restoring->installed++].copies;
-            copies->held = 0;
-            values = copies->values;
+static weft_status tell_restored(weft_world *world) {
+    weft_status first = WEFT_OK;
+    for (uint32_t t = 0; t < world->scheds.count; t++) {
+        const struct sched_state *const sched = world->scheds.at[t];
+        for (uint32_t i = 0; i < sched->systems.count; i++) {
+            struct system_state *const system = sched->systems.at[i];
+            if (!system->on_restore) continue;
+            const weft_status status =
+                weft__run_as_owner(world, system, system->on_restore, system->user);
+            if (!first) first = status;
         }
-        memcpy(to, values, count * type->size);
-        return;
     }
-    memset(to, 0, count * type->size);
-    for (size_t i = 0; type->owns && i < count; i++) {
-        attach(type, to + i * type->size, entities ? entities[i] : 0);
+    for (uint32_t i = 0; i < world->queries.count; i++) {
+        const weft_query *const query = world->queries.at[i];
+        if (!query->on_restore) continue;
+        const weft_status status = weft__run_as_owner(world, NULL, query->on_restore, query->user);
+        if (!first) first = status;
     }
+    return first;
+}
+
+/// For when a restore has replaced the rows, and the marks of WATCH_CHANGES and WATCH_STAMPS
+/// queries: starts every pairing afresh, makes every outside stamp new, and calls each
+/// `on_restore`. `outer_before` is outer_stamp() from before the clock was put back.
+static weft_status after_restore(weft_world *world, uint64_t outer_before) {
+    world->bias = outer_before + 1 - world->clock;
+    for (uint32_t q = 0; q < world->queries.count; q++) {
+        weft_query *const query = world->queries.at[q];
+        for (uint32_t i = 0; query->watching & WATCH_SINCE && i < query->matches.count; i++) {
+            const struct match *const match = query->matches.at[i];
+            for (uint32_t index = 0; index < match->marks.count; index++) {
+                weft__watch_reset(match, chunk_at(world, match->archetype, index));
+            }
+        }
+        weft__set_members(query, true, true);
+    }
+    return tell_restored(world);
 }
 
 static weft_status prepare(struct restoring *restoring) {
@@ -118,5 +109,5 @@ weft_status weft_world_restore(weft_world *world, const weft_snapshot *snapshot)
     status = prepare(&restoring);
     if (!status) install(&restoring);
     tidy(&restoring);
-    return status ? status : weft__after_restore(world, outer_before);
+    return status ? status : after_restore(world, outer_before);
 }

@@ -1,5 +1,7 @@
 // Restoring resources, streams and relations. What the snapshot lacks becomes as it was when new.
-#include "ecs/snapshot/restore.h"
+#include "ecs/snapshot/restore_arrays.h"
+
+#include "ecs/snapshot/value.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
 

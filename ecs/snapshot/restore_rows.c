@@ -1,8 +1,13 @@
 // Restoring entities. A chunk or a page of records that is still the snapshot's is left alone.
-#include "ecs/change/change.h"
-#include "ecs/snapshot/restore.h"
+#include "ecs/snapshot/restore_rows.h"
+
+#include "ecs/change/spawn.h"
+#include "ecs/core/archetype_order.h"
+#include "ecs/snapshot/blocks.h"
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/storage/archetype.h"
+#include "ecs/storage/chunk.h"
+#include "ecs/storage/tags.h"
 
 static weft_status find_archetype(const struct restoring *restoring, const struct archetype *layout,
                                   struct archetype **archetype) {

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "ecs/snapshot/blocks.h"
 #include "ecs/storage/filter.h"
 #include "ecs/storage/watch.h"
 

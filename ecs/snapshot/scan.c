@@ -1,7 +1,10 @@
 // Matching rows with no standing query: each term is judged afresh, 64 rows at a time.
 #include "ecs/snapshot/scan.h"
 
+#include "ecs/core/check.h"
+#include "ecs/snapshot/image.h"
 #include "ecs/storage/query.h"
+#include "ecs/storage/tags.h"
 
 void weft__scan_begin(struct scan *scan, const weft_query_desc *query, size_t query_size,
                       const char *call) {

@@ -2,7 +2,7 @@
 #ifndef WEFT_ECS_SNAPSHOT_SCAN_H
 #define WEFT_ECS_SNAPSHOT_SCAN_H
 
-#include "ecs/snapshot/image.h"
+#include "ecs/core/state.h"
 
 struct scan {
     weft_snapshot_view view; // First, so that a view leads to its scan.

@@ -1,7 +1,7 @@
 // Schema worlds of worlds. An item has the same index, and so the same handle, in both.
 #include "ecs/snapshot/schema.h"
 
-#include <stdlib.h>
+#include "ecs/core/check.h"
 
 static bool copy_item(weft_world *schema_world, enum kind kind, const struct named *item) {
     if (kind == KIND_TAG) return weft_tag_named(schema_world, item->name).id != 0;
@@ -65,17 +65,4 @@ weft_status weft__schema_index(const weft_world *schema_world, enum kind kind, u
     *index = is_handle(schema_world, kind, id) ? handle_index(id) : NO_INDEX;
     if (id - handle_index(id) == schema_world->registries[kind].base) return WEFT_OK;
     return weft__bad_handle(schema_world, kind, id, call);
-}
-
-static int by_item_name(const void *a, const void *b) {
-    return strcmp((*(const struct named *const *)a)->name, (*(const struct named *const *)b)->name);
-}
-
-const struct named **weft__sorted_names(const weft_world *world, enum kind kind) {
-    const uint32_t count = count_of_kind(world, kind);
-    const struct named **const items = NEW(&world->memory, const struct named *, count);
-    if (!items) return NULL;
-    for (uint32_t i = 0; i < count; i++) items[i] = named_at(world, kind, i);
-    qsort((void *)items, count, sizeof *items, by_item_name);
-    return items;
 }

@@ -1,9 +1,15 @@
 // Taking a snapshot: each block is the previous snapshot's if its version is, and else a copy.
 // Dirty flags become versions as they are met, so a take that fails loses no change.
-#include "ecs/snapshot/cache.h"
+#include "ecs/snapshot/take.h"
+
+#include "ecs/core/check.h"
+#include "ecs/snapshot/blocks.h"
+#include "ecs/snapshot/lifetime.h"
 #include "ecs/snapshot/saved_state.h"
+#include "ecs/snapshot/value.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
+#include "ecs/storage/tags.h"
 
 struct taking {
     weft_world *world;

@@ -3,8 +3,11 @@
 
 #include <inttypes.h>
 
-#include "ecs/call/hooks.h"
-#include "ecs/snapshot/read.h"
+#include "ecs/change/apply.h"
+#include "ecs/change/commit_install.h"
+#include "ecs/change/commit_prepare.h"
+#include "ecs/core/check.h"
+#include "ecs/snapshot/value.h"
 
 weft_transaction *weft_transaction_create(const weft_snapshot *snapshot) {
     if (weft__check_given(NULL, snapshot, "snapshot", __func__)) return NULL;
@@ -40,6 +43,19 @@ weft_status weft__check_open(const weft_transaction *transaction, const char *ca
     if (!transaction->committed) return WEFT_OK;
     return weft__fail(transaction->snapshot->schema_world, WEFT_ERR_ORDER,
                       "%s got a transaction that has been committed; make a new one", call);
+}
+
+weft_presence weft__staged_presence(struct staged_entity staged, uint32_t component,
+                                    const void **value) {
+    const struct component_change *const edit =
+        weft__component_change_find(staged.change, component);
+    *value = raw_value(staged.place, component);
+    if (edit && edit->action != KEEP_VALUE) {
+        *value = edit->action == SET_VALUE ? edit->value : NULL;
+    }
+    if (!*value) return WEFT_ABSENT;
+    if (!edit || edit->enabled == LEAVE_AS_IS) return presence_at(staged.place, component);
+    return edit->enabled == TURN_ON ? WEFT_ENABLED : WEFT_DISABLED;
 }
 
 /// One call's way to the thing that it changes. Each step does nothing after a failure.

@@ -3,6 +3,7 @@
 #define WEFT_ECS_SNAPSHOT_TRANSACTION_H
 
 #include "ecs/change/change_set.h"
+#include "ecs/snapshot/image.h"
 
 struct expectation {
     weft_entity entity;

@@ -1,5 +1,7 @@
 // Copying and comparing values by their types. Padding never makes two values differ.
-#include "ecs/snapshot/schema.h"
+#include "ecs/snapshot/value.h"
+
+#include "ecs/core/check.h"
 #include "ecs/storage/hash.h"
 
 weft_status weft__duplicate(const weft_world *world, const struct type *type, char *to,

@@ -7,6 +7,8 @@
 
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
+#include "ecs/storage/chunk.h"
+#include "ecs/storage/place.h"
 #include "ecs/storage/query.h"
 
 static uint32_t lookup_size(uint32_t columns) {

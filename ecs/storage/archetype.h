@@ -2,8 +2,7 @@
 #ifndef WEFT_ECS_STORAGE_ARCHETYPE_H
 #define WEFT_ECS_STORAGE_ARCHETYPE_H
 
-#include "ecs/core/archetype_order.h"
-#include "ecs/storage/place.h"
+#include "ecs/core/state.h"
 
 /// A component's share of an archetype's signature.
 static inline uint64_t component_key(uint32_t component) {
@@ -24,21 +23,5 @@ void weft__archetypes_destroy(weft_world *world, bool only_empty);
 /// Writes "[Position, Velocity]", cut short if need be.
 void weft__archetype_describe(const weft_world *world, const struct archetype *archetype,
                               char *text, size_t size);
-
-// Chunks (chunk.c).
-
-/// Makes room for `rows` rows in all, with every watcher's marks, and reports a failure. It may
-/// move the world's chunk table, and an only slab.
-weft_status weft__chunks_reserve(weft_world *world, struct archetype *archetype, size_t rows);
-
-/// Frees the spare chunks, and shrinks an only slab.
-void weft__chunks_trim(weft_world *world, struct archetype *archetype);
-
-/// Bytes in the block of one chunk's marks.
-size_t weft__marks_size(const struct match *match, uint32_t capacity);
-
-/// Gives a watching match marks for each of its archetype's chunks; or frees all but `keep`.
-bool weft__marks_reserve(weft_world *world, struct match *match);
-void weft__marks_trim(weft_world *world, struct match *match, uint32_t keep);
 
 #endif

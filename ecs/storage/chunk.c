@@ -1,9 +1,10 @@
 // Making and dropping chunks, with their watchers' marks. All of an archetype's chunks and marks
 // always have its `capacity`.
-#include "ecs/storage/archetype.h"
+#include "ecs/storage/chunk.h"
 
 #include "ecs/core/check.h"
 #include "ecs/storage/slab.h"
+#include "ecs/storage/tags.h"
 
 /// Words in each array of a chunk's marks.
 struct marks_layout {

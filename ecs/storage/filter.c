@@ -51,13 +51,6 @@ static uint64_t stamped_since(const struct chunk_marks *marks, size_t word, uint
     return newer;
 }
 
-/// Without -mpopcnt the builtin is a library call.
-static uint32_t count_bits(uint64_t bits) {
-    bits -= bits >> 1 & 0x5555555555555555U;
-    bits = (bits & 0x3333333333333333U) + (bits >> 2 & 0x3333333333333333U);
-    return (uint32_t)(((bits + (bits >> 4)) & 0x0f0f0f0f0f0f0f0fU) * 0x0101010101010101U >> 56);
-}
-
 void weft__select(struct selection *selection, const struct match *match, const struct chunk *chunk,
                   struct scope scope, uint32_t begin, uint32_t end) {
     selection->words = 0;

@@ -2,7 +2,7 @@
 #ifndef WEFT_ECS_STORAGE_FILTER_H
 #define WEFT_ECS_STORAGE_FILTER_H
 
-#include "ecs/storage/place.h"
+#include "ecs/storage/tags.h"
 
 /// The masks that decide a match in one chunk. It lasts until the chunk's tags or rows change.
 struct filter {

@@ -6,9 +6,9 @@
 
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
-#include "ecs/storage/place.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
+#include "ecs/storage/tags.h"
 
 struct hasher {
     XXH3_state_t state;

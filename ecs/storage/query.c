@@ -4,7 +4,6 @@
 
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
-#include "ecs/storage/archetype.h"
 #include "ecs/storage/watch.h"
 
 uint32_t weft__term_rights(weft_term_kind kind) {

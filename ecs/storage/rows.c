@@ -1,6 +1,8 @@
 // What travels with a row besides its values.
 #include "ecs/storage/rows.h"
 
+#include "ecs/storage/watch.h"
+
 static void move_masks(struct place to, struct place from) {
     const struct archetype *const source = from.chunk->archetype;
     for (uint32_t column = 0; column <= source->column_count; column++) {

@@ -3,8 +3,7 @@
 #ifndef WEFT_ECS_STORAGE_ROWS_H
 #define WEFT_ECS_STORAGE_ROWS_H
 
-#include "ecs/storage/archetype.h"
-#include "ecs/storage/watch.h"
+#include "ecs/storage/tags.h"
 
 /// NULL data means zeros.
 ALWAYS_INLINE void store_value(char *to, const void *data, size_t size) {

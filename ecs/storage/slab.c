@@ -2,6 +2,8 @@
 // archetype's first slab starts as one small chunk and doubles, first in rows and then in chunks.
 #include "ecs/storage/slab.h"
 
+#include "ecs/storage/place.h"
+
 enum {
     FIRST_CHUNK_BYTES = 256,
     // Each break in a column costs a streaming loop about as much as 8 KiB more of it.

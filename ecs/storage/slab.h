@@ -3,7 +3,7 @@
 #ifndef WEFT_ECS_STORAGE_SLAB_H
 #define WEFT_ECS_STORAGE_SLAB_H
 
-#include "ecs/storage/place.h"
+#include "ecs/core/state.h"
 
 /// The size of an archetype's slabs. They are below their full size only while there is just one.
 struct extent {

@@ -1,5 +1,5 @@
 // A chunk's tags: one mask for each tag that some row of it has, so other tags cost it nothing.
-#include "ecs/storage/place.h"
+#include "ecs/storage/tags.h"
 
 static size_t tags_size(const struct chunk *chunk, size_t capacity) {
     return sizeof(struct chunk_tags) +
@@ -86,4 +86,16 @@ void weft__tags_move(struct place to, struct place from) {
         if (to.chunk) weft__tag_put(to, from.chunk->tags->ids[nth], true);
         clear(from, nth);
     }
+}
+
+const struct named *weft__tag_after(const weft_world *world, struct place place,
+                                    const struct named *previous) {
+    const struct named *least = NULL;
+    for (uint32_t nth = 0; place.chunk->tags && nth < place.chunk->tags->count; nth++) {
+        if (!bit_at(tag_mask_at(place.chunk, nth), place.row)) continue;
+        const struct named *const tag = named_at(world, KIND_TAG, place.chunk->tags->ids[nth]);
+        if (previous && strcmp(tag->name, previous->name) <= 0) continue;
+        if (!least || strcmp(tag->name, least->name) < 0) least = tag;
+    }
+    return least;
 }

@@ -2,7 +2,7 @@
 // apart from that system; all else here is done by the world's owner.
 #include "ecs/storage/watch.h"
 
-#include "ecs/storage/archetype.h"
+#include "ecs/storage/chunk.h"
 #include "ecs/storage/filter.h"
 
 static bool listens_to(const weft_query *query, uint32_t component) {

@@ -1,6 +1,7 @@
 // Sharing one job among workers. Each worker starts on the same range of the items in every tick,
 // so chunks stay in one worker's cache, and takes from the far end of the others' when it runs out.
-#include "ecs/pass/pass.h"
+#include "sched/core/spread.h"
+
 #include "sched/core/workers.h"
 
 enum {

@@ -4,8 +4,8 @@
 
 #include <weft/graph.h>
 
-#include "ecs/pass/pass.h"
-#include "sched/core/workers.h"
+#include "ecs/core/check.h"
+#include "sched/run/host.h"
 
 #define UNKNOWN_COST UINT64_MAX
 

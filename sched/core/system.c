@@ -5,6 +5,7 @@
 
 #include "ecs/call/hooks.h"
 #include "ecs/call/system_state.h"
+#include "ecs/change/apply.h"
 #include "ecs/storage/query.h"
 
 static uint32_t count_terms(const weft_term *terms, uint32_t capacity) {
@@ -144,7 +145,7 @@ struct system *weft__system_create(weft_sched *sched, const weft_system_desc *de
     *system = (struct system){
         .state = {.grain = desc->grain,
                   .ignore_own_changes = desc->ignore_own_changes,
-                  .state = &sched->state,
+                  .sched = &sched->state,
                   .name_hash = weft__hash_name(desc->name),
                   .locals_size = desc->locals_size},
         .enabled = !desc->disabled,

@@ -4,6 +4,14 @@
 
 #include "sched/core/state.h"
 
+/// Call it when anything changes that decides whether the system runs.
+static inline void refresh_conditions(struct system *system) {
+    system->state.quick = QUICK_NEVER;
+    system->conditional = !system->enabled || system->every > 1 || system->should_run ||
+                          system->reactive || system->state.cursor_count ||
+                          system->predecessors.count;
+}
+
 /// Checks a descriptor, and returns a system that is in none of the scheduler's lists; or reports a
 /// failure and returns NULL.
 struct system *weft__system_create(weft_sched *sched, const weft_system_desc *desc);

@@ -49,7 +49,4 @@ void weft__workers_work(struct workers *workers, struct work *first);
 /// Runs the work here and on up to `work->wanted` other workers, and returns when all have left it.
 void weft__workers_share(struct worker *worker, struct work *work);
 
-/// A thread's `spread` (spread.c).
-void weft__workers_spread(struct thread_state *thread, struct job *job, uint64_t cost_ns);
-
 #endif

@@ -1,9 +1,9 @@
 // Finding chains. A chain's members may wait for an outside system only if its batch is below all
 // of theirs. Every path that leaves the chain climbs in batch, so none can come back to it, and
 // chains can run in the order of their first batches.
-#include <stdlib.h>
+#include "sched/plan/chain.h"
 
-#include "sched/plan/plan.h"
+#include <stdlib.h>
 
 /// Union-find over ranks. All but `parent` is valid in roots.
 struct group {

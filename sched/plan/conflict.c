@@ -4,8 +4,9 @@
 //
 // A column of an archetype is a cell for scoped access. World-wide access meets scoped access in
 // two more cells for each component, in which scoped users never disagree with each other.
+#include "sched/plan/conflict.h"
+
 #include "ecs/storage/query.h"
-#include "sched/plan/plan.h"
 
 struct cell {
     uint32_t latest, earlier; // Lists of users; 0 ends one.

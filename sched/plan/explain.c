@@ -5,7 +5,7 @@
 #include <weft/plan.h>
 
 #include "ecs/storage/archetype.h"
-#include "sched/plan/plan.h"
+#include "sched/core/state.h"
 
 enum { REASON_SIZE = 2 * WEFT_MAX_NAME + 600 };
 

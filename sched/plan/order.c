@@ -1,8 +1,8 @@
 // Plan order: by stage, and within one always the earliest-added system whose predecessors are
 // placed. Access plays no part.
-#include <stdio.h>
+#include "sched/plan/order.h"
 
-#include "sched/plan/plan.h"
+#include <stdio.h>
 
 struct ordering {
     weft_sched *sched;

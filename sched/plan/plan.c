@@ -3,7 +3,10 @@
 #include "sched/plan/plan.h"
 
 #include "ecs/core/archetype_order.h"
-#include "sched/run/turn.h"
+#include "sched/core/system.h"
+#include "sched/plan/chain.h"
+#include "sched/plan/conflict.h"
+#include "sched/plan/order.h"
 
 static bool divide(weft_sched *sched) {
     struct plan *const plan = &sched->plan;

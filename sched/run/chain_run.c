@@ -1,5 +1,7 @@
 // Running a chain chunk by chunk: one worker takes a chunk through every member while it is in
 // cache. Each member still has a pass of its own, keyed as if it had run by itself.
+#include "sched/run/chain_run.h"
+
 #include "sched/run/turn.h"
 
 bool weft__chain_prepare(const weft_sched *sched, struct chain *chain) {

@@ -1,5 +1,9 @@
 // Running a segment's systems. It starts as a loop on the ticking thread, and becomes a graph on
 // the workers at the first system that is worth it, so small ticks wake nobody.
+#include "sched/run/dispatch.h"
+
+#include "sched/run/chain_run.h"
+#include "sched/run/quick.h"
 #include "sched/run/segment.h"
 #include "sched/run/turn.h"
 

@@ -1,7 +1,9 @@
 // Handing segments to the host and taking them back. A segment closes only when each of its nodes
 // has had its turn, once.
+#include "sched/run/host_segment.h"
+
 #include "sched/core/system.h"
-#include "sched/run/host.h"
+#include "sched/run/segment.h"
 #include "sched/run/turn.h"
 
 static bool make_room(weft_sched *sched, uint32_t count) {

@@ -1,5 +1,7 @@
 // The short way through a tiny system's turn. It serves a callback system whose last turn left
 // nothing to reset, for as long as its turns stay that way, and leaves what the full turn would.
+#include "sched/run/quick.h"
+
 #include "sched/run/turn.h"
 
 enum { LOOKAHEAD = 12 };

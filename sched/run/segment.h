@@ -9,11 +9,6 @@ static inline bool is_serial(const weft_sched *sched) {
     return sched->linear || sched->report.fell_back;
 }
 
-/// Runs an open segment's systems (dispatch.c).
-void weft__dispatch(weft_sched *sched, const struct segment *segment);
-
-// The steps of a tick (tick.c).
-
 /// Enters a call that advances a tick, which must be between segments or have one with the host.
 /// Sets
 /// `*handed` for the latter. Leaving is storing the next phase.
@@ -24,11 +19,5 @@ void weft__segment_open(weft_sched *sched);
 
 /// Takes the world for this thread, lets the segment's output take effect, and moves to the next.
 void weft__segment_close(weft_sched *sched);
-
-// A segment that the host has (graph.c).
-
-/// Runs the nodes that the host has not started, and closes the segment. Refused if one is open.
-weft_status weft__host_segment_finish(weft_sched *sched, const char *call);
-void weft__host_segment_free(weft_sched *sched);
 
 #endif

@@ -1,8 +1,9 @@
 // The parts of a turn that are not on every system's path.
 #include "sched/run/turn.h"
 
-#include "ecs/call/hooks.h"
 #include "ecs/call/system_state.h"
+#include "ecs/call/violation.h"
+#include "ecs/change/apply.h"
 
 void weft__skip(struct system *system, weft_outcome outcome) {
     system->outcome = outcome;

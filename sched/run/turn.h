@@ -5,13 +5,6 @@
 
 #include "sched/core/state.h"
 
-static inline void refresh_conditions(struct system *system) {
-    system->state.quick = QUICK_NEVER;
-    system->conditional = !system->enabled || system->every > 1 || system->should_run ||
-                          system->reactive || system->state.cursor_count ||
-                          system->predecessors.count;
-}
-
 /// A quick turn resets no counts, and a hook's commands add to them outside the turn.
 static inline bool has_hooks(const struct system *system) {
     const weft_query *const query = system->state.query;
@@ -95,19 +88,5 @@ ALWAYS_INLINE void perform(const weft_sched *sched, struct system *system,
         system->state.quick_call.run = system->run;
     }
 }
-
-/// Takes the turns of `systems[begin]` on for as long as they are quick, in an untimed tick on the
-/// ticking thread. Returns where it stopped.
-uint32_t weft__run_quickly(weft_sched *sched, struct system *const *systems, uint32_t begin,
-                           uint32_t end);
-
-// Chains (fused.c).
-
-/// Counts the chain's chunks, and says whether it should run chunk by chunk in this tick.
-bool weft__chain_prepare(const weft_sched *sched, struct chain *chain);
-uint64_t weft__chain_cost(const struct chain *chain);
-
-/// Takes all the members' turns, after weft__chain_prepare().
-void weft__chain_run(const weft_sched *sched, struct chain *chain, struct thread_state *thread);
 
 #endif

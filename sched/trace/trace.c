@@ -2,8 +2,9 @@
 // Nothing moves or is freed before the trace is, so readers need no lock either.
 #include "sched/trace/trace.h"
 
-#include "ecs/base/memory.h"
 #include <stdio.h>
+
+#include "ecs/base/memory.h"
 
 enum { BLOCK_SIZE = 16 << 10, NAME_SLOTS = 256, DEFAULT_MAX_BYTES = 64 << 20 };
 

@@ -1,10 +1,11 @@
 // Writes a trace as Chrome trace JSON. Viewers drop slices that overlap on a thread without
 // nesting, so a zone becomes a thread's slice only if it fits inside the one that is open there.
-#include "sched/trace/trace.h"
 
-#include "sched/trace/json_string.h"
 #include <inttypes.h>
 #include <stdarg.h>
+
+#include "sched/trace/json_string.h"
+#include "sched/trace/trace.h"
 
 enum { MAX_DEPTH = 256 }; // Deeper zones become async slices too.
 

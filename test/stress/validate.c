@@ -1,7 +1,8 @@
 // The invariants of ecs/core/state.h, each worked out again by the plainest means, row by row.
 #include "test/stress/validate.h"
 
-#include "ecs/storage/archetype.h"
+#include "ecs/core/archetype_order.h"
+#include "ecs/storage/tags.h"
 
 #define REQUIRE(condition)                                                                         \
     do {                                                                                           \

@@ -1,9 +1,9 @@
 // A restore is prepared, which may fail and changes nothing that can be seen, and then installed,
 // which cannot fail.
-#ifndef WEFT_ECS_SNAPSHOT_RESTORE_H
-#define WEFT_ECS_SNAPSHOT_RESTORE_H
+#ifndef WEFT_ECS_SNAPSHOT_RESTORE_VALUES_H
+#define WEFT_ECS_SNAPSHOT_RESTORE_VALUES_H
 
-#include "ecs/snapshot/cache.h"
+#include "ecs/snapshot/image.h"
 
 struct staged {
     const struct type *type;
@@ -35,13 +35,5 @@ void weft__install_values(struct restoring *restoring, const struct type *type, 
                           const char *values, const weft_entity *entities, size_t count);
 
 COLD weft_status weft__restore_no_memory(const struct restoring *restoring);
-
-// Entities (restore_rows.c).
-weft_status weft__prepare_rows(struct restoring *restoring);
-void weft__install_rows(struct restoring *restoring);
-
-// Resources, streams and relations (restore_series.c).
-weft_status weft__prepare_arrays(struct restoring *restoring);
-void weft__install_arrays(struct restoring *restoring);
 
 #endif

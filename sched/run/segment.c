@@ -1,0 +1,134 @@
+// Opening and closing a segment. Between segments the ticking thread owns the world, and all that
+// systems left behind takes effect there, in plan order.
+#include "sched/run/segment.h"
+
+#include <stdio.h>
+
+#include "ecs/call/hooks.h"
+#include "ecs/change/apply.h"
+#include "ecs/core/archetype_order.h"
+#include "ecs/storage/archetype.h"
+#include "sched/plan/plan.h"
+
+static void note_fallback(weft_sched *sched, const struct system *system, const weft_query *query) {
+    char archetype[200] = "[]", cause[120] = "the host";
+    for (uint32_t i = query->matches.count; i--;) {
+        const struct archetype *const candidate = query->matches.at[i]->archetype;
+        if (candidate->born > sched->plan.epoch)
+            weft__archetype_describe(sched->world, candidate, archetype, sizeof archetype);
+    }
+    if (sched->segment) {
+        const struct segment *const previous = &sched->plan.segments.at[sched->segment - 1];
+        const struct system *const last = sched->systems.at[previous->end - 1];
+        if (last->alone) {
+            (void)snprintf(cause, sizeof cause, "system \"%.60s\"%s", last->state.name,
+                           previous->applies ? " or the commands after it" : "");
+        } else {
+            (void)snprintf(cause, sizeof cause, "the commands or hooks of stage %d", last->stage);
+        }
+    }
+    (void)snprintf(sched->fallback_reason, sizeof sched->fallback_reason,
+                   "%s made archetype %s, which system \"%.100s\" matches", cause, archetype,
+                   system->state.name);
+    sched->report.fell_back = true;
+}
+
+void weft__segment_open(weft_sched *sched) {
+    weft_world *const world = sched->world;
+    sort_archetypes(world);
+    if (UNLIKELY(sched->plan.checked_epoch != world->archetype_epoch) && !sched->report.fell_back) {
+        const weft_query *query;
+        const struct system *const system = weft__plan_outdated_by(sched, &query);
+        if (system) note_fallback(sched, system, query);
+    }
+    const struct segment *const segment = &sched->plan.segments.at[sched->segment];
+    sched->state.stamp_base = world->clock + 1 - segment->begin;
+    world->clock += segment->end - segment->begin;
+    atomic_store_explicit(&world->owner, OWNER_SYSTEMS, memory_order_release);
+}
+
+static void collect_outputs(weft_sched *sched, const struct segment *segment) {
+    for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
+        struct system *const system = sched->systems.at[rank];
+        if (!system->output.first && !system->state.status) continue;
+        weft__output_report(sched->world, system->output, &system->state, system->state.status,
+                            &sched->commands);
+        system->output = (struct output_list){0};
+        sched->failed += system->outcome == WEFT_FAILED;
+    }
+    sched->has_output = false;
+    sched->may_have_failed = true;
+}
+
+/// Adds a timed segment to the report, and decides how it runs from now on.
+static void tally_time(weft_sched *sched, struct segment *segment) {
+    uint64_t work = 0, path = 0;
+    for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
+        struct system *const system = sched->systems.at[rank];
+        uint64_t start = is_serial(sched) ? path : 0;
+        for (uint32_t i = 0; i < system->edge_count; i++) {
+            start = max_size(
+                start,
+                sched->systems.at[sched->plan.edges.at[system->first_edge + i].from]->scratch);
+        }
+        system->scratch = start + system->span_ns;
+        path = max_size(path, system->scratch);
+        work += system->report.work_ns = system->work_ns;
+        sched->report.serial_ns += system->serial_ns;
+    }
+    sched->report.work_ns += work;
+    sched->report.critical_path_ns += path;
+    segment->spread = work >= SPREAD_ABOVE_NS + (uint64_t)(segment->end - segment->begin) * NODE_NS;
+}
+
+static void take_effect(weft_sched *sched, const struct segment *segment) {
+    weft_world *const world = sched->world;
+    if (sched->has_output) collect_outputs(sched, segment);
+    const weft_status merged = weft__merge_all_events(world);
+    weft__settle_toggles(world);
+    if (!world->pending_error) world->pending_error = merged;
+    (void)weft__finish_change(world, WEFT_OK);
+    if (!segment->applies || !sched->commands.first) return;
+    const weft_profiler *const profiler = sched->worker->thread.profiler;
+    const uint64_t token = zone_begin(profiler, WEFT_ZONE_COMMANDS, "commands", 0);
+    weft__apply(world, sched->commands);
+    sched->commands = (struct output_list){0};
+    zone_end(profiler, token);
+}
+
+void weft__segment_close(weft_sched *sched) {
+    weft_world *const world = sched->world;
+    struct segment *const segment = &sched->plan.segments.at[sched->segment++];
+    atomic_store_explicit(&world->owner, weft__thread_id(), memory_order_release);
+    if (sched->report.timed) tally_time(sched, segment);
+    if (!sched->has_output && !world->toggled && !sched->commands.first) return;
+    const uint64_t start = sched->report.timed ? weft__now_ns() : 0;
+    take_effect(sched, segment);
+    if (sched->report.timed) sched->report.commands_ns += weft__now_ns() - start;
+}
+
+weft_status weft__tick_enter(weft_sched *sched, bool *handed, const char *call) {
+    if (!sched) return check_between_ticks(sched, call);
+    weft_world *const world = sched->world;
+    enum phase phase = atomic_load(&sched->phase);
+    if (phase == PHASE_IDLE) {
+        return weft__fail(world, WEFT_ERR_ORDER,
+                          "%s was called outside a tick; call weft_sched_begin() first", call);
+    }
+    if (phase == PHASE_WORKING ||
+        !atomic_compare_exchange_strong(&sched->phase, &phase, PHASE_WORKING)) {
+        return weft__fail(world, WEFT_ERR_BUSY,
+                          "%s was called while the tick is running; wait for the "
+                          "call before it to return",
+                          call);
+    }
+    *handed = phase == PHASE_HANDED;
+    if (*handed) return WEFT_OK;
+    if (world->callers > 1 || world->hook) {
+        atomic_store(&sched->phase, phase);
+        return weft__fail(world, WEFT_ERR_BUSY,
+                          "%s was called inside a hook or an iteration; call it afterwards", call);
+    }
+    atomic_store(&world->owner, weft__thread_id());
+    return WEFT_OK;
+}
