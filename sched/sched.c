@@ -1,6 +1,4 @@
 // A scheduler and its list of systems, between ticks.
-#include "ecs/call/hooks.h"
-#include "ecs/change/apply.h"
 #include "sched/core/spread.h"
 #include "sched/core/system.h"
 #include "sched/plan/chain.h"
@@ -32,7 +30,7 @@ static weft_status check_desc(const weft_world *world, const weft_sched_desc *de
 
 static bool make_workers(weft_sched *sched, const weft_sched_desc *desc) {
     struct thread_state *const thread = &sched->only_worker.thread;
-    thread->bump.block_pool = &sched->world->block_pool;
+    thread->bump = world_bump(sched->world);
     thread->profiler = desc->profiler.begin ? &sched->profiler : NULL;
     sched->worker = &sched->only_worker;
     if (sched->worker_count == 1) return true;
@@ -50,9 +48,7 @@ static void release(weft_sched *sched) {
     weft__table_free(memory, &sched->names);
     weft__table_free(memory, &sched->handles);
     VEC_FREE(memory, sched->systems);
-    VEC_FREE(memory, sched->state.systems);
-    VEC_ERASE(sched->world->scheds, &sched->state);
-    weft__release_string(memory, sched->state.name);
+    weft__sched_detach(sched->world, &sched->state);
     DELETE(memory, sched, 1);
 }
 
@@ -65,13 +61,12 @@ weft_sched *weft_sched_create_sized(weft_world *world, const weft_sched_desc *gi
         check_desc(world, &desc)) {
         return NULL;
     }
-    weft_sched *const sched = NEW(&world->memory, weft_sched, 1);
+    weft_sched *const sched = NEW(world_memory(world), weft_sched, 1);
     if (sched) {
         sched->world = world;
-        sched->state.name = weft__copy_string(&world->memory, desc.name ? desc.name : "");
-        sched->state.serial = ++world->serial;
+        const bool attached = weft__sched_attach(world, &sched->state, desc.name);
         sched->state.rank = rank_silently;
-        sched->identity = hash_combine(world->registries[0].base, world->serial) << 32;
+        sched->identity = weft__sched_identity(world, &sched->state) << 32;
         sched->worker_count = desc.linear || !desc.executor.workers ? 1 : desc.executor.workers;
         sched->linear = desc.linear;
         sched->no_chains = desc.no_chains;
@@ -80,24 +75,25 @@ weft_sched *weft_sched_create_sized(weft_world *world, const weft_sched_desc *gi
         sched->profiler = desc.profiler;
         sched->report = (weft_tick_report){.workers = sched->worker_count,
                                            .fallback_reason = sched->fallback_reason};
-        if (sched->state.name && make_workers(sched, &desc) &&
-            VEC_PUSH(&world->memory, world->scheds, &sched->state))
-            return sched;
+        if (attached && make_workers(sched, &desc)) return sched;
         release(sched);
     }
     weft__no_memory(world, "make a scheduler");
     return NULL;
 }
 
+static void stop_system(struct system *system) {
+    weft__system_stop(system->sched->world, &system->state, system->on_shutdown);
+}
+
 void weft_sched_destroy(weft_sched *sched) {
     if (!sched || check_between_ticks(sched, __func__)) return;
     if (sched->state.unranked) rank_silently(&sched->state);
     for (uint32_t rank = 0; rank < sched->systems.count; rank++)
-        weft__system_retire(sched->systems.at[rank]);
+        stop_system(sched->systems.at[rank]);
     weft__plan_free(sched);
     while (sched->state.systems.count) {
-        weft__system_destroy(
-            (struct system *)sched->state.systems.at[--sched->state.systems.count]);
+        weft__system_destroy(system_of(sched->state.systems.at[--sched->state.systems.count]));
     }
     release(sched);
 }
@@ -114,15 +110,15 @@ static void add_system(weft_sched *sched, struct system *system) {
     system->state.rank = sched->systems.count;
     sched->systems.at[sched->systems.count++] = system;
     sched->state.systems.at[sched->state.systems.count++] = &system->state;
-    weft__table_insert(&sched->names, system->state.name_hash, system);
+    weft__table_insert(&sched->names, system->state.name_hash, &system->state);
     weft__table_insert(&sched->handles, mix64(system->report.system.id), system);
     invalidate_plan(sched);
 }
 
 static void remove_system(weft_sched *sched, struct system *system) {
-    weft__system_retire(system);
+    stop_system(system);
     invalidate_plan(sched);
-    weft__table_erase(&sched->names, system->state.name_hash, system);
+    weft__table_erase(&sched->names, system->state.name_hash, &system->state);
     weft__table_erase(&sched->handles, mix64(system->report.system.id), system);
     VEC_ERASE(sched->systems, system);
     VEC_ERASE(sched->state.systems, &system->state);
@@ -147,22 +143,11 @@ weft_system weft_sched_add_sized(weft_sched *sched, const weft_system_desc *give
     struct system *const system = weft__system_create(sched, &desc);
     if (!system) return (weft_system){0};
     add_system(sched, system);
-    weft_query *const query = system->state.query;
-    if (desc.on_init) {
-        if (query) query->on_enter = query->on_exit = NULL; // Its entries come after this.
-        const weft_status status =
-            weft__run_as_owner(sched->world, &system->state, desc.on_init, desc.user);
-        if (query) weft__set_members(query, false, true);
-        if (status) {
-            system->on_shutdown = NULL;
-            remove_system(sched, system);
-            return (weft_system){0};
-        }
-        weft__system_bind(system, &desc);
-    }
-    if (query) weft__set_members(query, true, false);
-    (void)finish_change(sched->world, WEFT_OK);
-    return system->report.system;
+    if (!weft__system_start(sched->world, &system->state, desc.on_init))
+        return system->report.system;
+    system->on_shutdown = NULL;
+    remove_system(sched, system);
+    return (weft_system){0};
 }
 
 static weft_status look_up(const weft_sched *sched, weft_system handle, struct system **system,
@@ -190,8 +175,7 @@ weft_status weft_sched_remove(weft_sched *sched, weft_system handle) {
 }
 
 weft_system weft_sched_find(const weft_sched *sched, const char *name) {
-    const struct system *const system =
-        sched && name ? weft__table_find_name(&sched->names, name) : NULL;
+    const struct system *const system = sched && name ? system_named(sched, name) : NULL;
     return system ? system->report.system : (weft_system){0};
 }
 
@@ -224,7 +208,7 @@ weft_status weft_sched_reload_sized(weft_sched *sched, const weft_system_desc *g
     if (!status) status = weft__read_desc(sched->world, &desc, sizeof desc, given, desc_size, call);
     if (!status) status = weft__check_name(sched->world, desc.name, "system");
     if (status) return status;
-    struct system *const system = weft__table_find_name(&sched->names, desc.name);
+    struct system *const system = system_named(sched, desc.name);
     if (!system)
         return weft__fail(sched->world, WEFT_ERR_UNKNOWN,
                           "there is no system \"%s\" to reload; add it", desc.name);

@@ -1,7 +1,6 @@
 // A tick from its beginning to its end, and when it is timed.
 #include <math.h>
 
-#include "ecs/storage/stream.h"
 #include "sched/plan/plan.h"
 #include "sched/run/dispatch.h"
 #include "sched/run/host_segment.h"
@@ -39,24 +38,6 @@ static void start_report(weft_sched *sched, bool compiled) {
     sched->fallback_reason[0] = '\0';
 }
 
-static void release_world(weft_world *world) {
-    if (world->messages.count) weft__deliver_messages(world);
-    atomic_store_explicit(&world->owner, OWNER_NONE, memory_order_release);
-}
-
-static weft_status take_world(weft_world *world, const char *call) {
-    uintptr_t owner = OWNER_NONE;
-    if (!atomic_compare_exchange_strong(&world->owner, &owner, weft__thread_id())) {
-        return weft__fail(world, WEFT_ERR_BUSY,
-                          "%s was called while the world is already ticking; tick "
-                          "it once at a time",
-                          call);
-    }
-    if (LIKELY(!world->callers && !world->hook && !world->iterating)) return WEFT_OK;
-    atomic_store(&world->owner, OWNER_NONE);
-    return weft__check_idle(world, call);
-}
-
 static bool is_clocked(const weft_sched *sched) {
     return sched->report.timed || sched->follows_timed ||
            (sched->workers && sched->untimed_ticks % WATCH_EVERY == 0);
@@ -65,7 +46,7 @@ static bool is_clocked(const weft_sched *sched) {
 static weft_status begin(weft_sched *sched, double dt, const char *call) {
     if (!sched) return check_between_ticks(sched, call);
     weft_world *const world = sched->world;
-    weft_status status = take_world(world, call);
+    weft_status status = weft__world_acquire(world, call);
     if (status) return status;
     bool compiled = false;
     status = isfinite(dt)
@@ -76,16 +57,15 @@ static weft_status begin(weft_sched *sched, double dt, const char *call) {
     if (status) {
         sched->report.timed = false;
         sched->untimed_ticks = 0;
-        release_world(world);
+        weft__world_release(world);
         return status;
     }
     atomic_store_explicit(&sched->phase, PHASE_WORKING, memory_order_relaxed);
-    world->callers++;
-    sched->state.dt = dt;
+    tick_begin(world, &sched->state, dt);
     sched->segment = sched->skipped = sched->failed = 0;
     sched->may_have_failed = false;
-    sched->applied_before = world->stats.commands_applied;
-    sched->dropped_before = world->stats.commands_dropped;
+    sched->applied_before = world_stats(world)->commands_applied;
+    sched->dropped_before = world_stats(world)->commands_dropped;
     if (is_clocked(sched)) sched->started_ns = weft__now_ns();
     return WEFT_OK;
 }
@@ -120,29 +100,25 @@ static weft_status first_failure(const weft_sched *sched) {
     for (uint32_t rank = 0; sched->may_have_failed && rank < sched->systems.count; rank++) {
         if (sched->systems.at[rank]->state.status) return sched->systems.at[rank]->state.status;
     }
-    return sched->world->outer_error;
+    return WEFT_OK;
 }
 
 static weft_status end(weft_sched *sched) {
     weft_world *const world = sched->world;
     weft_tick_report *const report = &sched->report;
     run_through(sched, INT32_MAX);
-    const weft_status status = report->status = first_failure(sched);
+
     report->systems_skipped = sched->skipped;
     report->systems_failed = sched->failed;
     report->systems_run = sched->systems.count - sched->skipped;
-    report->commands_applied = world->stats.commands_applied - sched->applied_before;
-    report->commands_dropped = world->stats.commands_dropped - sched->dropped_before;
-    if (world->registries[KIND_QUEUE].items.count || world->logs.count)
-        weft__streams_tidy(world, true);
-    if (world->block_pool.used)
-        weft__block_pool_rewind(&world->block_pool, sched->worker_count + 1);
-    world->outer_error = WEFT_OK;
-    world->callers--;
-    sched->state.tick++;
+    report->commands_applied = world_stats(world)->commands_applied - sched->applied_before;
+    report->commands_dropped = world_stats(world)->commands_dropped - sched->dropped_before;
+    const weft_status other = weft__tick_end(world, &sched->state, sched->worker_count + 1);
+    const weft_status failure = first_failure(sched);
+    const weft_status status = report->status = failure ? failure : other;
     if (is_clocked(sched)) finish_timing(sched);
     atomic_store_explicit(&sched->phase, PHASE_IDLE, memory_order_relaxed);
-    release_world(world);
+    weft__world_release(world);
     return status;
 }
 

@@ -140,8 +140,8 @@ NO_INLINE static weft_status toggle_in_full(weft_world *world, weft_entity entit
     const char *const call = enable ? "weft_enable" : "weft_disable";
     const weft_status status = check_handle(world, KIND_COMPONENT, component.id, call);
     if (status) return status;
-    if (world->hook)
-        return (enable ? weft_cmd_enable : weft_cmd_disable)(world->hook, entity, component);
+    if (world->change.hook)
+        return (enable ? weft_cmd_enable : weft_cmd_disable)(world->change.hook, entity, component);
     const struct place place = locate(world, entity);
     if (!place.chunk) return weft__dead_entity(world, entity, call);
     return finish_change(world,
@@ -151,7 +151,7 @@ NO_INLINE static weft_status toggle_in_full(weft_world *world, weft_entity entit
 ALWAYS_INLINE weft_status toggle(weft_world *world, weft_entity entity, weft_component component,
                                  bool enable) {
     struct place place;
-    if (UNLIKELY(!find_cached(world, entity, component, &place) || world->hook ||
+    if (UNLIKELY(!find_cached(world, entity, component, &place) || world->change.hook ||
                  place.chunk->archetype->watches.count)) {
         return toggle_in_full(world, entity, component, enable);
     }

@@ -53,9 +53,9 @@ ALWAYS_INLINE void *find_value(weft_ctx *ctx, weft_entity entity, weft_component
     const struct place place = locate(world, entity);
     const uint32_t column = column_at(place, index);
     if (column == NO_COLUMN) {
-        const bool being_removed = entity && world->removed_value.entity == entity &&
-                                   world->removed_value.component == index;
-        return raw && being_removed ? world->value_buffer : NULL;
+        const bool being_removed = entity && world->change.removed_value.entity == entity &&
+                                   world->change.removed_value.component == index;
+        return raw && being_removed ? world->change.value_buffer : NULL;
     }
     if (!raw && is_masked(place.chunk, column, place.row)) return NULL;
     if (right == MAY_WRITE) {
@@ -172,6 +172,6 @@ bool weft_ctx_has_tag(weft_ctx *ctx, weft_entity entity, weft_tag tag) {
 const void *weft_get_raw(const weft_world *world, weft_entity entity, weft_component component,
                          size_t size) {
     if (check_component(world, component, size, __func__)) return NULL;
-    if (world->hook) return weft_ctx_get_raw(world->hook, entity, component, size);
+    if (world->change.hook) return weft_ctx_get_raw(world->change.hook, entity, component, size);
     return raw_value(locate(world, entity), handle_index(component.id));
 }

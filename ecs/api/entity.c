@@ -7,7 +7,8 @@
 
 weft_entity weft_spawn(weft_world *world, const weft_value *values, size_t value_count) {
     if (check_entry(world, __func__)) return 0;
-    if (UNLIKELY(world->hook)) return weft_cmd_spawn(world->hook, values, value_count);
+    if (UNLIKELY(world->change.hook))
+        return weft_cmd_spawn(world->change.hook, values, value_count);
     weft_entity entity = 0;
     if (!check_structural(world, __func__))
         (void)finish_change(world, weft__spawn(world, values, value_count, &entity));
@@ -34,7 +35,8 @@ weft_status weft_spawn_many(weft_world *world, size_t count, const weft_value *v
     weft_status status = check_entry(world, __func__);
     if (!status) status = weft__check_values(world, values, value_count, __func__);
     if (status) return status;
-    if (world->hook) return queue_spawns(world->hook, count, values, value_count, entities);
+    if (world->change.hook)
+        return queue_spawns(world->change.hook, count, values, value_count, entities);
     status = check_structural(world, __func__);
     return status ? status
                   : finish_change(world,
@@ -44,7 +46,7 @@ weft_status weft_spawn_many(weft_world *world, size_t count, const weft_value *v
 weft_status weft_despawn(weft_world *world, weft_entity entity) {
     weft_status status = check_entry(world, __func__);
     if (UNLIKELY(status)) return status;
-    if (UNLIKELY(world->hook)) return weft_cmd_despawn(world->hook, entity);
+    if (UNLIKELY(world->change.hook)) return weft_cmd_despawn(world->change.hook, entity);
     const struct place place = locate(world, entity);
     status = place.chunk ? check_structural(world, __func__)
                          : weft__dead_entity(world, entity, __func__);
@@ -55,12 +57,12 @@ weft_status weft_despawn_many(weft_world *world, const weft_entity *entities, si
     weft_status status = check_entry(world, __func__);
     if (status) return status;
     if (count && !entities) return weft__fail(world, WEFT_ERR_INVALID, "%s got no array", __func__);
-    for (size_t i = 0; !world->hook && i < count; i++) {
+    for (size_t i = 0; !world->change.hook && i < count; i++) {
         if (!locate(world, entities[i]).chunk)
             return weft__dead_entity(world, entities[i], __func__);
     }
     for (size_t i = 0; !status && i < count; i++) {
-        if (world->hook || locate(world, entities[i]).chunk)
+        if (world->change.hook || locate(world, entities[i]).chunk)
             status = weft_despawn(world, entities[i]);
     }
     return status;
@@ -77,9 +79,9 @@ ALWAYS_INLINE weft_status set_or_add(weft_world *world, weft_entity entity, weft
         status =
             check_data(world, KIND_COMPONENT, value.component.id, value.data, value.size, call);
     if (UNLIKELY(status)) return status;
-    if (UNLIKELY(world->hook)) {
-        return replace ? weft_cmd_set(world->hook, entity, value)
-                       : weft_cmd_add(world->hook, entity, value.component);
+    if (UNLIKELY(world->change.hook)) {
+        return replace ? weft_cmd_set(world->change.hook, entity, value)
+                       : weft_cmd_add(world->change.hook, entity, value.component);
     }
     const uint32_t component = handle_index(value.component.id);
     const struct place place = locate(world, entity);
@@ -102,7 +104,7 @@ weft_status weft_add(weft_world *world, weft_entity entity, weft_component compo
 weft_status weft_remove(weft_world *world, weft_entity entity, weft_component component) {
     const weft_status status = check_handle(world, KIND_COMPONENT, component.id, __func__);
     if (UNLIKELY(status)) return status;
-    if (UNLIKELY(world->hook)) return weft_cmd_remove(world->hook, entity, component);
+    if (UNLIKELY(world->change.hook)) return weft_cmd_remove(world->change.hook, entity, component);
     const uint32_t index = handle_index(component.id);
     const struct place place = locate(world, entity);
     if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, __func__);
@@ -114,7 +116,7 @@ weft_status weft_remove(weft_world *world, weft_entity entity, weft_component co
 weft_status weft_set_active(weft_world *world, weft_entity entity, bool active) {
     const weft_status status = check_entry(world, __func__);
     if (status) return status;
-    if (world->hook) return weft_cmd_set_active(world->hook, entity, active);
+    if (world->change.hook) return weft_cmd_set_active(world->change.hook, entity, active);
     const struct place place = locate(world, entity);
     if (!place.chunk) return weft__dead_entity(world, entity, __func__);
     weft__activate(world, entity, place, active);
@@ -129,8 +131,8 @@ static weft_status put_tag(weft_world *world, weft_entity entity, weft_tag tag, 
                            const char *call) {
     const weft_status status = check_handle(world, KIND_TAG, tag.id, call);
     if (status) return status;
-    if (world->hook)
-        return (present ? weft_cmd_tag_add : weft_cmd_tag_remove)(world->hook, entity, tag);
+    if (world->change.hook)
+        return (present ? weft_cmd_tag_add : weft_cmd_tag_remove)(world->change.hook, entity, tag);
     const struct place place = locate(world, entity);
     if (!place.chunk) return weft__dead_entity(world, entity, call);
     return finish_change(world, weft__tag(world, entity, place, handle_index(tag.id), present));

@@ -37,7 +37,8 @@ weft_status weft_relate(weft_world *world, weft_relation relation, weft_entity s
     weft_status status = check_entry(world, __func__);
     if (!status) status = check_data(world, KIND_RELATION, relation.id, payload, size, __func__);
     if (status) return status;
-    if (world->hook) return weft_cmd_relate(world->hook, relation, source, target, payload, size);
+    if (world->change.hook)
+        return weft_cmd_relate(world->change.hook, relation, source, target, payload, size);
     status = check_pair(world, source, target, __func__);
     return status ? status
                   : weft__pair_put(world, relation_at(world, handle_index(relation.id)), source,
@@ -48,7 +49,7 @@ weft_status weft_unrelate(weft_world *world, weft_relation relation, weft_entity
                           weft_entity target) {
     weft_status status = check_handle(world, KIND_RELATION, relation.id, __func__);
     if (status) return status;
-    if (world->hook) return weft_cmd_unrelate(world->hook, relation, source, target);
+    if (world->change.hook) return weft_cmd_unrelate(world->change.hook, relation, source, target);
     status = check_pair(world, source, target, __func__);
     if (!status) weft__pair_erase(relation_at(world, handle_index(relation.id)), source, target);
     return status;

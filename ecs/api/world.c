@@ -88,9 +88,9 @@ static void free_tables(weft_world *world) {
     VEC_FREE(memory, world->logs);
     VEC_FREE(memory, world->readers);
     VEC_FREE(memory, world->scheds);
-    VEC_FREE(memory, world->firing);
+    VEC_FREE(memory, world->change.firing);
     weft__table_free(memory, &world->archetype_table);
-    weft__release(memory, world->value_buffer, world->value_buffer_size);
+    weft__release(memory, world->change.value_buffer, world->change.value_buffer_size);
 }
 
 void weft_world_destroy(weft_world *world) {

@@ -15,8 +15,8 @@ static uint64_t rank_of(const weft_query *query) {
 }
 
 static void sort_firing(weft_world *world) {
-    struct firing *const firing = world->firing.at;
-    for (uint32_t i = 1; i < world->firing.count; i++) {
+    struct firing *const firing = world->change.firing.at;
+    for (uint32_t i = 1; i < world->change.firing.count; i++) {
         const struct firing next = firing[i];
         uint32_t at = i;
         for (; at && rank_of(firing[at - 1].query) > rank_of(next.query); at--)
@@ -31,23 +31,23 @@ static void call_hook(weft_world *world, const weft_query *query, weft_hook_fn *
     struct system_state *const system = query->system ? query->system : &world->host;
     ctx_init(&ctx, world, system, &world->thread, query->user, CTX_WHOLE | CTX_OWNER);
     ctx.identity = hash_combine(world->clock, entity);
-    world->hook = &ctx;
+    world->change.hook = &ctx;
     hook(&ctx, entity);
-    world->hook = NULL;
+    world->change.hook = NULL;
     note_error(world, weft__ctx_finish_owned(&ctx));
 }
 
 void weft__fire(weft_world *world, weft_entity entity) {
-    const weft_query *const ignored_watcher = world->ignored_watcher;
-    world->ignored_watcher = NULL;
+    const weft_query *const ignored_watcher = world->change.ignored_watcher;
+    world->change.ignored_watcher = NULL;
     sort_firing(world);
-    for (uint32_t i = 0; i < world->firing.count; i++) {
-        const struct firing firing = world->firing.at[i];
+    for (uint32_t i = 0; i < world->change.firing.count; i++) {
+        const struct firing firing = world->change.firing.at[i];
         call_hook(world, firing.query,
                   firing.enter ? firing.query->on_enter : firing.query->on_exit, entity);
     }
-    world->firing.count = 0;
-    world->ignored_watcher = ignored_watcher;
+    world->change.firing.count = 0;
+    world->change.ignored_watcher = ignored_watcher;
 }
 
 void weft__set_members(weft_query *query, bool present, bool silent) {
@@ -99,7 +99,7 @@ static void settle_chunk(weft_world *world, struct chunk *chunk) {
 }
 
 void weft__settle_toggles(weft_world *world) {
-    if (!world->toggled || world->hook) return;
+    if (!world->toggled || world->change.hook) return;
     world->toggled = false;
     sort_archetypes(world);
     for (uint32_t i = 0; i < world->archetypes.count; i++) {

@@ -6,14 +6,14 @@
 
 /// Keeps the first failure of a hook or a queued command, for the call that is under way to return.
 static inline void note_error(weft_world *world, weft_status status) {
-    if (!world->pending_error) world->pending_error = status;
+    if (!world->change.pending_error) world->change.pending_error = status;
 }
 
 /// Calls the hooks in the world's `firing`, in plan order, and empties it.
 void weft__fire(weft_world *world, weft_entity entity);
 
 static inline void fire_due(weft_world *world, weft_entity entity) {
-    if (UNLIKELY(world->firing.count)) weft__fire(world, entity);
+    if (UNLIKELY(world->change.firing.count)) weft__fire(world, entity);
 }
 
 /// Makes the query's members the rows that match, or none, in row order. With `silent`, no hook

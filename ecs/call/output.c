@@ -135,10 +135,10 @@ struct output_list weft__ctx_finish(weft_ctx *ctx) {
 
 void weft__output_report(weft_world *world, struct output_list blocks, struct system_state *system,
                          weft_status status, struct output_list *commands) {
-    const char *const current_system = world->current_system, *told = NULL;
+    const char *const current_system = world->change.current_system, *told = NULL;
     bool explained = !status, out_of_memory = system->out_of_memory;
     system->out_of_memory = false;
-    world->current_system = NULL;
+    world->change.current_system = NULL;
     for (struct output_block *block = blocks.first, *next; block; block = next) {
         next = block_after(block);
         if (block->kind != OUTPUT_MESSAGE) {
@@ -151,17 +151,17 @@ void weft__output_report(weft_world *world, struct output_list blocks, struct sy
         }
     }
     if (!explained || out_of_memory) {
-        world->current_system = system->name;
+        world->change.current_system = system->name;
         weft__no_memory(world, "keep commands, events or scratch");
     }
-    world->current_system = current_system;
+    world->change.current_system = current_system;
 }
 
 weft_status weft__ctx_finish_owned(weft_ctx *ctx) {
     weft_world *const world = ctx->world;
     if (!ctx->output && !ctx->status) return WEFT_OK;
     const struct output_list blocks = weft__ctx_finish(ctx);
-    weft__output_report(world, blocks, ctx->system, ctx->status, &world->queued);
+    weft__output_report(world, blocks, ctx->system, ctx->status, &world->change.queued);
     const weft_status status = weft__merge_all_events(world);
     return ctx->status ? ctx->status : status;
 }

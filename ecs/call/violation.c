@@ -72,7 +72,7 @@ void *weft__dummy_buffer(weft_ctx *ctx, size_t size) {
         &ctx->thread->bump, size, max_size(CACHE_LINE, min_size(size & -size, WEFT_MAX_ALIGNMENT)));
     if (memory) return memset(memory, 0, size);
     share_flag(&ctx->system->out_of_memory);
-    return size <= ctx->world->value_buffer_size ? ctx->world->value_buffer : NULL;
+    return size <= ctx->world->change.value_buffer_size ? ctx->world->change.value_buffer : NULL;
 }
 
 bool weft__pass_holds(const weft_ctx *ctx, uint32_t component, uint32_t rights) {

@@ -36,9 +36,9 @@ static void *data_of(struct command *command, size_t skip) {
 static void drop_value(weft_world *world, uint32_t component, const void *data) {
     const struct type *const type = type_of(world, component);
     if (!type->owns || !data) return;
-    memcpy(world->value_buffer, data, type->size); // For its alignment.
-    attach(type, world->value_buffer, 0);
-    detach(type, world->value_buffer, 0);
+    memcpy(world->change.value_buffer, data, type->size); // For its alignment.
+    attach(type, world->change.value_buffer, 0);
+    detach(type, world->change.value_buffer, 0);
 }
 
 static void discard(weft_world *world, struct command *command) {
@@ -191,17 +191,17 @@ static void apply_block(weft_world *world, const struct output_block *block,
         } else if (status == WEFT_ERR_STALE) {
             world->stats.commands_dropped++;
             system->commands_dropped++;
-        } else if (!world->pending_error) {
-            world->pending_error = status;
+        } else if (!world->change.pending_error) {
+            world->change.pending_error = status;
         }
         if (UNLIKELY(status)) discard(world, command);
-        if (UNLIKELY(world->queued.first)) weft__drain(world);
+        if (UNLIKELY(world->change.queued.first)) weft__drain(world);
     }
 }
 
 void weft__apply(weft_world *world, struct output_list commands) {
-    const weft_query *const ignored_watcher = world->ignored_watcher;
-    const char *const current_system = world->current_system;
+    const weft_query *const ignored_watcher = world->change.ignored_watcher;
+    const char *const current_system = world->change.current_system;
     struct prefetch prefetch = {0};
     if (commands.first && world->records.count > PREFETCH_ABOVE_SLOTS) {
         prefetch.records = prefetch.rows =
@@ -215,21 +215,21 @@ void weft__apply(weft_world *world, struct output_list commands) {
             continue;
         }
         struct system_state *const system = block->output->system;
-        world->ignored_watcher = system->ignore_own_changes ? system->query : NULL;
-        world->current_system = system->name;
+        world->change.ignored_watcher = system->ignore_own_changes ? system->query : NULL;
+        world->change.current_system = system->name;
         apply_block(world, block, &prefetch);
         // Outside a drain these are a system's own commands, which answer for their hooks too.
-        if (world->draining) continue;
-        if (!system->status) system->status = world->pending_error;
-        world->pending_error = WEFT_OK;
+        if (world->change.draining) continue;
+        if (!system->status) system->status = world->change.pending_error;
+        world->change.pending_error = WEFT_OK;
     }
-    world->ignored_watcher = ignored_watcher;
-    world->current_system = current_system;
+    world->change.ignored_watcher = ignored_watcher;
+    world->change.current_system = current_system;
 }
 
 static struct output_list take_queued(weft_world *world) {
-    const struct output_list queued = world->queued;
-    world->queued = (struct output_list){0};
+    const struct output_list queued = world->change.queued;
+    world->change.queued = (struct output_list){0};
     return queued;
 }
 
@@ -244,13 +244,13 @@ static size_t count_commands(struct output_list blocks) {
 }
 
 void weft__drain(weft_world *world) {
-    if (world->draining || world->iterating || world->hook) return;
-    world->draining = true;
+    if (world->change.draining || world->iterating || world->change.hook) return;
+    world->change.draining = true;
     size_t changes = 0;
-    for (uint32_t round = 0; world->queued.first; round++) {
-        if (round) changes += count_commands(world->queued);
+    for (uint32_t round = 0; world->change.queued.first; round++) {
+        if (round) changes += count_commands(world->change.queued);
         if (round == WEFT_MAX_CASCADE_DEPTH || changes > WEFT_MAX_CASCADE_CHANGES) {
-            const char *const name = world->queued.first->output->system->name;
+            const char *const name = world->change.queued.first->output->system->name;
             note_error(world, weft__fail(world, WEFT_ERR_CYCLE,
                                          "the hooks of %s%s%s were still making changes after %u "
                                          "rounds and %zu changes, and "
@@ -261,18 +261,18 @@ void weft__drain(weft_world *world) {
         }
         weft__apply(world, take_queued(world));
     }
-    world->draining = false;
+    world->change.draining = false;
 }
 
 weft_status weft__finish_change(weft_world *world, weft_status status) {
-    if (world->hook || world->draining) return status;
+    if (world->change.hook || world->change.draining) return status;
     weft__drain(world);
-    if (!status) status = world->pending_error;
-    if (!world->outer_error) world->outer_error = world->pending_error;
-    world->pending_error = WEFT_OK;
+    if (!status) status = world->change.pending_error;
+    if (!world->change.outer_error) world->change.outer_error = world->change.pending_error;
+    world->change.pending_error = WEFT_OK;
     if (world->callers) return status;
-    if (!status) status = world->outer_error;
-    world->outer_error = WEFT_OK;
+    if (!status) status = world->change.outer_error;
+    world->change.outer_error = WEFT_OK;
     weft__block_pool_rewind(&world->block_pool, 1);
     return status;
 }

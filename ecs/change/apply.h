@@ -19,7 +19,8 @@ weft_status weft__finish_change(weft_world *world, weft_status status);
 /// Ends a call that changed the world: applies what its hooks queued, and returns `status`, or else
 /// their first failure.
 static inline weft_status finish_change(weft_world *world, weft_status status) {
-    if (LIKELY(!world->queued.first && !world->pending_error && !world->block_pool.used))
+    if (LIKELY(!world->change.queued.first && !world->change.pending_error &&
+               !world->block_pool.used))
         return status;
     return weft__finish_change(world, status);
 }

@@ -146,7 +146,8 @@ weft_status weft__set_component(weft_world *world, weft_entity entity, struct pl
     char *const value = value_at(to.chunk, link.column, to.row);
     store_value(value, data, link.to->columns[link.column].size); // First: `data` may be in a row.
     move_row(world, entity, to, place, link.column, true);
-    if (LIKELY(!link.to->owns && !link.to->watches.count && !world->firing.count)) return WEFT_OK;
+    if (LIKELY(!link.to->owns && !link.to->watches.count && !world->change.firing.count))
+        return WEFT_OK;
     attach(&component_at(world, component)->type, value, entity);
     mark_row(world, to, link.column);
     update_and_fire(world, entity, to, EVERY_WATCHER);
@@ -168,16 +169,16 @@ weft_status weft__remove(weft_world *world, weft_entity entity, struct place pla
     if (UNLIKELY(status)) return status;
     const bool heard = source->owns || source->watches.count || link.to->watches.count;
     if (heard)
-        memcpy(world->value_buffer, value_at(place.chunk, link.column, place.row),
+        memcpy(world->change.value_buffer, value_at(place.chunk, link.column, place.row),
                source->columns[link.column].size);
     const struct place to = next_row(world, link.to);
     move_row(world, entity, to, place, link.column, false);
     if (LIKELY(!heard)) return WEFT_OK;
-    world->removed_value.entity = entity;
-    world->removed_value.component = component;
+    world->change.removed_value.entity = entity;
+    world->change.removed_value.component = component;
     update_and_fire(world, entity, to, EVERY_WATCHER);
-    world->removed_value.entity = 0;
-    detach(&component_at(world, component)->type, world->value_buffer, entity);
+    world->change.removed_value.entity = 0;
+    detach(&component_at(world, component)->type, world->change.value_buffer, entity);
     return WEFT_OK;
 }
 

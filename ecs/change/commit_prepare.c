@@ -104,16 +104,16 @@ static bool list_deaths(struct commit *commit) {
 }
 
 static bool count_rows(struct commit *commit, struct archetype *archetype, size_t in, size_t out) {
-    if (archetype->scratch >= commit->row_counts.count ||
-        commit->row_counts.at[archetype->scratch].archetype != archetype) {
-        archetype->scratch = commit->row_counts.count;
+    if (archetype->commit_index >= commit->row_counts.count ||
+        commit->row_counts.at[archetype->commit_index].archetype != archetype) {
+        archetype->commit_index = commit->row_counts.count;
         if (!VEC_PUSH(&commit->world->memory, commit->row_counts,
                       (struct row_counts){archetype, 0, 0})) {
             return false;
         }
     }
-    commit->row_counts.at[archetype->scratch].in += in;
-    commit->row_counts.at[archetype->scratch].out += out;
+    commit->row_counts.at[archetype->commit_index].in += in;
+    commit->row_counts.at[archetype->commit_index].out += out;
     return true;
 }
 

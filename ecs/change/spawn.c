@@ -270,7 +270,7 @@ ALWAYS_INLINE weft_status despawn_one(weft_world *world, weft_entity entity, str
 
 static weft_status despawn_pending(weft_world *world) {
     weft_status first = WEFT_OK;
-    while (world->pending_despawns) {
+    while (world->change.pending_despawns) {
         const weft_entity entity = weft__next_pending_despawn(world);
         const struct place place = locate(world, entity);
         const weft_status status = place.chunk ? despawn_one(world, entity, place) : WEFT_OK;
@@ -281,5 +281,5 @@ static weft_status despawn_pending(weft_world *world) {
 
 weft_status weft__despawn(weft_world *world, weft_entity entity, struct place place) {
     const weft_status status = despawn_one(world, entity, place);
-    return UNLIKELY(world->pending_despawns) ? despawn_pending(world) : status;
+    return UNLIKELY(world->change.pending_despawns) ? despawn_pending(world) : status;
 }

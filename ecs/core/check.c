@@ -30,8 +30,8 @@ weft_status weft__fail(const weft_world *world, weft_status status, const char *
     const bool admitted = world && atomic_load(&world->owner) == weft__thread_id();
     char message[MESSAGE_SIZE];
     int length = 0;
-    if (admitted && world->current_system) {
-        length = snprintf(message, sizeof message, "system \"%s\": ", world->current_system);
+    if (admitted && world->change.current_system) {
+        length = snprintf(message, sizeof message, "system \"%s\": ", world->change.current_system);
     }
     va_list arguments;
     va_start(arguments, format);
@@ -71,9 +71,9 @@ weft_status weft__check_owner(const weft_world *world, const char *call) {
 weft_status weft__check_settled(const weft_world *world, const char *call) {
     const weft_status status = check_entry(world, call);
     if (!status) sort_archetypes(world);
-    if (status || (!world->hook && !world->iterating)) return status;
+    if (status || (!world->change.hook && !world->iterating)) return status;
     return weft__fail(world, WEFT_ERR_BUSY, "%s was called inside %s; call it afterwards", call,
-                      world->hook ? "a hook" : "an iteration");
+                      world->change.hook ? "a hook" : "an iteration");
 }
 
 weft_status weft__check_idle(const weft_world *world, const char *call) {

@@ -226,17 +226,18 @@ void weft__registries_destroy(weft_world *world) {
 enum { LEAST_VALUE_BUFFER = 256 };
 
 static bool fit_value_buffer(weft_world *world, const struct type *type) {
-    if (type->size <= world->value_buffer_size && type->alignment <= world->value_buffer_alignment)
+    if (type->size <= world->change.value_buffer_size &&
+        type->alignment <= world->change.value_buffer_alignment)
         return true;
     const size_t size =
-        max_size(max_size(world->value_buffer_size, type->size), LEAST_VALUE_BUFFER);
-    const size_t alignment = max_size(world->value_buffer_alignment, type->alignment);
+        max_size(max_size(world->change.value_buffer_size, type->size), LEAST_VALUE_BUFFER);
+    const size_t alignment = max_size(world->change.value_buffer_alignment, type->alignment);
     char *const value_buffer = weft__allocate_zeroed(&world->memory, size, alignment);
     if (!value_buffer) return false;
-    weft__release(&world->memory, world->value_buffer, world->value_buffer_size);
-    world->value_buffer = value_buffer;
-    world->value_buffer_size = size;
-    world->value_buffer_alignment = alignment;
+    weft__release(&world->memory, world->change.value_buffer, world->change.value_buffer_size);
+    world->change.value_buffer = value_buffer;
+    world->change.value_buffer_size = size;
+    world->change.value_buffer_alignment = alignment;
     return true;
 }
 

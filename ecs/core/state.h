@@ -131,7 +131,11 @@ struct archetype {
     bool owns;    // Some column does.
     bool toggled; // Some chunk is.
     const weft_world *world;
-    uint32_t scratch;        // For whoever is compiling a plan.
+    union {                    // Each is valid only during the step that sets it.
+        uint32_t first_cell;   // While a plan's conflicts are found.
+        uint32_t chain_index;  // While a chain's archetypes are listed.
+        uint32_t commit_index; // While a commit counts the rows that come and go.
+    };
     struct column columns[]; // In the order of their components' names.
 };
 
@@ -293,20 +297,13 @@ struct parallel_time {
 
 enum { PERMITS = 3 };
 
-/// What the scheduler's short way through a turn expects of a system.
-enum quick { QUICK_NEVER, QUICK_RUN, QUICK_SKIP };
-
 /// A system's identity, rights and lasting state. The scheduler embeds it.
 struct system_state {
-    // One cache line, up to the first permit, holds all that a quick turn reads.
+    // A quick turn reads only up to the first permit.
     const char *name;
     void *user;
     double elapsed; // The time steps of the ticks that have skipped it since it last ran.
-    enum quick quick;
-    union {
-        weft_run_fn *run;
-        bool (*should_run)(weft_ctx *ctx);
-    } quick_call;
+
     weft_permit permits[PERMITS + 1]; // For its first few resources; the last is always empty.
     weft_query *query;                // May be NULL.
     VEC(struct grant) grants;
@@ -379,12 +376,33 @@ struct firing {
     bool enter;
 };
 
-/// The gate is open, shut while ordinary systems run, or else the id of the one thread it admits.
+/// All that a change in progress keeps outside the rows, whoever asked for it.
+struct change_state {
+    weft_ctx *hook;            // The ctx of the running hook, which takes all changes as commands.
+    VEC(struct firing) firing; // The hooks that are due. It has room for every query.
+    struct output_list queued; // The commands of hooks and iterations, yet to be applied.
+    bool draining;             // `queued` is being applied.
+    uint32_t pending_despawns; // Ended pairs whose sources are yet to die.
+    weft_status pending_error; // The first failure of a hook or a queued command.
+    weft_status outer_error;   // An inner call returned it, and the outermost must too.
+    const weft_query *ignored_watcher; // It is not told of writes: they are its own system's.
+    const char *current_system;        // The name of the system that messages are about.
+    struct {
+        weft_entity entity;
+        uint32_t component;
+    } removed_value;    // What is in `value_buffer` while the hooks of a removal run.
+    char *value_buffer; // Room for any one component's value.
+    size_t value_buffer_size, value_buffer_alignment;
+};
+
+/// A world's `owner` is none between ticks and the systems while ordinary ones run. At any other
+/// time it is the id of the one thread that may use the world.
 enum { OWNER_NONE = 0, OWNER_SYSTEMS = 1 };
 
 struct weft_world {
     atomic_uintptr_t owner;
-    weft_ctx *hook;     // The running hook's, which takes all changes as commands.
+    struct change_state change;
+
     uint32_t iterating; // Passes under way in this world's owner.
     uint32_t alive, max_entities;
     uint32_t free_slot; // The latest to be freed, or NO_INDEX.
@@ -411,24 +429,9 @@ struct weft_world {
     uint64_t seed;
     size_t chunk_size;
 
-    // Hooks and commands in flight.
-    VEC(struct firing) firing; // Has room for every query.
-    struct output_list queued; // By hooks and iterations.
-    bool draining;
-    bool toggled;                      // Some archetype is.
-    bool events_pending;               // Some queue has pending runs.
-    uint32_t pending_despawns;         // Pairs whose sources are yet to die.
-    uint32_t callers;                  // Ticks and calls that are using the block pool.
-    weft_status pending_error;         // The first failure of a hook or a queued command.
-    weft_status outer_error;           // Returned by an inner call, and owed to the outermost too.
-    const weft_query *ignored_watcher; // Is not told of writes: they are its own system's.
-    const char *current_system;        // The system whose command is being applied.
-    struct {
-        weft_entity entity;
-        uint32_t component;
-    } removed_value;    // The value in `value_buffer`, while the hooks of its removal run.
-    char *value_buffer; // Room for any one component's value.
-    size_t value_buffer_size, value_buffer_alignment;
+    bool toggled;             // Some archetype's `toggled` is set.
+    bool events_pending;      // Some queue has events that are yet to be merged.
+    uint32_t callers;         // Ticks and calls that are using the block pool.
     struct system_state host; // Stands in for a system, in calls that have none.
     struct thread_state thread;
     struct block_pool block_pool;

@@ -205,7 +205,7 @@ static bool add_to_world(weft_query *query) {
     weft_world *const world = query->world;
     struct component *const necessary = first_necessary(query);
     if (!VEC_PUSH(&world->memory, world->queries, query) ||
-        !VEC_RESERVE(&world->memory, world->firing, world->queries.count) ||
+        !VEC_RESERVE(&world->memory, world->change.firing, world->queries.count) ||
         !(necessary ? VEC_PUSH(&world->memory, necessary->queries, query)
                     : VEC_PUSH(&world->memory, world->loose_queries, query))) {
         return false;

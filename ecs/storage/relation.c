@@ -118,7 +118,7 @@ static void queue_despawn(weft_world *world, struct relation *relation, uint32_t
     *(relation->pending_despawns ? &relation->pairs.at[relation->last_pending_despawn].next[BY_AGE]
                                  : &relation->pending_despawns) = index;
     relation->last_pending_despawn = index;
-    world->pending_despawns++;
+    world->change.pending_despawns++;
 }
 
 void weft__relations_forget(weft_world *world, weft_entity entity) {
@@ -151,7 +151,7 @@ weft_entity weft__next_pending_despawn(weft_world *world) {
     const uint32_t index = first->pending_despawns;
     first->pending_despawns = first->pairs.at[index].next[BY_AGE];
     free_pair(first, index);
-    world->pending_despawns--;
+    world->change.pending_despawns--;
     return first->pairs.at[index].source;
 }
 

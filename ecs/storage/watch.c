@@ -131,7 +131,7 @@ void weft__toggle_shared(weft_world *world, struct place place, uint32_t column,
 
 static void schedule(weft_world *world, weft_query *query, bool enter) {
     if (enter ? query->on_enter : query->on_exit) {
-        world->firing.at[world->firing.count++] = (struct firing){query, enter};
+        world->change.firing.at[world->change.firing.count++] = (struct firing){query, enter};
     }
 }
 

@@ -35,7 +35,8 @@ ALWAYS_INLINE bool mark_sole(const weft_world *world, struct place place) {
     const struct archetype *const archetype = place.chunk->archetype;
     const struct match *const match = archetype->watches.at[0];
     struct chunk_marks *const marks = &match->marks.at[place.chunk->index];
-    if (archetype->watches.count != 1 || match->query == world->ignored_watcher || marks->stamps)
+    if (archetype->watches.count != 1 || match->query == world->change.ignored_watcher ||
+        marks->stamps)
         return false;
     marks->words[place.row / 64].written |= row_bit(place.row);
     marks->dirty |= row_bit(place.row / 64);
@@ -47,7 +48,7 @@ static inline void mark_row(const weft_world *world, struct place place, uint32_
     place.chunk->dirty = true;
     if (!place.chunk->archetype->columns[column].watched || mark_sole(world, place)) return;
     weft__mark_written(place.chunk, column, place.row / 64, row_bit(place.row),
-                       (struct writer){world->clock, world->ignored_watcher, false});
+                       (struct writer){world->clock, world->change.ignored_watcher, false});
 }
 
 /// Flips an enable bit from a running system. Hooks hear of it in weft__settle_toggles().

@@ -2,7 +2,7 @@
 #ifndef WEFT_SCHED_CORE_SPREAD_H
 #define WEFT_SCHED_CORE_SPREAD_H
 
-#include "ecs/pass/parallel.h"
+#include "ecs/tick.h"
 
 /// A thread's `spread`.
 void weft__workers_spread(struct thread_state *thread, struct job *job, uint64_t cost_ns);

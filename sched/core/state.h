@@ -4,7 +4,6 @@
 
 #include <weft/graph.h>
 
-#include "ecs/core/check.h"
 #include "sched/run/host.h"
 
 #define UNKNOWN_COST UINT64_MAX
@@ -14,9 +13,16 @@ enum {
     NODE_NS = 250,           // What a system costs more as a node of a graph than in a loop.
 };
 
+/// What a system's next turn is expected to be, if it can be a quick one (quick.c).
+enum quick { QUICK_NEVER, QUICK_RUN, QUICK_SKIP };
+
 struct system {
-    _Alignas(CACHE_LINE) struct system_state
-        state; // First, and its name first in it, for the table of names.
+    _Alignas(CACHE_LINE) enum quick quick;
+    union {
+        weft_run_fn *run;
+        bool (*should_run)(weft_ctx *ctx);
+    } quick_call;
+    struct system_state state;
 
     // What every turn reads.
     weft_run_fn *run;
@@ -34,6 +40,7 @@ struct system {
     uint64_t rows, events_lost;
     struct output_list output;
     uint64_t work_ns, serial_ns, span_ns; // If it was timed.
+    uint64_t earliest_end_ns;             // In its segment, on unlimited workers.
 
     weft_reduce reduce;
     uint32_t every, offset;
@@ -44,7 +51,10 @@ struct system {
     uint32_t first_edge, edge_count;           // Those that end here.
     uint32_t first_successor, successor_count; // In the plan's `successors`.
     uint32_t position;                         // In the plan's `sequence`.
-    uint64_t scratch;                          // For whichever step is running.
+    // While the plan is compiled.
+    uint32_t unplaced;     // Predecessors that have no place in plan order yet.
+    uint32_t latest_edge;  // The index of the latest edge that starts here.
+    uint64_t sequence_key; // What the sequence is sorted by.
 
     // As a node of a running graph.
     struct work work;
@@ -59,6 +69,13 @@ struct system {
     weft_run_fn *on_shutdown;
     weft_system_report report;
 };
+
+_Static_assert(offsetof(struct system, state.permits[1]) <= CACHE_LINE,
+               "all that a quick turn reads lies in one cache line");
+
+static inline struct system *system_of(const struct system_state *state) {
+    return (struct system *)(void *)((char *)state - offsetof(struct system, state));
+}
 
 /// How a system uses a thing. Two uses conflict unless both read or both append.
 enum use { USE_NONE, USE_READ, USE_APPEND, USE_WRITE };
@@ -86,27 +103,13 @@ struct edge {
 struct segment {
     uint32_t begin, end; // Ranks.
     bool applies;        // Commands apply after it.
-    bool has_chains;
+
     bool spread; // When it was last timed, its systems were worth running side by side.
 };
 
-struct member {
-    struct system *system;
-    bool running, captured;
-    uint64_t work_ns;
-    weft_ctx ctx;
-    struct pass pass;
-};
-
-/// Parallel query systems that depend on each other only through their own rows.
-struct chain {
-    struct job job; // Its items are chunks.
-    uint32_t number;
-    VEC(struct member) members;
-    VEC(const struct archetype *) archetypes; // That any member matches.
-    VEC(uint32_t) matches;                    // By archetype, then member: an index, or NO_INDEX.
-    VEC(size_t) first_chunks;                 // By archetype, and one more.
-};
+static inline struct system *chain_system(const struct chain *chain, uint32_t nth) {
+    return system_of(chain->members.at[nth].system);
+}
 
 struct plan {
     bool ordered, valid;
@@ -151,7 +154,8 @@ struct weft_sched {
     weft_tick_report report;
     struct host_segment *host; // Made when the host first asks for a segment.
 
-    struct hash_table names, handles;
+    struct hash_table names;   // Of `struct system_state`.
+    struct hash_table handles; // Of `struct system`.
     uint64_t identity;
     uint32_t serial;
     weft_profiler profiler;
@@ -159,8 +163,13 @@ struct weft_sched {
     struct worker only_worker;
 };
 
+static inline struct system *system_named(const weft_sched *sched, const char *name) {
+    const struct system_state *const state = weft__table_find_name(&sched->names, name);
+    return state ? system_of(state) : NULL;
+}
+
 static inline const weft_allocator *memory_of(const weft_sched *sched) {
-    return &sched->world->memory;
+    return world_memory(sched->world);
 }
 
 /// The scheduler must exist, and its world be between ticks.

@@ -1,13 +1,6 @@
 // From a descriptor to a system, and its end. What a descriptor's defaults mean is settled here.
 #include "sched/core/system.h"
 
-#include <stdio.h>
-
-#include "ecs/call/hooks.h"
-#include "ecs/call/system_state.h"
-#include "ecs/change/apply.h"
-#include "ecs/storage/query.h"
-
 static uint32_t count_terms(const weft_term *terms, uint32_t capacity) {
     while (capacity && !terms[capacity - 1].kind) capacity--;
     return capacity;
@@ -49,7 +42,7 @@ static weft_status check_desc(const weft_sched *sched, const weft_system_desc *d
     const weft_world *const world = sched->world;
     const weft_status status = weft__check_name(world, desc->name, "system");
     if (status) return status;
-    if (weft__table_find_name(&sched->names, desc->name)) {
+    if (system_named(sched, desc->name)) {
         return weft__fail(world, WEFT_ERR_DUPLICATE,
                           "the scheduler already has a system named \"%s\"; rename one",
                           desc->name);
@@ -94,13 +87,9 @@ static weft_status make_query(struct system *system, const weft_system_desc *des
     weft_query_desc query = {.on_enter = desc->on_enter, .on_exit = desc->on_exit};
     memcpy(query.terms, desc->query, sizeof query.terms);
     memcpy(query.changed, desc->changed, sizeof query.changed);
-    char owner[WEFT_MAX_NAME + 16];
-    (void)snprintf(owner, sizeof owner, "system \"%s\"", desc->name);
-    system->state.query = weft__query_create(system->sched->world, &query, WATCH_CHANGES, owner);
-    if (!system->state.query) return WEFT_ERR_INVALID;
-    system->state.query->system = &system->state;
-    system->reactive = system->state.query->changed_count;
-    return WEFT_OK;
+    const weft_status status = weft__system_watch(system->sched->world, &system->state, &query);
+    if (!status) system->reactive = system->state.query->changed_count;
+    return status;
 }
 
 static weft_status declare(struct system *system, const weft_system_desc *desc) {
@@ -127,7 +116,7 @@ void weft__system_bind(struct system *system, const weft_system_desc *desc) {
     system->state.on_restore = desc->on_restore;
     system->state.user = desc->user;
     system->state.cost_ns = UNKNOWN_COST;
-    system->state.quick = QUICK_NEVER;
+    system->quick = QUICK_NEVER;
     weft_query *const query = system->state.query;
     if (!query) return;
     query->on_enter = desc->on_enter;
@@ -167,18 +156,6 @@ struct system *weft__system_create(weft_sched *sched, const weft_system_desc *de
     }
     weft__system_bind(system, desc);
     return system;
-}
-
-void weft__system_retire(struct system *system) {
-    weft_world *const world = system->sched->world;
-    weft_query *const query = system->state.query;
-    if (query) {
-        weft__set_members(query, false, false);
-        query->on_enter = query->on_exit = NULL;
-        (void)finish_change(world, WEFT_OK);
-    }
-    if (system->on_shutdown)
-        (void)weft__run_as_owner(world, &system->state, system->on_shutdown, system->state.user);
 }
 
 void weft__system_destroy(struct system *system) {

@@ -6,7 +6,7 @@
 
 /// Call it when anything changes that decides whether the system runs.
 static inline void refresh_conditions(struct system *system) {
-    system->state.quick = QUICK_NEVER;
+    system->quick = QUICK_NEVER;
     system->conditional = !system->enabled || system->every > 1 || system->should_run ||
                           system->reactive || system->state.cursor_count ||
                           system->predecessors.count;
@@ -16,8 +16,6 @@ static inline void refresh_conditions(struct system *system) {
 /// failure and returns NULL.
 struct system *weft__system_create(weft_sched *sched, const weft_system_desc *desc);
 
-/// Fires its exits, then its `on_shutdown`. Its hooks never fire again.
-void weft__system_retire(struct system *system);
 void weft__system_destroy(struct system *system);
 
 /// Takes the functions and the `user` from a descriptor.

@@ -8,7 +8,7 @@
 
 #include <weft/executor.h>
 
-#include "ecs/core/state.h"
+#include "ecs/tick.h"
 
 /// A thread's state, with the workers that it can share work with.
 struct worker {

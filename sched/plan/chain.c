@@ -85,42 +85,20 @@ static bool add_member(weft_sched *sched, struct group *group, struct system *sy
         group->chain->number = sched->plan.chains.count;
         if (!VEC_RESERVE(memory, group->chain->members, group->size)) return false;
     }
-    group->chain->members.at[group->chain->members.count++].system = system;
+    group->chain->members.at[group->chain->members.count++].system = &system->state;
     system->chain = group->chain;
     return true;
 }
 
-/// An archetype's `scratch` is its index in the chain, if the chain has it there.
-static bool tabulate(const weft_allocator *memory, struct chain *chain) {
-    const size_t width = chain->members.count;
-    for (size_t member = 0; member < width; member++) {
-        const weft_query *const query = chain->members.at[member].system->state.query;
-        for (uint32_t nth = 0; nth < query->matches.count; nth++) {
-            struct archetype *const archetype = query->matches.at[nth]->archetype;
-            if (archetype->scratch >= chain->archetypes.count ||
-                chain->archetypes.at[archetype->scratch] != archetype) {
-                archetype->scratch = chain->archetypes.count;
-                if (!VEC_PUSH(memory, chain->archetypes, archetype) ||
-                    !VEC_RESERVE(memory, chain->matches, chain->archetypes.count * width)) {
-                    return false;
-                }
-                memset(chain->matches.at + archetype->scratch * width, 0xff,
-                       width * sizeof(uint32_t));
-            }
-            chain->matches.at[archetype->scratch * width + member] = nth;
-        }
-    }
-    return VEC_RESERVE(memory, chain->first_chunks, chain->archetypes.count + 1);
-}
-
-static int by_scratch(const void *a, const void *b) {
-    const uint64_t left = (*(struct system *const *)a)->scratch,
-                   right = (*(struct system *const *)b)->scratch;
+static int by_sequence_key(const void *a, const void *b) {
+    const uint64_t left = (*(struct system *const *)a)->sequence_key,
+                   right = (*(struct system *const *)b)->sequence_key;
     return (left > right) - (left < right);
 }
 
-static bool chain_segment(weft_sched *sched, struct group *groups, struct segment *segment) {
+static bool chain_segment(weft_sched *sched, struct group *groups, const struct segment *segment) {
     struct system *const *const systems = sched->systems.at;
+    const uint32_t chains_before = sched->plan.chains.count;
     for (uint32_t rank = segment->begin; rank < segment->end; rank++)
         join(sched, groups, systems[rank]);
     for (uint32_t rank = segment->begin; rank < segment->end; rank++) groups[rank].size = 0;
@@ -129,15 +107,14 @@ static bool chain_segment(weft_sched *sched, struct group *groups, struct segmen
     for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
         const uint32_t root = root_of(groups, rank);
         sched->plan.sequence.at[rank] = systems[rank];
-        systems[rank]->scratch =
+        systems[rank]->sequence_key =
             (uint64_t)groups[root].first_batch << 40 | (uint64_t)root << 20 | rank;
         if (groups[root].size == 1) continue;
         if (!add_member(sched, &groups[root], systems[rank])) return false;
-        segment->has_chains = true;
     }
-    if (segment->has_chains) {
+    if (sched->plan.chains.count > chains_before) {
         qsort((void *)(sched->plan.sequence.at + segment->begin), segment->end - segment->begin,
-              sizeof(struct system *), by_scratch);
+              sizeof(struct system *), by_sequence_key);
     }
     for (uint32_t at = segment->begin; at < segment->end; at++)
         sched->plan.sequence.at[at]->position = at;
@@ -152,7 +129,7 @@ bool weft__find_chains(weft_sched *sched) {
     for (uint32_t i = 0; whole && i < plan->segments.count; i++)
         whole = chain_segment(sched, groups, &plan->segments.at[i]);
     for (uint32_t i = 0; whole && i < plan->chains.count; i++)
-        whole = tabulate(memory, plan->chains.at[i]);
+        whole = weft__chain_list_archetypes(memory, plan->chains.at[i]);
     DELETE(memory, groups, sched->systems.count);
     return whole;
 }
@@ -163,10 +140,6 @@ void weft__free_chains(weft_sched *sched) {
         sched->systems.at[i]->chain = NULL;
     while (sched->plan.chains.count) {
         struct chain *const chain = sched->plan.chains.at[--sched->plan.chains.count];
-        VEC_FREE(memory, chain->members);
-        VEC_FREE(memory, chain->archetypes);
-        VEC_FREE(memory, chain->matches);
-        VEC_FREE(memory, chain->first_chunks);
-        DELETE(memory, chain, 1);
+        weft__chain_free(memory, chain);
     }
 }

@@ -6,8 +6,6 @@
 // two more cells for each component, in which scoped users never disagree with each other.
 #include "sched/plan/conflict.h"
 
-#include "ecs/storage/query.h"
-
 struct cell {
     uint32_t latest, earlier; // Lists of users; 0 ends one.
     uint32_t segment;         // The cell is empty in any other. Counted from 1.
@@ -32,12 +30,12 @@ struct finder {
     bool out_of_memory;
 };
 
-/// While a system's edges are found, `scratch` in each source is the index of its edge.
+/// Two systems have at most one edge between them.
 static void add_edge(struct finder *finder, struct edge edge) {
     struct plan *const plan = &finder->sched->plan;
     struct system *const from = finder->sched->systems.at[edge.from];
     if (from == finder->system) return;
-    const uint64_t known = from->scratch;
+    const uint32_t known = from->latest_edge;
     if (known >= finder->system->first_edge && known < plan->edges.count) {
         struct edge *const old = &plan->edges.at[known];
         const bool own_rows = old->own_rows && edge.own_rows;
@@ -46,7 +44,7 @@ static void add_edge(struct finder *finder, struct edge edge) {
         old->own_rows = own_rows;
         return;
     }
-    from->scratch = plan->edges.count;
+    from->latest_edge = plan->edges.count;
     finder->out_of_memory |= !VEC_PUSH(memory_of(finder->sched), plan->edges, edge);
 }
 
@@ -97,8 +95,9 @@ static void use_scoped(struct finder *finder, const weft_query *query, uint32_t 
             edge.archetype = query->matches.at[i]->archetype;
             const uint32_t column = column_of(edge.archetype, component);
             if (column == NO_COLUMN) continue;
-            use_cell(finder, edge.archetype->scratch + (size_t)column * 2 + (aspect == CAUSE_BITS),
-                     use, edge);
+            use_cell(finder,
+                     edge.archetype->first_cell + (size_t)column * 2 + (aspect == CAUSE_BITS), use,
+                     edge);
         }
     }
 }
@@ -143,7 +142,7 @@ static void find_edges(struct finder *finder, const struct segment *segment,
                        struct system *system) {
     const struct system_state *const state = &system->state;
     finder->system = system;
-    system->scratch = UINT64_MAX;
+    system->latest_edge = NO_INDEX;
     system->first_edge = finder->sched->plan.edges.count;
     for (uint32_t i = 0; i < system->predecessors.count; i++) {
         const uint32_t rank = system->predecessors.at[i]->state.rank;
@@ -160,16 +159,12 @@ static void find_edges(struct finder *finder, const struct segment *segment,
 
 static size_t number_cells(struct finder *finder) {
     const weft_world *const world = finder->sched->world;
-    size_t count = (size_t)world->registries[KIND_COMPONENT].items.count * CELLS_PER_COMPONENT;
+    size_t count = (size_t)world_count(world, KIND_COMPONENT) * CELLS_PER_COMPONENT;
     for (enum kind kind = KIND_RESOURCE; kind < KIND_COUNT; kind++) {
         finder->first_cell[kind] = count;
-        count += world->registries[kind].items.count;
+        count += world_count(world, kind);
     }
-    for (uint32_t i = 0; i < world->archetypes.count; i++) {
-        world->archetypes.at[i]->scratch = (uint32_t)count;
-        count += (size_t)world->archetypes.at[i]->column_count * 2;
-    }
-    return count;
+    return weft__number_columns(world, count, 2);
 }
 
 bool weft__find_conflicts(weft_sched *sched) {

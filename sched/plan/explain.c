@@ -4,7 +4,6 @@
 #include <stdio.h>
 #include <weft/plan.h>
 
-#include "ecs/storage/archetype.h"
 #include "sched/core/state.h"
 
 enum { REASON_SIZE = 2 * WEFT_MAX_NAME + 600 };
@@ -79,9 +78,9 @@ weft_status weft_sched_each_edge(weft_sched *sched, weft_edge_fn *visit, void *u
     const weft_status status = weft_sched_compile(sched);
     if (status) return status;
     if (!visit) return weft__fail(sched->world, WEFT_ERR_INVALID, "%s got no function", __func__);
-    sched->world->callers++; // The plan must not change under the visit.
+    callback_begin(sched->world); // The plan must not change under the visit.
     visit_edges(sched, visit, user);
-    sched->world->callers--;
+    callback_end(sched->world);
     return WEFT_OK;
 }
 
@@ -176,7 +175,7 @@ static void print_dot(struct printer *printer) {
         print(printer, "  subgraph cluster_%u {\n    label=\"chain %u\";\n", chain->number,
               chain->number);
         for (uint32_t n = 0; n < chain->members.count; n++)
-            print(printer, "    s%u;\n", chain->members.at[n].system->state.rank);
+            print(printer, "    s%u;\n", chain_system(chain, n)->state.rank);
         print(printer, "  }\n");
     }
     visit_edges(sched, print_arrow, printer);
@@ -191,9 +190,9 @@ weft_status weft_sched_write_plan(weft_sched *sched, weft_plan_format format, we
                           __func__);
     }
     struct printer printer = {.sched = sched, .sink = &sink, .dot = format == WEFT_PLAN_DOT};
-    sched->world->callers++;
+    callback_begin(sched->world);
     (printer.dot ? print_dot : print_table)(&printer);
-    sched->world->callers--;
+    callback_end(sched->world);
     return printer.failed
                ? weft__fail(sched->world, WEFT_ERR_FAILED, "the sink refused the plan's text")
                : WEFT_OK;

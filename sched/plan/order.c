@@ -30,7 +30,7 @@ static void note_no_memory(struct ordering *ordering) {
 static void require(struct ordering *ordering, struct system *system, const char *name,
                     bool after) {
     weft_sched *const sched = ordering->sched;
-    struct system *const other = weft__table_find_name(&sched->names, name);
+    struct system *const other = system_named(sched, name);
     const char *const relation = after ? "after" : "before";
     if (!other) {
         if (!note(ordering, WEFT_ERR_UNKNOWN)) return;
@@ -101,10 +101,10 @@ static struct system *heap_pop(struct ordering *ordering) {
     return first;
 }
 
-/// An unplaced system has an unplaced predecessor; `scratch` counts them.
+/// An unplaced system has an unplaced predecessor; `unplaced` counts them.
 static const struct system *blocker_of(const struct system *system) {
     uint32_t i = 0;
-    while (!system->predecessors.at[i]->scratch) i++;
+    while (!system->predecessors.at[i]->unplaced) i++;
     return system->predecessors.at[i];
 }
 
@@ -129,9 +129,9 @@ static void place_all(struct ordering *ordering) {
     struct system_state *const *const added = sched->state.systems.at;
     const uint32_t count = sched->systems.count;
     for (uint32_t i = 0; i < count; i++) {
-        struct system *const system = (struct system *)added[i];
-        system->scratch = system->predecessors.count;
-        if (!system->scratch) heap_push(ordering, system);
+        struct system *const system = system_of(added[i]);
+        system->unplaced = system->predecessors.count;
+        if (!system->unplaced) heap_push(ordering, system);
         for (uint32_t n = 0; n < system->predecessors.count; n++) {
             struct system *const first = system->predecessors.at[n];
             ordering->followers[first->first_successor + first->successor_count++] = system;
@@ -142,12 +142,12 @@ static void place_all(struct ordering *ordering) {
         struct system *const system = sched->systems.at[placed++] = heap_pop(ordering);
         for (uint32_t n = 0; n < system->successor_count; n++) {
             struct system *const follower = ordering->followers[system->first_successor + n];
-            if (!--follower->scratch) heap_push(ordering, follower);
+            if (!--follower->unplaced) heap_push(ordering, follower);
         }
     }
     for (uint32_t i = 0; placed < count; i++) {
-        struct system *const system = (struct system *)added[i];
-        if (!system->scratch) continue;
+        struct system *const system = system_of(added[i]);
+        if (!system->unplaced) continue;
         if (note(ordering, WEFT_ERR_CYCLE)) report_cycle(sched, system);
         sched->systems.at[placed++] = system;
     }

@@ -2,7 +2,6 @@
 // queries.
 #include "sched/plan/plan.h"
 
-#include "ecs/core/archetype_order.h"
 #include "sched/core/system.h"
 #include "sched/plan/chain.h"
 #include "sched/plan/conflict.h"
@@ -66,7 +65,7 @@ static bool list_successors(weft_sched *sched) {
 
 const struct system *weft__plan_outdated_by(weft_sched *sched, const weft_query **query) {
     struct plan *const plan = &sched->plan;
-    if (sched->linear || plan->checked_epoch == sched->world->archetype_epoch) return NULL;
+    if (sched->linear || plan->checked_epoch == world_epoch(sched->world)) return NULL;
     for (uint32_t rank = 0; rank < sched->systems.count; rank++) {
         const struct system_state *const state = &sched->systems.at[rank]->state;
         for (uint32_t i = 0; i <= state->queries.count; i++) {
@@ -74,7 +73,7 @@ const struct system *weft__plan_outdated_by(weft_sched *sched, const weft_query 
             if (*query && (*query)->matched_epoch > plan->epoch) return sched->systems.at[rank];
         }
     }
-    plan->checked_epoch = sched->world->archetype_epoch;
+    plan->checked_epoch = world_epoch(sched->world);
     return NULL;
 }
 
@@ -99,7 +98,7 @@ weft_status weft__compile(weft_sched *sched, bool *compiled) {
     }
     for (uint32_t rank = 0; rank < sched->systems.count; rank++)
         refresh_conditions(sched->systems.at[rank]);
-    plan->epoch = plan->checked_epoch = sched->world->archetype_epoch;
+    plan->epoch = plan->checked_epoch = world_epoch(sched->world);
     plan->valid = *compiled = true;
     return WEFT_OK;
 }

@@ -7,12 +7,12 @@
 #include "sched/run/segment.h"
 #include "sched/run/turn.h"
 
-static struct system *system_of(struct work *work) {
+static struct system *node_of(struct work *work) {
     return (struct system *)(void *)((char *)work - offsetof(struct system, work));
 }
 
 static bool is_fused(const struct system *node) {
-    const struct system *const second = node->chain ? node->chain->members.at[1].system : node;
+    const struct system *const second = node->chain ? chain_system(node->chain, 1) : node;
     return second != node && second->node == node;
 }
 
@@ -46,18 +46,16 @@ static struct work *keep_one(struct work *ready, const struct worker *worker) {
 
 static void run_nodes(struct work *work, struct worker *worker) {
     while (work) {
-        struct system *const node = system_of(work);
+        struct system *const node = node_of(work);
         const weft_sched *const sched = node->sched;
         struct work *ready = NULL, **tail = &ready;
         if (is_fused(node)) {
             weft__chain_run(sched, node->chain, &worker->thread);
             for (uint32_t i = 0; i < node->chain->members.count; i++) {
-                tail = release_successors(sched, node->chain->members.at[i].system, tail);
+                tail = release_successors(sched, chain_system(node->chain, i), tail);
             }
         } else {
-            if (node->admitted || admit(sched, node, &worker->thread, true))
-                perform(sched, node, &worker->thread);
-            node->admitted = false;
+            run_system(sched, node, &worker->thread);
             release_successors(sched, node, tail);
         }
         work = keep_one(ready, worker);
@@ -67,15 +65,16 @@ static void run_nodes(struct work *work, struct worker *worker) {
 /// Runs the systems from a position in the sequence on; those before it have ended.
 static void run_graph(weft_sched *sched, const struct segment *segment, uint32_t from) {
     struct system *const *const sequence = sched->plan.sequence.at;
+    bool fused =
+        false; // The latest chain runs as one node. Its members are together in the sequence.
     for (uint32_t at = segment->begin; at < segment->end; at++) {
         struct system *const system = sequence[at];
-        struct system *const head = system->chain ? system->chain->members.at[0].system : system;
+        struct system *const head = system->chain ? chain_system(system->chain, 0) : system;
         system->node = system;
         if (at < from) continue;
-        if (head == system && system->chain) {
-            system->scratch = !system->admitted && weft__chain_prepare(sched, system->chain);
-        }
-        if (system->chain && head->position >= from && head->scratch) system->node = head;
+        if (head == system)
+            fused = system->chain && !system->admitted && weft__chain_prepare(sched, system->chain);
+        if (fused) system->node = head;
         atomic_store_explicit(&system->waiting, 0, memory_order_relaxed);
         uint32_t waiting = atomic_load_explicit(&system->node->waiting, memory_order_relaxed);
         for (uint32_t i = 0; i < system->edge_count; i++) {
@@ -95,8 +94,6 @@ static void run_graph(weft_sched *sched, const struct segment *segment, uint32_t
         tail = &system->work.next;
     }
     weft__workers_work(sched->workers, keep_one(ready, sched->worker));
-    for (uint32_t at = from; at < segment->end; at++)
-        sched->skipped += sequence[at]->outcome > WEFT_FAILED;
 }
 
 static bool is_worth_a_graph(uint64_t cost_ns, uint32_t others) {
@@ -113,13 +110,13 @@ void weft__dispatch(weft_sched *sched, const struct segment *segment) {
     struct system *const *const systems = serial ? sched->systems.at : sched->plan.sequence.at;
     struct thread_state *const thread = &sched->worker->thread;
     for (uint32_t at = segment->begin; at < end; at++) {
-        if (systems[at]->state.quick && !sched->report.timed) {
+        if (systems[at]->quick && !sched->report.timed) {
             at = weft__run_quickly(sched, systems, at, end);
             if (at == end) return;
         }
         struct system *const system = systems[at];
         struct chain *const chain = system->chain;
-        if (UNLIKELY(chain) && !serial && chain->members.at[0].system == system &&
+        if (UNLIKELY(chain) && !serial && chain_system(chain, 0) == system &&
             weft__chain_prepare(sched, chain)) {
             if (may_graph &&
                 is_worth_a_graph(weft__chain_cost(chain), end - at - chain->members.count)) {
@@ -127,11 +124,10 @@ void weft__dispatch(weft_sched *sched, const struct segment *segment) {
                 return;
             }
             weft__chain_run(sched, chain, thread);
-            for (uint32_t i = 0; i < chain->members.count; i++)
-                sched->skipped += systems[at + i]->outcome > WEFT_FAILED;
+
             at += chain->members.count - 1;
         } else if (!admit(sched, system, thread, true)) {
-            sched->skipped += system->outcome > WEFT_FAILED;
+            continue;
         } else if (UNLIKELY(is_worth_a_graph(system->state.cost_ns, end - at - 1)) && may_graph) {
             system->admitted = true;
             run_graph(sched, segment, at);

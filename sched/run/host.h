@@ -3,7 +3,6 @@
 #ifndef WEFT_SCHED_RUN_HOST_H
 #define WEFT_SCHED_RUN_HOST_H
 
-#include "ecs/pass/pass.h"
 #include "sched/core/workers.h"
 
 enum node_state { WAITING, STARTING, OPEN, ENDING, ENDED, TAKEN_BACK };

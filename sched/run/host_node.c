@@ -4,9 +4,7 @@
 static void borrow_worker(weft_sched *sched, struct worker *worker) {
     struct host_segment *const host = sched->host;
     const struct thread_state *const model = &sched->worker->thread;
-    *worker = (struct worker){.thread = {{.block_pool = &sched->world->block_pool},
-                                         model->profiler,
-                                         model->spread,
+    *worker = (struct worker){.thread = {world_bump(sched->world), model->profiler, model->spread,
                                          model->spread_above_ns},
                               .workers = sched->workers};
     spin_acquire(&host->lock);
@@ -103,8 +101,7 @@ static bool is_split(const struct system *system) {
 }
 
 static void open_turn(struct node *node, struct system *system) {
-    turn_ctx_init(&node->ctx, system->sched->world, system, &node->worker.thread);
-    if (system->alone) weft__turn_own_world(system);
+    weft__turn_begin(&node->ctx, system, &node->worker.thread);
     node->parts = system->each || system->run;
     node->claimed = &node->only_part;
     if (is_split(system)) {
@@ -187,9 +184,7 @@ static void close_turn(struct node *node, struct system *system) {
             (struct parallel_time){0, node->pass.job.work_ns, node->pass.job.span_ns};
         (void)weft__pass_end(&node->pass, NULL);
     }
-    if (system->alone) weft__turn_disown_world(&node->ctx);
-    end_turn(system, &node->ctx);
-    if (system->state.timed) weft__keep_time(system, weft__now_ns() - node->opened_ns);
+    weft__turn_end(&node->ctx, system, node->opened_ns);
 }
 
 weft_status weft_node_close(weft_sched *sched, uint32_t rank) {

@@ -89,11 +89,8 @@ weft_status weft__host_segment_finish(weft_sched *sched, const char *call) {
     const weft_segment *const segment = &sched->host->segment;
     for (uint32_t nth = 0; nth < segment->node_count; nth++) {
         struct system *const system = sched->systems.at[segment->first_node + nth];
-        if (atomic_load(&sched->host->nodes[nth].state) == TAKEN_BACK &&
-            admit(sched, system, &sched->worker->thread, true)) {
-            perform(sched, system, &sched->worker->thread);
-        }
-        sched->skipped += system->outcome > WEFT_FAILED;
+        if (atomic_load(&sched->host->nodes[nth].state) == TAKEN_BACK)
+            run_system(sched, system, &sched->worker->thread);
     }
     weft__segment_close(sched);
     return WEFT_OK;

@@ -21,16 +21,16 @@ ALWAYS_INLINE bool run_each(struct turn_range *turns, bool far, weft_ctx *ctx) {
     ctx->mode = CTX_RUNNING;
     do {
         struct system *const system = *turns->at;
-        if (UNLIKELY(system->state.quick != QUICK_RUN)) break;
+        if (UNLIKELY(system->quick != QUICK_RUN)) break;
         if (far) look_ahead(turns);
         ctx->system = &system->state;
         ctx->head.user = system->state.user;
         ctx->head.permits = permits_for(&system->state, CTX_RUNNING);
-        system->state.quick_call.run(ctx);
+        system->quick_call.run(ctx);
         system->state.elapsed = 0;
         turns->at++;
         if (UNLIKELY((uintptr_t)ctx->output | ctx->status | ctx->passes)) {
-            end_turn(system, ctx);
+            note_ran(system, ctx);
             return false;
         }
     } while (turns->at < turns->last);
@@ -46,11 +46,11 @@ ALWAYS_INLINE bool skip_each(struct turn_range *turns, bool far, weft_ctx *ctx, 
     bool yes = false;
     do {
         struct system *const system = *turns->at;
-        if (UNLIKELY(system->state.quick != QUICK_SKIP)) break;
+        if (UNLIKELY(system->quick != QUICK_SKIP)) break;
         if (far) look_ahead(turns);
         ctx->system = &system->state;
         ctx->head.user = system->state.user;
-        yes = system->state.quick_call.should_run(ctx);
+        yes = system->quick_call.should_run(ctx);
         if (UNLIKELY(yes | ctx->status)) break;
         system->state.elapsed += dt;
     } while (++turns->at < turns->last);
@@ -70,7 +70,7 @@ ALWAYS_INLINE bool take_turns(struct turn_range *turns, bool far, weft_ctx *ctx,
                               weft_sched *sched) {
     bool more = true;
     while (more && turns->at < turns->last) {
-        const enum quick quick = (*turns->at)->state.quick;
+        const enum quick quick = (*turns->at)->quick;
         more = quick == QUICK_RUN ? run_each(turns, far, ctx)
                                   : quick == QUICK_SKIP && skip_each(turns, far, ctx, sched);
     }

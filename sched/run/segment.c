@@ -4,10 +4,6 @@
 
 #include <stdio.h>
 
-#include "ecs/call/hooks.h"
-#include "ecs/change/apply.h"
-#include "ecs/core/archetype_order.h"
-#include "ecs/storage/archetype.h"
 #include "sched/plan/plan.h"
 
 static void note_fallback(weft_sched *sched, const struct system *system, const weft_query *query) {
@@ -36,15 +32,13 @@ static void note_fallback(weft_sched *sched, const struct system *system, const 
 void weft__segment_open(weft_sched *sched) {
     weft_world *const world = sched->world;
     sort_archetypes(world);
-    if (UNLIKELY(sched->plan.checked_epoch != world->archetype_epoch) && !sched->report.fell_back) {
+    if (UNLIKELY(sched->plan.checked_epoch != world_epoch(world)) && !sched->report.fell_back) {
         const weft_query *query;
         const struct system *const system = weft__plan_outdated_by(sched, &query);
         if (system) note_fallback(sched, system, query);
     }
     const struct segment *const segment = &sched->plan.segments.at[sched->segment];
-    sched->state.stamp_base = world->clock + 1 - segment->begin;
-    world->clock += segment->end - segment->begin;
-    atomic_store_explicit(&world->owner, OWNER_SYSTEMS, memory_order_release);
+    segment_begin(world, &sched->state, segment->begin, segment->end);
 }
 
 static void collect_outputs(weft_sched *sched, const struct segment *segment) {
@@ -67,12 +61,12 @@ static void tally_time(weft_sched *sched, struct segment *segment) {
         struct system *const system = sched->systems.at[rank];
         uint64_t start = is_serial(sched) ? path : 0;
         for (uint32_t i = 0; i < system->edge_count; i++) {
-            start = max_size(
-                start,
-                sched->systems.at[sched->plan.edges.at[system->first_edge + i].from]->scratch);
+            start = max_size(start,
+                             sched->systems.at[sched->plan.edges.at[system->first_edge + i].from]
+                                 ->earliest_end_ns);
         }
-        system->scratch = start + system->span_ns;
-        path = max_size(path, system->scratch);
+        system->earliest_end_ns = start + system->span_ns;
+        path = max_size(path, system->earliest_end_ns);
         work += system->report.work_ns = system->work_ns;
         sched->report.serial_ns += system->serial_ns;
     }
@@ -84,14 +78,11 @@ static void tally_time(weft_sched *sched, struct segment *segment) {
 static void take_effect(weft_sched *sched, const struct segment *segment) {
     weft_world *const world = sched->world;
     if (sched->has_output) collect_outputs(sched, segment);
-    const weft_status merged = weft__merge_all_events(world);
-    weft__settle_toggles(world);
-    if (!world->pending_error) world->pending_error = merged;
-    (void)weft__finish_change(world, WEFT_OK);
+    weft__segment_settle(world);
     if (!segment->applies || !sched->commands.first) return;
     const weft_profiler *const profiler = sched->worker->thread.profiler;
     const uint64_t token = zone_begin(profiler, WEFT_ZONE_COMMANDS, "commands", 0);
-    weft__apply(world, sched->commands);
+    weft__segment_apply(world, sched->commands);
     sched->commands = (struct output_list){0};
     zone_end(profiler, token);
 }
@@ -99,9 +90,9 @@ static void take_effect(weft_sched *sched, const struct segment *segment) {
 void weft__segment_close(weft_sched *sched) {
     weft_world *const world = sched->world;
     struct segment *const segment = &sched->plan.segments.at[sched->segment++];
-    atomic_store_explicit(&world->owner, weft__thread_id(), memory_order_release);
+    const bool toggled = segment_end(world);
     if (sched->report.timed) tally_time(sched, segment);
-    if (!sched->has_output && !world->toggled && !sched->commands.first) return;
+    if (!sched->has_output && !toggled && !sched->commands.first) return;
     const uint64_t start = sched->report.timed ? weft__now_ns() : 0;
     take_effect(sched, segment);
     if (sched->report.timed) sched->report.commands_ns += weft__now_ns() - start;
@@ -124,11 +115,7 @@ weft_status weft__tick_enter(weft_sched *sched, bool *handed, const char *call) 
     }
     *handed = phase == PHASE_HANDED;
     if (*handed) return WEFT_OK;
-    if (world->callers > 1 || world->hook) {
-        atomic_store(&sched->phase, phase);
-        return weft__fail(world, WEFT_ERR_BUSY,
-                          "%s was called inside a hook or an iteration; call it afterwards", call);
-    }
-    atomic_store(&world->owner, weft__thread_id());
-    return WEFT_OK;
+    const weft_status status = weft__tick_resume(world, call);
+    if (status) atomic_store(&sched->phase, phase);
+    return status;
 }

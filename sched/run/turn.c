@@ -1,12 +1,9 @@
 // The parts of a turn that are not on every system's path.
 #include "sched/run/turn.h"
 
-#include "ecs/call/system_state.h"
-#include "ecs/call/violation.h"
-#include "ecs/change/apply.h"
-
 void weft__skip(struct system *system, weft_outcome outcome) {
     system->outcome = outcome;
+    if (outcome != WEFT_FAILED) __atomic_fetch_add(&system->sched->skipped, 1, __ATOMIC_RELAXED);
     system->state.elapsed += system->state.sched->dt;
     if (system->state.timed) system->work_ns = system->serial_ns = system->span_ns = 0;
 }
@@ -75,36 +72,22 @@ bool weft__check_conditions(struct system *system, struct thread_state *thread, 
     if (outcome == WEFT_SKIPPED_SHOULD_RUN && !system->alone && !system->chain &&
         system->every <= 1 && !system->predecessors.count && !system->drop_skipped_events &&
         !has_hooks(system)) {
-        system->state.quick = QUICK_SKIP;
-        system->state.quick_call.should_run = system->should_run;
+        system->quick = QUICK_SKIP;
+        system->quick_call.should_run = system->should_run;
     }
     return outcome == WEFT_RAN;
 }
 
 void weft__keep_output(struct system *system, weft_ctx *ctx) {
     system->output = weft__ctx_finish(ctx);
-    system->state.quick = QUICK_NEVER;
+    system->quick = QUICK_NEVER;
     system->state.status = ctx->status;
     if (ctx->status) system->outcome = WEFT_FAILED;
     share_flag(&system->sched->has_output);
 }
 
-void weft__turn_own_world(struct system *system) {
-    weft_world *const world = system->sched->world;
-    atomic_store(&world->owner, weft__thread_id());
-    world->ignored_watcher = system->state.ignore_own_changes ? system->state.query : NULL;
-    world->current_system = system->state.name;
-}
-
-void weft__turn_disown_world(weft_ctx *ctx) {
-    weft_world *const world = ctx->world;
-    (void)weft__finish_change(world, WEFT_OK);
-    world->ignored_watcher = NULL;
-    world->current_system = NULL;
-    atomic_store(&world->owner, OWNER_SYSTEMS);
-}
-
-void weft__keep_time(struct system *system, uint64_t wall_ns) {
+/// Keeps a timed turn's figures. `wall_ns` includes the time of its parallel work.
+static void keep_time(struct system *system, uint64_t wall_ns) {
     const struct parallel_time parallel_time = system->state.parallel_time;
     system->serial_ns = wall_ns > parallel_time.wall_ns ? wall_ns - parallel_time.wall_ns : 0;
     system->state.cost_ns = system->work_ns = system->serial_ns + parallel_time.work_ns;
@@ -113,15 +96,23 @@ void weft__keep_time(struct system *system, uint64_t wall_ns) {
     system->state.timed = false;
 }
 
+void weft__turn_begin(weft_ctx *ctx, struct system *system, struct thread_state *thread) {
+    turn_ctx_init(ctx, system->sched->world, system, thread);
+    if (system->alone) weft__exclusive_begin(ctx->world, &system->state);
+}
+
+void weft__turn_end(weft_ctx *ctx, struct system *system, uint64_t start_ns) {
+    if (system->alone) weft__exclusive_end(ctx->world);
+    note_ran(system, ctx);
+    if (system->state.timed) keep_time(system, weft__now_ns() - start_ns);
+}
+
 void weft__perform_in_full(struct system *system, struct thread_state *thread) {
     const uint64_t token = zone_begin(thread->profiler, WEFT_ZONE_SYSTEM, system->state.name, 0);
     const uint64_t start = system->state.timed ? weft__now_ns() : 0;
     weft_ctx ctx;
-    turn_ctx_init(&ctx, system->sched->world, system, thread);
-    if (system->alone) weft__turn_own_world(system);
+    weft__turn_begin(&ctx, system, thread);
     make_calls(&ctx, system);
-    if (system->alone) weft__turn_disown_world(&ctx);
-    end_turn(system, &ctx);
-    if (system->state.timed) weft__keep_time(system, weft__now_ns() - start);
+    weft__turn_end(&ctx, system, start);
     zone_end(thread->profiler, token);
 }

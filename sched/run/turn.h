@@ -18,7 +18,7 @@ bool weft__check_conditions(struct system *system, struct thread_state *thread, 
 ALWAYS_INLINE bool admit(const weft_sched *sched, struct system *system,
                          struct thread_state *thread, bool capture) {
     struct system_state *const state = &system->state;
-    system->state.quick = QUICK_NEVER;
+    system->quick = QUICK_NEVER;
     state->status = WEFT_OK;
     state->commands_dropped = system->rows = system->events_lost = 0;
     state->timed = sched->report.timed || state->cost_ns == UNKNOWN_COST;
@@ -53,24 +53,22 @@ ALWAYS_INLINE void make_calls(weft_ctx *ctx, const struct system *system) {
 
 void weft__keep_output(struct system *system, weft_ctx *ctx);
 
-ALWAYS_INLINE void end_turn(struct system *system, weft_ctx *ctx) {
+ALWAYS_INLINE void note_ran(struct system *system, weft_ctx *ctx) {
     system->outcome = WEFT_RAN;
     system->rows = ctx->rows;
     system->state.elapsed = 0;
-    system->state.quick = QUICK_NEVER;
+    system->quick = QUICK_NEVER;
     if (UNLIKELY(ctx->output || ctx->status)) weft__keep_output(system, ctx);
 }
 
-/// Bracket an exclusive phase, on its thread.
-void weft__turn_own_world(struct system *system);
-void weft__turn_disown_world(weft_ctx *ctx);
-
-/// Keeps a timed turn's figures: `wall_ns` in all, of which the system's meter was parallel.
-void weft__keep_time(struct system *system, uint64_t wall_ns);
+/// Bracket the calls of an admitted system, on one thread if it is an exclusive phase. If the turn
+/// is timed, what it did outside parallel work counts from `start_ns`.
+void weft__turn_begin(weft_ctx *ctx, struct system *system, struct thread_state *thread);
+void weft__turn_end(weft_ctx *ctx, struct system *system, uint64_t start_ns);
 
 void weft__perform_in_full(struct system *system, struct thread_state *thread);
 
-/// Runs an admitted system.
+/// Runs an admitted system. The inline part is the turn that is not timed, traced or exclusive.
 ALWAYS_INLINE void perform(const weft_sched *sched, struct system *system,
                            struct thread_state *thread) {
     if (UNLIKELY(system->state.timed || system->alone || thread->profiler)) {
@@ -80,13 +78,20 @@ ALWAYS_INLINE void perform(const weft_sched *sched, struct system *system,
     weft_ctx ctx;
     turn_ctx_init(&ctx, sched->world, system, thread);
     make_calls(&ctx, system);
-    end_turn(system, &ctx);
+    note_ran(system, &ctx);
     const bool idle = !ctx.output && !ctx.status && !ctx.passes;
     if (idle && system->run && !system->conditional && !has_hooks(system) &&
         system->state.cost_ns < SPREAD_ABOVE_NS) {
-        system->state.quick = QUICK_RUN;
-        system->state.quick_call.run = system->run;
+        system->quick = QUICK_RUN;
+        system->quick_call.run = system->run;
     }
+}
+
+/// Takes a system's whole turn, or the rest of it if it has been admitted.
+static inline void run_system(const weft_sched *sched, struct system *system,
+                              struct thread_state *thread) {
+    if (system->admitted || admit(sched, system, thread, true)) perform(sched, system, thread);
+    system->admitted = false;
 }
 
 #endif

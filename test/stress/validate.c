@@ -226,10 +226,11 @@ static const char *stream_flaw(const struct stream *stream) {
 }
 
 const char *world_flaw(const weft_world *world) {
-    REQUIRE(world->owner == OWNER_NONE && !world->hook && !world->iterating && !world->callers);
-    REQUIRE(!world->queued.first && !world->firing.count && !world->toggled &&
-            !world->pending_despawns);
-    REQUIRE(!world->pending_error && !world->outer_error && !world->messages.count);
+    REQUIRE(world->owner == OWNER_NONE && !world->change.hook && !world->iterating &&
+            !world->callers);
+    REQUIRE(!world->change.queued.first && !world->change.firing.count && !world->toggled &&
+            !world->change.pending_despawns);
+    REQUIRE(!world->change.pending_error && !world->change.outer_error && !world->messages.count);
     CHECK(records_flaw(world));
     uint32_t rows = 0;
     for (uint32_t i = 0; i < world->archetypes.count; i++) {

@@ -1,0 +1,32 @@
+// Several passes made as one: a worker takes a chunk through all of them while it is in cache.
+#ifndef WEFT_ECS_PASS_CHAIN_PASS_H
+#define WEFT_ECS_PASS_CHAIN_PASS_H
+
+#include "ecs/pass/pass.h"
+
+struct chain_member {
+    struct system_state *system;
+    bool running;     // In this tick; `ctx` and `pass` are set only then.
+    bool captured;    // It has had rows to visit, or has no `.changed`.
+    uint64_t work_ns; // On the chunks that were sampled.
+    weft_ctx ctx;
+    struct pass pass;
+};
+
+/// Parallel query systems that depend on each other only through their own rows.
+struct chain {
+    struct job job; // Its items are chunks.
+    uint32_t number;
+    VEC(struct chain_member) members;
+    VEC(const struct archetype *) archetypes; // That any member matches.
+    VEC(uint32_t) matches;                    // By archetype, then member: an index, or NO_INDEX.
+    VEC(size_t) first_chunks;                 // By archetype, and one more.
+};
+
+/// Lists the archetypes of a chain whose members' systems are set. False if there is no memory.
+bool weft__chain_list_archetypes(const weft_allocator *memory, struct chain *chain);
+/// Makes the chain's job anew, for the chunks that there are now.
+void weft__chain_divide(struct chain *chain);
+void weft__chain_free(const weft_allocator *memory, struct chain *chain);
+
+#endif
