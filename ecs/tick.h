@@ -90,7 +90,7 @@ weft_status weft__tick_end(weft_world *world, struct sched_state *sched, uint32_
 static inline void segment_begin(weft_world *world, struct sched_state *sched, uint32_t begin,
                                  uint32_t end) {
     sched->stamp_base = world->clock + 1 - begin;
-    world->clock += end - begin;
+    advance_clock(world, end - begin);
     atomic_store_explicit(&world->owner, OWNER_SYSTEMS, memory_order_release);
 }
 

@@ -35,7 +35,7 @@ ALWAYS_INLINE void *find_value(const weft_world *world, weft_entity entity,
     const uint32_t column = column_at(place, handle_index(component.id));
     if (column == NO_COLUMN || is_masked(place.chunk, column, place.row)) return NULL;
     if (purpose == TO_EDIT) {
-        ((weft_world *)world)->clock++;
+        advance_clock((weft_world *)world, 1);
         mark_row(world, place, column);
     }
     return value_at(place.chunk, column, place.row);
@@ -78,8 +78,8 @@ ALWAYS_INLINE void *edit(weft_world *world, weft_entity entity, weft_component c
     const struct archetype *const archetype = place.chunk->archetype;
     if (archetype->columns[cached_index(place, component)].watched && !mark_sole(world, place))
         return edit_in_full(world, entity, component, size);
-    world->clock++;
-    place.chunk->dirty = true;
+    advance_clock(world, 1);
+    mark_dirty(place.chunk);
     return value;
 }
 
@@ -158,8 +158,9 @@ ALWAYS_INLINE weft_status toggle(weft_world *world, weft_entity entity, weft_com
     uint64_t *const word = &mask_of(place.chunk, cached_index(place, component))[place.row / 64];
     if (UNLIKELY(!(*word & row_bit(place.row)) == enable)) return WEFT_OK;
     *word ^= row_bit(place.row);
-    world->clock++;
-    place.chunk->masked = place.chunk->dirty = true;
+    advance_clock(world, 1);
+    place.chunk->masked = true;
+    mark_dirty(place.chunk);
     return WEFT_OK;
 }
 

@@ -60,7 +60,7 @@ ALWAYS_INLINE void *find_value(weft_ctx *ctx, weft_entity entity, weft_component
     if (!raw && is_masked(place.chunk, column, place.row)) return NULL;
     if (right == MAY_WRITE) {
         const struct writer writer = writer_of(ctx);
-        share_flag(&place.chunk->dirty);
+        mark_dirty(place.chunk);
         if (place.chunk->archetype->columns[column].watched) {
             weft__mark_written(place.chunk, column, place.row / 64, row_bit(place.row), writer);
         }

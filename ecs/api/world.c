@@ -2,6 +2,7 @@
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
+#include "ecs/storage/ids.h"
 #include "ecs/storage/place.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
@@ -45,7 +46,7 @@ weft_world *weft_world_create_sized(const weft_world_desc *given, size_t desc_si
     world->max_entities = desc.max_entities ? desc.max_entities : WEFT_MAX_ENTITIES;
     world->clock = desc.first_stamp;
     world->first_generation = desc.first_generation | 1;
-    world->free_slot = world->free_chunk = NO_INDEX;
+    world->older_slot = world->free_chunk = NO_INDEX;
     world->block_pool.memory = &world->memory;
     world->thread.bump.block_pool = &world->block_pool;
     // The time tells apart worlds that had one address in turn.
@@ -74,6 +75,8 @@ static void release_spare(weft_world *world) {
     weft__block_pool_trim(&world->block_pool);
     weft__release(&world->memory, world->outgrown, world->outgrown_size);
     world->outgrown = NULL;
+    set_free_slots(world, first_free_slot(world));
+    VEC_FREE(&world->memory, world->recent_slots);
     VEC_FREE(&world->memory, world->messages);
 }
 

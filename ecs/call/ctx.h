@@ -87,7 +87,7 @@ static inline uint64_t stamp_of(const weft_ctx *ctx) {
 /// Describes a write that the call is about to make.
 static inline struct writer writer_of(const weft_ctx *ctx) {
     const struct system_state *const system = ctx->system;
-    if (ctx->mode & CTX_OWNER) ctx->world->clock++;
+    if (ctx->mode & CTX_OWNER) advance_clock(ctx->world, 1);
     return (struct writer){stamp_of(ctx), system->ignore_own_changes ? system->query : NULL, true};
 }
 

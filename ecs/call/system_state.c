@@ -75,7 +75,7 @@ static weft_status keep_stamps(weft_world *world, uint64_t id) {
         const weft_component handle = {id};
         const weft_query_desc desc = {
             .terms = {weft_toggles(handle)}, .include_inactive = true, .changed = {handle}};
-        world->clock++;
+        advance_clock(world, 1);
         component->stamps = weft__query_create(world, &desc, WATCH_STAMPS, "a stamp reader");
         if (!component->stamps) return WEFT_ERR_NO_MEMORY;
     }

@@ -3,51 +3,13 @@
 #include "ecs/change/change.h"
 
 #include "ecs/call/hooks.h"
+#include "ecs/change/removal_log.h"
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/chunk.h"
 #include "ecs/storage/rows.h"
-#include "ecs/storage/stream.h"
 #include "ecs/storage/watch.h"
-
-static struct stream *log_of(const weft_world *world, struct place place, uint32_t column) {
-    return component_at(world, place.chunk->archetype->columns[column].component)->removals;
-}
-
-/// Puts a copy just past the log's end.
-static weft_status stage_removal(weft_world *world, struct stream *log, const void *value) {
-    if (!weft__stream_reserve(world, log, 1)) return weft__no_memory(world, "log a removal");
-    const weft_component_desc *const desc = &log->type->desc;
-    if (!desc->copy) {
-        memcpy(stream_value(log, log->end), value, desc->size);
-    } else if (!desc->copy(stream_value(log, log->end), value, desc->user)) {
-        return weft__fail(world, WEFT_ERR_FAILED,
-                          "the copy hook of %s failed, so its removal could "
-                          "not be logged and was not made",
-                          desc->name);
-    }
-    return WEFT_OK;
-}
-
-weft_status weft__log_removals(weft_world *world, struct place place, uint32_t begin,
-                               uint32_t end) {
-    const weft_entity entity = entities_of(place.chunk)[place.row];
-    weft_status status = WEFT_OK;
-    uint32_t staged = begin;
-    for (; staged < end; staged++) {
-        struct stream *const log = log_of(world, place, staged);
-        status =
-            log ? stage_removal(world, log, value_at(place.chunk, staged, place.row)) : WEFT_OK;
-        if (status) break;
-    }
-    for (uint32_t column = begin; column < staged; column++) {
-        struct stream *const log = log_of(world, place, column);
-        if (log && status) detach(log->type, stream_value(log, log->end), entity);
-        if (log && !status) log->entities[log->end++ - log->base] = entity;
-    }
-    return status;
-}
 
 static weft_status prepare_move_slowly(weft_world *world, struct place *from,
                                        struct archetype *target) {
@@ -94,7 +56,7 @@ ALWAYS_INLINE void move_row(weft_world *world, weft_entity entity, struct place 
     set_place(world, to, entity);
     move_extras(world, to, from);
     remove_row(world, from);
-    world->clock++;
+    advance_clock(world, 1);
 }
 
 static void update_and_fire(weft_world *world, weft_entity entity, struct place place,
@@ -105,8 +67,7 @@ static void update_and_fire(weft_world *world, weft_entity entity, struct place 
 
 ALWAYS_INLINE void put_mask(weft_world *world, weft_entity entity, struct place place,
                             uint32_t column, bool hidden, uint64_t bloom) {
-    put_bit(&mask_of(place.chunk, column)[place.row / 64], place.row, hidden);
-    place.chunk->masked = place.chunk->dirty = true;
+    put_mask_bit(place, column, hidden);
     if (UNLIKELY(place.chunk->archetype->watches.count))
         update_and_fire(world, entity, place, bloom);
 }
@@ -120,7 +81,7 @@ static void replace_value(weft_world *world, weft_entity entity, struct place pl
         store_value(value, data, info->size);
         if (info->owns) attach(&component_at(world, info->component)->type, value, entity);
     }
-    world->clock++;
+    advance_clock(world, 1);
     mark_row(world, place, column);
     if (is_masked(place.chunk, column, place.row)) {
         put_mask(world, entity, place, column, false, bloom_bit(info->component));
@@ -164,7 +125,7 @@ weft_status weft__remove(weft_world *world, weft_entity entity, struct place pla
     }
     const struct archetype_edge link = source->removed;
     if (!status) status = prepare_move(world, &place, link.to);
-    if (!status && world->logs.count)
+    if (!status && logs_removals(world))
         status = weft__log_removals(world, place, link.column, link.column + 1);
     if (UNLIKELY(status)) return status;
     const bool heard = source->owns || source->watches.count || link.to->watches.count;
@@ -193,7 +154,7 @@ weft_status weft__toggle(weft_world *world, weft_entity entity, struct place pla
                           component_name(world, component));
     }
     if (bit_at(mask_of(place.chunk, column), place.row) != enable) return WEFT_OK;
-    world->clock++;
+    advance_clock(world, 1);
     mark_row(world, place, column);
     put_mask(world, entity, place, column, !enable, bloom_bit(component));
     return WEFT_OK;
@@ -201,7 +162,7 @@ weft_status weft__toggle(weft_world *world, weft_entity entity, struct place pla
 
 void weft__activate(weft_world *world, weft_entity entity, struct place place, bool active) {
     if (is_active(place) == active) return;
-    world->clock++;
+    advance_clock(world, 1);
     put_mask(world, entity, place, place.chunk->archetype->column_count, !active, EVERY_WATCHER);
 }
 
@@ -212,7 +173,7 @@ weft_status weft__tag(weft_world *world, weft_entity entity, struct place place,
     if (!mask && !weft__tags_reserve(world, place.chunk, 1))
         return weft__no_memory(world, "add a tag");
     weft__tag_put(place, tag, present);
-    world->clock++;
+    advance_clock(world, 1);
     update_and_fire(world, entity, place, bloom_bit(tag));
     return WEFT_OK;
 }

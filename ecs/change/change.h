@@ -19,7 +19,4 @@ void weft__activate(weft_world *world, weft_entity entity, struct place place, b
 weft_status weft__tag(weft_world *world, weft_entity entity, struct place place, uint32_t tag,
                       bool present);
 
-/// Copies the row's values in columns `begin` up to `end` to the logs that want them, or none.
-weft_status weft__log_removals(weft_world *world, struct place place, uint32_t begin, uint32_t end);
-
 #endif

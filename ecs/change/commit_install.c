@@ -4,32 +4,23 @@
 
 #include "ecs/call/hooks.h"
 #include "ecs/change/change.h"
+#include "ecs/change/removal_log.h"
 #include "ecs/change/spawn.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/rows.h"
 #include "ecs/storage/watch.h"
 
-static struct place add_row(weft_world *world, const struct entity_change *change) {
-    const struct place place = next_row(world, change->target);
-    take_rows(place, 1);
-    set_place(world, place, change->entity);
-    return place;
-}
-
 static struct place spawn_row(weft_world *world, const struct entity_change *change) {
-    if (world->free_slot == NO_INDEX) {
-        world->records.count++;
-    } else {
-        world->free_slot = world->records.at[world->free_slot].place;
-    }
-    world->alive++;
-    return add_row(world, change);
+    weft_entity entity;
+    const struct place place = add_entity(world, change->target, &entity);
+    WEFT_ASSERT(entity == change->entity);
+    return place;
 }
 
 /// The target has all of the row's components, and more.
 static struct place widen_row(weft_world *world, const struct entity_change *change,
                               struct place from) {
-    const struct place to = add_row(world, change);
+    const struct place to = add_row(world, change->target, change->entity);
     const struct archetype *const source = from.chunk->archetype;
     for (uint32_t i = 0; i < source->column_count; i++) {
         const uint32_t column = column_of(change->target, source->columns[i].component);
@@ -45,8 +36,7 @@ static struct place widen_row(weft_world *world, const struct entity_change *cha
 static bool apply_setting(struct place place, uint32_t column, enum setting setting) {
     const bool hidden = setting == TURN_OFF;
     if (setting == LEAVE_AS_IS || is_masked(place.chunk, column, place.row) == hidden) return false;
-    put_bit(&mask_of(place.chunk, column)[place.row / 64], place.row, hidden);
-    place.chunk->masked = place.chunk->dirty = true;
+    put_mask_bit(place, column, hidden);
     return true;
 }
 
@@ -76,7 +66,7 @@ static void install_entity(weft_world *world, const struct entity_change *change
     struct place place = change->spawns ? spawn_row(world, change) : place_of(world, entity);
     const struct archetype *const had = change->spawns ? NULL : place.chunk->archetype;
     if (had && had != change->target) place = widen_row(world, change, place);
-    world->clock++;
+    advance_clock(world, 1);
     for (struct component_change *edit = change->components; edit; edit = edit->next) {
         install_component(world, place, edit, had && column_of(had, edit->component) != NO_COLUMN);
     }
@@ -90,13 +80,12 @@ static void install_entity(weft_world *world, const struct entity_change *change
 
 void weft__commit_install(struct commit *commit) {
     weft_world *const world = commit->world;
-    const uint32_t logs = world->logs.count;
-    for (uint32_t i = 0; commit->logged.at && i < logs; i++) {
-        world->logs.at[i]->end += commit->logged.at[world->logs.at[i]->type->named.index];
+    for (uint32_t i = 0; commit->logged.at && i < world->logs.count; i++) {
+        struct stream *const log = world->logs.at[i];
+        weft__removals_end(log, commit->logged.at[log->type->named.index], true);
     }
     VEC_FREE(&world->memory, commit->logged);
-    // The logs have their entries, so removing must not add them again.
-    world->logs.count = 0;
+    world->change.removals_logged = true;
     for (const struct entity_change *change = commit->changes->first; change;
          change = change->next) {
         if (change->target && change->spawns) install_entity(world, change);
@@ -109,5 +98,5 @@ void weft__commit_install(struct commit *commit) {
         const struct place place = locate(world, commit->deaths.at[i]);
         if (place.chunk) (void)weft__despawn(world, commit->deaths.at[i], place);
     }
-    world->logs.count = logs;
+    world->change.removals_logged = false;
 }

@@ -5,11 +5,12 @@
 #include <inttypes.h>
 
 #include "ecs/change/commit_tags.h"
-#include "ecs/change/spawn.h"
+#include "ecs/change/removal_log.h"
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/chunk.h"
+#include "ecs/storage/ids.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
 
@@ -46,8 +47,8 @@ static weft_status check_change(const struct commit *commit, const struct entity
 /// Spawns come first, so they get the ids that weft_spawn() would give now.
 static weft_status choose_ids(struct commit *commit) {
     weft_world *const world = commit->world;
-    uint32_t free_slot = world->free_slot, alive = world->alive;
-    commit->slots = world->records.count;
+    struct id_cursor cursor = first_id(world);
+    uint32_t alive = world->alive;
     for (struct entity_change *change = commit->changes->first; change; change = change->next) {
         if (!change->spawns || change->despawns) continue;
         if (alive++ == world->max_entities) {
@@ -56,14 +57,9 @@ static weft_status choose_ids(struct commit *commit) {
                               "raise its max_entities",
                               commit->subject, world->max_entities);
         }
-        if (free_slot == NO_INDEX) {
-            change->entity = (weft_entity)world->first_generation << 32 | commit->slots++;
-        } else {
-            const struct record record = world->records.at[free_slot];
-            change->entity = (weft_entity)(record.generation + 1) << 32 | free_slot;
-            free_slot = record.place;
-        }
+        change->entity = next_id(world, &cursor);
     }
+    commit->slots = cursor.slots;
     return weft__records_reserve(world, commit->slots) ? WEFT_OK : commit_no_memory(commit);
 }
 
@@ -214,21 +210,12 @@ static weft_status stage_removals(struct commit *commit) {
     for (uint32_t i = 0; i < commit->removals.count; i++) {
         const struct removal_entry removal = commit->removals.at[i];
         const struct type *const type = removal.log->type;
-        const uint64_t number = removal.log->end + commit->logged.at[type->named.index];
-        char *const copy = stream_value(removal.log, number);
         const struct place place = place_of(world, removal.entity);
-        const char *const value =
-            value_at(place.chunk, column_of(place.chunk->archetype, type->named.index), place.row);
-        if (!type->desc.copy) {
-            memcpy(copy, value, type->size);
-        } else if (!type->desc.copy(copy, value, type->desc.user)) {
-            return weft__fail(world, WEFT_ERR_FAILED,
-                              "the copy hook of %s failed, so its removal could not be logged and "
-                              "none of %s was applied",
-                              type->named.name, commit->subject);
-        }
-        removal.log->entities[number - removal.log->base] = removal.entity;
-        commit->logged.at[type->named.index]++;
+        uint32_t *const staged = &commit->logged.at[type->named.index];
+        const weft_status status = weft__removal_stage(world, removal.log, *staged, removal.entity,
+                                                       raw_value(place, type->named.index));
+        if (status) return status;
+        ++*staged;
     }
     return WEFT_OK;
 }
@@ -249,10 +236,8 @@ weft_status weft__commit_prepare(struct commit *commit) {
 void weft__commit_end(struct commit *commit) {
     weft_world *const world = commit->world;
     for (uint32_t i = 0; commit->logged.at && i < world->logs.count; i++) {
-        const struct stream *const log = world->logs.at[i];
-        for (uint32_t nth = 0; nth < commit->logged.at[log->type->named.index]; nth++) {
-            detach(log->type, stream_value(log, log->end + nth), 0);
-        }
+        struct stream *const log = world->logs.at[i];
+        weft__removals_end(log, commit->logged.at[log->type->named.index], false);
     }
     VEC_FREE(&world->memory, commit->row_counts);
     VEC_FREE(&world->memory, commit->deaths);

@@ -1,8 +1,8 @@
-// The making and ending of entities. The slot that was freed last is used first.
+// The making and ending of entities.
 #include "ecs/change/spawn.h"
 
 #include "ecs/call/hooks.h"
-#include "ecs/change/change.h"
+#include "ecs/change/removal_log.h"
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
@@ -11,25 +11,6 @@
 #include "ecs/storage/rows.h"
 #include "ecs/storage/watch.h"
 
-bool weft__records_reserve(weft_world *world, size_t slots) {
-    // The pages must cover the records' whole capacity, which is at most twice what is asked for.
-    return slots < NO_INDEX &&
-           VEC_RESERVE(&world->memory, world->dirty_pages, (slots * 2 >> RECORD_PAGE_BITS) + 1) &&
-           VEC_RESERVE(&world->memory, world->records, slots);
-}
-
-/// There must be a free slot, or room for a new one.
-ALWAYS_INLINE weft_entity next_entity(weft_world *world) {
-    uint32_t slot = world->free_slot, generation = world->first_generation;
-    if (slot == NO_INDEX) {
-        slot = world->records.count++;
-    } else {
-        world->free_slot = world->records.at[slot].place;
-        generation = world->records.at[slot].generation + 1;
-    }
-    return (weft_entity)generation << 32 | slot;
-}
-
 static weft_status find_archetype(weft_world *world, const weft_value *values, size_t count,
                                   struct archetype **archetype) {
     const struct component *components[WEFT_MAX_ENTITY_COMPONENTS];
@@ -37,15 +18,6 @@ static weft_status find_archetype(weft_world *world, const weft_value *values, s
         components[i] = component_at(world, handle_index(values[i].component.id));
     }
     return weft__archetype_of(world, components, (uint32_t)count, archetype);
-}
-
-static bool reserve_slots(weft_world *world, size_t count) {
-    if (world->records.count + count <= world->records.capacity) return true;
-    if (!world->may_have_retired) return weft__records_reserve(world, world->alive + count);
-    for (uint32_t slot = world->free_slot; count && slot != NO_INDEX; count--) {
-        slot = world->records.at[slot].place;
-    }
-    return weft__records_reserve(world, world->records.count + count);
 }
 
 static weft_status prepare(weft_world *world, size_t count, const weft_value *values,
@@ -57,7 +29,7 @@ static weft_status prepare(weft_world *world, size_t count, const weft_value *va
                    world->max_entities);
         return WEFT_ERR_LIMIT;
     }
-    if (!reserve_slots(world, count)) {
+    if (!weft__ids_reserve(world, count)) {
         weft__no_memory(world, "spawn");
         return WEFT_ERR_NO_MEMORY;
     }
@@ -117,29 +89,20 @@ NO_INLINE static weft_status cache_spawn(weft_world *world, const weft_value *va
     return WEFT_OK;
 }
 
-ALWAYS_INLINE bool has_slot(const weft_world *world) {
-    return world->alive < world->max_entities &&
-           (world->free_slot != NO_INDEX || world->records.count < world->records.capacity);
-}
-
 weft_status weft__spawn(weft_world *world, const weft_value *values, size_t value_count,
                         weft_entity *entity) {
     const struct spawn_cache *cached = values && value_count <= CACHED_SPAWN_VALUES
                                            ? cached_spawn_for(world, values, value_count)
                                            : NULL;
     if (UNLIKELY(!cached || !is_cached_spawn(cached, values, value_count) ||
-                 !has_room(cached->archetype) || !has_slot(world))) {
+                 !has_room(cached->archetype) || !has_id(world))) {
         const weft_status status = cache_spawn(world, values, value_count);
         if (status) return status;
         if (!cached) return weft__spawn_many(world, 1, values, value_count, entity);
     }
     const struct archetype *const archetype = cached->archetype;
-    const struct place place = next_row(world, archetype);
-    take_rows(place, 1);
-    *entity = next_entity(world);
-    set_place(world, place, *entity);
-    world->alive++;
-    world->clock++;
+    const struct place place = add_entity(world, archetype, entity);
+    advance_clock(world, 1);
     char *const slab = place.chunk->slab;
     const size_t row = slab_row(place);
     for (size_t i = 0; i < value_count; i++) {
@@ -150,48 +113,18 @@ weft_status weft__spawn(weft_world *world, const weft_value *values, size_t valu
     return WEFT_OK;
 }
 
-/// Revives up to `most` free slots for as long as each leads to the one below it, as they do after
-/// despawning in order; no load then waits for the last. Returns how many, and moves `*free_slot`
-/// on.
-static uint32_t revive(struct record *records, uint32_t *free_slot, size_t most, uint32_t place,
-                       weft_entity *entities) {
-    struct record *const first = &records[*free_slot];
-    weft_entity slot = *free_slot;
-    size_t n = 0;
-    uint32_t next;
-    do {
-        struct record *const record = first - n;
-        const uint32_t generation = record->generation + 1;
-        next = record->place;
-        *record = (struct record){generation, place++};
-        entities[n++] = (weft_entity)generation << 32 | slot--;
-    } while (next == slot && n < most);
-    *free_slot = next;
-    return (uint32_t)n;
-}
-
 static void give_ids(weft_world *world, struct place first, uint32_t count) {
-    weft_entity *const entities = entities_of(first.chunk) + first.row;
+    weft_entity *restrict const entities = entities_of(first.chunk) + first.row;
     struct record *const records = world->records.at;
     bool *const dirty_pages = world->dirty_pages.at;
     const uint32_t place = pack_place(world, first);
-    uint32_t i = 0, slot = world->free_slot;
-    while (i < count && slot != NO_INDEX) {
-        const size_t in_page = (slot & ((1U << RECORD_PAGE_BITS) - 1)) + 1;
-        dirty_pages[slot >> RECORD_PAGE_BITS] = true;
-        i += revive(records, &slot, min_size(count - i, in_page), place + i, entities + i);
+    struct id_cursor cursor = first_id(world);
+    for (uint32_t i = 0; i < count; i++) {
+        const weft_entity entity = entities[i] = next_id(world, &cursor);
+        records[(uint32_t)entity] = (struct record){(uint32_t)(entity >> 32), place + i};
+        dirty_pages[(uint32_t)entity >> RECORD_PAGE_BITS] = true;
     }
-    world->free_slot = slot;
-    if (i == count) return;
-    const uint32_t generation = world->first_generation;
-    slot = world->records.count;
-    dirty_pages[slot >> RECORD_PAGE_BITS] = true; // A chunk's rows span at most two pages.
-    for (; i < count; i++, slot++) {
-        records[slot] = (struct record){generation, place + i};
-        entities[i] = (weft_entity)generation << 32 | slot;
-    }
-    dirty_pages[(slot - 1) >> RECORD_PAGE_BITS] = true;
-    world->records.count = slot;
+    take_ids(world, cursor, count);
 }
 
 static void fill_rows(struct place first, uint32_t count, const weft_value *value, size_t skip) {
@@ -218,8 +151,8 @@ weft_status weft__spawn_many(weft_world *world, size_t count, const weft_value *
             heard ? 1 : (uint32_t)min_size(count - done, archetype->capacity - first.row);
         take_rows(first, rows);
         give_ids(world, first, rows);
-        world->alive += rows;
-        world->clock += rows;
+
+        advance_clock(world, rows);
         for (size_t i = 0; i < value_count; i++) fill_rows(first, rows, &values[i], done);
         if (entities)
             memcpy(entities + done, entities_of(first.chunk) + first.row, rows * sizeof *entities);
@@ -232,7 +165,7 @@ weft_status weft__spawn_many(weft_world *world, size_t count, const weft_value *
 /// Logs the row's values, fires its exits while they can still be read, and detaches them.
 static weft_status exit_and_detach(weft_world *world, weft_entity entity, struct place place) {
     const struct archetype *const archetype = place.chunk->archetype;
-    if (world->logs.count) {
+    if (logs_removals(world)) {
         const weft_status status = weft__log_removals(world, place, 0, archetype->column_count);
         if (status) return status;
     }
@@ -248,22 +181,15 @@ static weft_status exit_and_detach(weft_world *world, weft_entity entity, struct
 ALWAYS_INLINE weft_status despawn_one(weft_world *world, weft_entity entity, struct place place) {
     const struct archetype *const archetype = place.chunk->archetype;
     if (UNLIKELY(!prepare_to_remove_row(world, place))) return weft__no_memory(world, "despawn");
-    if (UNLIKELY(archetype->owns || archetype->watches.count || world->logs.count)) {
+    if (UNLIKELY(archetype->owns || archetype->watches.count || logs_removals(world))) {
         const weft_status status = exit_and_detach(world, entity, place);
         if (status) return status;
     }
     if (UNLIKELY(place.chunk->masked || place.chunk->tags))
         weft__move_extras(world, (struct place){0}, place);
     remove_row(world, place);
-    const uint32_t slot = (uint32_t)entity, generation = (uint32_t)(entity >> 32) + 1;
-    put_record(world, slot, (struct record){generation, generation ? world->free_slot : NO_INDEX});
-    if (LIKELY(generation)) {
-        world->free_slot = slot;
-    } else {
-        world->may_have_retired = true;
-    }
-    world->alive--;
-    world->clock++;
+    free_id(world, entity);
+    advance_clock(world, 1);
     if (world->registries[KIND_RELATION].items.count) weft__relations_forget(world, entity);
     return WEFT_OK;
 }

@@ -4,9 +4,6 @@
 
 #include "ecs/storage/place.h"
 
-/// Makes room for `slots` entity records in all.
-bool weft__records_reserve(weft_world *world, size_t slots);
-
 /// Checks the values too.
 weft_status weft__spawn(weft_world *world, const weft_value *values, size_t value_count,
                         weft_entity *entity);

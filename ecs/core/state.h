@@ -4,6 +4,7 @@
 
 #include <weft/ecs.h>
 
+#include "ecs/base/bits.h"
 #include "ecs/base/bump.h"
 #include "ecs/base/hash_table.h"
 
@@ -382,6 +383,7 @@ struct change_state {
     VEC(struct firing) firing; // The hooks that are due. It has room for every query.
     struct output_list queued; // The commands of hooks and iterations, yet to be applied.
     bool draining;             // `queued` is being applied.
+    bool removals_logged;      // A commit has logged the removals that it is making.
     uint32_t pending_despawns; // Ended pairs whose sources are yet to die.
     weft_status pending_error; // The first failure of a hook or a queued command.
     weft_status outer_error;   // An inner call returned it, and the outermost must too.
@@ -405,7 +407,10 @@ struct weft_world {
 
     uint32_t iterating; // Passes under way in this world's owner.
     uint32_t alive, max_entities;
-    uint32_t free_slot; // The latest to be freed, or NO_INDEX.
+    // The free slots are linked through their records, the latest to be freed first. The front of
+    // that list is also an array, whose entries can be read without waiting for each other.
+    VEC(uint32_t) recent_slots; // The latest is last.
+    uint32_t older_slot;        // Where the list goes on after them, or NO_INDEX.
     uint32_t first_generation;
     bool may_have_retired; // Some slot may be neither alive nor free.
     VEC(struct record) records;
@@ -448,6 +453,17 @@ struct weft_world {
     weft_allocator memory;
     weft_diagnostics diagnostics;
 };
+
+/// Every change takes a stamp, whether anything watches it or not. Only the world's owner calls
+/// this.
+ALWAYS_INLINE void advance_clock(weft_world *world, uint64_t changes) {
+    world->clock += changes;
+}
+
+/// Tells the next snapshot that it cannot share the chunk. Running systems may call this together.
+ALWAYS_INLINE void mark_dirty(struct chunk *chunk) {
+    share_flag(&chunk->dirty);
+}
 
 static inline uint32_t handle_index(uint64_t id) {
     return (uint32_t)id & ((1U << HANDLE_INDEX_BITS) - 1);

@@ -28,7 +28,7 @@ void weft__job_run(struct job *job, struct thread_state *thread, size_t begin, s
 static uintptr_t parallel_begin(weft_ctx *ctx) {
     if (!(ctx->mode & CTX_OWNER)) return OWNER_SYSTEMS;
     sort_archetypes(ctx->world);
-    ctx->world->clock++; // The stamp of all that the calls write.
+    advance_clock(ctx->world, 1); // The stamp of all that the calls write.
     return atomic_exchange(&ctx->world->owner, OWNER_SYSTEMS);
 }
 

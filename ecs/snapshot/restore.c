@@ -6,6 +6,7 @@
 #include "ecs/snapshot/restore_arrays.h"
 #include "ecs/snapshot/restore_rows.h"
 #include "ecs/snapshot/saved_state.h"
+#include "ecs/storage/ids.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/watch.h"
 
@@ -74,7 +75,7 @@ static void install(struct restoring *restoring) {
     weft_world *const world = restoring->world;
     const weft_snapshot *const snapshot = restoring->snapshot;
     world->alive = snapshot->alive;
-    world->free_slot = snapshot->free_slot;
+    set_free_slots(world, snapshot->free_slot);
     world->may_have_retired = true;
     world->first_generation = snapshot->first_generation;
     world->seed = snapshot->seed;

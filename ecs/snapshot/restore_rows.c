@@ -1,12 +1,12 @@
 // Restoring entities. A chunk or a page of records that is still the snapshot's is left alone.
 #include "ecs/snapshot/restore_rows.h"
 
-#include "ecs/change/spawn.h"
 #include "ecs/core/archetype_order.h"
 #include "ecs/snapshot/blocks.h"
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/chunk.h"
+#include "ecs/storage/ids.h"
 #include "ecs/storage/tags.h"
 
 static weft_status find_archetype(const struct restoring *restoring, const struct archetype *layout,
@@ -92,7 +92,7 @@ static void empty_chunk(const weft_world *world, struct chunk *chunk) {
     if (chunk->tags) chunk->tags->count = 0;
     chunk->count = 0;
     chunk->masked = false;
-    chunk->dirty = true;
+    mark_dirty(chunk);
 }
 
 static void fill_chunk(struct restoring *restoring, struct chunk *chunk,

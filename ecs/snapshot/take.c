@@ -7,6 +7,7 @@
 #include "ecs/snapshot/lifetime.h"
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/snapshot/value.h"
+#include "ecs/storage/ids.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
 #include "ecs/storage/tags.h"
@@ -179,7 +180,7 @@ static weft_status take_all(const struct taking *taking) {
     weft_snapshot *const snapshot = taking->snapshot;
     snapshot->slots = world->records.count;
     snapshot->alive = world->alive;
-    snapshot->free_slot = world->free_slot;
+    snapshot->free_slot = first_free_slot(world);
     snapshot->first_generation = world->first_generation;
     snapshot->seed = world->seed;
     snapshot->clock = world->clock;

@@ -69,7 +69,8 @@ static void drop_last_chunk(weft_world *world, struct archetype *archetype) {
     struct chunk *const chunk = &world->chunks.at[id];
     weft__tags_free(world, chunk);
     weft__slab_leave(world, chunk);
-    *chunk = (struct chunk){.index = world->free_chunk, .dirty = true};
+    *chunk = (struct chunk){.index = world->free_chunk};
+    mark_dirty(chunk);
     world->free_chunk = id;
 }
 

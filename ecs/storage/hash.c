@@ -6,6 +6,7 @@
 
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
+#include "ecs/storage/ids.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
 #include "ecs/storage/tags.h"
@@ -161,9 +162,8 @@ uint64_t weft_world_hash(const weft_world *world) {
     hasher_init(&hasher);
     put(&hasher, world->seed);
     put(&hasher, (uint64_t)world->first_generation << 32 | world->records.count);
-    for (uint32_t slot = world->free_slot; slot != NO_INDEX; slot = world->records.at[slot].place) {
-        put(&hasher, (uint64_t)world->records.at[slot].generation << 32 | slot);
-    }
+    struct id_cursor cursor = first_id(world);
+    while (is_reused(cursor)) put(&hasher, next_id(world, &cursor) - ((uint64_t)1 << 32));
     for (uint32_t i = 0; i < world->archetypes.count; i++) {
         if (world->archetypes.at[i]->count) put_archetype(&hasher, world, world->archetypes.at[i]);
     }

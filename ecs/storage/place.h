@@ -2,7 +2,6 @@
 #ifndef WEFT_ECS_STORAGE_PLACE_H
 #define WEFT_ECS_STORAGE_PLACE_H
 
-#include "ecs/base/bits.h"
 #include "ecs/core/state.h"
 
 /// The chunk pointer lasts until a chunk is next made.
@@ -73,6 +72,13 @@ static inline size_t masks_size(const struct archetype *archetype) {
 
 static inline bool is_masked(const struct chunk *chunk, uint32_t column, size_t row) {
     return LOAD(chunk->masked) && bit_at(mask_of(chunk, column), row);
+}
+
+/// Sets or clears a row's disabled bit, or with `column_count` for a column its inactive bit.
+ALWAYS_INLINE void put_mask_bit(struct place place, uint32_t column, bool hidden) {
+    put_bit(&mask_of(place.chunk, column)[place.row / 64], place.row, hidden);
+    place.chunk->masked = true;
+    mark_dirty(place.chunk);
 }
 
 static inline bool is_active(struct place place) {

@@ -3,6 +3,7 @@
 #ifndef WEFT_ECS_STORAGE_ROWS_H
 #define WEFT_ECS_STORAGE_ROWS_H
 
+#include "ecs/storage/ids.h"
 #include "ecs/storage/tags.h"
 
 /// NULL data means zeros.
@@ -16,11 +17,6 @@ ALWAYS_INLINE void store_value(char *to, const void *data, size_t size) {
 
 ALWAYS_INLINE size_t slab_row(struct place place) {
     return place.chunk->first + place.row;
-}
-
-ALWAYS_INLINE void put_record(weft_world *world, uint32_t slot, struct record record) {
-    world->records.at[slot] = record;
-    world->dirty_pages.at[slot >> RECORD_PAGE_BITS] = true;
 }
 
 ALWAYS_INLINE uint32_t pack_place(const weft_world *world, struct place place) {
@@ -51,7 +47,25 @@ ALWAYS_INLINE void take_rows(struct place place, uint32_t count) {
     archetype->used_chunks = place.chunk->index + 1;
     archetype->count += count;
     place.chunk->count = place.row + count;
-    place.chunk->dirty = true;
+    mark_dirty(place.chunk);
+}
+
+/// Takes the archetype's next row for an entity. There must be room.
+ALWAYS_INLINE struct place add_row(weft_world *world, const struct archetype *archetype,
+                                   weft_entity entity) {
+    const struct place place = next_row(world, archetype);
+    take_rows(place, 1);
+    set_place(world, place, entity);
+    return place;
+}
+
+/// add_row() for an entity that gets the next id.
+ALWAYS_INLINE struct place add_entity(weft_world *world, const struct archetype *archetype,
+                                      weft_entity *entity) {
+    struct id_cursor cursor = first_id(world);
+    *entity = next_id(world, &cursor);
+    take_ids(world, cursor, 1);
+    return add_row(world, archetype, *entity);
 }
 
 ALWAYS_INLINE struct chunk *last_chunk(const weft_world *world, const struct archetype *archetype) {
@@ -96,9 +110,9 @@ ALWAYS_INLINE void remove_row(weft_world *world, struct place hole) {
         }
         set_place(world, hole, entities_of(chunk)[last.row]);
         move_extras(world, hole, last);
-        hole.chunk->dirty = true;
+        mark_dirty(hole.chunk);
     }
-    chunk->dirty = true;
+    mark_dirty(chunk);
     chunk->count = last.row;
     archetype->count--;
     if (!last.row) {

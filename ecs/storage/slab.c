@@ -87,7 +87,7 @@ static void occupy(struct chunk *chunk, char *slab) {
     chunk->first = nth * archetype->capacity;
     chunk->masks = memset(slab + archetype->masks_offset + nth * masks_stride(archetype), 0,
                           masks_size(archetype));
-    chunk->dirty = true;
+    mark_dirty(chunk);
     fill_column_cache(chunk);
 }
 

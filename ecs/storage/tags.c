@@ -67,7 +67,7 @@ static void clear(struct place place, uint32_t nth) {
 void weft__tag_put(struct place place, uint32_t tag, bool present) {
     struct chunk *const chunk = place.chunk;
     uint32_t nth = find(chunk, tag);
-    chunk->dirty = true;
+    mark_dirty(chunk);
     if (!present) {
         if (nth != NO_INDEX) clear(place, nth);
         return;

@@ -52,7 +52,7 @@ bool weft__watch_begin(struct match *match) {
     flag_columns(match);
     for (uint32_t index = 0; index < archetype->used_chunks; index++) {
         struct chunk *const chunk = chunk_at(world, archetype, index);
-        chunk->dirty = true;
+        mark_dirty(chunk);
         weft__watch_reset(match, chunk);
     }
     return true;
@@ -114,7 +114,7 @@ void weft__toggle_shared(weft_world *world, struct place place, uint32_t column,
     // Atomic, because views of one chunk may share a word.
     __atomic_fetch_xor(&mask_of(chunk, column)[word], row_bit(place.row), __ATOMIC_RELAXED);
     share_flag(&chunk->masked);
-    share_flag(&chunk->dirty);
+    mark_dirty(chunk);
     if (archetype->columns[column].watched) {
         weft__mark_written(chunk, column, word, row_bit(place.row), writer);
     }
@@ -230,7 +230,7 @@ ALWAYS_INLINE bool capture_chunk(const struct match *match, struct chunk_marks *
     marks->captured = match->plain && is_plain(chunk) ? capture_words(marks, chunk->count, NULL)
                                                       : capture_filtered(match, chunk);
     marks->dirty = 0;
-    share_flag(&chunk->dirty);
+    mark_dirty(chunk);
     return marks->captured != 0;
 }
 

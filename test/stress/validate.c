@@ -2,6 +2,7 @@
 #include "test/stress/validate.h"
 
 #include "ecs/core/archetype_order.h"
+#include "ecs/storage/ids.h"
 #include "ecs/storage/tags.h"
 
 #define REQUIRE(condition)                                                                         \
@@ -25,7 +26,11 @@ static const char *records_flaw(const weft_world *world) {
         alive += world->records.at[slot].generation & 1;
         retired += !world->records.at[slot].generation;
     }
-    for (uint32_t slot = world->free_slot; slot != NO_INDEX; slot = world->records.at[slot].place) {
+    const uint32_t recent = world->recent_slots.count;
+    for (uint32_t slot = first_free_slot(world); slot != NO_INDEX;
+         slot = world->records.at[slot].place) {
+        REQUIRE(free_slots >= recent || slot == world->recent_slots.at[recent - 1 - free_slots]);
+        REQUIRE(free_slots != recent || slot == world->older_slot);
         REQUIRE(slot < world->records.count && ++free_slots <= world->records.count);
         REQUIRE(world->records.at[slot].generation && !(world->records.at[slot].generation & 1));
     }
