@@ -87,10 +87,10 @@ void *weft_edit(weft_world *world, weft_entity entity, weft_component component,
     return edit(world, entity, component, size);
 }
 
-static weft_status check_many(const weft_world *world, bool has_arrays, weft_component component,
+static weft_status check_many(const weft_world *world, bool given, weft_component component,
                               size_t size, const char *call) {
     const weft_status status = check_component(world, component, size, call);
-    if (status || has_arrays) return status;
+    if (status || given) return status;
     weft__fail(world, WEFT_ERR_INVALID, "%s got no array", call);
     return WEFT_ERR_INVALID;
 }

@@ -1,56 +1,12 @@
-// The public calls on event queues and removal logs.
+// The public calls that send and read events and removals.
 #include "ecs/call/output.h"
 #include "ecs/call/violation.h"
-#include "ecs/core/registry.h"
 #include "ecs/storage/stream.h"
-
-enum { DEFAULT_CAPACITY = 1 << 20 };
 
 struct weft_reader {
     weft_world *world;
     struct cursor *cursor;
 };
-
-weft_queue weft_queue_register_sized(weft_world *world, const weft_queue_desc *given,
-                                     size_t desc_size) {
-    const char *const call = "weft_queue_register";
-    weft_queue_desc desc;
-    if (weft__check_settled(world, call) ||
-        weft__read_desc(world, &desc, sizeof desc, given, desc_size, call)) {
-        return (weft_queue){0};
-    }
-    if (desc.capacity > WEFT_MAX_QUEUE_CAPACITY) {
-        weft__fail(world, WEFT_ERR_LIMIT, "a queue's capacity is at most %u events, not %zu",
-                   WEFT_MAX_QUEUE_CAPACITY, desc.capacity);
-        return (weft_queue){0};
-    }
-    const weft_component_desc layout =
-        weft__plain_desc(desc.name, desc.size, desc.alignment, desc.fields);
-    struct queue *const queue = (struct queue *)weft__type_create(world, KIND_QUEUE, &layout);
-    if (!queue) return (weft_queue){0};
-    queue->stream.type = &queue->type;
-    queue->stream.stride = max_size(desc.size, 1);
-    queue->stream.bound = desc.capacity ? desc.capacity : DEFAULT_CAPACITY;
-    return (weft_queue){weft__register(world, KIND_QUEUE, &queue->type.named)};
-}
-
-weft_queue weft_queue_register_plain(weft_world *world, const char *name, size_t size,
-                                     size_t alignment) {
-    return weft_queue_register(
-        world, &(weft_queue_desc){.name = name, .size = size, .alignment = alignment});
-}
-
-weft_queue weft_queue_find(const weft_world *world, const char *name) {
-    return (weft_queue){weft__find(world, KIND_QUEUE, name, __func__)};
-}
-
-weft_queue weft_queue_at(const weft_world *world, size_t index) {
-    return (weft_queue){weft__handle_at(world, KIND_QUEUE, index, __func__)};
-}
-
-const weft_component_desc *weft_queue_describe(const weft_world *world, weft_queue queue) {
-    return weft__describe(world, KIND_QUEUE, queue.id, __func__);
-}
 
 size_t weft_queue_depth(const weft_world *world, weft_queue queue) {
     if (check_handle(world, KIND_QUEUE, queue.id, __func__)) return 0;

@@ -1,29 +1,6 @@
-// The public calls on relations, but for the pass by depth.
+// The public calls on pairs, but for the pass by depth.
 #include "ecs/call/violation.h"
-#include "ecs/core/registry.h"
 #include "ecs/storage/relation.h"
-
-weft_relation weft_relation_register_sized(weft_world *world, const weft_relation_desc *given,
-                                           size_t desc_size) {
-    const char *const call = "weft_relation_register";
-    weft_relation_desc desc;
-    if (weft__check_settled(world, call) ||
-        weft__read_desc(world, &desc, sizeof desc, given, desc_size, call)) {
-        return (weft_relation){0};
-    }
-    const weft_component_desc layout =
-        weft__plain_desc(desc.name, desc.size, desc.alignment, desc.fields);
-    struct relation *const relation =
-        (struct relation *)weft__type_create(world, KIND_RELATION, &layout);
-    if (!relation) return (weft_relation){0};
-    relation->despawn_sources = desc.despawn_sources;
-    relation->dirty = true;
-    return (weft_relation){weft__register(world, KIND_RELATION, &relation->type.named)};
-}
-
-weft_relation weft_relation_find(const weft_world *world, const char *name) {
-    return (weft_relation){weft__find(world, KIND_RELATION, name, __func__)};
-}
 
 static weft_status check_pair(const weft_world *world, weft_entity source, weft_entity target,
                               const char *call) {

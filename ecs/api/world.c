@@ -4,7 +4,6 @@
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/ids.h"
 #include "ecs/storage/place.h"
-#include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
 
 enum { DEFAULT_CHUNK_SIZE = 32768, MAX_CHUNK_SIZE = 1 << 28 };
@@ -109,12 +108,6 @@ void weft_world_destroy(weft_world *world) {
         if (world->archetypes.at[i]->owns) detach_all(world, world->archetypes.at[i]);
     }
     weft__archetypes_destroy(world, false);
-    for (uint32_t i = 0; i < world->registries[KIND_QUEUE].items.count; i++) {
-        weft__stream_free(world, queue_stream(world, i));
-    }
-    for (uint32_t i = 0; i < world->registries[KIND_RELATION].items.count; i++) {
-        weft__relation_clear(world, relation_at(world, i));
-    }
     release_spare(world);
     weft__registries_destroy(world);
     free_tables(world);
@@ -131,9 +124,9 @@ weft_status weft_world_compact(weft_world *world) {
     if (status) return status;
     weft__archetypes_destroy(world, true);
     weft__streams_tidy(world, false);
-    weft__streams_trim(world);
-    for (uint32_t i = 0; i < world->registries[KIND_RELATION].items.count; i++) {
-        if (!relation_at(world, i)->count) weft__relation_clear(world, relation_at(world, i));
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        for (uint32_t i = 0; weft__kinds[kind]->compact && i < count_of_kind(world, kind); i++)
+            weft__kinds[kind]->compact(world, named_at(world, kind, i));
     }
     release_spare(world);
     return WEFT_OK;

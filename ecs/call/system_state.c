@@ -7,48 +7,23 @@
 #include "ecs/storage/stream.h"
 
 struct meaning {
-    enum kind kind;
-    uint32_t rights;
-    bool known, has_handle, structural, cursor, wakes;
+    bool known;
+    enum kind kind; // Of the term's handle; KIND_COUNT if it has none.
+    struct access_term access;
 };
 
-static struct meaning meaning_of(weft_term_kind kind) {
-    const uint32_t read = MAY_READ | MAY_TEST;
-    struct meaning meaning = {.known = true, .has_handle = true};
-    switch (kind) {
-    case WEFT_TERM_READS:
-    case WEFT_TERM_WRITES:
-    case WEFT_TERM_TOGGLES: meaning.rights = weft__term_rights(kind); break;
-    case WEFT_TERM_READS_STAMP: meaning.rights = MAY_STAMP; break;
-    case WEFT_TERM_WRITES_RESOURCE:
-    case WEFT_TERM_READS_RESOURCE:
-        meaning.kind = KIND_RESOURCE;
-        meaning.rights = kind == WEFT_TERM_WRITES_RESOURCE ? read | MAY_WRITE : read;
-        break;
-    case WEFT_TERM_WRITES_RELATION:
-    case WEFT_TERM_READS_RELATION:
-        meaning.kind = KIND_RELATION;
-        meaning.rights = kind == WEFT_TERM_WRITES_RELATION ? read | MAY_WRITE : read;
-        break;
-    case WEFT_TERM_EMITS:
-    case WEFT_TERM_CONSUMES:
-    case WEFT_TERM_RECEIVES:
-        meaning.kind = KIND_QUEUE;
-        meaning.rights = kind == WEFT_TERM_EMITS ? MAY_WRITE : MAY_READ;
-        meaning.cursor = kind != WEFT_TERM_EMITS;
-        meaning.wakes = kind == WEFT_TERM_CONSUMES;
-        break;
-    case WEFT_TERM_CONSUMES_REMOVED: meaning.cursor = meaning.wakes = true; break;
-    case WEFT_TERM_ADDS:
-    case WEFT_TERM_REMOVES: meaning.structural = true; break;
-    case WEFT_TERM_SPAWNS:
-    case WEFT_TERM_DESPAWNS: return (struct meaning){.known = true, .structural = true};
-    case WEFT_TERM_NO_ACCESS:
-    case WEFT_TERM_READS_TOPOLOGY:
-    case WEFT_TERM_USES_QUERY: return (struct meaning){.known = true};
-    default: return (struct meaning){0};
+static struct meaning meaning_of(weft_term_kind term) {
+    if (term == WEFT_TERM_SPAWNS || term == WEFT_TERM_DESPAWNS)
+        return (struct meaning){true, KIND_COUNT, {term, .structural = true}};
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        const struct access_term *const terms = weft__kinds[kind]->terms;
+        for (uint32_t i = 0; i < MAX_KIND_TERMS && terms[i].term; i++) {
+            if (terms[i].term == term) return (struct meaning){true, kind, terms[i]};
+        }
     }
-    return meaning;
+    const bool known = term == WEFT_TERM_NO_ACCESS || term == WEFT_TERM_READS_TOPOLOGY ||
+                       term == WEFT_TERM_USES_QUERY;
+    return (struct meaning){.known = known, .kind = KIND_COUNT};
 }
 
 static weft_status use_query(weft_world *world, struct system_state *system, uint64_t id) {
@@ -93,7 +68,7 @@ static weft_status grant(weft_world *world, struct system_state *system, weft_te
         }
         held = &system->grants.at[system->grants.count - 1];
     }
-    if (meaning.rights & ~held->rights & MAY_STAMP && keep_stamps(world, term.id))
+    if (meaning.access.rights & ~held->rights & MAY_STAMP && keep_stamps(world, term.id))
         return WEFT_ERR_NO_MEMORY;
     if (meaning.kind == KIND_RESOURCE) {
         const struct resource *const resource =
@@ -101,9 +76,9 @@ static weft_status grant(weft_world *world, struct system_state *system, weft_te
         held->value = resource->value;
         held->size = resource->type.size;
     }
-    held->rights |= meaning.rights;
-    held->wakes |= meaning.wakes;
-    if (!meaning.cursor || held->cursor) return WEFT_OK;
+    held->rights |= meaning.access.rights;
+    held->wakes |= meaning.access.wakes;
+    if (!meaning.access.cursor || held->cursor) return WEFT_OK;
     held->cursor = weft__cursor_create(world, term, false);
     system->cursor_count++;
     return held->cursor ? WEFT_OK : WEFT_ERR_INVALID;
@@ -119,7 +94,7 @@ static weft_status declare(weft_world *world, struct system_state *system, const
                           meaning.known ? "follows an empty one; close the gap"
                                         : "only filters; move it to its query");
     }
-    if (meaning.has_handle && !is_handle(world, meaning.kind, term.id)) {
+    if (meaning.kind != KIND_COUNT && !is_handle(world, meaning.kind, term.id)) {
         char phrase[64];
         const weft_status status = weft__explain_handle(meaning.kind, term.id, phrase);
         return weft__fail(world, status,
@@ -129,8 +104,9 @@ static weft_status declare(weft_world *world, struct system_state *system, const
     }
     system->reads_topology |= term.kind == WEFT_TERM_READS_TOPOLOGY;
     if (term.kind == WEFT_TERM_USES_QUERY) return use_query(world, system, term.id);
-    return meaning.has_handle && !meaning.structural ? grant(world, system, term, meaning)
-                                                     : WEFT_OK;
+    return meaning.kind != KIND_COUNT && !meaning.access.structural
+               ? grant(world, system, term, meaning)
+               : WEFT_OK;
 }
 
 static void issue_permits(struct system_state *system) {
@@ -148,7 +124,7 @@ weft_status weft__access_declare(weft_world *world, struct system_state *system,
         if (!access[i].kind) continue;
         const weft_status status = declare(world, system, access, i);
         if (status) return status;
-        *structural |= meaning_of(access[i].kind).structural;
+        *structural |= meaning_of(access[i].kind).access.structural;
     }
     issue_permits(system);
     return WEFT_OK;
@@ -177,11 +153,12 @@ weft_status weft__access_check_parallel(const weft_world *world, const struct sy
         const uint32_t index = handle_index(held->id);
         if (held->kind == KIND_COMPONENT) {
             status = check_elsewhere(world, system, index, held->rights);
-        } else if (held->kind != KIND_QUEUE && held->rights & MAY_WRITE && !finishes) {
+        } else if (!weft__kinds[held->kind]->writers_append && held->rights & MAY_WRITE &&
+                   !finishes) {
             status = weft__fail(world, WEFT_ERR_ACCESS,
                                 "system \"%s\" is parallel, but writes %s %s; do "
                                 "that in a .reduce.finish, or drop .parallel",
-                                system->name, weft__kind_name(held->kind),
+                                system->name, kind_name(held->kind),
                                 named_at(world, held->kind, index)->name);
         }
     }

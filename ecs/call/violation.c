@@ -47,15 +47,9 @@ weft_status weft__violate_should_run(weft_ctx *ctx) {
 }
 
 static const char *term_for(enum kind kind, enum right right) {
-    switch (kind) {
-    case KIND_RESOURCE: return right == MAY_WRITE ? "writes_resource" : "reads_resource";
-    case KIND_RELATION: return right == MAY_WRITE ? "writes_relation" : "reads_relation";
-    case KIND_QUEUE: return right == MAY_WRITE ? "emits" : "consumes";
-    default: break;
-    }
     if (right == MAY_STAMP) return "reads_stamp";
     if (right == MAY_TOGGLE) return "toggles";
-    return right == MAY_WRITE ? "writes" : "reads";
+    return right == MAY_WRITE ? weft__kinds[kind]->write_term : weft__kinds[kind]->read_term;
 }
 
 weft_status weft__refuse(weft_ctx *ctx, enum kind kind, uint64_t id, enum right right) {
@@ -63,7 +57,7 @@ weft_status weft__refuse(weft_ctx *ctx, enum kind kind, uint64_t id, enum right 
     if (ctx->mode & CTX_SHOULD_RUN && kind != KIND_RESOURCE) return weft__violate_should_run(ctx);
     return weft__violate(ctx, WEFT_ERR_ACCESS,
                          "%s %s %s without declaring it; add weft_%s() to its .access",
-                         right & (MAY_WRITE | MAY_TOGGLE) ? "wrote" : "read", weft__kind_name(kind),
+                         right & (MAY_WRITE | MAY_TOGGLE) ? "wrote" : "read", kind_name(kind),
                          named_at(ctx->world, kind, handle_index(id))->name, term_for(kind, right));
 }
 

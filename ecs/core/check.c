@@ -83,13 +83,8 @@ weft_status weft__check_idle(const weft_world *world, const char *call) {
                       "%s was called inside a tick or a callback; call it between ticks", call);
 }
 
-const char *weft__kind_name(enum kind kind) {
-    static const char *const names[] = {"component", "tag", "resource", "queue", "relation"};
-    return names[kind];
-}
-
 weft_status weft__explain_handle(enum kind kind, uint64_t id, char phrase[static 64]) {
-    (void)snprintf(phrase, 64, id ? "a %s of another world" : "a null %s", weft__kind_name(kind));
+    (void)snprintf(phrase, 64, id ? "a %s of another world" : "a null %s", kind_name(kind));
     return id ? WEFT_ERR_FOREIGN : WEFT_ERR_INVALID;
 }
 

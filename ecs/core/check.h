@@ -102,8 +102,6 @@ weft_status weft__read_desc(const weft_world *world, void *to, size_t to_size, c
 /// A name must be there, and within WEFT_MAX_NAME.
 weft_status weft__check_name(const weft_world *world, const char *name, const char *what);
 
-const char *weft__kind_name(enum kind kind);
-
 /// WEFT_ERR_INVALID, reported to `world` (which may be NULL), unless the thing is there.
 weft_status weft__check_given(const weft_world *world, const void *thing, const char *what,
                               const char *call);

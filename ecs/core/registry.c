@@ -1,13 +1,9 @@
-// Components, tags and resources by name and by handle. Nothing is ever unregistered.
+// Registered things by name and by handle, whatever their kind. Nothing is ever unregistered.
 #include "ecs/core/registry.h"
 
 #include <stdlib.h>
 
 #include "ecs/core/check.h"
-
-static const size_t item_sizes[KIND_COUNT] = {sizeof(struct component), sizeof(struct named),
-                                              sizeof(struct resource), sizeof(struct queue),
-                                              sizeof(struct relation)};
 
 uint32_t weft__element_size(weft_type type) {
     static const uint8_t sizes[] = {0, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8};
@@ -45,7 +41,7 @@ static weft_status check_fields(const weft_world *world, const weft_component_de
 
 static weft_status check_layout(const weft_world *world, enum kind kind,
                                 const weft_component_desc *desc) {
-    const size_t limit = kind == KIND_RESOURCE ? WEFT_MAX_RESOURCE_SIZE : WEFT_MAX_VALUE_SIZE;
+    const size_t limit = weft__kinds[kind]->max_value_size;
     const size_t alignment = desc->alignment;
     if (desc->size > limit || alignment > WEFT_MAX_ALIGNMENT) {
         return weft__fail(world, WEFT_ERR_LIMIT,
@@ -66,20 +62,21 @@ static weft_status check_layout(const weft_world *world, enum kind kind,
 
 static struct named *named_create(weft_world *world, enum kind kind, const char *name) {
     struct registry *const registry = &world->registries[kind];
-    const uint32_t limit = kind == KIND_TAG ? WEFT_MAX_TAGS : WEFT_MAX_COMPONENTS;
+    const uint32_t limit = weft__kinds[kind]->max_items;
     if (registry->items.count == limit) {
         weft__fail(world, WEFT_ERR_LIMIT, "%s \"%s\" is past the limit of %u in a world",
-                   weft__kind_name(kind), name, limit);
+                   kind_name(kind), name, limit);
         return NULL;
     }
     struct named *item = NULL;
     if (VEC_ROOM(&world->memory, registry->items) &&
         weft__table_reserve(&world->memory, &registry->names)) {
-        item = weft__allocate_zeroed(&world->memory, item_sizes[kind], _Alignof(max_align_t));
+        item = weft__allocate_zeroed(&world->memory, weft__kinds[kind]->item_size,
+                                     _Alignof(max_align_t));
     }
     if (item) item->name = weft__copy_string(&world->memory, name);
     if (!item || !item->name) {
-        weft__release(&world->memory, item, item_sizes[kind]);
+        weft__release(&world->memory, item, weft__kinds[kind]->item_size);
         weft__no_memory(world, "register a name");
         return NULL;
     }
@@ -90,7 +87,7 @@ static struct named *named_create(weft_world *world, enum kind kind, const char 
 
 static void named_destroy(weft_world *world, enum kind kind, struct named *item) {
     weft__release_string(&world->memory, item->name);
-    weft__release(&world->memory, item, item_sizes[kind]);
+    weft__release(&world->memory, item, weft__kinds[kind]->item_size);
 }
 
 void weft__type_destroy(weft_world *world, enum kind kind, struct type *type) {
@@ -130,7 +127,7 @@ static bool type_fill(weft_world *world, struct type *type, const weft_component
 }
 
 struct type *weft__type_create(weft_world *world, enum kind kind, const weft_component_desc *desc) {
-    const char *const what = weft__kind_name(kind);
+    const char *const what = kind_name(kind);
     if (weft__check_name(world, desc->name, what) || check_layout(world, kind, desc)) return NULL;
     if (weft__table_find_name(&world->registries[kind].names, desc->name)) {
         weft__fail(world, WEFT_ERR_DUPLICATE,
@@ -192,28 +189,16 @@ void weft__map_entities(const struct type *type, void *value,
     }
 }
 
-static void empty_item(weft_world *world, enum kind kind, struct named *item) {
-    if (kind == KIND_COMPONENT) {
-        struct component *const component = (struct component *)item;
-        VEC_FREE(&world->memory, component->archetypes);
-        VEC_FREE(&world->memory, component->queries);
-    } else if (kind == KIND_RESOURCE) {
-        struct resource *const resource = (struct resource *)item;
-        detach(&resource->type, resource->value, 0);
-        weft__release(&world->memory, resource->value, resource->type.size);
-    }
-}
-
 void weft__registries_destroy(weft_world *world) {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         struct registry *const registry = &world->registries[kind];
         for (uint32_t i = 0; i < registry->items.count; i++) {
             struct named *const item = registry->items.at[i];
-            empty_item(world, kind, item);
-            if (kind == KIND_TAG) {
-                named_destroy(world, kind, item);
-            } else {
+            if (weft__kinds[kind]->free) weft__kinds[kind]->free(world, item);
+            if (weft__kinds[kind]->typed) {
                 weft__type_destroy(world, kind, (struct type *)item);
+            } else {
+                named_destroy(world, kind, item);
             }
         }
         VEC_FREE(&world->memory, registry->items);
@@ -221,65 +206,14 @@ void weft__registries_destroy(weft_world *world) {
     }
 }
 
-// The value buffer is also the dummy buffer of last resort, so it has room for a small resource
-// too.
-enum { LEAST_VALUE_BUFFER = 256 };
-
-static bool fit_value_buffer(weft_world *world, const struct type *type) {
-    if (type->size <= world->change.value_buffer_size &&
-        type->alignment <= world->change.value_buffer_alignment)
-        return true;
-    const size_t size =
-        max_size(max_size(world->change.value_buffer_size, type->size), LEAST_VALUE_BUFFER);
-    const size_t alignment = max_size(world->change.value_buffer_alignment, type->alignment);
-    char *const value_buffer = weft__allocate_zeroed(&world->memory, size, alignment);
-    if (!value_buffer) return false;
-    weft__release(&world->memory, world->change.value_buffer, world->change.value_buffer_size);
-    world->change.value_buffer = value_buffer;
-    world->change.value_buffer_size = size;
-    world->change.value_buffer_alignment = alignment;
-    return true;
-}
-
-static struct type *type_from(weft_world *world, enum kind kind, const weft_component_desc *given,
-                              size_t desc_size, const char *call) {
+struct type *weft__type_from(weft_world *world, enum kind kind, const weft_component_desc *given,
+                             size_t desc_size, const char *call) {
     weft_component_desc desc;
     if (weft__check_settled(world, call) ||
         weft__read_desc(world, &desc, sizeof desc, given, desc_size, call)) {
         return NULL;
     }
     return weft__type_create(world, kind, &desc);
-}
-
-weft_component weft_component_register_sized(weft_world *world, const weft_component_desc *desc,
-                                             size_t desc_size) {
-    struct type *const type =
-        type_from(world, KIND_COMPONENT, desc, desc_size, "weft_component_register");
-    if (!type) return (weft_component){0};
-    if (fit_value_buffer(world, type))
-        return (weft_component){weft__register(world, KIND_COMPONENT, &type->named)};
-    weft__type_destroy(world, KIND_COMPONENT, type);
-    weft__no_memory(world, "register a component");
-    return (weft_component){0};
-}
-
-weft_component weft_component_register_plain(weft_world *world, const char *name, size_t size,
-                                             size_t alignment) {
-    return weft_component_register(
-        world, &(weft_component_desc){.name = name, .size = size, .alignment = alignment});
-}
-
-weft_component weft_component_find(const weft_world *world, const char *name) {
-    return (weft_component){weft__find(world, KIND_COMPONENT, name, __func__)};
-}
-
-weft_component weft_component_at(const weft_world *world, size_t index) {
-    return (weft_component){weft__handle_at(world, KIND_COMPONENT, index, __func__)};
-}
-
-const weft_component_desc *weft_component_describe(const weft_world *world,
-                                                   weft_component component) {
-    return weft__describe(world, KIND_COMPONENT, component.id, __func__);
 }
 
 weft_tag weft_tag_named(weft_world *world, const char *name) {
@@ -297,50 +231,6 @@ weft_tag weft_tag_at(const weft_world *world, size_t index) {
 const char *weft_tag_name(const weft_world *world, weft_tag tag) {
     if (check_handle(world, KIND_TAG, tag.id, __func__)) return NULL;
     return named_at(world, KIND_TAG, handle_index(tag.id))->name;
-}
-
-weft_resource weft_resource_register_sized(weft_world *world, const weft_resource_desc *desc,
-                                           size_t desc_size) {
-    struct type *const type =
-        type_from(world, KIND_RESOURCE, desc, desc_size, "weft_resource_register");
-    if (!type) return (weft_resource){0};
-    struct resource *const resource = (struct resource *)type;
-    resource->value =
-        weft__allocate_zeroed(&world->memory, type->size, max_size(type->alignment, CACHE_LINE));
-    if (!resource->value) {
-        weft__type_destroy(world, KIND_RESOURCE, type);
-        weft__no_memory(world, "register a resource");
-        return (weft_resource){0};
-    }
-    attach(type, resource->value, 0);
-    return (weft_resource){weft__register(world, KIND_RESOURCE, &type->named)};
-}
-
-weft_resource weft_resource_register_plain(weft_world *world, const char *name, size_t size,
-                                           size_t alignment) {
-    return weft_resource_register(
-        world, &(weft_resource_desc){.name = name, .size = size, .alignment = alignment});
-}
-
-weft_resource weft_resource_find(const weft_world *world, const char *name) {
-    return (weft_resource){weft__find(world, KIND_RESOURCE, name, __func__)};
-}
-
-weft_resource weft_resource_at(const weft_world *world, size_t index) {
-    return (weft_resource){weft__handle_at(world, KIND_RESOURCE, index, __func__)};
-}
-
-const weft_resource_desc *weft_resource_describe(const weft_world *world, weft_resource resource) {
-    return weft__describe(world, KIND_RESOURCE, resource.id, __func__);
-}
-
-void *weft_edit_resource(weft_world *world, weft_resource resource, size_t size) {
-    if (check_handle(world, KIND_RESOURCE, resource.id, __func__)) return NULL;
-    const struct resource *const found =
-        (struct resource *)named_at(world, KIND_RESOURCE, handle_index(resource.id));
-    if (size == found->type.size) return found->value;
-    weft__bad_size(world, &found->type, size, __func__);
-    return NULL;
 }
 
 static int by_item_name(const void *a, const void *b) {

@@ -7,6 +7,10 @@
 /// Checks a descriptor, and returns a zeroed item of the kind's struct with its type filled in, or
 /// NULL. The item is not yet registered, but there is room for it.
 struct type *weft__type_create(weft_world *world, enum kind kind, const weft_component_desc *desc);
+/// weft__type_create() from a caller's descriptor, with the checks of a public call.
+struct type *weft__type_from(weft_world *world, enum kind kind, const weft_component_desc *given,
+                             size_t desc_size, const char *call);
+
 void weft__type_destroy(weft_world *world, enum kind kind, struct type *type);
 
 /// Registers what weft__type_create() made, and returns its handle's id.
@@ -25,7 +29,7 @@ const weft_component_desc *weft__describe(const weft_world *world, enum kind kin
 weft_component_desc weft__plain_desc(const char *name, size_t size, size_t alignment,
                                      const weft_field fields[WEFT_MAX_FIELDS]);
 
-/// Frees the items themselves, and detaches the resources.
+/// Frees every item, with what it holds.
 void weft__registries_destroy(weft_world *world);
 
 /// Bytes in one element of a field; 0 for an unknown type.

@@ -7,12 +7,12 @@
 #include "ecs/base/bits.h"
 #include "ecs/base/bump.h"
 #include "ecs/base/hash_table.h"
+#include "ecs/core/kind.h"
 
 // Registered things (registry.c).
 
 /// A handle's id is its registry's base plus its index. The base tells worlds and kinds apart.
 enum { HANDLE_INDEX_BITS = 24 };
-enum kind { KIND_COMPONENT, KIND_TAG, KIND_RESOURCE, KIND_QUEUE, KIND_RELATION, KIND_COUNT };
 
 struct named {
     const char *name;
@@ -141,8 +141,6 @@ struct archetype {
 };
 
 // Queries (query.c) and what they watch (watch.c).
-
-enum right { MAY_READ = 1, MAY_WRITE = 2, MAY_TOGGLE = 4, MAY_STAMP = 8, MAY_TEST = 16 };
 
 /// A term, resolved in one archetype.
 struct term_column {

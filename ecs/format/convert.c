@@ -105,7 +105,7 @@ static const struct definition *get_definition(struct decoder *decoder, enum kin
         decoder->status = weft__fail(decoder->world, WEFT_ERR_UNKNOWN,
                                      "%s has the %s \"%s\", which this world lacks; register it, "
                                      "with size 0 to drop its values",
-                                     decoder->subject, weft__kind_name(kind), name);
+                                     decoder->subject, kind_name(kind), name);
     }
     return decoder->status ? NULL : definition;
 }

@@ -10,9 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "ecs/core/check.h"
 #include "ecs/format/save.h"
-#include "ecs/snapshot/image.h"
 #include "ecs/snapshot/take.h"
 
 /// A descriptor, and the first error that it met.

@@ -200,10 +200,11 @@ static void get_group(struct parsing *parsing) {
     get_marks(parsing, group);
 }
 
-static void get_array(const struct parsing *parsing, enum array_kind kind, size_t count) {
+static void get_array(const struct parsing *parsing, enum kind kind, size_t count) {
     struct decoder *const decoder = parsing->decoder;
-    const struct definition *const definition = weft__get_reference(decoder, kind_of_array(kind));
-    const uint64_t unsettled = kind == ARRAY_QUEUE ? weft__get_number(decoder, MAX_LAG) : 0;
+    const struct definition *const definition = weft__get_reference(decoder, kind);
+    const uint64_t unsettled =
+        weft__kinds[kind]->has_unsettled ? weft__get_number(decoder, MAX_LAG) : 0;
     if (!definition) return;
     const size_t entities = count * entities_in(kind);
     struct snapshot_array **const array =
@@ -211,27 +212,27 @@ static void get_array(const struct parsing *parsing, enum array_kind kind, size_
     require(decoder, !*array, "something is in it twice");
     // An event with no value still has a byte, which vouches for the count.
     const size_t size = entities_in(kind) * sizeof(weft_entity) + definition->least_size;
-    const bool filled = kind == ARRAY_QUEUE && !size;
+    const bool filled = weft__kinds[kind]->has_unsettled && !size;
     if (!require_room(decoder, count, size + filled)) return;
     if (filled) weft__get_bytes(decoder, count);
     *array = weft__array_create(parsing->schema_world, kind, definition->type, count);
     if (!require_memory(decoder, *array)) return;
     (*array)->unsettled = unsettled;
     weft__get_u64s(decoder, (*array)->entities, entities);
-    for (size_t i = 0; kind == ARRAY_RELATION && !decoder->status && i < entities; i++) {
+    for (size_t i = 0; weft__kinds[kind]->ids_alive && !decoder->status && i < entities; i++) {
         require(decoder, locate_in_snapshot(parsing->snapshot, (*array)->entities[i]).chunk,
                 "a pair has a dead entity");
     }
     weft__get_values(decoder, definition, (*array)->values, count, &(*array)->held);
 }
 
-/// A resource that the bytes lack is as it was when it was registered.
-static void add_new_resources(const struct parsing *parsing) {
-    for (uint32_t i = 0; i < count_of_kind(parsing->schema_world, KIND_RESOURCE); i++) {
-        struct snapshot_array **const array = &parsing->snapshot->arrays[ARRAY_RESOURCE].at[i];
-        const struct definition none = {.type = type_at(parsing->schema_world, KIND_RESOURCE, i)};
+/// An item that always has an entry, and that the bytes lack, is as it was when it was registered.
+static void add_missing_entries(const struct parsing *parsing, enum kind kind) {
+    for (uint32_t i = 0; i < count_of_kind(parsing->schema_world, kind); i++) {
+        struct snapshot_array **const array = &parsing->snapshot->arrays[kind].at[i];
+        const struct definition none = {.type = type_at(parsing->schema_world, kind, i)};
         if (*array || parsing->decoder->status) continue;
-        *array = weft__array_create(parsing->schema_world, ARRAY_RESOURCE, none.type, 1);
+        *array = weft__array_create(parsing->schema_world, kind, none.type, 1);
         if (!require_memory(parsing->decoder, *array)) return;
         weft__get_values(parsing->decoder, &none, (*array)->values, 1, &(*array)->held);
     }
@@ -296,8 +297,9 @@ static void get_body(struct parsing *parsing, weft_world *world) {
     make_pages(parsing);
     get_dead_slots(parsing);
     while (!decoder->status && parsing->rows < parsing->snapshot->alive) get_group(parsing);
-    for (enum array_kind kind = 0; kind < ARRAY_KINDS; kind++) {
-        const uint32_t most = kind == ARRAY_RESOURCE ? 1 : NO_INDEX - 1;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (!has_arrays(kind)) continue;
+        const uint32_t most = weft__kinds[kind]->one_entry ? 1 : NO_INDEX - 1;
         for (uint32_t count; (count = get_count(decoder, most, 0));) {
             get_array(parsing, kind, count);
         }
@@ -306,7 +308,9 @@ static void get_body(struct parsing *parsing, weft_world *world) {
         get_state(parsing);
     }
     weft__decoder_finish(decoder);
-    add_new_resources(parsing);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (weft__kinds[kind]->one_entry) add_missing_entries(parsing, kind);
+    }
     // In the schema world's order, so that each new tag has the same handle in both.
     for (uint32_t i = count_of_kind(world, KIND_TAG);
          i < count_of_kind(parsing->schema_world, KIND_TAG); i++) {

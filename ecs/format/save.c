@@ -3,7 +3,6 @@
 
 #include <stdlib.h>
 
-#include "ecs/core/check.h"
 #include "ecs/format/encoder.h"
 #include "ecs/snapshot/take.h"
 #include "ecs/snapshot/value.h"
@@ -112,17 +111,14 @@ static void put_dead_slots(struct encoder *encoder, const weft_snapshot *snapsho
     }
 }
 
-static bool is_saved(const weft_snapshot *snapshot, enum array_kind kind,
-                     const struct named *item) {
+static bool is_saved(const weft_snapshot *snapshot, enum kind kind, const struct named *item) {
     return array_at(snapshot, kind, item->index) &&
-           !(kind == ARRAY_RESOURCE && is_blank((const struct type *)item));
+           !(weft__kinds[kind]->one_entry && is_blank((const struct type *)item));
 }
 
-static void put_arrays(struct encoder *encoder, const weft_snapshot *snapshot,
-                       enum array_kind kind) {
+static void put_arrays(struct encoder *encoder, const weft_snapshot *snapshot, enum kind kind) {
     const uint32_t count = snapshot->arrays[kind].count;
-    const struct named **const items =
-        weft__sorted_names(snapshot->schema_world, kind_of_array(kind));
+    const struct named **const items = weft__sorted_names(snapshot->schema_world, kind);
     if (!items) {
         weft__encoder_no_memory(encoder);
         return;
@@ -131,9 +127,10 @@ static void put_arrays(struct encoder *encoder, const weft_snapshot *snapshot,
         if (!is_saved(snapshot, kind, items[i])) continue;
         const struct snapshot_array *const array = array_at(snapshot, kind, items[i]->index);
         weft__put_number(encoder, array->count);
-        weft__put_reference(encoder, kind_of_array(kind), items[i]);
-        if (kind == ARRAY_QUEUE) weft__put_number(encoder, array->unsettled);
-        const bool filled = kind == ARRAY_QUEUE && is_blank((const struct type *)items[i]);
+        weft__put_reference(encoder, kind, items[i]);
+        if (weft__kinds[kind]->has_unsettled) weft__put_number(encoder, array->unsettled);
+        const bool filled =
+            weft__kinds[kind]->has_unsettled && is_blank((const struct type *)items[i]);
         for (size_t nth = 0; filled && nth < array->count; nth++) weft__put_number(encoder, 0);
         weft__put_elements(encoder, array->entities,
                            array->count * entities_in(kind) * sizeof(weft_entity),
@@ -170,8 +167,8 @@ weft_status weft__save(const weft_snapshot *snapshot, weft_sink sink, const char
     for (uint32_t i = 0; !encoder.status && i < snapshot->groups.count; i++) {
         put_group(&encoder, snapshot, snapshot->groups.at[i]);
     }
-    for (enum array_kind kind = 0; kind < ARRAY_KINDS; kind++) {
-        put_arrays(&encoder, snapshot, kind);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (has_arrays(kind)) put_arrays(&encoder, snapshot, kind);
     }
     weft__put_number(&encoder, snapshot->states.count);
     for (uint32_t i = 0; i < snapshot->states.count; i++)

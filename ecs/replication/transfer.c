@@ -19,8 +19,7 @@ static bool is_exported(const weft_snapshot *snapshot, const struct entity_selec
 
 static void put_pairs(struct encoder *encoder, const weft_snapshot *snapshot,
                       const struct entity_selection *chosen, const struct type *type) {
-    const struct snapshot_array *const array =
-        array_at(snapshot, ARRAY_RELATION, type->named.index);
+    const struct snapshot_array *const array = array_at(snapshot, KIND_RELATION, type->named.index);
     for (size_t i = 0; array && i < array->count; i++) {
         if (!is_exported(snapshot, chosen, &array->entities[2 * i])) continue;
         weft__put_number(encoder, 1);

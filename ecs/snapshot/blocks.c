@@ -123,7 +123,7 @@ struct page *weft__page_create(const weft_world *schema_world, uint32_t records)
                         sizeof(struct page) + records * sizeof(struct record), 1);
 }
 
-struct snapshot_array *weft__array_create(const weft_world *world, enum array_kind kind,
+struct snapshot_array *weft__array_create(const weft_world *world, enum kind kind,
                                           const struct type *type, size_t count) {
     const size_t values =
         align_up(sizeof(struct snapshot_array) + count * entities_in(kind) * sizeof(weft_entity),

@@ -23,7 +23,7 @@ void weft__copy_tags(struct chunk *to, const struct chunk *from);
 struct page *weft__page_create(const weft_world *schema_world, uint32_t records);
 
 /// Its entities and values are raw memory.
-struct snapshot_array *weft__array_create(const weft_world *world, enum array_kind kind,
+struct snapshot_array *weft__array_create(const weft_world *world, enum kind kind,
                                           const struct type *type, size_t count);
 
 void weft__array_release(const weft_world *world, const struct type *type,

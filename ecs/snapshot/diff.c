@@ -124,39 +124,38 @@ static bool diff_ids(struct diffing *diffing) {
     return a->seed != b->seed && found(diffing, WEFT_DIFFERS_SEED, 0, NULL);
 }
 
-static bool diff_array(struct diffing *diffing, enum array_kind kind, const char *name) {
-    static const weft_difference_kind kinds[] = {WEFT_DIFFERS_RESOURCE, WEFT_DIFFERS_EVENTS,
-                                                 WEFT_DIFFERS_EVENTS, WEFT_DIFFERS_RELATION};
+static bool diff_array(struct diffing *diffing, enum kind kind, const char *name) {
+    const weft_difference_kind difference = weft__kinds[kind]->difference;
     const struct type *types[2];
     const struct snapshot_array *array[2];
     for (int side = 0; side < 2; side++) {
-        types[side] = type_named(diffing->sides[side]->schema_world, kind_of_array(kind), name);
+        types[side] = type_named(diffing->sides[side]->schema_world, kind, name);
         array[side] = array_named(diffing->sides[side], kind, name);
-        if (kind == ARRAY_RESOURCE && types[side] && is_blank(types[side])) array[side] = NULL;
+        if (weft__kinds[kind]->one_entry && types[side] && is_blank(types[side]))
+            array[side] = NULL;
     }
     if (array[0] == array[1]) return false;
     if (!array[0] || !array[1] || !types[0] || !types[1])
-        return found(diffing, kinds[kind], 0, name);
+        return found(diffing, difference, 0, name);
     const size_t width = entities_in(kind), size = types[0]->size;
     for (size_t i = 0; i < min_size(array[0]->count, array[1]->count); i++) {
         const weft_entity *const entities = array[0]->entities + i * width;
         if (memcmp(entities, array[1]->entities + i * width, width * sizeof *entities) != 0 ||
             values_differ(diffing, types, array[0]->values + i * size,
                           array[1]->values + i * size)) {
-            return found(diffing, kinds[kind], width ? *entities : 0, name);
+            return found(diffing, difference, width ? *entities : 0, name);
         }
     }
     return (array[0]->count != array[1]->count || array[0]->unsettled != array[1]->unsettled) &&
-           found(diffing, kinds[kind], 0, name);
+           found(diffing, difference, 0, name);
 }
 
 static bool diff_arrays(struct diffing *diffing) {
-    for (enum array_kind kind = 0; kind < ARRAY_KINDS; kind++) {
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         for (int side = 0; side < 2; side++) {
             const weft_snapshot *const snapshot = diffing->sides[side];
             for (uint32_t i = 0; i < snapshot->arrays[kind].count; i++) {
-                const char *const name =
-                    named_at(snapshot->schema_world, kind_of_array(kind), i)->name;
+                const char *const name = named_at(snapshot->schema_world, kind, i)->name;
                 if (diff_array(diffing, kind, name)) return true;
             }
         }

@@ -37,8 +37,6 @@ struct page {
     struct record records[];
 };
 
-enum array_kind { ARRAY_RESOURCE, ARRAY_QUEUE, ARRAY_LOG, ARRAY_RELATION, ARRAY_KINDS };
-
 /// A resource, the unread entries of a stream, or a relation's pairs, oldest first.
 struct snapshot_array {
     struct shared shared;
@@ -48,14 +46,13 @@ struct snapshot_array {
     char *values;
 };
 
-static inline enum kind kind_of_array(enum array_kind kind) {
-    static const enum kind kinds[] = {KIND_RESOURCE, KIND_QUEUE, KIND_COMPONENT, KIND_RELATION};
-    return kinds[kind];
+static inline size_t entities_in(enum kind kind) {
+    return weft__kinds[kind]->ids_per_entry;
 }
 
-/// A log's entry has its entity, and a pair its source and its target.
-static inline size_t entities_in(enum array_kind kind) {
-    return kind == ARRAY_RELATION ? 2 : kind == ARRAY_LOG;
+/// Whether snapshots have arrays for the kind.
+static inline bool has_arrays(enum kind kind) {
+    return weft__kinds[kind]->take != NULL;
 }
 
 /// Streams are renumbered to end here, so no cursor is further behind.
@@ -98,7 +95,7 @@ struct weft_snapshot {
     VEC(struct group) groups;
     VEC(struct page *) pages;
     VEC(struct snapshot_array *)
-    arrays[ARRAY_KINDS];              // By index; NULL where there is nothing to keep.
+    arrays[KIND_COUNT];               // By index; NULL where there is nothing to keep.
     VEC(struct saved_state *) states; // By key.
     uint32_t slots, alive, free_slot, first_generation;
     uint64_t seed, clock;
@@ -137,14 +134,14 @@ static inline const struct archetype *archetype_of_group(const weft_snapshot *sn
     return snapshot_chunk_at(snapshot, group.first)->chunk.archetype;
 }
 
-static inline struct snapshot_array *array_at(const weft_snapshot *snapshot, enum array_kind kind,
+static inline struct snapshot_array *array_at(const weft_snapshot *snapshot, enum kind kind,
                                               uint32_t index) {
     return index < snapshot->arrays[kind].count ? snapshot->arrays[kind].at[index] : NULL;
 }
 
-static inline struct snapshot_array *array_named(const weft_snapshot *snapshot,
-                                                 enum array_kind kind, const char *name) {
-    const struct type *const type = type_named(snapshot->schema_world, kind_of_array(kind), name);
+static inline struct snapshot_array *array_named(const weft_snapshot *snapshot, enum kind kind,
+                                                 const char *name) {
+    const struct type *const type = type_named(snapshot->schema_world, kind, name);
     return type ? array_at(snapshot, kind, type->named.index) : NULL;
 }
 

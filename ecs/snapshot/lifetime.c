@@ -14,8 +14,8 @@ weft_snapshot *weft__snapshot_create(struct schema *schema) {
         snapshot->schema = schema;
         snapshot->schema_world = schema_world;
     }
-    for (enum array_kind kind = 0; made && kind < ARRAY_KINDS; kind++) {
-        const uint32_t count = count_of_kind(schema_world, kind_of_array(kind));
+    for (enum kind kind = 0; made && kind < KIND_COUNT; kind++) {
+        const uint32_t count = has_arrays(kind) ? count_of_kind(schema_world, kind) : 0;
         made = VEC_RESERVE(&schema_world->memory, snapshot->arrays[kind], count);
         if (made) snapshot->arrays[kind].count = count;
     }
@@ -40,9 +40,9 @@ static void release_blocks(weft_snapshot *snapshot) {
         struct shared *const page = &snapshot->pages.at[i]->shared;
         if (ref_drop(&page->references)) weft__release(&schema_world->memory, page, page->bytes);
     }
-    for (enum array_kind kind = 0; kind < ARRAY_KINDS; kind++) {
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         for (uint32_t i = 0; i < snapshot->arrays[kind].count; i++) {
-            weft__array_release(schema_world, type_at(schema_world, kind_of_array(kind), i),
+            weft__array_release(schema_world, type_at(schema_world, kind, i),
                                 snapshot->arrays[kind].at[i]);
         }
     }
@@ -62,7 +62,7 @@ void weft_snapshot_release(const weft_snapshot *snapshot) {
     VEC_FREE(memory, dying->chunk_order);
     VEC_FREE(memory, dying->groups);
     VEC_FREE(memory, dying->pages);
-    for (int kind = 0; kind < ARRAY_KINDS; kind++) VEC_FREE(memory, dying->arrays[kind]);
+    for (int kind = 0; kind < KIND_COUNT; kind++) VEC_FREE(memory, dying->arrays[kind]);
     VEC_FREE(memory, dying->states);
     DELETE(memory, dying, 1);
     weft__schema_release(schema);

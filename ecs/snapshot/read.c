@@ -65,7 +65,7 @@ const void *weft_snapshot_resource(const weft_snapshot *snapshot, weft_resource 
                                    size_t size) {
     const uint32_t index = index_to_read(snapshot, KIND_RESOURCE, resource.id, &size, __func__);
     const struct snapshot_array *const array =
-        index == NO_INDEX ? NULL : array_at(snapshot, ARRAY_RESOURCE, index);
+        index == NO_INDEX ? NULL : array_at(snapshot, KIND_RESOURCE, index);
     return array ? array->values : NULL;
 }
 

@@ -16,13 +16,13 @@ weft_status weft__counterpart(const struct restoring *restoring, enum kind kind,
     if (!*ours) {
         return weft__fail(restoring->world, WEFT_ERR_UNKNOWN,
                           "the snapshot has the %s \"%s\", which this world lacks; register it",
-                          weft__kind_name(kind), name);
+                          kind_name(kind), name);
     }
     if (weft__same_layout(*ours, theirs)) return WEFT_OK;
     return weft__fail(restoring->world, WEFT_ERR_SIZE,
                       "the snapshot's %s \"%s\" is not laid out as this world's; save the "
                       "snapshot and load it, to convert it",
-                      weft__kind_name(kind), name);
+                      kind_name(kind), name);
 }
 
 weft_status weft__prepare_values(struct restoring *restoring, const struct type *type,
@@ -31,7 +31,7 @@ weft_status weft__prepare_values(struct restoring *restoring, const struct type 
     weft_world *const world = restoring->world;
     struct snapshot_array *const copies =
         VEC_ROOM(&world->memory, restoring->staged)
-            ? weft__array_create(world, ARRAY_RESOURCE, type, count)
+            ? weft__array_create(world, KIND_RESOURCE, type, count)
             : NULL;
     if (!copies) return weft__restore_no_memory(restoring);
     restoring->staged.at[restoring->staged.count++] = (struct staged){type, copies};

@@ -20,7 +20,14 @@ struct restoring {
     VEC(struct staged) staged;          // Installed in the order that they were prepared in.
     uint32_t installed;
     VEC(struct relation) relations; // Each one's new pairs, and once installed its old ones.
+    uint32_t installed_relations;
 };
+
+/// The snapshot's array for one of the world's items, or NULL.
+static inline const struct snapshot_array *array_for(const struct restoring *restoring,
+                                                     enum kind kind, const struct type *ours) {
+    return array_named(restoring->snapshot, kind, ours->named.name);
+}
 
 /// The world's type for one of the snapshot's, if its values fit.
 weft_status weft__counterpart(const struct restoring *restoring, enum kind kind,

@@ -8,17 +8,9 @@ static bool copy_item(weft_world *schema_world, enum kind kind, const struct nam
     struct type *const type =
         weft__type_create(schema_world, kind, &((const struct type *)item)->desc);
     if (!type) return false;
-    if (kind == KIND_QUEUE) ((struct queue *)type)->stream.type = type;
+
     weft__register(schema_world, kind, &type->named);
     return true;
-}
-
-static void schema_world_destroy(weft_world *schema_world) {
-    // A schema world's resources have no values to detach.
-    for (uint32_t i = 0; i < count_of_kind(schema_world, KIND_RESOURCE); i++) {
-        ((struct type *)named_at(schema_world, KIND_RESOURCE, i))->desc.on_detach = NULL;
-    }
-    weft_world_destroy(schema_world);
 }
 
 struct schema *weft__schema_create(const weft_world *world) {
@@ -38,7 +30,7 @@ struct schema *weft__schema_create(const weft_world *world) {
     struct schema *const schema = copied ? NEW(&world->memory, struct schema, 1) : NULL;
     if (!schema) {
         if (copied) weft__no_memory(world, "make a snapshot");
-        schema_world_destroy(schema_world);
+        weft_world_destroy(schema_world);
         return NULL;
     }
     atomic_init(&schema->references, 1);
@@ -50,7 +42,7 @@ void weft__schema_release(struct schema *schema) {
     if (!schema || !ref_drop(&schema->references)) return;
     weft_world *const schema_world = schema->schema_world;
     DELETE(&schema_world->memory, schema, 1);
-    schema_world_destroy(schema_world);
+    weft_world_destroy(schema_world);
 }
 
 bool weft__schema_is_current(const struct schema *schema, const weft_world *world) {

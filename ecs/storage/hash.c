@@ -7,8 +7,6 @@
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
 #include "ecs/storage/ids.h"
-#include "ecs/storage/relation.h"
-#include "ecs/storage/stream.h"
 #include "ecs/storage/tags.h"
 
 struct hasher {
@@ -27,11 +25,15 @@ static bool put_bytes(void *hasher, const void *bytes, size_t size) {
     return true;
 }
 
+void weft__hash_numbers(struct hasher *hasher, const uint64_t *numbers, size_t count) {
+    put_bytes(hasher, numbers, count * sizeof *numbers);
+}
+
 static void put(struct hasher *hasher, uint64_t number) {
     put_bytes(hasher, &number, sizeof number);
 }
 
-static void put_values(struct hasher *hasher, const struct type *type, const char *values,
+void weft__hash_values(struct hasher *hasher, const struct type *type, const char *values,
                        size_t count) {
     if (type->coverage == COVER_BYTES) put_bytes(hasher, values, count * type->size);
     for (size_t n = 0; type->coverage == COVER_FIELDS && n < count; n++) {
@@ -54,7 +56,7 @@ uint64_t weft__hash_value(const struct type *type, const void *value, bool *fail
     if (type->coverage == COVER_BYTES) return XXH3_64bits(value, type->size);
     struct hasher hasher;
     hasher_init(&hasher);
-    put_values(&hasher, type, value, 1);
+    weft__hash_values(&hasher, type, value, 1);
     if (hasher.failed) *failed = true;
     return XXH3_64bits_digest(&hasher.state);
 }
@@ -97,58 +99,18 @@ static void put_archetype(struct hasher *hasher, const weft_world *world,
         put(hasher, type->named.hash);
         for (uint32_t index = 0; index < archetype->used_chunks; index++) {
             const struct chunk *const chunk = chunk_at(world, archetype, index);
-            put_values(hasher, type, value_at(chunk, column, 0), chunk->count);
+            weft__hash_values(hasher, type, value_at(chunk, column, 0), chunk->count);
         }
     }
 }
 
-/// Streams what a named thing holds; false if it holds nothing.
-typedef bool put_named_fn(struct hasher *hasher, const struct named *named);
-
-static bool put_resource(struct hasher *hasher, const struct named *named) {
-    const struct resource *const resource = (const struct resource *)named;
-    put_values(hasher, &resource->type, resource->value, 1);
-    return resource->type.coverage != COVER_NOTHING;
-}
-
-static bool put_stream(struct hasher *hasher, const struct stream *stream) {
-    const uint64_t from = stream ? weft__stream_unread(stream) : 0;
-    if (!stream || from == stream->end) return false;
-    put(hasher, stream->end - from);
-    put_values(hasher, stream->type, stream_value(stream, from), stream->end - from);
-    if (stream->is_log)
-        put_bytes(hasher, stream->entities + (from - stream->base),
-                  (stream->end - from) * sizeof(weft_entity));
-    return true;
-}
-
-static bool put_queue(struct hasher *hasher, const struct named *named) {
-    return put_stream(hasher, &((const struct queue *)named)->stream);
-}
-
-static bool put_removals(struct hasher *hasher, const struct named *named) {
-    return put_stream(hasher, ((const struct component *)named)->removals);
-}
-
-static bool put_relation(struct hasher *hasher, const struct named *named) {
-    const struct relation *const relation = (const struct relation *)named;
-    for (uint32_t pair = relation->oldest; pair;
-         pair = next_pair(relation, BY_AGE, pair, relation->oldest)) {
-        put(hasher, relation->pairs.at[pair].source);
-        put(hasher, relation->pairs.at[pair].target);
-        put_values(hasher, &relation->type, payload_of(relation, pair), 1);
-    }
-    return relation->count;
-}
-
-static void put_registry(struct hasher *hasher, const weft_world *world, enum kind kind,
-                         put_named_fn *put_named) {
+static void put_registry(struct hasher *hasher, const weft_world *world, enum kind kind) {
     uint64_t sum = 0;
     for (uint32_t i = 0; i < world->registries[kind].items.count; i++) {
         const struct named *const named = named_at(world, kind, i);
         struct hasher one;
         hasher_init(&one);
-        if (put_named(&one, named))
+        if (weft__kinds[kind]->hash(&one, named))
             sum += hash_combine(named->hash, XXH3_64bits_digest(&one.state));
         if (one.failed) hasher->failed = one.failed;
     }
@@ -167,10 +129,9 @@ uint64_t weft_world_hash(const weft_world *world) {
     for (uint32_t i = 0; i < world->archetypes.count; i++) {
         if (world->archetypes.at[i]->count) put_archetype(&hasher, world, world->archetypes.at[i]);
     }
-    put_registry(&hasher, world, KIND_RESOURCE, put_resource);
-    put_registry(&hasher, world, KIND_QUEUE, put_queue);
-    put_registry(&hasher, world, KIND_COMPONENT, put_removals);
-    put_registry(&hasher, world, KIND_RELATION, put_relation);
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (weft__kinds[kind]->hash) put_registry(&hasher, world, kind);
+    }
     if (!hasher.failed) return XXH3_64bits_digest(&hasher.state);
     weft__fail(world, WEFT_ERR_FAILED, "the save hook of %s failed, so the world has no hash",
                hasher.failed->named.name);

@@ -7,4 +7,11 @@
 /// The hash of one value. Sets `*failed` if its `save` hook does.
 uint64_t weft__hash_value(const struct type *type, const void *value, bool *failed);
 
+struct hasher;
+
+// These add to a world's hash.
+void weft__hash_numbers(struct hasher *hasher, const uint64_t *numbers, size_t count);
+void weft__hash_values(struct hasher *hasher, const struct type *type, const char *values,
+                       size_t count);
+
 #endif

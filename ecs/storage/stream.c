@@ -143,11 +143,8 @@ void weft__streams_tidy(weft_world *world, bool tick_ended) {
     }
 }
 
-void weft__streams_trim(weft_world *world) {
-    struct stream *stream;
-    for (uint32_t i = 0; (stream = stream_at(world, i)); i++) {
-        if (stream->first == stream->end) free_array(world, stream);
-    }
+void weft__stream_trim(weft_world *world, struct stream *stream) {
+    if (stream->first == stream->end) free_array(world, stream);
 }
 
 static void close_unread_log(weft_world *world, struct stream *stream) {

@@ -33,8 +33,8 @@ void weft__stream_free(weft_world *world, struct stream *stream);
 /// Tidies every stream. When a tick ends, its events are no longer owed to readers to come.
 void weft__streams_tidy(weft_world *world, bool tick_ended);
 
-/// Frees the memory of empty streams.
-void weft__streams_trim(weft_world *world);
+/// Frees the memory of an empty stream.
+void weft__stream_trim(weft_world *world, struct stream *stream);
 
 /// Opens a cursor for a term that reads a queue or a component's removals, whose handle is valid.
 /// Reports a failure, and returns NULL. A log exists while it has a cursor.

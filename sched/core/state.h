@@ -82,18 +82,16 @@ enum use { USE_NONE, USE_READ, USE_APPEND, USE_WRITE };
 
 enum cause {
     CAUSE_ORDER,
-    CAUSE_VALUE, // Of a component.
+    CAUSE_VALUE, // What a registered thing holds.
     CAUSE_BITS,  // A component's enable bits.
-    CAUSE_RESOURCE,
-    CAUSE_QUEUE,
-    CAUSE_RELATION,
 };
 
 /// A direct dependency within a segment, with the first reason that was found for it.
 struct edge {
     uint32_t from; // A rank.
     enum cause cause;
-    uint32_t subject;                  // The index of what is contended.
+    enum kind kind;                    // Of what is contended,
+    uint32_t subject;                  // and its index.
     const struct archetype *archetype; // NULL if the conflict is world-wide.
     bool from_writes, to_writes;
     bool own_rows; // Every reason is a conflict between the two systems' own queries.

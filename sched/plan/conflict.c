@@ -39,7 +39,7 @@ static void add_edge(struct finder *finder, struct edge edge) {
     if (known >= finder->system->first_edge && known < plan->edges.count) {
         struct edge *const old = &plan->edges.at[known];
         const bool own_rows = old->own_rows && edge.own_rows;
-        if (old->cause == CAUSE_BITS && edge.cause == CAUSE_VALUE)
+        if (old->cause == CAUSE_BITS && edge.cause == CAUSE_VALUE && edge.kind == KIND_COMPONENT)
             *old = edge; // The plainer reason.
         old->own_rows = own_rows;
         return;
@@ -85,7 +85,10 @@ static void use_scoped(struct finder *finder, const weft_query *query, uint32_t 
     for (enum cause aspect = CAUSE_VALUE; aspect <= CAUSE_BITS; aspect++) {
         const enum use use = use_of(rights, aspect);
         if (!use) continue;
-        struct edge edge = {.cause = aspect, .subject = component, .to_writes = use == USE_WRITE};
+        struct edge edge = {.cause = aspect,
+                            .kind = KIND_COMPONENT,
+                            .subject = component,
+                            .to_writes = use == USE_WRITE};
         use_cell(finder,
                  world_cell(component, aspect) +
                      (edge.to_writes ? MEETS_SCOPED_WRITES : MEETS_SCOPED_READS),
@@ -115,8 +118,10 @@ static void use_query(struct finder *finder, const weft_query *query) {
 static void use_world_wide(struct finder *finder, uint32_t component, uint32_t rights) {
     for (enum cause aspect = CAUSE_VALUE; aspect <= CAUSE_BITS; aspect++) {
         const enum use use = use_of(rights, aspect);
-        const struct edge edge = {
-            .cause = aspect, .subject = component, .to_writes = use == USE_WRITE};
+        const struct edge edge = {.cause = aspect,
+                                  .kind = KIND_COMPONENT,
+                                  .subject = component,
+                                  .to_writes = use == USE_WRITE};
         if (use) use_cell(finder, world_cell(component, aspect) + MEETS_SCOPED_WRITES, use, edge);
         if (edge.to_writes)
             use_cell(finder, world_cell(component, aspect) + MEETS_SCOPED_READS, USE_WRITE, edge);
@@ -130,12 +135,11 @@ static void use_grant(struct finder *finder, const struct grant *grant) {
         return;
     }
     const bool writes = grant->rights & MAY_WRITE;
-    const enum use use = !writes ? USE_READ : grant->rights & MAY_READ ? USE_WRITE : USE_APPEND;
-    const enum cause cause = grant->kind == KIND_QUEUE      ? CAUSE_QUEUE
-                             : grant->kind == KIND_RESOURCE ? CAUSE_RESOURCE
-                                                            : CAUSE_RELATION;
+    const bool appends = weft__kinds[grant->kind]->writers_append && !(grant->rights & MAY_READ);
+    const enum use use = !writes ? USE_READ : appends ? USE_APPEND : USE_WRITE;
     use_cell(finder, finder->first_cell[grant->kind] + index, use,
-             (struct edge){.cause = cause, .subject = index, .to_writes = writes});
+             (struct edge){
+                 .cause = CAUSE_VALUE, .kind = grant->kind, .subject = index, .to_writes = writes});
 }
 
 static void find_edges(struct finder *finder, const struct segment *segment,
@@ -160,7 +164,8 @@ static void find_edges(struct finder *finder, const struct segment *segment,
 static size_t number_cells(struct finder *finder) {
     const weft_world *const world = finder->sched->world;
     size_t count = (size_t)world_count(world, KIND_COMPONENT) * CELLS_PER_COMPONENT;
-    for (enum kind kind = KIND_RESOURCE; kind < KIND_COUNT; kind++) {
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (kind == KIND_COMPONENT || !weft__kinds[kind]->terms[0].term) continue;
         finder->first_cell[kind] = count;
         count += world_count(world, kind);
     }

@@ -9,24 +9,23 @@
 enum { REASON_SIZE = 2 * WEFT_MAX_NAME + 600 };
 
 static const char *verb_for(const struct edge *edge, bool writes) {
-    if (edge->cause == CAUSE_QUEUE) return writes ? "emits" : "reads";
+
     if (edge->cause == CAUSE_BITS) return writes ? "toggles" : "tests";
-    return writes ? "writes" : "reads";
+    return writes ? weft__kinds[edge->kind]->write_verb : "reads";
 }
 
 static void explain_edge(const weft_sched *sched, const struct edge *edge, char *reason) {
-    static const enum kind kinds[] = {[CAUSE_RESOURCE] = KIND_RESOURCE,
-                                      [CAUSE_QUEUE] = KIND_QUEUE,
-                                      [CAUSE_RELATION] = KIND_RELATION};
+
     if (edge->cause == CAUSE_ORDER) {
         (void)snprintf(reason, REASON_SIZE, "ordered explicitly");
         return;
     }
-    const enum kind kind = kinds[edge->cause];
+    const enum kind kind = edge->kind;
+    const bool is_component = kind == KIND_COMPONENT;
     char subject[WEFT_MAX_NAME + 16], where[400] = "";
-    (void)snprintf(subject, sizeof subject, "%s%s%s", kind ? weft__kind_name(kind) : "",
-                   kind ? " " : "", named_at(sched->world, kind, edge->subject)->name);
-    if (kind == KIND_COMPONENT) {
+    (void)snprintf(subject, sizeof subject, "%s%s%s", is_component ? "" : kind_name(kind),
+                   is_component ? "" : " ", named_at(sched->world, kind, edge->subject)->name);
+    if (is_component) {
         const int length = snprintf(
             where, sizeof where, edge->archetype ? " in archetype " : ", with world-wide access");
         if (edge->archetype)
@@ -34,7 +33,7 @@ static void explain_edge(const weft_sched *sched, const struct edge *edge, char 
                                      sizeof where - (size_t)length);
     }
     const char *const first = verb_for(edge, edge->from_writes);
-    if (edge->from_writes == edge->to_writes && edge->cause != CAUSE_QUEUE) {
+    if (edge->from_writes == edge->to_writes && !weft__kinds[kind]->writers_append) {
         (void)snprintf(reason, REASON_SIZE, "both %.*s %s%s", (int)strlen(first) - 1, first,
                        subject, where);
     } else {

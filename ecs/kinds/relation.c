@@ -1,0 +1,145 @@
+// Relations as registered things. Their state is their pairs, oldest first.
+#include "ecs/kinds/relation.h"
+
+#include "ecs/snapshot/restore_values.h"
+#include "ecs/snapshot/take.h"
+#include "ecs/storage/hash.h"
+#include "ecs/storage/relation.h"
+
+weft_relation weft_relation_register_sized(weft_world *world, const weft_relation_desc *given,
+                                           size_t desc_size) {
+    const char *const call = "weft_relation_register";
+    weft_relation_desc desc;
+    if (weft__check_settled(world, call) ||
+        weft__read_desc(world, &desc, sizeof desc, given, desc_size, call)) {
+        return (weft_relation){0};
+    }
+    const weft_component_desc layout =
+        weft__plain_desc(desc.name, desc.size, desc.alignment, desc.fields);
+    struct relation *const relation =
+        (struct relation *)weft__type_create(world, KIND_RELATION, &layout);
+    if (!relation) return (weft_relation){0};
+    relation->despawn_sources = desc.despawn_sources;
+    relation->dirty = true;
+    return (weft_relation){weft__register(world, KIND_RELATION, &relation->type.named)};
+}
+
+weft_relation weft_relation_find(const weft_world *world, const char *name) {
+    return (weft_relation){weft__find(world, KIND_RELATION, name, __func__)};
+}
+
+static bool hash(struct hasher *hasher, const struct named *item) {
+    const struct relation *const relation = (const struct relation *)item;
+    for (uint32_t pair = relation->oldest; pair;
+         pair = next_pair(relation, BY_AGE, pair, relation->oldest)) {
+        const weft_entity ends[] = {relation->pairs.at[pair].source,
+                                    relation->pairs.at[pair].target};
+        weft__hash_numbers(hasher, ends, 2);
+        weft__hash_values(hasher, &relation->type, payload_of(relation, pair), 1);
+    }
+    return relation->count;
+}
+
+static weft_status take(const struct taking *taking, struct named *item) {
+    struct relation *const relation = (struct relation *)item;
+    const uint32_t index = item->index;
+    if (!relation->count) return WEFT_OK;
+    const uint64_t version =
+        current_version(taking->cache, &taking->cache->relations.at[index], &relation->dirty);
+    struct snapshot_array *array = array_at(taking->base, KIND_RELATION, index);
+    if (share_block(array, version)) {
+        taking->snapshot->arrays[KIND_RELATION].at[index] = array;
+        return WEFT_OK;
+    }
+    array = add_array(taking, KIND_RELATION, &relation->type, relation->count);
+    if (!array) return take_no_memory(taking);
+    array->shared.version = version;
+    const size_t size = relation->type.size;
+    uint32_t pair = relation->oldest;
+    for (size_t i = 0; i < array->count; i++, pair = relation->pairs.at[pair].next[BY_AGE]) {
+        array->entities[2 * i] = relation->pairs.at[pair].source;
+        array->entities[2 * i + 1] = relation->pairs.at[pair].target;
+        copy_value(array->values + i * size, payload_of(relation, pair), size);
+    }
+    return WEFT_OK;
+}
+
+static bool is_unchanged(const struct restoring *restoring, const struct relation *relation,
+                         const struct snapshot_array *array) {
+    if (!array) return !relation->count;
+    const struct snapshot_cache *const cache = restoring->cache;
+    const uint32_t index = relation->type.named.index;
+    return cache && !relation->dirty && index < cache->relations.capacity &&
+           cache->relations.at[index] == array->shared.version;
+}
+
+static weft_status prepare_restore(struct restoring *restoring, struct named *item) {
+    const struct relation *const relation = (struct relation *)item;
+    weft_world *const world = restoring->world;
+    const struct snapshot_array *const array = array_for(restoring, KIND_RELATION, &relation->type);
+    if (is_unchanged(restoring, relation, array)) return WEFT_OK;
+    if (!VEC_ROOM(&world->memory, restoring->relations)) return weft__restore_no_memory(restoring);
+    struct relation *const fresh = &restoring->relations.at[restoring->relations.count++];
+    fresh->type = relation->type;
+    fresh->despawn_sources = relation->despawn_sources;
+    fresh->dirty = true;
+    if (!array) return WEFT_OK;
+    if (!weft__pairs_reserve(world, fresh, array->count, 0)) {
+        return weft__restore_no_memory(restoring);
+    }
+    weft_status status = WEFT_OK;
+    for (size_t i = 0; !status && i < array->count; i++) {
+        status = weft__pair_put(world, fresh, array->entities[2 * i], array->entities[2 * i + 1],
+                                array->values + i * fresh->type.size);
+    }
+    return status;
+}
+
+static void restore(struct restoring *restoring, struct named *item) {
+    const uint32_t index = item->index, next = restoring->installed_relations;
+    if (next == restoring->relations.count ||
+        restoring->relations.at[next].type.named.index != index)
+        return; // It is unchanged.
+    struct relation *const fresh = &restoring->relations.at[restoring->installed_relations++];
+    struct relation *const relation = (struct relation *)item, old;
+    memcpy(&old, relation, sizeof old);
+    memcpy(relation, fresh, sizeof old);
+    memcpy(fresh, &old, sizeof old);
+    const struct snapshot_array *const array = array_for(restoring, KIND_RELATION, &relation->type);
+    if (!restoring->cache || !array) return;
+    restoring->cache->relations.at[index] = array->shared.version;
+    relation->dirty = false;
+}
+
+static void free_relation(weft_world *world, struct named *item) {
+    weft__relation_clear(world, (struct relation *)item);
+}
+
+static void compact(weft_world *world, struct named *item) {
+    if (!((struct relation *)item)->count) free_relation(world, item);
+}
+
+const struct kind_info weft__relation_kind = {
+    .name = "relation",
+    .item_size = sizeof(struct relation),
+    .max_items = WEFT_MAX_COMPONENTS,
+    .typed = true,
+    .max_value_size = WEFT_MAX_VALUE_SIZE,
+    .terms =
+        {
+            {WEFT_TERM_READS_RELATION, .rights = MAY_TEST | MAY_READ},
+            {WEFT_TERM_WRITES_RELATION, .rights = MAY_TEST | MAY_READ | MAY_WRITE},
+        },
+    .read_term = "reads_relation",
+    .write_term = "writes_relation",
+    .write_verb = "writes",
+    .ids_per_entry = 2,
+    .ids_alive = true,
+    .difference = WEFT_DIFFERS_RELATION,
+    .hash = hash,
+    .take = take,
+    .prepare_restore = prepare_restore,
+    .restore = restore,
+    .compact = compact,
+    .free = free_relation,
+};
