@@ -33,6 +33,7 @@ elseif(WEFT_SANITIZE)
 endif()
 if(WEFT_SANITIZE)
   add_compile_options(-O1 -g1 -UNDEBUG -fno-omit-frame-pointer)
+  add_compile_definitions(WEFT_ASSERTIONS)
 endif()
 
 if(WEFT_FUZZ)

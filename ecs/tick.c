@@ -104,6 +104,8 @@ weft_status weft__tick_resume(weft_world *world, const char *call) {
 }
 
 weft_status weft__tick_end(weft_world *world, struct sched_state *sched, uint32_t threads) {
+    WEFT_ASSERT(world->callers == 1 && !world->change.hook && !world->iterating);
+    WEFT_ASSERT(!world->change.queued.first && !world->change.firing.count);
     if (world->registries[KIND_QUEUE].items.count || world->logs.count)
         weft__streams_tidy(world, true);
     if (world->block_pool.used) weft__block_pool_rewind(&world->block_pool, threads);
@@ -126,12 +128,14 @@ void weft__segment_apply(weft_world *world, struct output_list commands) {
 }
 
 void weft__exclusive_begin(weft_world *world, const struct system_state *system) {
+    WEFT_ASSERT(world->owner == OWNER_SYSTEMS);
     atomic_store(&world->owner, weft__thread_id());
     world->change.ignored_watcher = system->ignore_own_changes ? system->query : NULL;
     world->change.current_system = system->name;
 }
 
 void weft__exclusive_end(weft_world *world) {
+    WEFT_ASSERT(world->owner == weft__thread_id());
     (void)weft__finish_change(world, WEFT_OK);
     world->change.ignored_watcher = NULL;
     world->change.current_system = NULL;

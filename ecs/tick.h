@@ -89,6 +89,7 @@ weft_status weft__tick_end(weft_world *world, struct sched_state *sched, uint32_
 /// systems.
 static inline void segment_begin(weft_world *world, struct sched_state *sched, uint32_t begin,
                                  uint32_t end) {
+    WEFT_ASSERT(!world->unsorted && !world->change.queued.first);
     sched->stamp_base = world->clock + 1 - begin;
     advance_clock(world, end - begin);
     atomic_store_explicit(&world->owner, OWNER_SYSTEMS, memory_order_release);
@@ -97,6 +98,7 @@ static inline void segment_begin(weft_world *world, struct sched_state *sched, u
 /// Takes the world back for this thread. Returns whether the systems toggled something that is
 /// watched.
 static inline bool segment_end(weft_world *world) {
+    WEFT_ASSERT(world->owner == OWNER_SYSTEMS);
     atomic_store_explicit(&world->owner, weft__thread_id(), memory_order_release);
     return world->toggled;
 }

@@ -8,8 +8,8 @@
 
 enum {
     CLOCK_NS = 120,         // What timing one system costs, about.
-    TIMING_SHARE = 200,     // Timing may take a 200th of the time,
-    LONGEST_UNTIMED = 2048, // but this many ticks never pass without it.
+    TIMING_SHARE = 200,     // Timing may take a 200th of the time.
+    LONGEST_UNTIMED = 2048, // At most this many ticks pass untimed.
     WATCH_EVERY = 7,        // With workers, so many untimed ticks apart are checked for growth.
 };
 

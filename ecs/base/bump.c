@@ -2,6 +2,8 @@
 // allocation.
 #include "ecs/base/bump.h"
 
+#include "ecs/base/assert.h"
+
 enum { BLOCK_SIZE = 32768, SHARED_BLOCK_LIMIT = BLOCK_SIZE / 3 };
 
 struct pool_block {
@@ -43,6 +45,7 @@ static char *align_pointer(char *pointer, size_t alignment) {
 }
 
 void *weft__bump_take(struct bump *bump, size_t size, size_t alignment) {
+    WEFT_ASSERT(alignment && !(alignment & (alignment - 1)));
     if (size > class_size(BLOCK_CLASSES - 2)) return NULL;
     if (bump->next && bump->epoch == bump->block_pool->epoch &&
         size + alignment <= (size_t)(bump->end - bump->next)) {

@@ -3,7 +3,10 @@
 
 #include <xxhash.h>
 
+#include "ecs/base/assert.h"
+
 void weft__table_insert(struct hash_table *table, uint64_t hash, void *item) {
+    WEFT_ASSERT(item && table->count < table->capacity / 2);
     const uint32_t mask = table->capacity - 1;
     uint64_t index = hash & mask;
     while (table->entries[index].item) index = (index + 1) & mask;

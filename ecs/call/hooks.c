@@ -27,6 +27,7 @@ static void sort_firing(weft_world *world) {
 
 static void call_hook(weft_world *world, const weft_query *query, weft_hook_fn *hook,
                       weft_entity entity) {
+    WEFT_ASSERT(!world->change.hook);
     weft_ctx ctx;
     struct system_state *const system = query->system ? query->system : &world->host;
     ctx_init(&ctx, world, system, &world->thread, query->user, CTX_WHOLE | CTX_OWNER);

@@ -200,6 +200,7 @@ static void apply_block(weft_world *world, const struct output_block *block,
 }
 
 void weft__apply(weft_world *world, struct output_list commands) {
+    WEFT_ASSERT(!world->change.hook && !world->iterating);
     const weft_query *const ignored_watcher = world->change.ignored_watcher;
     const char *const current_system = world->change.current_system;
     struct prefetch prefetch = {0};

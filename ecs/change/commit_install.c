@@ -80,6 +80,7 @@ static void install_entity(weft_world *world, const struct entity_change *change
 
 void weft__commit_install(struct commit *commit) {
     weft_world *const world = commit->world;
+    WEFT_ASSERT(!world->change.hook && !world->iterating && !world->change.pending_despawns);
     for (uint32_t i = 0; commit->logged.at && i < world->logs.count; i++) {
         struct stream *const log = world->logs.at[i];
         weft__removals_end(log, commit->logged.at[log->type->named.index], true);

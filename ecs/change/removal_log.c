@@ -1,7 +1,6 @@
 // Every entry of a removal log is made here.
 #include "ecs/change/removal_log.h"
 
-#include "ecs/base/assert.h"
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/stream.h"

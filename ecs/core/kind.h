@@ -20,8 +20,8 @@ struct access_term {
     weft_term_kind term;
     uint32_t rights;
     bool structural; // The system must run alone.
-    bool cursor;     // It reads a stream,
-    bool wakes;      // and runs only when that has unread entries.
+    bool cursor;     // The system reads a stream.
+    bool wakes;      // It runs only when that stream has unread entries.
 };
 
 enum { MAX_KIND_TERMS = 8 };

@@ -143,6 +143,7 @@ struct type *weft__type_create(weft_world *world, enum kind kind, const weft_com
 }
 
 uint64_t weft__register(weft_world *world, enum kind kind, struct named *item) {
+    WEFT_ASSERT(item->index == count_of_kind(world, kind));
     struct registry *const registry = &world->registries[kind];
     registry->items.at[registry->items.count++] = item;
     weft__table_insert(&registry->names, item->hash, item);

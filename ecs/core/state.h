@@ -1,9 +1,10 @@
-// The shape of a world. Each part's rules stand with the module that keeps it.
+// The structs that a world is made of. The rules for each part stand with the module that keeps it.
 #ifndef WEFT_ECS_CORE_STATE_H
 #define WEFT_ECS_CORE_STATE_H
 
 #include <weft/ecs.h>
 
+#include "ecs/base/assert.h"
 #include "ecs/base/bits.h"
 #include "ecs/base/bump.h"
 #include "ecs/base/hash_table.h"
@@ -71,25 +72,27 @@ struct chunk_tags {
     uint32_t ids[];
 };
 
-/// A short cut to one of a chunk's columns. A component's is number `id % CACHED_COLUMNS`, unless
-/// another has taken that. An unused one has an id that belongs elsewhere.
+/// Each chunk caches where its columns are, for calls by id. A component uses entry
+/// `id % CACHED_COLUMNS`, unless another has taken it. An unused entry holds an id that no lookup
+/// of that entry can ask for.
 enum { CACHED_COLUMNS = 8 };
 struct cached_column {
     uint64_t component;    // Its handle's id.
     uint32_t size, offset; // The offset is that of the chunk's first value, in the slab.
 };
 
-/// Some rows of a slab (slab.c). It has one mask for each column, set where that is disabled, and
-/// last one set where the row is inactive. Bits past `count` are clear.
+/// Consecutive rows of one archetype, in a slab (slab.c). Each column has a mask whose bits are set
+/// for the rows where it is disabled, and one last mask marks the inactive rows. Bits past `count`
+/// are clear.
 struct chunk {
     char *slab;
     uint64_t *masks;
     struct archetype *archetype; // NULL in a free entry, whose `index` is then the next free one.
     struct chunk_tags *tags;     // May be NULL.
-    uint64_t toggled;            // Words whose watchers have yet to hear of direct toggles.
+    uint64_t toggled; // One bit for each mask word with toggles that hooks have not seen.
     uint32_t count;
-    uint32_t first; // Its first row, among the slab's.
-    uint32_t index; // In its archetype.
+    uint32_t first; // The index of its first row in the slab.
+    uint32_t index; // Its position among its archetype's chunks.
     bool masked;    // Some mask bit may be set.
     bool dirty;     // Set by each change to it, its tags or its marks; only snapshots clear it.
     uint8_t cached_indices[CACHED_COLUMNS];
@@ -100,7 +103,7 @@ struct column {
     uint32_t offset, size;
     uint32_t component;
     bool watched; // Some match in `watches` listens for writes to it.
-    bool owns;    // As in its type.
+    bool owns;    // Its type has hooks.
 };
 
 struct column_entry {
@@ -127,10 +130,10 @@ struct archetype {
     struct column_entry *lookup; // Open-addressed, by component.
     VEC(struct match *) watches; // Its matches in watching queries, by the queries' serials.
     uint64_t signature;          // The sum of its components' keys.
-    uint64_t born;               // The world's `archetype_epoch`.
+    uint64_t born;               // The world's `archetype_epoch` when it was made.
     struct archetype_edge added, removed;
-    bool owns;    // Some column does.
-    bool toggled; // Some chunk is.
+    bool owns;    // Some column's type has hooks.
+    bool toggled; // Some chunk's `toggled` is not 0.
     const weft_world *world;
     union {                    // Each is valid only during the step that sets it.
         uint32_t first_cell;   // While a plan's conflicts are found.
@@ -152,8 +155,8 @@ struct term_column {
 
 /// What a system with `.changed` knows of 64 rows.
 struct word_marks {
-    uint64_t seen;           // Has matched ever since the system last ran.
-    uint64_t written;        // Since the system last ran.
+    uint64_t seen;           // Rows that have matched without a break since the system last ran.
+    uint64_t written;        // Rows that were written since the system last ran.
     uint64_t fresh, touched; // The running system's changed set; valid only in captured words.
 };
 
@@ -163,10 +166,10 @@ struct chunk_marks {
     uint64_t dirty;    // Words that may hold a written row, or one that matches and is not seen.
     uint64_t captured; // Words that hold some of the running system's changed set.
     struct word_marks *words;
-    uint64_t *members;     // Rows that matched when last updated; what hooks pair on.
-    uint64_t *stamps;      // One a row.
-    uint64_t *word_stamps; // No stamp in the word is greater,
-    uint64_t newest;       // nor any in the chunk.
+    uint64_t *members;     // Rows that have entered the query and not yet left it.
+    uint64_t *stamps;      // The stamp of each row's latest change.
+    uint64_t *word_stamps; // For each 64 rows, an upper bound on their stamps.
+    uint64_t newest;       // An upper bound on all the chunk's stamps.
     void *block;
 };
 
@@ -197,13 +200,13 @@ struct weft_query {
     uint32_t term_count, changed_count;
     uint32_t watching;
     bool include_inactive;
-    uint64_t write_bloom; // Of the components that it writes or toggles.
-    uint64_t test_bloom;  // Of the components whose enable bits it tests, and of its tags.
+    uint64_t write_bloom; // A bloom_bit() for each component that it writes or toggles.
+    uint64_t test_bloom;  // The same for the enable bits and tags that it tests.
     weft_world *world;
     uint64_t serial;             // Creation order.
     uint64_t matched_epoch;      // The world's `archetype_epoch` when `matches` last changed.
     struct system_state *system; // The system that owns it, or NULL.
-    uint32_t users;              // Systems that need it to stay.
+    uint32_t users; // The number of systems that use it, which keep it from being destroyed.
     weft_query *next_unsorted;
     weft_hook_fn *on_enter, *on_exit;
     weft_run_fn *on_restore;
@@ -229,7 +232,7 @@ struct stream {
     bool lent; // Someone may be reading `values`, which must then stay where it is.
     struct retired *retired;
     spin_lock lock;
-    struct link *pending; // Runs of events from systems that have ended, not yet merged.
+    struct link *pending; // Blocks of events from systems that have ended, not yet merged.
 };
 
 struct queue {
@@ -239,8 +242,8 @@ struct queue {
 
 struct cursor {
     struct stream *stream;
-    uint64_t next;      // Below the stream's `first`, the difference was lost.
-    bool outside;       // The host's, which systems and the hash must not notice.
+    uint64_t next;      // The next entry to read. Any before the stream's `first` were lost.
+    bool outside;       // It is a weft_reader's, so it must not affect systems or the hash.
     weft_events window; // What the running system reads.
 };
 
@@ -283,8 +286,8 @@ struct grant {
     uint64_t id;
     enum kind kind;
     uint32_t rights;
-    void *value;           // Of a resource,
-    uint32_t size;         // and its size.
+    void *value;           // A resource's value, or NULL.
+    uint32_t size;         // The size of that value.
     struct cursor *cursor; // For a queue that it reads, or a component whose removals it does.
     bool wakes;            // Unread entries make it run.
 };
@@ -306,18 +309,18 @@ struct system_state {
     weft_permit permits[PERMITS + 1]; // For its first few resources; the last is always empty.
     weft_query *query;                // May be NULL.
     VEC(struct grant) grants;
-    uint32_t mode; // Of its ctx.
+    uint32_t mode; // The `enum ctx_mode` flags of its calls.
     uint32_t grain;
     uint32_t rank; // Its place in the plan.
     uint32_t cursor_count;
-    uint64_t cost_ns;   // Of its last timed run; UINT64_MAX until there is one.
+    uint64_t cost_ns;   // The work of its last timed turn; UINT64_MAX until there is one.
     weft_status status; // Its first failure in this tick, or its commands'.
     uint64_t commands_dropped;
-    bool timed;         // This run is.
+    bool timed;         // The present turn is being timed.
     bool out_of_memory; // Some call found no memory, which another failure must not hide.
     bool ignore_own_changes;
     bool reads_topology;
-    VEC(weft_query *) queries; // Further ones.
+    VEC(weft_query *) queries; // Those that it declares with weft_uses_query().
     struct sched_state *sched;
     uint64_t name_hash;
     void *locals;
@@ -329,7 +332,7 @@ struct system_state {
 /// A scheduler, as far as the world knows it.
 struct sched_state {
     const char *name;
-    uint64_t serial; // Among the world's queries and schedulers.
+    uint64_t serial; // Its place in the creation order of the world's queries and schedulers.
     uint64_t tick;
     double dt;
     uint64_t stamp_base; // The stamp of a running system's writes is this plus its rank.
@@ -342,14 +345,14 @@ struct sched_state {
 
 struct output_block;
 
-/// Calls' runs of commands, events and messages, in order (output.c).
+/// Blocks of commands, events and messages, in linear mode's order (output.c).
 struct output_list {
     struct output_block *first, *last;
 };
 
 struct job;
 
-/// One thread's means of running calls.
+/// What one thread needs to run calls: memory for the tick, and a way to share work.
 struct thread_state {
     struct bump bump;
     const weft_profiler *profiler; // NULL if there is none.
@@ -403,7 +406,7 @@ struct weft_world {
     atomic_uintptr_t owner;
     struct change_state change;
 
-    uint32_t iterating; // Passes under way in this world's owner.
+    uint32_t iterating; // How many passes the world's owner is inside.
     uint32_t alive, max_entities;
     // The free slots are linked through their records, the latest to be freed first. The front of
     // that list is also an array, whose entries can be read without waiting for each other.
@@ -412,14 +415,16 @@ struct weft_world {
     uint32_t first_generation;
     bool may_have_retired; // Some slot may be neither alive nor free.
     VEC(struct record) records;
-    VEC(bool) dirty_pages; // Of records. Set by each change; only snapshots clear them.
+    VEC(bool)
+    dirty_pages; // One for each page of records. A change sets it, and a snapshot clears it.
     VEC(struct chunk) chunks;
     uint32_t free_chunk;
     uint64_t clock; // The latest stamp. Every change advances it, watched or not.
-    uint64_t bias;  // Outside stamps are clock + bias, which never goes back.
+    uint64_t bias;  // Callers outside systems see clock + bias, which a restore never lowers.
     struct registry registries[KIND_COUNT];
-    VEC(struct archetype *) archetypes; // In the order of their component names, but for the
-    uint32_t unsorted;                  // last few, until sort_archetypes().
+    VEC(struct archetype *)
+    archetypes;        // Sorted by their components' names, except the last `unsorted`.
+    uint32_t unsorted; // sort_archetypes() brings this to 0.
     weft_query *unsorted_queries;
     struct hash_table archetype_table; // By signature.
     uint64_t archetype_epoch;          // Counts the making and freeing of archetypes.
@@ -440,7 +445,8 @@ struct weft_world {
     struct block_pool block_pool;
     VEC(char) messages; // Held until the tick ends: a status byte, then a string, for each.
 
-    // The last slab to be outgrown stays until the next is: a value being supplied may lie in it.
+    // The slab that was last replaced by a larger one is kept until the next is, because the value
+    // that a caller is setting may lie in it.
     char *outgrown;
     size_t outgrown_size;
     void *snapshots; // What the next snapshot may share, which `forget_snapshots` lets go.
@@ -455,6 +461,7 @@ struct weft_world {
 /// Every change takes a stamp, whether anything watches it or not. Only the world's owner calls
 /// this.
 ALWAYS_INLINE void advance_clock(weft_world *world, uint64_t changes) {
+    WEFT_ASSERT(world->owner == OWNER_NONE || world->owner == weft__thread_id());
     world->clock += changes;
 }
 
@@ -472,6 +479,7 @@ static inline uint64_t bloom_bit(uint32_t index) {
 }
 
 static inline struct named *named_at(const weft_world *world, enum kind kind, uint32_t index) {
+    WEFT_ASSERT(index < world->registries[kind].items.count);
     return world->registries[kind].items.at[index];
 }
 

@@ -32,8 +32,8 @@ enum {
 
 struct piece {
     struct thread_state *thread;
-    uint64_t columns;             // Worth fetching ahead,
-    uint32_t steps;               // in so many shares.
+    uint64_t columns;             // The columns that are worth prefetching.
+    uint32_t steps;               // How many members share the prefetching.
     const struct chunk *next;     // To fetch, or NULL.
     bool clocked;                 // The members' shares of the time are sampled on this chunk.
     size_t rows[TALLIED_MEMBERS]; // So that the members' own counts are not touched for each chunk.

@@ -10,6 +10,7 @@
 enum { DEFAULT_RANGES = 256 };
 
 void weft__job_run(struct job *job, struct thread_state *thread, size_t begin, size_t end) {
+    WEFT_ASSERT(begin < end && end <= job->count);
     if (!job->timed) {
         job->run(job, thread, begin, end);
         return;

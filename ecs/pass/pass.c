@@ -8,6 +8,7 @@
 ALWAYS_INLINE void call(struct pass *pass, struct view *view, uint32_t nth) {
     weft_ctx *const ctx = view->ctx;
     const weft_profiler *const profiler = ctx->thread->profiler;
+    WEFT_ASSERT(view->rows.count && view->begin < view->end && view->end <= view->chunk->count);
     view->rows.entities = entities_of(view->chunk) + view->begin;
     ctx->entities = view->rows.entities;
     const uint64_t token =

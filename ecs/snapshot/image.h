@@ -1,9 +1,9 @@
-// The shape of a snapshot. Its blocks never change once it is made, and other snapshots of the
+// The structs of a snapshot. Its blocks never change once it is made, and other snapshots of the
 // same world may hold them too.
 #ifndef WEFT_ECS_SNAPSHOT_IMAGE_H
 #define WEFT_ECS_SNAPSHOT_IMAGE_H
 
-#include "ecs/snapshot/cache.h"
+#include "ecs/snapshot/schema.h"
 #include "ecs/storage/place.h"
 
 /// Heads each shared block. Among one cache's blocks, equal versions mean equal contents.
@@ -81,6 +81,8 @@ struct saved_state {
 struct group {
     uint32_t first, chunk_count, rows;
 };
+
+struct snapshot_cache;
 
 struct weft_snapshot {
     refcount references;

@@ -3,6 +3,7 @@
 
 #include "ecs/core/check.h"
 #include "ecs/snapshot/blocks.h"
+#include "ecs/snapshot/cache.h"
 
 weft_snapshot *weft__snapshot_create(struct schema *schema) {
     weft_world *const schema_world = schema->schema_world;

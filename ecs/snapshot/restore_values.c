@@ -42,6 +42,8 @@ void weft__install_values(struct restoring *restoring, const struct type *type, 
                           const char *values, const weft_entity *entities, size_t count) {
     if (values && !is_blank(type)) {
         if (is_held(type)) {
+            WEFT_ASSERT(restoring->installed < restoring->staged.count &&
+                        restoring->staged.at[restoring->installed].type == type);
             struct snapshot_array *const copies =
                 restoring->staged.at[restoring->installed++].copies;
             copies->held = 0;

@@ -3,6 +3,7 @@
 #ifndef WEFT_ECS_SNAPSHOT_RESTORE_VALUES_H
 #define WEFT_ECS_SNAPSHOT_RESTORE_VALUES_H
 
+#include "ecs/snapshot/cache.h"
 #include "ecs/snapshot/image.h"
 
 struct staged {

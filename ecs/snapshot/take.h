@@ -4,6 +4,7 @@
 
 #include "ecs/core/check.h"
 #include "ecs/snapshot/blocks.h"
+#include "ecs/snapshot/cache.h"
 
 struct taking {
     weft_world *world;

@@ -67,6 +67,7 @@ static void drop_last_chunk(weft_world *world, struct archetype *archetype) {
         weft__marks_trim(world, archetype->watches.at[i], archetype->chunks.count);
     }
     struct chunk *const chunk = &world->chunks.at[id];
+    WEFT_ASSERT(chunk->archetype == archetype && chunk->index == archetype->chunks.count);
     weft__tags_free(world, chunk);
     weft__slab_leave(world, chunk);
     *chunk = (struct chunk){.index = world->free_chunk};
@@ -139,6 +140,7 @@ static void adopt_marks(weft_world *world, struct match *match, uint32_t rows,
 /// For an archetype with one slab, and with one chunk if the capacity is to change.
 static bool resize(weft_world *world, struct archetype *archetype, struct extent extent) {
     const uint32_t old_capacity = archetype->capacity;
+    WEFT_ASSERT(archetype->chunks.count <= archetype->slab_chunks);
     if (extent.capacity == old_capacity) return weft__slab_resize(world, archetype, extent);
     if (!stage_marks(world, archetype, extent.capacity)) return false;
     if (!weft__slab_resize(world, archetype, extent)) {

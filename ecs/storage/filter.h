@@ -8,9 +8,9 @@
 struct filter {
     uint32_t rows; // 0 if nothing can match.
     uint32_t clear_count, set_count, any_count;
-    const uint64_t *clear[WEFT_MAX_TERMS + 1]; // A row's bit must be clear in each,
-    const uint64_t *set[WEFT_MAX_TERMS];       // set in each,
-    const uint64_t *any[WEFT_MAX_TERMS];       // and clear in one, if there are any.
+    const uint64_t *clear[WEFT_MAX_TERMS + 1]; // A row's bit must be clear in each of these.
+    const uint64_t *set[WEFT_MAX_TERMS];       // It must be set in each of these.
+    const uint64_t *any[WEFT_MAX_TERMS]; // It must be clear in one of these, if there are any.
 };
 
 void weft__filter_gather(struct filter *filter, const struct match *match,

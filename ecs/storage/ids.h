@@ -2,7 +2,6 @@
 #ifndef WEFT_ECS_STORAGE_IDS_H
 #define WEFT_ECS_STORAGE_IDS_H
 
-#include "ecs/base/assert.h"
 #include "ecs/core/state.h"
 
 /// A position in the sequence of ids to come. Moving it changes nothing until take_ids().

@@ -19,6 +19,7 @@ ALWAYS_INLINE bool find_place(const weft_world *world, weft_entity entity, struc
     *place = (struct place){&world->chunks.at[record.place >> ROW_BITS],
                             record.place & (WEFT_MAX_CHUNK_ROWS - 1)};
     ASSUME(place->chunk);
+    WEFT_ASSERT(place->chunk->archetype && place->row < place->chunk->count);
     return true;
 }
 
@@ -30,12 +31,14 @@ static inline struct place locate(const weft_world *world, weft_entity entity) {
 
 /// locate(), for an entity that is known to be alive.
 static inline struct place place_of(const weft_world *world, weft_entity entity) {
+    WEFT_ASSERT(locate(world, entity).chunk);
     const uint32_t place = world->records.at[(uint32_t)entity].place;
     return (struct place){&world->chunks.at[place >> ROW_BITS], place % WEFT_MAX_CHUNK_ROWS};
 }
 
 static inline struct chunk *chunk_at(const weft_world *world, const struct archetype *archetype,
                                      uint32_t index) {
+    WEFT_ASSERT(index < archetype->chunks.count);
     return &world->chunks.at[archetype->chunks.at[index]];
 }
 
@@ -51,12 +54,14 @@ static inline weft_entity *entities_of(const struct chunk *chunk) {
 }
 
 static inline char *value_at(const struct chunk *chunk, uint32_t column, size_t row) {
+    WEFT_ASSERT(column < chunk->archetype->column_count && row <= chunk->archetype->capacity);
     const struct column *const info = &chunk->archetype->columns[column];
     return chunk->slab + info->offset + (chunk->first + row) * info->size;
 }
 
 /// The disabled bits of a column; with `column_count` for a column, the inactive bits.
 static inline uint64_t *mask_of(const struct chunk *chunk, uint32_t column) {
+    WEFT_ASSERT(column <= chunk->archetype->column_count);
     return chunk->masks + (size_t)column * chunk->archetype->words;
 }
 

@@ -25,6 +25,7 @@ static void link_pair(struct relation *relation, uint32_t index) {
 }
 
 static void unlink_pair(struct relation *relation, uint32_t index) {
+    WEFT_ASSERT(index && index < relation->pairs.count && relation->count);
     struct pair *const pairs = relation->pairs.at, *const pair = &pairs[index];
     for (enum ring ring = 0; ring < RING_COUNT; ring++) {
         uint32_t *const head = head_of(relation, ring, pair);

@@ -36,6 +36,7 @@ ALWAYS_INLINE bool has_room(const struct archetype *archetype) {
 
 /// The row that is taken next. There must be room.
 ALWAYS_INLINE struct place next_row(const weft_world *world, const struct archetype *archetype) {
+    WEFT_ASSERT(has_room(archetype));
     const bool full = archetype->count == archetype->capacity * archetype->used_chunks;
     struct chunk *const chunk = chunk_at(world, archetype, archetype->used_chunks - !full);
     return (struct place){chunk, chunk->count};
@@ -44,6 +45,7 @@ ALWAYS_INLINE struct place next_row(const weft_world *world, const struct archet
 /// Takes `count` rows of one chunk, from next_row() on.
 ALWAYS_INLINE void take_rows(struct place place, uint32_t count) {
     struct archetype *const archetype = place.chunk->archetype;
+    WEFT_ASSERT(place.row == place.chunk->count && place.row + count <= archetype->capacity);
     archetype->used_chunks = place.chunk->index + 1;
     archetype->count += count;
     place.chunk->count = place.row + count;
@@ -69,6 +71,7 @@ ALWAYS_INLINE struct place add_entity(weft_world *world, const struct archetype 
 }
 
 ALWAYS_INLINE struct chunk *last_chunk(const weft_world *world, const struct archetype *archetype) {
+    WEFT_ASSERT(archetype->used_chunks);
     return chunk_at(world, archetype, archetype->used_chunks - 1);
 }
 
@@ -99,6 +102,7 @@ ALWAYS_INLINE void remove_row(weft_world *world, struct place hole) {
     struct archetype *const archetype = hole.chunk->archetype;
     struct chunk *const chunk = last_chunk(world, archetype);
     const struct place last = {chunk, chunk->count - 1};
+    WEFT_ASSERT(hole.row < hole.chunk->count && hole.chunk->index < archetype->used_chunks);
     if (chunk != hole.chunk || last.row != hole.row) {
         char *const to = hole.chunk->slab;
         const char *const from = chunk->slab;

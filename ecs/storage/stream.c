@@ -84,6 +84,7 @@ bool weft__stream_append(weft_world *world, struct stream *stream, const void *e
 }
 
 void weft__stream_drop(struct stream *stream, uint64_t number) {
+    WEFT_ASSERT(stream->base <= stream->first && number <= stream->end);
     for (uint64_t at = stream->first; stream->type->owns && at < number; at++) {
         detach(stream->type, stream_value(stream, at), stream->entities[at - stream->base]);
     }
@@ -202,6 +203,7 @@ void weft__cursor_destroy(weft_world *world, struct cursor *cursor) {
 }
 
 void weft__cursor_take(struct cursor *cursor) {
+    WEFT_ASSERT(cursor->next <= cursor->stream->end);
     struct stream *const stream = cursor->stream;
     const uint64_t from = cursor->next > stream->first ? cursor->next : stream->first;
     cursor->window = (weft_events){.count = stream->end - from, .lost = from - cursor->next};

@@ -73,6 +73,7 @@ void weft__tag_put(struct place place, uint32_t tag, bool present) {
         return;
     }
     if (nth == NO_INDEX) {
+        WEFT_ASSERT(chunk->tags && chunk->tags->count < chunk->tags->capacity);
         nth = chunk->tags->count++;
         chunk->tags->ids[nth] = tag;
         memset(tag_mask_at(chunk, nth), 0, tag_words(chunk->archetype) * sizeof(uint64_t));

@@ -131,6 +131,7 @@ void weft__toggle_shared(weft_world *world, struct place place, uint32_t column,
 
 static void schedule(weft_world *world, weft_query *query, bool enter) {
     if (enter ? query->on_enter : query->on_exit) {
+        WEFT_ASSERT(world->change.firing.count < world->change.firing.capacity);
         world->change.firing.at[world->change.firing.count++] = (struct firing){query, enter};
     }
 }

@@ -22,7 +22,7 @@ const struct match *weft__watch_at(const weft_query *query, struct place place);
 /// Who wrote, and whether other systems may be running.
 struct writer {
     uint64_t stamp;
-    const weft_query *ignored_watcher; // Is not told.
+    const weft_query *ignored_watcher; // This watcher is not told of the write.
     bool shared;
 };
 

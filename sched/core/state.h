@@ -1,10 +1,10 @@
-// The shape of a scheduler, its systems and its plan.
+// The structs of a scheduler, its systems and its plan.
 #ifndef WEFT_SCHED_CORE_STATE_H
 #define WEFT_SCHED_CORE_STATE_H
 
 #include <weft/graph.h>
 
-#include "sched/run/host.h"
+#include "sched/core/workers.h"
 
 #define UNKNOWN_COST UINT64_MAX
 
@@ -48,7 +48,7 @@ struct system {
 
     // In the plan.
     uint32_t batch;
-    uint32_t first_edge, edge_count;           // Those that end here.
+    uint32_t first_edge, edge_count;           // The plan's edges that end at this system.
     uint32_t first_successor, successor_count; // In the plan's `successors`.
     uint32_t position;                         // In the plan's `sequence`.
     // While the plan is compiled.
@@ -90,8 +90,8 @@ enum cause {
 struct edge {
     uint32_t from; // A rank.
     enum cause cause;
-    enum kind kind;                    // Of what is contended,
-    uint32_t subject;                  // and its index.
+    enum kind kind;                    // The kind of the thing that is contended.
+    uint32_t subject;                  // That thing's index.
     const struct archetype *archetype; // NULL if the conflict is world-wide.
     bool from_writes, to_writes;
     bool own_rows; // Every reason is a conflict between the two systems' own queries.
@@ -111,8 +111,8 @@ static inline struct system *chain_system(const struct chain *chain, uint32_t nt
 
 struct plan {
     bool ordered, valid;
-    uint64_t epoch;         // The world's `archetype_epoch` when it was compiled,
-    uint64_t checked_epoch; // and when it was last found to hold.
+    uint64_t epoch;         // The world's epoch when the plan was compiled.
+    uint64_t checked_epoch; // The world's epoch when the plan was last found to hold.
     uint32_t batches;
     VEC(struct segment) segments;
     VEC(struct edge) edges;
@@ -128,6 +128,8 @@ enum phase {
     PHASE_HANDED,  // The host has a segment.
 };
 
+struct host_segment;
+
 struct weft_sched {
     struct sched_state state; // First, for its `rank` callback.
     weft_world *world;
@@ -142,11 +144,11 @@ struct weft_sched {
     _Atomic enum phase phase;
     uint32_t segment;     // The next, or the running one.
     bool has_output;      // Some system of the segment left output, or failed.
-    bool may_have_failed; // Some system of the tick did one of those.
+    bool may_have_failed; // `has_output` was set in some segment of this tick.
     uint32_t skipped, failed;
     struct output_list commands;
     uint64_t started_ns;
-    uint32_t untimed_ticks; // Before the next timed one.
+    uint32_t untimed_ticks; // How many ticks pass before the next timed one.
     bool follows_timed;
     uint64_t applied_before, dropped_before;
     weft_tick_report report;

@@ -15,8 +15,8 @@ struct workers {
     struct work pinned;
     uint32_t demand;      // Workers wanted by `queue`.
     uint32_t nodes;       // Queued or running.
-    uint32_t outstanding; // Tasks submitted that have not returned,
-    uint32_t unstarted;   // and that have not begun.
+    uint32_t outstanding; // Tasks that were submitted and have not returned.
+    uint32_t unstarted;   // Those of them that have not begun.
     bool ticker_idle;
     weft_latch *ticker_latch;
     weft_executor executor;
@@ -75,6 +75,7 @@ static void enqueue(struct workers *workers, struct work *work) {
 
 static void want_fewer(struct workers *workers, struct work *work, uint32_t wanted) {
     if (!wanted) return;
+    WEFT_ASSERT(wanted <= work->wanted && (work->pinned || wanted <= workers->demand));
     if (!work->pinned) workers->demand -= wanted;
     work->wanted -= wanted;
     if (work->wanted) return;

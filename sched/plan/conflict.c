@@ -35,6 +35,7 @@ static void add_edge(struct finder *finder, struct edge edge) {
     struct plan *const plan = &finder->sched->plan;
     struct system *const from = finder->sched->systems.at[edge.from];
     if (from == finder->system) return;
+    WEFT_ASSERT(edge.from < finder->system->state.rank);
     const uint32_t known = from->latest_edge;
     if (known >= finder->system->first_edge && known < plan->edges.count) {
         struct edge *const old = &plan->edges.at[known];

@@ -47,6 +47,7 @@ static struct work *keep_one(struct work *ready, const struct worker *worker) {
 static void run_nodes(struct work *work, struct worker *worker) {
     while (work) {
         struct system *const node = node_of(work);
+        WEFT_ASSERT(!node->waiting && (!node->pinned || !worker->index));
         const weft_sched *const sched = node->sched;
         struct work *ready = NULL, **tail = &ready;
         if (is_fused(node)) {

@@ -3,6 +3,8 @@
 #ifndef WEFT_SCHED_RUN_HOST_H
 #define WEFT_SCHED_RUN_HOST_H
 
+#include <weft/graph.h>
+
 #include "sched/core/workers.h"
 
 enum node_state { WAITING, STARTING, OPEN, ENDING, ENDED, TAKEN_BACK };

@@ -1,4 +1,5 @@
 // The host's calls on the nodes of its segment, from any threads. A refused call changes nothing.
+#include "sched/run/host.h"
 #include "sched/run/turn.h"
 
 static void borrow_worker(weft_sched *sched, struct worker *worker) {

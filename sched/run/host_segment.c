@@ -3,6 +3,7 @@
 #include "sched/run/host_segment.h"
 
 #include "sched/core/system.h"
+#include "sched/run/host.h"
 #include "sched/run/segment.h"
 #include "sched/run/turn.h"
 

@@ -32,6 +32,7 @@ static void note_fallback(weft_sched *sched, const struct system *system, const 
 void weft__segment_open(weft_sched *sched) {
     weft_world *const world = sched->world;
     sort_archetypes(world);
+    WEFT_ASSERT(sched->plan.valid && sched->segment < sched->plan.segments.count);
     if (UNLIKELY(sched->plan.checked_epoch != world_epoch(world)) && !sched->report.fell_back) {
         const weft_query *query;
         const struct system *const system = weft__plan_outdated_by(sched, &query);

@@ -35,6 +35,7 @@ ORDER = [
     "ecs/tick",
     "ecs/api/",
     "ecs/snapshot/",
+    "ecs/kinds/",
     "ecs/format/",
     "ecs/replication/",
     "sched/core/",

@@ -1,4 +1,4 @@
-// The scenes keep the law, and the arena plays as its header says.
+// The scenes give the result of linear mode on any workers, and the arena plays as its header says.
 #include "perf/scenes/arena_game.h"
 #include "perf/scenes/scene.h"
 #include "perf/scenes/trees.h"

@@ -133,12 +133,12 @@ static void run_a_long_chain(void) {
     CHECK(last_tick()->commands_applied > 0 && report_of("reactive")->rows > 0);
 }
 
-SCENARIO(chain, masks_change_filters_commands_and_events_keep_the_law) {
+SCENARIO(chain, masks_change_filters_commands_and_events_match_linear_mode) {
     run_a_long_chain();
     if (fx.workers) CHECK(chained("stir", "late deaths") && chained("masked", "reactive"));
 }
 
-SCENARIO_WITH(chain, turning_chains_off_keeps_the_law, .sched.no_chains = true) {
+SCENARIO_WITH(chain, turning_chains_off_matches_linear_mode, .sched.no_chains = true) {
     run_a_long_chain();
     CHECK(!chained("stir", "mask"));
 }
