@@ -25,24 +25,25 @@
 #endif
 
 /// A thread's own stack needs no set-up: switching away from it fills its context.
-typedef struct Context {
+struct context {
 #ifdef WEFT_USE_UCONTEXT
     ucontext_t registers;
 #else
     void *stack_pointer;
 #endif
-    void (*entry)(struct Context *context);
+    void (*entry)(struct context *context);
     const void *stack;
     size_t stack_size;
-    struct Context *previous; ///< Under AddressSanitizer, who switched here.
+    struct context *previous; ///< Under AddressSanitizer, who switched here.
     void *sanitizer;          ///< AddressSanitizer's fake stack, or ThreadSanitizer's fiber.
-} Context;
+};
 
 /// The first switch to the context calls `entry`, which never returns.
-void weft__context_init(Context *context, void *stack, size_t size, void (*entry)(Context *));
+void weft__context_init(struct context *context, void *stack, size_t size,
+                        void (*entry)(struct context *));
 /// The context must not be running; its frames are dropped.
-void weft__context_free(Context *context);
+void weft__context_free(struct context *context);
 /// Returns when something switches back to `from`.
-void weft__context_switch(Context *from, Context *to);
+void weft__context_switch(struct context *from, struct context *to);
 
 #endif

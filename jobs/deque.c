@@ -3,42 +3,43 @@
 #include "jobs/deque.h"
 
 static size_t ring_size(int64_t mask) {
-    return CACHE_LINE + ((size_t)mask + 1) * sizeof(Slot);
+    return CACHE_LINE + ((size_t)mask + 1) * sizeof(struct deque_slot);
 }
 
-static void use_ring(Deque *deque, Ring *ring) {
+static void use_ring(struct deque *deque, struct ring *ring) {
     deque->mask = ring->mask;
     deque->slots = ring->slots;
     // Release: a thief that finds the ring finds the jobs copied into it.
     atomic_store_explicit(&deque->ring, ring, memory_order_release);
 }
 
-void weft__deque_init(Deque *deque, Slot *slots) {
+void weft__deque_init(struct deque *deque, struct deque_slot *slots) {
     atomic_init(&deque->top, 0);
     atomic_init(&deque->bottom, 0);
-    deque->first_ring = (Ring){.mask = FIRST_RING_SLOTS - 1, .slots = slots};
+    deque->first_ring = (struct ring){.mask = FIRST_RING_SLOTS - 1, .slots = slots};
     use_ring(deque, &deque->first_ring);
 }
 
-void weft__deque_free(Deque *deque, const weft_allocator *allocator) {
-    for (Ring *ring = RELAXED(&deque->ring), *older; ring->older; ring = older) {
+void weft__deque_free(struct deque *deque, const weft_allocator *allocator) {
+    for (struct ring *ring = RELAXED(&deque->ring), *older; ring->older; ring = older) {
         older = ring->older;
         allocator->release(allocator->user, ring, ring_size(ring->mask));
     }
 }
 
-static Slot *own_slot(const Deque *deque, int64_t index) {
+static struct deque_slot *own_slot(const struct deque *deque, int64_t index) {
     return &deque->slots[index & deque->mask];
 }
 
-bool weft__deque_grow(Deque *deque, const weft_allocator *allocator) {
+bool weft__deque_grow(struct deque *deque, const weft_allocator *allocator) {
     int64_t mask = 2 * deque->mask + 1;
-    Ring *ring = allocator->allocate(allocator->user, ring_size(mask), CACHE_LINE);
+    struct ring *ring = allocator->allocate(allocator->user, ring_size(mask), CACHE_LINE);
     if (!ring) return false;
-    *ring = (Ring){mask, (Slot *)((char *)ring + CACHE_LINE), RELAXED(&deque->ring)};
+    *ring = (struct ring){mask, (struct deque_slot *)((char *)ring + CACHE_LINE),
+                          RELAXED(&deque->ring)};
     int64_t bottom = RELAXED(&deque->bottom);
     for (int64_t i = atomic_load(&deque->top); i < bottom; i++) {
-        Job job;
+        struct job job;
         slot_read(own_slot(deque, i), &job);
         slot_write(&ring->slots[i & mask], job);
     }
@@ -46,11 +47,12 @@ bool weft__deque_grow(Deque *deque, const weft_allocator *allocator) {
     return true;
 }
 
-void weft__deque_reroot(Deque *deque, const Group *group, const Group *root) {
+void weft__deque_reroot(struct deque *deque, const struct job_group *group,
+                        const struct job_group *root) {
     // A thief may read either root. Both are true of the job.
     int64_t top = RELAXED(&deque->top);
     for (int64_t i = RELAXED(&deque->bottom) - 1; i >= top; i--) {
-        Slot *slot = own_slot(deque, i);
+        struct deque_slot *slot = own_slot(deque, i);
         if (RELAXED(&slot->group) != group || RELAXED(&slot->root) == root) break;
         atomic_store_explicit(&slot->root, root, memory_order_relaxed);
     }
@@ -58,7 +60,7 @@ void weft__deque_reroot(Deque *deque, const Group *group, const Group *root) {
     atomic_store(&deque->bottom, RELAXED(&deque->bottom));
 }
 
-static bool accepts(const Filter *filter, const Job *job) {
+static bool accepts(const struct job_filter *filter, const struct job *job) {
     if (!filter) return true;
     if (filter->skips_tasks && !job->group) return false;
     for (uint32_t i = 0; i < filter->count; i++)
@@ -67,30 +69,31 @@ static bool accepts(const Filter *filter, const Job *job) {
 }
 
 // Returns the index of the job that it read, or -1 if the deque is empty.
-static int64_t peek(const Deque *deque, bool at_bottom, Job *job) {
+static int64_t peek(const struct deque *deque, bool at_bottom, struct job *job) {
     int64_t top = atomic_load(&deque->top);
     int64_t bottom = atomic_load(&deque->bottom);
     if (top >= bottom) return -1;
-    const Ring *ring = atomic_load_explicit(&deque->ring, memory_order_acquire);
+    const struct ring *ring = atomic_load_explicit(&deque->ring, memory_order_acquire);
     int64_t index = at_bottom ? bottom - 1 : top;
     slot_read(&ring->slots[index & ring->mask], job);
     return index;
 }
 
-bool weft__deque_steal(Deque *deque, const Filter *filter, Job *job) {
+bool weft__deque_steal(struct deque *deque, const struct job_filter *filter, struct job *job) {
     int64_t top = peek(deque, false, job);
     return top >= 0 && accepts(filter, job) &&
            atomic_compare_exchange_strong(&deque->top, &top, top + 1);
 }
 
-bool weft__deque_offers(const Deque *deque, const Filter *filter, bool at_bottom) {
-    Job job;
+bool weft__deque_has_match(const struct deque *deque, const struct job_filter *filter,
+                           bool at_bottom) {
+    struct job job;
     return peek(deque, at_bottom, &job) >= 0 && accepts(filter, &job);
 }
 
-bool weft__deque_surface(Deque *deque, const Filter *filter) {
+bool weft__deque_move_to_bottom(struct deque *deque, const struct job_filter *filter) {
     int64_t bottom = RELAXED(&deque->bottom), first = RELAXED(&deque->top) + 1;
-    Job job, other;
+    struct job job, other;
     for (; first < bottom; first++) {
         slot_read(own_slot(deque, first), &job);
         if (accepts(filter, &job)) break;

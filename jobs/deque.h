@@ -16,75 +16,78 @@
 
 enum { FIRST_RING_SLOTS = 256, FILTER_GROUPS = 8 };
 
-typedef struct Group Group;
+struct job_group;
 
-typedef struct Job {
+struct job {
     weft_job_fn *fn;
     void *arg;
-    Group *group;      ///< NULL if nobody counts the job.
-    const Group *root; ///< The outermost group known not to finish before the job. Only compared.
-} Job;
+    struct job_group *group; ///< NULL if nobody counts the job.
+    const struct job_group
+        *root; ///< The outermost group known not to finish before the job. Only compared.
+};
 
 /// Accepts the jobs that some group of the list cannot finish without. NULL accepts all.
-typedef struct Filter {
+struct job_filter {
     uint32_t count;
     bool skips_tasks; ///< Refuses jobs that have no group, which an executor's tasks lack.
-    const Group *groups[FILTER_GROUPS];
-} Filter;
+    const struct job_group *groups[FILTER_GROUPS];
+};
 
 /// Atomic because a thief that is about to lose its race may read a slot while it is rewritten.
-typedef struct Slot {
+struct deque_slot {
     _Atomic(weft_job_fn *) fn;
     _Atomic(void *) arg;
-    _Atomic(Group *) group;
-    _Atomic(const Group *) root;
-} Slot;
+    _Atomic(struct job_group *) group;
+    _Atomic(const struct job_group *) root;
+};
 
 /// An outgrown ring lasts as long as the deque, since a thief may still be reading it.
-typedef struct Ring {
+struct ring {
     int64_t mask;
-    Slot *slots;
-    struct Ring *older;
-} Ring;
+    struct deque_slot *slots;
+    struct ring *older;
+};
 
-typedef struct Deque {
+struct deque {
     // Both ends share a line: a thief reads both, and so does the owner.
     _Alignas(CACHE_LINE) _Atomic int64_t top;
     _Atomic int64_t bottom;
-    _Atomic(Ring *) ring;
-    int64_t mask; ///< The owner's copy of the ring's.
-    Slot *slots;  ///< Likewise.
-    _Alignas(CACHE_LINE) Ring first_ring;
-} Deque;
+    _Atomic(struct ring *) ring;
+    int64_t mask;             ///< The owner's copy of the ring's.
+    struct deque_slot *slots; ///< Likewise.
+    _Alignas(CACHE_LINE) struct ring first_ring;
+};
 
 /// `slots` has room for FIRST_RING_SLOTS, and outlasts the deque.
-void weft__deque_init(Deque *deque, Slot *slots);
-void weft__deque_free(Deque *deque, const weft_allocator *allocator);
+void weft__deque_init(struct deque *deque, struct deque_slot *slots);
+void weft__deque_free(struct deque *deque, const weft_allocator *allocator);
 
 /// Owner only. Doubles the room; false without memory.
-bool weft__deque_grow(Deque *deque, const weft_allocator *allocator);
+bool weft__deque_grow(struct deque *deque, const weft_allocator *allocator);
 
 /// Takes the oldest job if the filter accepts it. May also fail for losing a race.
-bool weft__deque_steal(Deque *deque, const Filter *filter, Job *job);
+bool weft__deque_steal(struct deque *deque, const struct job_filter *filter, struct job *job);
 
 /// Tells whether the filter accepts the oldest job, or with `at_bottom`, for the owner, the newest.
-bool weft__deque_offers(const Deque *deque, const Filter *filter, bool at_bottom);
+bool weft__deque_has_match(const struct deque *deque, const struct job_filter *filter,
+                           bool at_bottom);
 
 /// Owner only. Moves the accepted jobs to the bottom, and tells whether there were any. If so, the
 /// deque looked empty meanwhile, and the caller must wake sleepers as after a push.
-bool weft__deque_surface(Deque *deque, const Filter *filter);
+bool weft__deque_move_to_bottom(struct deque *deque, const struct job_filter *filter);
 
 /// Owner only. Gives a new root to the run of the group's jobs at the bottom.
-void weft__deque_reroot(Deque *deque, const Group *group, const Group *root);
+void weft__deque_reroot(struct deque *deque, const struct job_group *group,
+                        const struct job_group *root);
 
-static inline void slot_read(const Slot *slot, Job *job) {
+static inline void slot_read(const struct deque_slot *slot, struct job *job) {
     job->fn = RELAXED(&slot->fn);
     job->arg = RELAXED(&slot->arg);
     job->group = RELAXED(&slot->group);
     job->root = RELAXED(&slot->root);
 }
 
-static inline void slot_write(Slot *slot, Job job) {
+static inline void slot_write(struct deque_slot *slot, struct job job) {
     atomic_store_explicit(&slot->fn, job.fn, memory_order_relaxed);
     atomic_store_explicit(&slot->arg, job.arg, memory_order_relaxed);
     atomic_store_explicit(&slot->group, job.group, memory_order_relaxed);
@@ -92,21 +95,21 @@ static inline void slot_write(Slot *slot, Job job) {
 }
 
 /// Never misses a job that stays queued throughout the call.
-static inline uint64_t deque_size(const Deque *deque) {
+static inline uint64_t deque_size(const struct deque *deque) {
     int64_t top = atomic_load(&deque->top);
     int64_t size = atomic_load(&deque->bottom) - top;
     return size > 0 ? (uint64_t)size : 0;
 }
 
 /// Owner only.
-static inline bool deque_has_room(const Deque *deque) {
+static inline bool deque_has_room(const struct deque *deque) {
     // Acquire: a thief's read of a slot comes before the slot's reuse.
     int64_t top = atomic_load_explicit(&deque->top, memory_order_acquire);
     return RELAXED(&deque->bottom) - top <= deque->mask;
 }
 
 /// Owner only, with room.
-static inline void deque_push(Deque *deque, Job job) {
+static inline void deque_push(struct deque *deque, struct job job) {
     int64_t bottom = RELAXED(&deque->bottom);
     slot_write(&deque->slots[bottom & deque->mask], job);
     // Publishes the slot, and precedes the pusher's look for sleepers: a thread that announces its
@@ -115,10 +118,10 @@ static inline void deque_push(Deque *deque, Job job) {
 }
 
 /// Owner only. Takes the newest job if it belongs to `group`; NULL takes any.
-static inline bool deque_pop(Deque *deque, const Group *group, Job *job) {
+static inline bool deque_pop(struct deque *deque, const struct job_group *group, struct job *job) {
     int64_t last = RELAXED(&deque->bottom) - 1;
     if (RELAXED(&deque->top) > last) return false;
-    const Slot *slot = &deque->slots[last & deque->mask];
+    const struct deque_slot *slot = &deque->slots[last & deque->mask];
     if (group && RELAXED(&slot->group) != group) return false;
 
     // Pairs with a thief's reads of top, then bottom: one of the two sees the other coming.

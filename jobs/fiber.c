@@ -17,19 +17,19 @@ size_t weft__fiber_mapping_size(size_t stack_size) {
     return (STACK_GUARD + stack_size + NESTING_ROOM + page - 1) / page * page;
 }
 
-static Fiber *map_fiber(weft_pool *pool, bool overdraw) {
+static struct fiber *map_fiber(weft_pool *pool, bool past_limit) {
     uint64_t count = atomic_load(&pool->stack_count);
     do {
-        if (count >= atomic_load(&pool->stack_limit) && !overdraw) return NULL;
+        if (count >= atomic_load(&pool->stack_limit) && !past_limit) return NULL;
     } while (!atomic_compare_exchange_weak(&pool->stack_count, &count, count + 1));
-    char *mapping = pool->resources.map_stack(pool->mapping_size);
+    char *mapping = pool->os_calls.map_stack(pool->mapping_size);
     if (!mapping) {
         atomic_fetch_sub(&pool->stack_count, 1);
         return NULL;
     }
-    size_t offset = pool->mapping_size - count % COLOURS * COLOUR_STEP - sizeof(Fiber);
+    size_t offset = pool->mapping_size - count % COLOURS * COLOUR_STEP - sizeof(struct fiber);
     offset -= offset % CACHE_LINE;
-    Fiber *fiber = (Fiber *)(mapping + offset);
+    struct fiber *fiber = (struct fiber *)(mapping + offset);
     fiber->mapping = mapping;
     fiber->floor = (uintptr_t)mapping + STACK_GUARD + pool->desc.stack_size + FLOOR_MARGIN;
     weft__context_init(&fiber->context, mapping + STACK_GUARD, offset - STACK_GUARD,
@@ -37,23 +37,24 @@ static Fiber *map_fiber(weft_pool *pool, bool overdraw) {
     return fiber;
 }
 
-static void unmap_fiber(weft_pool *pool, Fiber *fiber) {
+static void unmap_fiber(weft_pool *pool, struct fiber *fiber) {
     weft__context_free(&fiber->context);
     weft__os_unmap(fiber->mapping, pool->mapping_size);
     atomic_fetch_sub(&pool->stack_count, 1);
 }
 
-static Fiber *take_idle(weft_pool *pool) {
+static struct fiber *take_idle(weft_pool *pool) {
     pthread_mutex_lock(&pool->fiber_lock);
-    Fiber *fiber = pool->idle_fibers;
+    struct fiber *fiber = pool->idle_fibers;
     if (fiber) pool->idle_fibers = fiber->next;
     pthread_mutex_unlock(&pool->fiber_lock);
     return fiber;
 }
 
-static Fiber *take_from_unused_lane(const Crew *crew) {
-    Fiber *fiber = NULL;
-    for (Worker *lane = atomic_load(&crew->lanes); lane && !fiber; lane = lane->next_lane) {
+static struct fiber *take_from_unused_lane(const struct thread_group *threads) {
+    struct fiber *fiber = NULL;
+    for (struct worker *lane = atomic_load(&threads->lanes); lane && !fiber;
+         lane = lane->next_lane) {
         if (!lane_try_lease(lane)) continue;
         if (lane->spare) fiber = pop_spare(lane);
         lane_release(lane);
@@ -61,17 +62,17 @@ static Fiber *take_from_unused_lane(const Crew *crew) {
     return fiber;
 }
 
-bool weft__fiber_reserve(Worker *worker, bool overdraw) {
+bool weft__fiber_reserve(struct worker *worker, bool past_limit) {
     if (worker->spare) return true;
     weft_pool *pool = worker->pool;
-    Fiber *fiber = take_idle(pool);
-    if (!fiber) fiber = map_fiber(pool, overdraw);
+    struct fiber *fiber = take_idle(pool);
+    if (!fiber) fiber = map_fiber(pool, past_limit);
     if (!fiber) fiber = take_from_unused_lane(&pool->foreground);
     if (fiber) push_spare(worker, fiber);
     return fiber != NULL;
 }
 
-static void give_back(weft_pool *pool, Fiber *fiber) {
+static void give_back(weft_pool *pool, struct fiber *fiber) {
     if (atomic_load(&pool->stack_count) > atomic_load(&pool->stack_limit)) {
         unmap_fiber(pool, fiber);
         return;
@@ -82,7 +83,7 @@ static void give_back(weft_pool *pool, Fiber *fiber) {
     pthread_mutex_unlock(&pool->fiber_lock);
 }
 
-void weft__fiber_trim(Worker *worker, uint32_t keep) {
+void weft__fiber_trim(struct worker *worker, uint32_t keep) {
     weft_pool *pool = worker->pool;
     if (!worker->spare) return;
     if (2 * RELAXED(&pool->stack_count) > RELAXED(&pool->stack_limit)) keep = 0;
@@ -90,7 +91,7 @@ void weft__fiber_trim(Worker *worker, uint32_t keep) {
 }
 
 void weft__fiber_free_idle(weft_pool *pool) {
-    for (Fiber *fiber = pool->idle_fibers, *next; fiber; fiber = next) {
+    for (struct fiber *fiber = pool->idle_fibers, *next; fiber; fiber = next) {
         next = fiber->next;
         unmap_fiber(pool, fiber);
     }

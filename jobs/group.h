@@ -4,52 +4,56 @@
 
 #include "jobs/pool.h"
 
-// Group.state is 0 exactly when the group is done.
+// job_group.state is 0 exactly when the group is done.
 enum { GROUP_LOCKED = 1, GROUP_WATCHED = 2, GROUP_JOB = 4 };
 
-typedef struct Completion {
+struct completion {
     weft_job_fn *fn; ///< NULL if there is none.
     void *arg;
-    Group *next;
+    struct job_group *next;
     bool queued; ///< A job to queue, rather than a function to call.
-} Completion;
+};
 
-struct __attribute__((may_alias)) Group {
+struct __attribute__((may_alias)) job_group {
     _Atomic uint64_t state;
     // Under GROUP_LOCKED, and empty unless GROUP_WATCHED.
-    Waiter *waiters;
-    Completion completion;
+    struct waiter *waiters;
+    struct completion completion;
 };
 
-struct __attribute__((may_alias)) Event {
-    _Atomic(Waiter *) waiters; ///< The event's own address once it is set.
+struct __attribute__((may_alias)) job_event {
+    _Atomic(struct waiter *) waiters; ///< The event's own address once it is set.
 };
 
-_Static_assert(sizeof(Group) <= sizeof(weft_group), "a Group must fit its public shell");
-_Static_assert(sizeof(Event) <= sizeof(weft_job_event), "an Event must fit its public shell");
-_Static_assert(sizeof(Event) <= sizeof(weft_latch), "a latch is an Event");
+_Static_assert(sizeof(struct job_group) <= sizeof(weft_group),
+               "a job_group must fit in a weft_group");
+_Static_assert(sizeof(struct job_event) <= sizeof(weft_job_event),
+               "a job_event must fit in a weft_job_event");
+_Static_assert(sizeof(struct job_event) <= sizeof(weft_latch),
+               "a job_event must fit in a weft_latch");
 
 /// Both return false, and do nothing, if there is nothing to wait for.
-bool weft__group_enlist(Group *group, Waiter *waiter);
-bool weft__event_enlist(Event *event, Waiter *waiter);
+bool weft__group_enlist(struct job_group *group, struct waiter *waiter);
+bool weft__event_enlist(struct job_event *event, struct waiter *waiter);
 
 /// Gives the group a completion: WEFT_ERR_BUSY if it has one, WEFT_ERR_ORDER if it is done.
-weft_status weft__group_attach(Group *group, const Completion *completion);
+weft_status weft__group_attach(struct job_group *group, const struct completion *completion);
 
 /// Uncounts jobs, given a guess at the state. The last one out wakes and completes.
-void weft__group_finish(Worker *worker, Group *group, uint64_t jobs, uint64_t state);
+void weft__group_finish(struct worker *worker, struct job_group *group, uint64_t jobs,
+                        uint64_t state);
 
-static inline bool group_is_done(const Group *group) {
+static inline bool group_is_done(const struct job_group *group) {
     // Acquire: pairs with the exchange that uncounted each job.
     return atomic_load_explicit(&group->state, memory_order_acquire) == 0;
 }
 
-static inline void group_add(Group *group) {
+static inline void group_add(struct job_group *group) {
     // The push that follows publishes the count to whoever runs the job.
     atomic_fetch_add_explicit(&group->state, GROUP_JOB, memory_order_relaxed);
 }
 
-static inline bool event_is_set(const Event *event) {
+static inline bool event_is_set(const struct job_event *event) {
     return (const void *)atomic_load_explicit(&event->waiters, memory_order_acquire) == event;
 }
 

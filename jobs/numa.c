@@ -18,15 +18,15 @@ enum {
 };
 
 /// The start of a free block, or of a slab.
-typedef struct Link {
-    struct Link *next;
-} Link;
+struct link {
+    struct link *next;
+};
 
 struct weft_numa {
     pthread_mutex_t lock;
-    Link *slabs;
+    struct link *slabs;
     size_t used; ///< Bytes of the first slab.
-    Link *free_blocks[LARGEST_BLOCK / BLOCK_STEP + 1];
+    struct link *free_blocks[LARGEST_BLOCK / BLOCK_STEP + 1];
 #ifdef WEFT_HAVE_HWLOC
     hwloc_topology_t topology; ///< NULL if it could not be loaded.
 #endif
@@ -70,10 +70,10 @@ static size_t next_offset(const weft_numa *numa, size_t alignment) {
     return round_up(slab + numa->used, alignment) - slab;
 }
 
-static void *carve(weft_numa *numa, size_t size, size_t alignment) {
+static void *allocate_from_slab(weft_numa *numa, size_t size, size_t alignment) {
     if (alignment > SLAB_SIZE / 2) return NULL;
     if (!numa->slabs || next_offset(numa, alignment) + size > SLAB_SIZE) {
-        Link *slab = map_interleaved(numa, SLAB_SIZE, 1);
+        struct link *slab = map_interleaved(numa, SLAB_SIZE, 1);
         if (!slab) return NULL;
         slab->next = numa->slabs;
         numa->slabs = slab;
@@ -84,7 +84,7 @@ static void *carve(weft_numa *numa, size_t size, size_t alignment) {
     return (char *)numa->slabs + offset;
 }
 
-static Link **free_list(weft_numa *numa, size_t size) {
+static struct link **free_list(weft_numa *numa, size_t size) {
     return &numa->free_blocks[round_up(size, BLOCK_STEP) / BLOCK_STEP];
 }
 
@@ -93,13 +93,13 @@ static void *allocate(void *user, size_t size, size_t alignment) {
     if (size < SMALLEST_BLOCK) return heap_allocate(NULL, size, alignment);
     if (size > LARGEST_BLOCK) return map_interleaved(numa, size, alignment);
     pthread_mutex_lock(&numa->lock);
-    Link **link = free_list(numa, size);
+    struct link **link = free_list(numa, size);
     while (*link && (uintptr_t)*link % alignment) link = &(*link)->next;
     void *block = *link;
     if (block) {
         *link = (*link)->next;
     } else {
-        block = carve(numa, round_up(size, BLOCK_STEP), alignment);
+        block = allocate_from_slab(numa, round_up(size, BLOCK_STEP), alignment);
     }
     pthread_mutex_unlock(&numa->lock);
     return block;
@@ -112,7 +112,7 @@ static void release(void *user, void *memory, size_t size) {
     } else if (size > LARGEST_BLOCK) {
         weft__os_unmap(memory, size);
     } else {
-        Link *block = memory, **list = free_list(numa, size);
+        struct link *block = memory, **list = free_list(numa, size);
         pthread_mutex_lock(&numa->lock);
         block->next = *list;
         *list = block;
@@ -142,7 +142,7 @@ weft_allocator weft_numa_allocator(weft_numa *numa) {
 
 void weft_numa_destroy(weft_numa *numa) {
     if (!numa) return;
-    for (Link *slab = numa->slabs, *next; slab; slab = next) {
+    for (struct link *slab = numa->slabs, *next; slab; slab = next) {
         next = slab->next;
         weft__os_unmap(slab, SLAB_SIZE);
     }

@@ -4,25 +4,25 @@
 
 enum { DEFAULT_RANGES = 256, MOST_HALVINGS = 64 };
 
-typedef struct Loop {
+struct loop {
     weft_pool *pool;
     size_t count, grain;
     weft_range_fn *body;
     void *arg;
-} Loop;
+};
 
 /// Some of a loop's ranges, by number.
-typedef struct Span {
-    const Loop *loop;
+struct span {
+    const struct loop *loop;
     size_t first, end;
-} Span;
+};
 
 static void run_span(void *arg) {
-    Span span = *(const Span *)arg, halves[MOST_HALVINGS];
-    const Loop *loop = span.loop;
+    struct span span = *(const struct span *)arg, halves[MOST_HALVINGS];
+    const struct loop *loop = span.loop;
     weft_group group = {0};
-    for (Span *half = halves; span.end - span.first > 1; half++) {
-        *half = (Span){loop, span.first + (span.end - span.first) / 2, span.end};
+    for (struct span *half = halves; span.end - span.first > 1; half++) {
+        *half = (struct span){loop, span.first + (span.end - span.first) / 2, span.end};
         // What cannot be queued runs below.
         if (!weft__pool_try_submit(loop->pool, &group, run_span, half)) break;
         span.end = half->first;
@@ -38,7 +38,7 @@ weft_status weft_pool_for(weft_pool *pool, size_t count, size_t grain, weft_rang
                           void *arg) {
     if (!pool || !body) return weft__pool_refuse_null(pool, "weft_pool_for", "pool and body");
     if (count == 0) return WEFT_OK;
-    Loop loop = {pool, count, grain ? grain : (count - 1) / DEFAULT_RANGES + 1, body, arg};
-    run_span(&(Span){&loop, 0, (count - 1) / loop.grain + 1});
+    struct loop loop = {pool, count, grain ? grain : (count - 1) / DEFAULT_RANGES + 1, body, arg};
+    run_span(&(struct span){&loop, 0, (count - 1) / loop.grain + 1});
     return WEFT_OK;
 }

@@ -6,7 +6,7 @@
 
 // The event count reads the clock only for its timed back-off. That guards its single-producer
 // mode, which is not used here, so time stands still and every sleep lasts until it is woken.
-static int frozen_clock(const struct ck_ec_ops *ops, struct timespec *now) {
+static int constant_clock(const struct ck_ec_ops *ops, struct timespec *now) {
     (void)ops;
     *now = (struct timespec){0};
     return 0;
@@ -25,17 +25,17 @@ static void wake(const struct ck_ec_ops *ops, const uint32_t *word) {
 }
 
 static const struct ck_ec_ops futex_ops = {
-    .gettime = frozen_clock, .wait32 = wait_on, .wake32 = wake, .busy_loop_iter = 1};
+    .gettime = constant_clock, .wait32 = wait_on, .wake32 = wake, .busy_loop_iter = 1};
 static const struct ck_ec_mode many_producers = {.ops = &futex_ops, .single_producer = false};
 
-uint32_t weft__park_ticket(const Parker *parker) {
-    return ck_ec32_value(parker);
+uint32_t weft__park_ticket(const struct parker *parker) {
+    return ck_ec32_value(&parker->count);
 }
 
-void weft__park(Parker *parker, uint32_t ticket) {
-    ck_ec32_wait(parker, &many_producers, ticket, NULL);
+void weft__park(struct parker *parker, uint32_t ticket) {
+    ck_ec32_wait(&parker->count, &many_producers, ticket, NULL);
 }
 
-void weft__unpark(Parker *parker) {
-    ck_ec32_inc(parker, &many_producers);
+void weft__unpark(struct parker *parker) {
+    ck_ec32_inc(&parker->count, &many_producers);
 }

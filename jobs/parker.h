@@ -6,10 +6,12 @@
 
 #include <ck_ec.h>
 
-typedef struct ck_ec32 Parker;
+struct parker {
+    struct ck_ec32 count;
+};
 
-uint32_t weft__park_ticket(const Parker *parker);
-void weft__park(Parker *parker, uint32_t ticket);
-void weft__unpark(Parker *parker);
+uint32_t weft__park_ticket(const struct parker *parker);
+void weft__park(struct parker *parker, uint32_t ticket);
+void weft__unpark(struct parker *parker);
 
 #endif

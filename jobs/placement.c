@@ -11,7 +11,8 @@
 #endif
 
 // Among equals each thief begins with its successor, so that thieves do not all pick one victim.
-static void sort_row(Placement *placement, uint32_t worker, const uint8_t *nearness, int nearest) {
+static void sort_row(struct placement *placement, uint32_t worker, const uint8_t *nearness,
+                     int nearest) {
     uint32_t count = placement->workers;
     uint16_t *row = placement->order + (size_t)worker * count;
     for (int level = nearest; level >= 0; level--) {
@@ -25,7 +26,7 @@ static void sort_row(Placement *placement, uint32_t worker, const uint8_t *nearn
 
 #ifdef WEFT_HAVE_HWLOC
 
-static bool choose_cpus(Placement *placement, hwloc_topology_t topology) {
+static bool choose_cpus(struct placement *placement, hwloc_topology_t topology) {
     hwloc_cpuset_t shares[WEFT_MAX_WORKERS] = {0};
     hwloc_obj_t root = hwloc_get_root_obj(topology);
     bool chosen = hwloc_distrib(topology, &root, 1, shares, placement->workers, INT_MAX, 0) == 0;
@@ -38,7 +39,7 @@ static bool choose_cpus(Placement *placement, hwloc_topology_t topology) {
     return chosen;
 }
 
-static void order_by_tree(Placement *placement, hwloc_topology_t topology) {
+static void order_by_tree(struct placement *placement, hwloc_topology_t topology) {
     hwloc_obj_t cpus[WEFT_MAX_WORKERS];
     uint8_t nearness[WEFT_MAX_WORKERS] = {0};
     uint32_t count = placement->workers;
@@ -60,7 +61,7 @@ static bool restrict_to_affinity(hwloc_topology_t topology) {
     return restricted;
 }
 
-static bool place_by_topology(Placement *placement) {
+static bool place_by_topology(struct placement *placement) {
     hwloc_topology_t topology;
     if (hwloc_topology_init(&topology) != 0) return false;
     bool placed = hwloc_topology_load(topology) == 0 && restrict_to_affinity(topology) &&
@@ -72,14 +73,14 @@ static bool place_by_topology(Placement *placement) {
 
 #else
 
-static bool place_by_topology(Placement *placement) {
+static bool place_by_topology(struct placement *placement) {
     (void)placement;
     return false;
 }
 
 #endif
 
-static void place_in_order(Placement *placement) {
+static void place_in_order(struct placement *placement) {
     static const uint8_t all_alike[WEFT_MAX_WORKERS] = {0};
     uint32_t allowed = weft__os_allowed_cpus(placement->cpus, placement->workers);
     for (uint32_t i = 0; i < placement->workers; i++) {
@@ -92,15 +93,16 @@ static size_t block_size(size_t workers) {
     return workers * (sizeof(uint32_t) + workers * sizeof(uint16_t));
 }
 
-bool weft__placement_init(Placement *placement, uint32_t workers, const weft_allocator *allocator) {
+bool weft__placement_init(struct placement *placement, uint32_t workers,
+                          const weft_allocator *allocator) {
     uint32_t *cpus = allocator->allocate(allocator->user, block_size(workers), CACHE_LINE);
     if (!cpus) return false;
-    *placement = (Placement){workers, cpus, (uint16_t *)(cpus + workers)};
+    *placement = (struct placement){workers, cpus, (uint16_t *)(cpus + workers)};
     if (!place_by_topology(placement)) place_in_order(placement);
     return true;
 }
 
-void weft__placement_free(Placement *placement, const weft_allocator *allocator) {
+void weft__placement_free(struct placement *placement, const weft_allocator *allocator) {
     if (placement->cpus)
         allocator->release(allocator->user, placement->cpus, block_size(placement->workers));
 }

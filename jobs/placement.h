@@ -5,17 +5,18 @@
 #include <weft/base.h>
 
 /// All zero for a pool that does not pin.
-typedef struct Placement {
+struct placement {
     uint32_t workers;
     uint32_t *cpus;  ///< The system's number of each worker's CPU.
     uint16_t *order; ///< A row a worker: all workers, nearest first and itself last.
-} Placement;
+};
 
 /// False without memory.
-bool weft__placement_init(Placement *placement, uint32_t workers, const weft_allocator *allocator);
-void weft__placement_free(Placement *placement, const weft_allocator *allocator);
+bool weft__placement_init(struct placement *placement, uint32_t workers,
+                          const weft_allocator *allocator);
+void weft__placement_free(struct placement *placement, const weft_allocator *allocator);
 
-static inline const uint16_t *placement_order(const Placement *placement, uint32_t worker) {
+static inline const uint16_t *placement_order(const struct placement *placement, uint32_t worker) {
     return placement->order ? placement->order + (size_t)worker * placement->workers : NULL;
 }
 

@@ -11,7 +11,7 @@ enum {
     // Each stack is two mappings, and Linux allows a process about 65,000.
     DEFAULT_MAX_STACKS = 16384,
     DEFAULT_SPIN_NS = 50000,
-    DEFAULT_DROWSY_SPIN_NS = 4000,
+    DEFAULT_SHORT_SPIN_NS = 4000,
     // One for what an outside thread waits for and one for what it detaches.
     FIRST_LANES = 2,
 };
@@ -49,10 +49,10 @@ static void free_pool(weft_pool *pool) {
     weft_allocator allocator = pool->desc.allocator;
     atomic_store(&pool->stopping, true);
     // In this order, because a background thread can start a foreground one.
-    weft__crew_stop(&pool->background);
-    weft__crew_stop(&pool->foreground);
-    weft__crew_free(&pool->background);
-    weft__crew_free(&pool->foreground);
+    weft__thread_group_stop(&pool->background);
+    weft__thread_group_stop(&pool->foreground);
+    weft__thread_group_free(&pool->background);
+    weft__thread_group_free(&pool->foreground);
     weft__fiber_free_idle(pool);
     weft__placement_free(&pool->placement, &allocator);
     pthread_mutex_destroy(&pool->thread_lock);
@@ -67,25 +67,25 @@ static weft_status no_memory(const weft_pool_desc *desc) {
                            desc->workers);
 }
 
-static weft_status populate(weft_pool *pool) {
+static weft_status start_pool(weft_pool *pool) {
     const weft_pool_desc *desc = &pool->desc;
     uint64_t spin_ns = desc->spin_us > 0 ? (uint64_t)desc->spin_us * 1000 : 0;
     pool->foreground.spin_ns = desc->spin_us ? spin_ns : DEFAULT_SPIN_NS;
-    pool->foreground.drowsy_spin_ns = desc->spin_us ? spin_ns : DEFAULT_DROWSY_SPIN_NS;
-    if (!weft__crew_init(&pool->foreground, pool, desc->workers, FIRST_LANES) ||
-        !weft__crew_init(&pool->background, pool, desc->background_threads, 0) ||
+    pool->foreground.short_spin_ns = desc->spin_us ? spin_ns : DEFAULT_SHORT_SPIN_NS;
+    if (!weft__thread_group_init(&pool->foreground, pool, desc->workers, FIRST_LANES) ||
+        !weft__thread_group_init(&pool->background, pool, desc->background_threads, 0) ||
         (desc->pin && !weft__placement_init(&pool->placement, desc->workers, &desc->allocator)))
         return no_memory(desc);
-    int error = weft__crew_start(&pool->foreground, desc->workers - 1);
+    int error = weft__thread_group_start(&pool->foreground, desc->workers - 1);
     if (error) return weft__pool_fail_to_start(desc, error);
     // With one stack in hand, an outside thread's wait can run jobs whatever fails later.
-    Worker *lane = atomic_load(&pool->foreground.lanes);
+    struct worker *lane = atomic_load(&pool->foreground.lanes);
     if (!weft__fiber_reserve(lane, false)) return no_memory(desc);
     weft__fiber_trim(lane, 0);
     return WEFT_OK;
 }
 
-weft_pool *weft__pool_create(const weft_pool_desc *given, const Resources *resources) {
+weft_pool *weft__pool_create(const weft_pool_desc *given, const struct os_calls *os_calls) {
     uint32_t cpus = weft_available_cpus();
     weft_pool_desc desc = with_defaults(*given, cpus);
     if (check(&desc) != WEFT_OK) return NULL;
@@ -96,13 +96,13 @@ weft_pool *weft__pool_create(const weft_pool_desc *given, const Resources *resou
         return NULL;
     }
     *pool = (weft_pool){.desc = desc,
-                        .resources = *resources,
-                        .crowded = desc.workers > cpus,
+                        .os_calls = *os_calls,
+                        .oversubscribed = desc.workers > cpus,
                         .mapping_size = weft__fiber_mapping_size(desc.stack_size),
                         .thread_lock = PTHREAD_MUTEX_INITIALIZER,
                         .fiber_lock = PTHREAD_MUTEX_INITIALIZER,
                         .stack_limit = desc.max_stacks};
-    if (populate(pool) == WEFT_OK) return pool;
+    if (start_pool(pool) == WEFT_OK) return pool;
     free_pool(pool);
     return NULL;
 }
@@ -117,29 +117,29 @@ weft_pool *weft_pool_create_sized(const weft_pool_desc *desc, size_t desc_size) 
                         "version whose headers the program was built with");
         return NULL;
     }
-    return weft__pool_create(&known, &(Resources){weft__os_map_stack, weft__os_start_thread});
+    return weft__pool_create(&known, &(struct os_calls){weft__os_map_stack, weft__os_start_thread});
 }
 
 static bool runs_in(const weft_pool *pool) {
-    for (const Worker *worker = weft__current; worker; worker = worker->outer)
+    for (const struct worker *worker = weft__current; worker; worker = worker->outer)
         if (worker->pool == pool) return true;
     return false;
 }
 
 static void run_one_job(void *arg) {
     (void)arg;
-    Worker *worker = weft__current;
-    Frame frame;
+    struct worker *worker = weft__current;
+    struct frame frame;
     if (weft__job_steal(worker, NULL, &frame.job)) run_jobs(worker, &frame, frame.job.group, 1);
 }
 
 // With no thread to do it, the caller runs what is queued from inside a job of its own.
 static bool help_drain(weft_pool *pool) {
-    Crew *crew = &pool->foreground;
-    if (atomic_load(&crew->started) || !weft__crew_queued(crew, 1)) return false;
+    struct thread_group *threads = &pool->foreground;
+    if (atomic_load(&threads->started) || !weft__thread_group_queued(threads, 1)) return false;
     weft_group group = {0};
     if (!weft__pool_try_submit(pool, &group, run_one_job, NULL))
-        return weft__crew_start(crew, 1) == 0;
+        return weft__thread_group_start(threads, 1) == 0;
     weft_pool_wait(pool, &group);
     return true;
 }
@@ -151,11 +151,11 @@ void weft_pool_destroy(weft_pool *pool) {
                         "a job tried to destroy its own pool; destroy it from an outside thread");
         return;
     }
-    while (!weft__pool_is_quiet(pool))
+    while (!weft__pool_is_quiescent(pool))
         if (!help_drain(pool)) weft__os_nap();
     // A call whose job has already run may still be on its way out.
-    weft__crew_await_lanes(&pool->background);
-    weft__crew_await_lanes(&pool->foreground);
+    weft__thread_group_await_lanes(&pool->background);
+    weft__thread_group_await_lanes(&pool->foreground);
     free_pool(pool);
 }
 

@@ -35,7 +35,7 @@ weft_status weft__pool_fail_to_start(const weft_pool_desc *desc, int error) {
                            reason);
 }
 
-uint64_t weft__pool_zone_begin(const Worker *worker, weft_zone_kind kind, uint64_t detail) {
+uint64_t weft__pool_zone_begin(const struct worker *worker, weft_zone_kind kind, uint64_t detail) {
     static const char *const names[] = {[WEFT_ZONE_JOB] = "job",
                                         [WEFT_ZONE_STEAL] = "steal",
                                         [WEFT_ZONE_SLEEP] = "sleep",
@@ -44,7 +44,7 @@ uint64_t weft__pool_zone_begin(const Worker *worker, weft_zone_kind kind, uint64
     return profiler->begin(profiler->user, &(weft_zone){kind, names[kind], detail});
 }
 
-void weft__pool_zone_end(const Worker *worker, uint64_t token) {
+void weft__pool_zone_end(const struct worker *worker, uint64_t token) {
     const weft_profiler *profiler = &worker->pool->desc.profiler;
     profiler->end(profiler->user, token);
 }

@@ -13,13 +13,13 @@ enum { TURNS = 64 };
 /// Not the address of a local, which AddressSanitizer may keep off the stack.
 #define STACK_HERE() ((uintptr_t)__builtin_frame_address(0))
 
-static ALWAYS_INLINE bool stack_has_room(const Worker *worker) {
+static ALWAYS_INLINE bool stack_has_room(const struct worker *worker) {
     return STACK_HERE() > worker->floor;
 }
 
 /// Calls the frame's job, and leaves it counted in its group.
-static ALWAYS_INLINE void call_job(Worker *worker, Frame *frame) {
-    const Frame *outer = worker->frame;
+static ALWAYS_INLINE void call_job(struct worker *worker, struct frame *frame) {
+    const struct frame *outer = worker->frame;
     frame->top = STACK_HERE();
     worker->frame = frame;
     count_up(&worker->counters.started, 1);
@@ -34,7 +34,8 @@ static ALWAYS_INLINE void call_job(Worker *worker, Frame *frame) {
 }
 
 /// Uncounts jobs that have run. True only if that left the group done.
-static ALWAYS_INLINE bool finish_jobs(Worker *worker, Group *group, uint64_t jobs) {
+static ALWAYS_INLINE bool finish_jobs(struct worker *worker, struct job_group *group,
+                                      uint64_t jobs) {
     uint64_t state = jobs * GROUP_JOB;
     bool done = group && atomic_compare_exchange_strong_explicit(
                              &group->state, &state, 0, memory_order_acq_rel, memory_order_relaxed);
@@ -45,7 +46,8 @@ static ALWAYS_INLINE bool finish_jobs(Worker *worker, Group *group, uint64_t job
 
 /// Runs the frame's job and then those of its group at the bottom of the deque, `most` in all. They
 /// are uncounted together, which delays nobody: the group needs the last of them anyway.
-static ALWAYS_INLINE bool run_jobs(Worker *worker, Frame *frame, Group *group, uint64_t most) {
+static ALWAYS_INLINE bool run_jobs(struct worker *worker, struct frame *frame,
+                                   struct job_group *group, uint64_t most) {
     uint64_t jobs = 0;
     do call_job(worker, frame);
     while (++jobs < most && group && deque_pop(&worker->deque, group, &frame->job));

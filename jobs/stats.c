@@ -3,32 +3,33 @@
 
 #include <string.h>
 
-#define TOTAL(pool, counter) total(pool, offsetof(Counters, counter))
+#define TOTAL(pool, counter) total(pool, offsetof(struct counters, counter))
 
 static uint64_t total(const weft_pool *pool, size_t offset) {
-    const Crew *crews[] = {&pool->foreground, &pool->background};
+    const struct thread_group *both[] = {&pool->foreground, &pool->background};
     uint64_t sum = 0;
-    for (size_t i = 0; i < sizeof crews / sizeof *crews; i++)
-        for (const Worker *worker = NULL; (worker = weft__crew_next(crews[i], worker));)
+    for (size_t i = 0; i < sizeof both / sizeof *both; i++)
+        for (const struct worker *worker = NULL;
+             (worker = weft__thread_group_next(both[i], worker));)
             sum +=
                 atomic_load((const _Atomic uint64_t *)((const char *)&worker->counters + offset));
     return sum;
 }
 
-bool weft__pool_is_quiet(const weft_pool *pool) {
+bool weft__pool_is_quiescent(const weft_pool *pool) {
     // Both only grow, and finished never leads, so if it is read first equality is no accident.
     uint64_t finished = TOTAL(pool, finished);
     return finished == TOTAL(pool, submitted);
 }
 
 static weft_pool_stats gather(const weft_pool *pool) {
-    const Crew *front = &pool->foreground, *back = &pool->background;
+    const struct thread_group *front = &pool->foreground, *back = &pool->background;
     weft_pool_stats stats = {.started = TOTAL(pool, started),
                              .steals = TOTAL(pool, steals),
                              .sleeps = TOTAL(pool, sleeps),
                              .suspensions = TOTAL(pool, suspensions),
-                             .queued = weft__crew_queued(front, UINT64_MAX) +
-                                       weft__crew_queued(back, UINT64_MAX),
+                             .queued = weft__thread_group_queued(front, UINT64_MAX) +
+                                       weft__thread_group_queued(back, UINT64_MAX),
                              .stacks = atomic_load(&pool->stack_count),
                              .threads = atomic_load(&front->started) + atomic_load(&back->started)};
     stats.submitted = TOTAL(pool, submitted);

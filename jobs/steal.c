@@ -6,13 +6,13 @@
 enum { BULK_FROM = 64, BULK_JOBS = 32 };
 
 // Lists a guest's outermost wait and its newest ones. Leaving one out only costs some help.
-static const Filter *filter_of(const Worker *worker, Filter *filter) {
+static const struct job_filter *filter_of(const struct worker *worker, struct job_filter *filter) {
     if (worker->takes_any_job) return NULL;
     filter->count = 0;
     // A thread that waits on a latch takes part in its tick already, and needs no task to.
     filter->skips_tasks = !worker->first_wait->group;
     if (worker->first_wait->scope) filter->groups[filter->count++] = worker->first_wait->scope;
-    const Waiter *waiter = worker->waits;
+    const struct waiter *waiter = worker->waits;
     for (int i = 1; i < FILTER_GROUPS && waiter != worker->first_wait; i++) {
         if (waiter->group) filter->groups[filter->count++] = waiter->group;
         waiter = waiter->older;
@@ -20,40 +20,44 @@ static const Filter *filter_of(const Worker *worker, Filter *filter) {
     return filter;
 }
 
-uint64_t weft__crew_queued(const Crew *crew, uint64_t enough) {
+uint64_t weft__thread_group_queued(const struct thread_group *threads, uint64_t enough) {
     uint64_t queued = 0;
-    for (const Worker *worker = NULL; queued < enough && (worker = weft__crew_next(crew, worker));)
+    for (const struct worker *worker = NULL;
+         queued < enough && (worker = weft__thread_group_next(threads, worker));)
         queued += deque_size(&worker->deque);
     return queued;
 }
 
-bool weft__job_in_sight(const Worker *worker) {
-    Filter storage;
-    const Filter *filter = filter_of(worker, &storage);
+bool weft__job_available(const struct worker *worker) {
+    struct job_filter storage;
+    const struct job_filter *filter = filter_of(worker, &storage);
     if (filter && filter->count == 0) return false;
-    if (weft__deque_offers(&worker->deque, filter, true)) return true;
-    for (const Worker *other = NULL; (other = weft__crew_next(worker->crew, other));)
-        if (weft__deque_offers(&other->deque, filter, false)) return true;
+    if (weft__deque_has_match(&worker->deque, filter, true)) return true;
+    for (const struct worker *other = NULL;
+         (other = weft__thread_group_next(worker->threads, other));)
+        if (weft__deque_has_match(&other->deque, filter, false)) return true;
     return false;
 }
 
 // Moves more of the group's jobs to the thief, last first so that it runs them oldest first.
-static uint64_t steal_more(Worker *thief, Worker *victim, const Group *group) {
-    Filter same = {.count = 1, .groups = {group}};
-    Job jobs[BULK_JOBS];
+static uint64_t steal_more(struct worker *thief, struct worker *victim,
+                           const struct job_group *group) {
+    struct job_filter same = {.count = 1, .groups = {group}};
+    struct job jobs[BULK_JOBS];
     uint64_t count = 0;
     while (count < BULK_JOBS && weft__deque_steal(&victim->deque, &same, &jobs[count])) count++;
     for (uint64_t i = count; i > 0; i--) deque_push(&thief->deque, jobs[i - 1]);
-    crew_notify(thief->crew, NULL);
+    notify_pushed(thief->threads, NULL);
     return count;
 }
 
-static bool steal_from(Worker *thief, Worker *victim, const Filter *filter, Job *job) {
+static bool steal_from(struct worker *thief, struct worker *victim, const struct job_filter *filter,
+                       struct job *job) {
     if (!weft__deque_steal(&victim->deque, filter, job)) return false;
     if (victim == thief) return true;
     uint64_t count = 1;
     // Detached jobs must start in order, so they are taken one by one.
-    if (job->group && !(RELAXED(&victim->tenant) & DETACHED_TENANT) &&
+    if (job->group && !(RELAXED(&victim->last_user) & HOLDS_DETACHED) &&
         deque_size(&victim->deque) >= BULK_FROM && deque_size(&thief->deque) == 0)
         count += steal_more(thief, victim, job->group);
     count_up(&thief->counters.steals, count);
@@ -63,10 +67,11 @@ static bool steal_from(Worker *thief, Worker *victim, const Filter *filter, Job 
 }
 
 // Goes round from where it last stopped, so that one busy lane cannot shut out the others.
-static bool steal_from_lanes(Worker *thief, const Filter *filter, Job *job) {
-    Worker *head = atomic_load(&thief->crew->lanes);
-    Worker *first = thief->lane_cursor ? thief->lane_cursor : head;
-    for (Worker *lane = first; lane;) {
+static bool steal_from_lanes(struct worker *thief, const struct job_filter *filter,
+                             struct job *job) {
+    struct worker *head = atomic_load(&thief->threads->lanes);
+    struct worker *first = thief->lane_cursor ? thief->lane_cursor : head;
+    for (struct worker *lane = first; lane;) {
         if (steal_from(thief, lane, filter, job)) {
             thief->lane_cursor = lane->next_lane;
             return true;
@@ -77,51 +82,54 @@ static bool steal_from_lanes(Worker *thief, const Filter *filter, Job *job) {
     return false;
 }
 
-bool weft__job_steal(Worker *worker, const Filter *filter, Job *job) {
+bool weft__job_steal(struct worker *worker, const struct job_filter *filter, struct job *job) {
     if (steal_from_lanes(worker, filter, job)) return true;
-    const Crew *crew = worker->crew;
+    const struct thread_group *threads = worker->threads;
     const uint16_t *order = NULL;
-    if (!worker->is_lane && crew == &worker->pool->foreground)
+    if (!worker->is_lane && threads == &worker->pool->foreground)
         order = placement_order(&worker->pool->placement, worker->index);
-    for (uint32_t i = 0, next = worker->index % crew->size; i < crew->size; i++) {
-        next = next + 1 < crew->size ? next + 1 : 0;
-        if (steal_from(worker, &crew->workers[order ? order[i] : next], filter, job)) return true;
+    for (uint32_t i = 0, next = worker->index % threads->size; i < threads->size; i++) {
+        next = next + 1 < threads->size ? next + 1 : 0;
+        if (steal_from(worker, &threads->workers[order ? order[i] : next], filter, job))
+            return true;
     }
     return false;
 }
 
-static bool take(Worker *worker, const Filter *filter, Job *job) {
+static bool take(struct worker *worker, const struct job_filter *filter, struct job *job) {
     if (filter && filter->count == 0) return false;
-    if (weft__deque_offers(&worker->deque, filter, true) && deque_pop(&worker->deque, NULL, job))
+    if (weft__deque_has_match(&worker->deque, filter, true) && deque_pop(&worker->deque, NULL, job))
         return true;
     return weft__job_steal(worker, filter, job);
 }
 
-bool weft__job_take(Worker *worker, Job *job) {
-    Filter storage;
+bool weft__job_take(struct worker *worker, struct job *job) {
+    struct job_filter storage;
     return take(worker, filter_of(worker, &storage), job);
 }
 
-static bool surface(Worker *worker, const Filter *filter) {
-    if (!filter || filter->count == 0 || !weft__deque_surface(&worker->deque, filter)) return false;
-    crew_notify(worker->crew, NULL);
+static bool move_to_bottom(struct worker *worker, const struct job_filter *filter) {
+    if (!filter || filter->count == 0 || !weft__deque_move_to_bottom(&worker->deque, filter))
+        return false;
+    notify_pushed(worker->threads, NULL);
     return true;
 }
 
-bool weft__job_dig(Worker *worker, const Group *group, Job *job) {
-    Filter needed = {.count = 1, .groups = {group}};
-    return take(worker, &needed, job) || (surface(worker, &needed) && take(worker, &needed, job));
+bool weft__job_take_needed(struct worker *worker, const struct job_group *group, struct job *job) {
+    struct job_filter needed = {.count = 1, .groups = {group}};
+    return take(worker, &needed, job) ||
+           (move_to_bottom(worker, &needed) && take(worker, &needed, job));
 }
 
-void weft__job_adopt(Worker *worker, Job *job) {
-    const Group *root = worker->frame->job.root;
+void weft__job_inherit_root(struct worker *worker, struct job *job) {
+    const struct job_group *root = worker->frame->job.root;
     if (!root) return;
     job->root = root;
     weft__deque_reroot(&worker->deque, job->group, root);
-    crew_notify(worker->crew, root);
+    notify_pushed(worker->threads, root);
 }
 
-bool weft__job_surface(Worker *guest) {
-    Filter storage;
-    return surface(guest, filter_of(guest, &storage));
+bool weft__job_move_runnable_to_bottom(struct worker *lane) {
+    struct job_filter storage;
+    return move_to_bottom(lane, filter_of(lane, &storage));
 }

@@ -6,14 +6,14 @@
 #include <sanitizer/asan_interface.h>
 #endif
 
-static ALWAYS_INLINE void push(Worker *worker, Job job) {
+static ALWAYS_INLINE void push(struct worker *worker, struct job job) {
     if (job.group) group_add(job.group);
     count_up(&worker->counters.submitted, 1);
     deque_push(&worker->deque, job);
-    crew_notify(worker->crew, job.root);
+    notify_pushed(worker->threads, job.root);
 }
 
-static bool grow_and_push(Worker *worker, Job job) {
+static bool grow_and_push(struct worker *worker, struct job job) {
     if (!deque_has_room(&worker->deque) &&
         !weft__deque_grow(&worker->deque, &worker->pool->desc.allocator))
         return false;
@@ -21,16 +21,16 @@ static bool grow_and_push(Worker *worker, Job job) {
     return true;
 }
 
-static bool push_on_lane(Crew *crew, bool detached, Job job) {
-    Worker *lane = weft__lane_lease(crew, detached);
+static bool push_on_lane(struct thread_group *threads, bool detached, struct job job) {
+    struct worker *lane = weft__lane_lease(threads, detached);
     if (!lane) return false;
     bool pushed = grow_and_push(lane, job);
     lane_release(lane);
     return pushed;
 }
 
-bool weft__crew_post(Crew *crew, Job job) {
-    return push_on_lane(crew, true, job);
+bool weft__post(struct thread_group *threads, struct job job) {
+    return push_on_lane(threads, true, job);
 }
 
 static weft_status queue_status(const weft_pool *pool, bool queued) {
@@ -40,7 +40,7 @@ static weft_status queue_status(const weft_pool *pool, bool queued) {
                            "run it directly, or wait for earlier jobs first");
 }
 
-static ALWAYS_INLINE bool is_local(const Frame *frame, const Group *group) {
+static ALWAYS_INLINE bool is_local(const struct frame *frame, const struct job_group *group) {
 #ifdef WEFT_ASAN
     // It may keep locals on a stack of its own, but knows where their frame really is.
     void *real = __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)group, 0, 0);
@@ -51,16 +51,17 @@ static ALWAYS_INLINE bool is_local(const Frame *frame, const Group *group) {
 
 // A job cannot end before a group among its locals has, nor can its own group before its siblings.
 // So whoever waits for the running job's root is waiting for such a group's jobs too.
-static ALWAYS_INLINE const Group *root_for(const Worker *worker, const Group *group) {
-    const Frame *frame = worker->frame;
+static ALWAYS_INLINE const struct job_group *root_for(const struct worker *worker,
+                                                      const struct job_group *group) {
+    const struct frame *frame = worker->frame;
     return is_local(frame, group) || group == frame->job.group ? frame->job.root : group;
 }
 
-bool weft__pool_try_submit(weft_pool *pool, weft_group *shell, weft_job_fn *fn, void *arg) {
-    Group *group = (Group *)shell;
-    Worker *worker = worker_in(pool);
-    if (worker) return grow_and_push(worker, (Job){fn, arg, group, root_for(worker, group)});
-    return push_on_lane(&pool->foreground, false, (Job){fn, arg, group, group});
+bool weft__pool_try_submit(weft_pool *pool, weft_group *opaque, weft_job_fn *fn, void *arg) {
+    struct job_group *group = (struct job_group *)opaque;
+    struct worker *worker = worker_in(pool);
+    if (worker) return grow_and_push(worker, (struct job){fn, arg, group, root_for(worker, group)});
+    return push_on_lane(&pool->foreground, false, (struct job){fn, arg, group, group});
 }
 
 static NOINLINE weft_status submit_slowly(weft_pool *pool, weft_group *group, weft_job_fn *fn,
@@ -71,28 +72,29 @@ static NOINLINE weft_status submit_slowly(weft_pool *pool, weft_group *group, we
 }
 
 // Never inlined, since its frame marks where the locals of its caller end.
-NOINLINE weft_status weft_pool_submit(weft_pool *pool, weft_group *shell, weft_job_fn *job,
+NOINLINE weft_status weft_pool_submit(weft_pool *pool, weft_group *opaque, weft_job_fn *job,
                                       void *arg) {
-    Group *group = (Group *)shell;
-    Worker *worker = worker_in(pool);
+    struct job_group *group = (struct job_group *)opaque;
+    struct worker *worker = worker_in(pool);
     if (UNLIKELY(!worker || !group || !job || !deque_has_room(&worker->deque)))
-        return submit_slowly(pool, shell, job, arg);
-    push(worker, (Job){job, arg, group, root_for(worker, group)});
+        return submit_slowly(pool, opaque, job, arg);
+    push(worker, (struct job){job, arg, group, root_for(worker, group)});
     return WEFT_OK;
 }
 
 // One thread is enough for work to go on, though `wanted` are tried for.
-static weft_status need_thread(Crew *crew, uint32_t wanted) {
-    int error = weft__crew_start(crew, wanted);
-    if (!error || atomic_load(&crew->started)) return WEFT_OK;
-    return weft__pool_fail_to_start(&crew->pool->desc, error);
+static weft_status need_thread(struct thread_group *threads, uint32_t wanted) {
+    int error = weft__thread_group_start(threads, wanted);
+    if (!error || atomic_load(&threads->started)) return WEFT_OK;
+    return weft__pool_fail_to_start(&threads->pool->desc, error);
 }
 
-static weft_status post_to_threads(Crew *crew, weft_group *shell, weft_job_fn *fn, void *arg) {
-    Group *group = (Group *)shell;
-    weft_status status = need_thread(crew, crew->size);
+static weft_status post_to_threads(struct thread_group *threads, weft_group *opaque,
+                                   weft_job_fn *fn, void *arg) {
+    struct job_group *group = (struct job_group *)opaque;
+    weft_status status = need_thread(threads, threads->size);
     if (status != WEFT_OK) return status;
-    return queue_status(crew->pool, weft__crew_post(crew, (Job){fn, arg, group, group}));
+    return queue_status(threads->pool, weft__post(threads, (struct job){fn, arg, group, group}));
 }
 
 weft_status weft_pool_detach(weft_pool *pool, weft_group *group, weft_job_fn *job, void *arg) {
@@ -105,7 +107,8 @@ weft_status weft_pool_background(weft_pool *pool, weft_group *group, weft_job_fn
     return post_to_threads(&pool->background, group, job, arg);
 }
 
-static weft_status on_completion(weft_pool *pool, Group *group, const Completion *completion) {
+static weft_status on_completion(weft_pool *pool, struct job_group *group,
+                                 const struct completion *completion) {
     weft_status status = need_thread(&pool->foreground, 1);
     if (status != WEFT_OK) return status;
     status = weft__group_attach(group, completion);
@@ -117,8 +120,8 @@ static weft_status on_completion(weft_pool *pool, Group *group, const Completion
         completion->fn(completion->arg);
         return WEFT_OK;
     }
-    Job job = {completion->fn, completion->arg, completion->next, completion->next};
-    return queue_status(pool, weft__crew_post(&pool->foreground, job));
+    struct job job = {completion->fn, completion->arg, completion->next, completion->next};
+    return queue_status(pool, weft__post(&pool->foreground, job));
 }
 
 weft_status weft_pool_then(weft_pool *pool, weft_group *group, weft_group *next, weft_job_fn *job,
@@ -129,13 +132,15 @@ weft_status weft_pool_then(weft_pool *pool, weft_group *group, weft_group *next,
         return weft__pool_fail(&pool->desc, WEFT_ERR_CYCLE,
                                "a completion cannot count in the group that it follows; give "
                                "weft_pool_then another group as `next`, or NULL");
-    return on_completion(pool, (Group *)group, &(Completion){job, arg, (Group *)next, true});
+    return on_completion(pool, (struct job_group *)group,
+                         &(struct completion){job, arg, (struct job_group *)next, true});
 }
 
 weft_status weft_pool_notify(weft_pool *pool, weft_group *group, weft_job_fn *callback, void *arg) {
     if (!pool || !group || !callback)
         return weft__pool_refuse_null(pool, "weft_pool_notify", "pool, group and callback");
-    return on_completion(pool, (Group *)group, &(Completion){callback, arg, NULL, false});
+    return on_completion(pool, (struct job_group *)group,
+                         &(struct completion){callback, arg, NULL, false});
 }
 
 // Tasks descend from the job or the outside thread that ticks, so that whoever waits for the tick
@@ -143,16 +148,18 @@ weft_status weft_pool_notify(weft_pool *pool, weft_group *group, weft_job_fn *ca
 // task's share itself.
 static bool submit_task(void *user, void (*task)(void *arg), void *arg) {
     weft_pool *pool = user;
-    Worker *worker = worker_in(pool);
-    if ((!worker || worker->is_lane) && weft__crew_start(&pool->foreground, 1) != 0) return false;
-    if (worker) return grow_and_push(worker, (Job){task, arg, NULL, worker->frame->job.root});
-    return weft__crew_post(&pool->foreground, (Job){task, arg, NULL, thread_identity()});
+    struct worker *worker = worker_in(pool);
+    if ((!worker || worker->is_lane) && weft__thread_group_start(&pool->foreground, 1) != 0)
+        return false;
+    if (worker)
+        return grow_and_push(worker, (struct job){task, arg, NULL, worker->frame->job.root});
+    return weft__post(&pool->foreground, (struct job){task, arg, NULL, thread_identity()});
 }
 
 static void wait_latch(void *user, weft_latch *latch) {
-    Event *event = (Event *)latch;
+    struct job_event *event = (struct job_event *)latch;
     if (event_is_set(event)) return;
-    weft__pool_await(user, &(Waiter){.event = event, .scope = thread_identity()}, false);
+    weft__pool_await(user, &(struct waiter){.event = event, .scope = thread_identity()}, false);
 }
 
 static void signal_latch(void *user, weft_latch *latch) {

@@ -59,7 +59,7 @@ routine weft__stack_switch
     ret
 end_routine weft__stack_switch
 
-// void *weft__stack_prepare(void *top, void (*start)(Context *), Context *context)
+// void *weft__stack_prepare(void *top, void (*start)(struct context *), void *arg)
 routine weft__stack_prepare
     and x0, x0, #-16
     sub x0, x0, #FRAME

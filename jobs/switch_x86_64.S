@@ -36,7 +36,7 @@ function weft__stack_switch
     ret
 end weft__stack_switch
 
-// void *weft__stack_prepare(void *top, void (*start)(Context *), Context *context)
+// void *weft__stack_prepare(void *top, void (*start)(struct context *), void *arg)
 function weft__stack_prepare
     andq $-16, %rdi
     leaq -72(%rdi), %rax

@@ -7,10 +7,10 @@
 
 enum { SPARE_FIBERS = 8 };
 
-_Thread_local Worker *weft__current;
-const Frame weft__no_frame = {0};
+_Thread_local struct worker *weft__current;
+const struct frame weft__no_frame = {0};
 
-static void make_ready(Worker *worker, Waiter *waiter) {
+static void make_ready(struct worker *worker, struct waiter *waiter) {
     waiter->next = NULL;
     if (worker->ready) {
         worker->ready_last->next = waiter;
@@ -20,19 +20,19 @@ static void make_ready(Worker *worker, Waiter *waiter) {
     worker->ready_last = waiter;
 }
 
-static void send(Worker *worker, Waiter *waiter) {
+static void send(struct worker *worker, struct waiter *waiter) {
     // Once the waiter is in the inbox its pool may be destroyed, which waits for visitors.
-    atomic_fetch_add(&worker->visitors, 1);
+    atomic_fetch_add(&worker->active_wakers, 1);
     waiter->next = RELAXED(&worker->inbox);
     while (!atomic_compare_exchange_weak(&worker->inbox, &waiter->next, waiter)) continue;
     weft__unpark(&worker->parker);
-    atomic_fetch_sub(&worker->visitors, 1);
+    atomic_fetch_sub(&worker->active_wakers, 1);
 }
 
 // Lists grow at the front; this puts the oldest first.
-static Waiter *reversed(Waiter *list) {
-    Waiter *result = NULL;
-    for (Waiter *next; list; list = next) {
+static struct waiter *reversed(struct waiter *list) {
+    struct waiter *result = NULL;
+    for (struct waiter *next; list; list = next) {
         next = list->next;
         list->next = result;
         result = list;
@@ -40,8 +40,8 @@ static Waiter *reversed(Waiter *list) {
     return result;
 }
 
-void weft__waiters_wake(Waiter *list) {
-    for (Waiter *waiter = reversed(list), *next; waiter; waiter = next) {
+void weft__waiters_wake(struct waiter *list) {
+    for (struct waiter *waiter = reversed(list), *next; waiter; waiter = next) {
         next = waiter->next;
         if (waiter->worker == weft__current) {
             make_ready(waiter->worker, waiter);
@@ -51,15 +51,15 @@ void weft__waiters_wake(Waiter *list) {
     }
 }
 
-void weft__waiter_enlist(Waiter *waiter) {
+void weft__waiter_enlist(struct waiter *waiter) {
     if (waiter->enlisted) return;
     waiter->enlisted = true;
     waiter->due = waiter->group ? !weft__group_enlist(waiter->group, waiter)
                                 : !weft__event_enlist(waiter->event, waiter);
 }
 
-static void open_inbox(Worker *worker) {
-    for (Waiter *waiter = reversed(atomic_exchange(&worker->inbox, NULL)), *next; waiter;
+static void open_inbox(struct worker *worker) {
+    for (struct waiter *waiter = reversed(atomic_exchange(&worker->inbox, NULL)), *next; waiter;
          waiter = next) {
         next = waiter->next;
         make_ready(worker, waiter);
@@ -67,57 +67,57 @@ static void open_inbox(Worker *worker) {
 }
 
 // Marks woken waits as due until it finds a fiber to resume, or `own`, the caller's wait.
-static ALWAYS_INLINE Fiber *next_fiber(Worker *worker, const Waiter *own) {
+static ALWAYS_INLINE struct fiber *next_fiber(struct worker *worker, const struct waiter *own) {
     if (RELAXED(&worker->inbox)) open_inbox(worker);
-    if (worker->ready && ++worker->resumes % TURNS == 0 && weft__job_in_sight(worker)) return NULL;
+    if (worker->ready && ++worker->resumes % TURNS == 0 && weft__job_available(worker)) return NULL;
     while (worker->ready) {
-        Waiter *waiter = worker->ready;
+        struct waiter *waiter = worker->ready;
         worker->ready = waiter->next;
         waiter->due = true;
         if (waiter == own) return NULL;
         if (waiter->suspended && waiter != worker->first_wait) return waiter->fiber;
     }
     // A guest goes home only when it has no other wait left.
-    const Waiter *first = worker->first_wait;
+    const struct waiter *first = worker->first_wait;
     return first && first == worker->waits && first->due && first->suspended ? first->fiber : NULL;
 }
 
-static ALWAYS_INLINE void switch_to(Worker *worker, Fiber *fiber) {
-    Fiber *running = worker->fiber;
+static ALWAYS_INLINE void switch_to(struct worker *worker, struct fiber *fiber) {
+    struct fiber *running = worker->fiber;
     worker->fiber = fiber;
     worker->floor = fiber->floor;
     weft__context_switch(&running->context, &fiber->context);
 }
 
-static Fiber *launch(Worker *worker, Job job) {
-    Fiber *fiber = pop_spare(worker);
+static struct fiber *assign_fiber(struct worker *worker, struct job job) {
+    struct fiber *fiber = pop_spare(worker);
     fiber->worker = worker;
     fiber->first_job = job;
     return fiber;
 }
 
-static void run(Worker *worker, Frame *frame) {
-    worker_settle(worker);
+static void run(struct worker *worker, struct frame *frame) {
+    worker_end_search(worker);
     worker->resumes = 0;
     run_jobs(worker, frame, frame->job.group, TURNS);
 }
 
-static bool take_in_turn(Worker *worker, Job *job) {
+static bool take_in_turn(struct worker *worker, struct job *job) {
     bool others_first = !worker->is_lane && ++worker->takes % TURNS == 0;
     return (others_first && weft__job_steal(worker, NULL, job)) || weft__job_take(worker, job);
 }
 
 // Runs jobs from the base of a fiber, and returns the fiber that should run instead.
-static Fiber *serve(Worker *worker, Job first_job) {
-    Frame frame = {.job = first_job};
+static struct fiber *run_from_base(struct worker *worker, struct job first_job) {
+    struct frame frame = {.job = first_job};
     worker->frame = &weft__no_frame;
     if (first_job.fn) run(worker, &frame);
-    for (Idle idle = {0};;) {
-        Fiber *fiber = next_fiber(worker, NULL);
+    for (struct idle_state idle = {0};;) {
+        struct fiber *fiber = next_fiber(worker, NULL);
         if (fiber) return fiber;
         if (take_in_turn(worker, &frame.job)) {
             run(worker, &frame);
-            idle = (Idle){0};
+            idle = (struct idle_state){0};
         } else if (RELAXED(&worker->pool->stopping)) {
             return &worker->root;
         } else {
@@ -127,23 +127,24 @@ static Fiber *serve(Worker *worker, Job first_job) {
 }
 
 // Each round may be on another thread, so this function must not touch thread-locals.
-void weft__fiber_main(Context *context) {
-    Fiber *self = (Fiber *)context;
+void weft__fiber_main(struct context *context) {
+    struct fiber *self = (struct fiber *)context;
     for (;;) {
-        Worker *worker = self->worker;
-        Fiber *next = serve(worker, self->first_job);
-        worker_settle(worker);
+        struct worker *worker = self->worker;
+        struct fiber *next = run_from_base(worker, self->first_job);
+        worker_end_search(worker);
         push_spare(worker, self);
         switch_to(worker, next);
     }
 }
 
-static ALWAYS_INLINE void suspend(Worker *worker, Waiter *waiter, Fiber *next) {
-    worker_settle(worker);
+static ALWAYS_INLINE void suspend(struct worker *worker, struct waiter *waiter,
+                                  struct fiber *next) {
+    worker_end_search(worker);
     weft__waiter_enlist(waiter);
     if (waiter->due) make_ready(worker, waiter);
     count_up(&worker->counters.suspensions, 1);
-    const Frame *frame = worker->frame;
+    const struct frame *frame = worker->frame;
     uint64_t token = worker->profiled ? weft__pool_zone_begin(worker, WEFT_ZONE_WAIT, 0) : 0;
     waiter->suspended = true;
     switch_to(worker, next);
@@ -152,35 +153,35 @@ static ALWAYS_INLINE void suspend(Worker *worker, Waiter *waiter, Fiber *next) {
 }
 
 // Returns false if there was nothing to do. A job is taken only with a stack to run it on.
-static NOINLINE bool help(Worker *worker, Waiter *waiter) {
-    const Group *own = stack_has_room(worker) ? waiter->group : NULL;
-    Frame frame;
+static NOINLINE bool help(struct worker *worker, struct waiter *waiter) {
+    const struct job_group *own = stack_has_room(worker) ? waiter->group : NULL;
+    struct frame frame;
     if (own && deque_pop(&worker->deque, own, &frame.job)) {
         run(worker, &frame);
         return true;
     }
-    if (!worker->spare && !weft__job_in_sight(worker)) return false;
+    if (!worker->spare && !weft__job_available(worker)) return false;
     if (weft__fiber_reserve(worker, false)) {
         if (!weft__job_take(worker, &frame.job)) return false;
-    } else if (!own || !weft__job_dig(worker, own, &frame.job)) {
-        weft__worker_starve(worker);
+    } else if (!own || !weft__job_take_needed(worker, own, &frame.job)) {
+        weft__worker_await_stack(worker);
         return true;
     }
     // Digging finds only what the group needs, which can therefore run on top of its wait.
     if (!worker->spare || (own && frame.job.group == own)) {
         run(worker, &frame);
     } else {
-        suspend(worker, waiter, launch(worker, frame.job));
+        suspend(worker, waiter, assign_fiber(worker, frame.job));
     }
     return true;
 }
 
-static bool is_over(const Waiter *waiter) {
+static bool is_over(const struct waiter *waiter) {
     if (waiter->enlisted) return waiter->due;
     return waiter->group ? group_is_done(waiter->group) : event_is_set(waiter->event);
 }
 
-static void begin_wait(Worker *worker, Waiter *waiter) {
+static void begin_wait(struct worker *worker, struct waiter *waiter) {
     waiter->worker = worker;
     waiter->fiber = worker->fiber;
     waiter->older = worker->waits;
@@ -188,22 +189,22 @@ static void begin_wait(Worker *worker, Waiter *waiter) {
     worker->waits = waiter;
 }
 
-static void end_wait(Worker *worker, const Waiter *waiter) {
+static void end_wait(struct worker *worker, const struct waiter *waiter) {
     if (waiter->older) waiter->older->newer = waiter->newer;
     *(waiter->newer ? &waiter->newer->older : &worker->waits) = waiter->older;
-    worker_settle(worker);
+    worker_end_search(worker);
 }
 
-static void await(Worker *worker, Waiter *waiter, bool eager) {
+static void await(struct worker *worker, struct waiter *waiter, bool eager) {
     int saved_errno = *worker->errno_address;
     begin_wait(worker, waiter);
     if (eager) weft__waiter_enlist(waiter);
-    for (Idle idle = {0}; !is_over(waiter);) {
-        Fiber *fiber = next_fiber(worker, waiter);
+    for (struct idle_state idle = {0}; !is_over(waiter);) {
+        struct fiber *fiber = next_fiber(worker, waiter);
         if (fiber) {
             suspend(worker, waiter, fiber);
         } else if (waiter->due || help(worker, waiter)) {
-            idle = (Idle){0};
+            idle = (struct idle_state){0};
         } else {
             weft__worker_idle(worker, waiter, &idle);
         }
@@ -215,7 +216,7 @@ static void await(Worker *worker, Waiter *waiter, bool eager) {
 }
 
 // Nothing is known of the thread's own stack, so it counts as having no room.
-static void become(Worker *worker) {
+static void bind_to_thread(struct worker *worker) {
     worker->outer = weft__current;
     worker->errno_address = &errno;
     worker->fiber = &worker->root;
@@ -223,35 +224,35 @@ static void become(Worker *worker) {
     weft__current = worker;
 }
 
-void weft__worker_main(Worker *worker) {
-    become(worker);
-    switch_to(worker, launch(worker, (Job){0}));
+void weft__worker_main(struct worker *worker) {
+    bind_to_thread(worker);
+    switch_to(worker, assign_fiber(worker, (struct job){0}));
     weft__current = NULL;
 }
 
-static NOINLINE void visit(weft_pool *pool, Waiter *waiter, bool eager) {
+static NOINLINE void await_on_lane(weft_pool *pool, struct waiter *waiter, bool eager) {
     int saved_errno = errno;
-    Worker *guest;
-    while (!(guest = weft__lane_lease(&pool->foreground, false)) && !is_over(waiter)) {
-        weft__crew_start(&pool->foreground, 1);
+    struct worker *lane;
+    while (!(lane = weft__lane_lease(&pool->foreground, false)) && !is_over(waiter)) {
+        weft__thread_group_start(&pool->foreground, 1);
         weft__os_nap();
     }
-    if (guest) {
-        become(guest);
-        guest->first_wait = waiter;
-        guest->takes_any_job = false;
-        await(guest, waiter, eager);
-        weft__current = guest->outer;
-        lane_release(guest);
+    if (lane) {
+        bind_to_thread(lane);
+        lane->first_wait = waiter;
+        lane->takes_any_job = false;
+        await(lane, waiter, eager);
+        weft__current = lane->outer;
+        lane_release(lane);
     }
     errno = saved_errno;
 }
 
-void weft__pool_await(weft_pool *pool, Waiter *waiter, bool eager) {
-    Worker *worker = worker_in(pool);
+void weft__pool_await(weft_pool *pool, struct waiter *waiter, bool eager) {
+    struct worker *worker = worker_in(pool);
     if (worker) {
         await(worker, waiter, eager);
     } else {
-        visit(pool, waiter, eager);
+        await_on_lane(pool, waiter, eager);
     }
 }

@@ -7,20 +7,21 @@
 POOL_SUITE(deque);
 
 enum { JOBS = 100000 };
-static Deque deque;
+static struct deque deque;
 static atomic_int taken[JOBS], finished;
 static weft_group groups[2];
 
 static void own(void) {
     weft_allocator allocator = observed((weft_pool_desc){0}).allocator;
-    Filter odd = {.count = 1, .groups = {(Group *)&groups[1]}};
-    Job job;
+    struct job_filter odd = {.count = 1, .groups = {(struct job_group *)&groups[1]}};
+    struct job job;
     for (int i = 0; i < JOBS; i++) {
         if (!deque_has_room(&deque)) weft__deque_grow(&deque, &allocator);
-        deque_push(&deque, (Job){increment, &taken[i], (Group *)&groups[i % 2], NULL});
+        deque_push(&deque,
+                   (struct job){increment, &taken[i], (struct job_group *)&groups[i % 2], NULL});
         // Mostly near empty, where the two ends race, with a burst now and then.
         if (i % 20000 < 1000 || i % 4 != 3) continue;
-        weft__deque_surface(&deque, &odd);
+        weft__deque_move_to_bottom(&deque, &odd);
         while (deque_pop(&deque, NULL, &job)) job.fn(job.arg);
     }
     finished = 1;
@@ -28,12 +29,12 @@ static void own(void) {
 
 static void own_or_steal(int number) {
     if (number == 0) own();
-    for (Job job; !finished;)
+    for (struct job job; !finished;)
         if (weft__deque_steal(&deque, NULL, &job)) job.fn(job.arg);
 }
 
 Test(deque, each_job_leaves_once) {
-    static Slot slots[FIRST_RING_SLOTS];
+    static struct deque_slot slots[FIRST_RING_SLOTS];
     weft__deque_init(&deque, slots);
     on_threads(3, own_or_steal);
     int wrong = 0;

@@ -228,7 +228,7 @@ Test(detached, jobs_keep_their_order_while_another_thread_looks_into_their_lane)
     weft_pool_detach(pool, NULL, meet, &met);
     spin_until(&met, 1);
     for (int i = 0; i < 2; i++) weft_pool_detach(pool, NULL, take_a_number, &numbers[i]);
-    Worker *lane = weft__lane_lease(&pool->foreground, true);
+    struct worker *lane = weft__lane_lease(&pool->foreground, true);
     pthread_t looker;
     cr_assert_eq(pthread_create(&looker, NULL, look_into_lane, lane), 0);
     weft_pool_detach(pool, NULL, take_a_number, &numbers[2]);

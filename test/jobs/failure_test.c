@@ -65,7 +65,7 @@ static int start_thread(pthread_t *thread, void *(*run)(void *), void *arg) {
 
 static void open_fallible(weft_pool_desc desc) {
     desc = observed(desc);
-    pool = weft__pool_create(&desc, &(Resources){map_stack, start_thread});
+    pool = weft__pool_create(&desc, &(struct os_calls){map_stack, start_thread});
 }
 
 static void fail_each_call(weft_pool_desc desc, long run_length) {
@@ -104,7 +104,7 @@ static int never_start(pthread_t *thread, void *(*run)(void *), void *arg) {
 
 Test(failure, one_worker_gets_by_when_no_thread_can_start) {
     weft_pool_desc desc = observed((weft_pool_desc){.workers = 1});
-    pool = weft__pool_create(&desc, &(Resources){weft__os_map_stack, never_start});
+    pool = weft__pool_create(&desc, &(struct os_calls){weft__os_map_stack, never_start});
     weft_group group = {0};
     weft_job_event gate = {0};
     cr_assert_eq(weft_pool_detach(pool, &group, increment, &runs), WEFT_ERR_OS);

@@ -62,7 +62,7 @@ static int distance(uint32_t a, uint32_t b) {
     return (a / 2 != b / 2) + (a / 16 != b / 16) + (a / 64 != b / 64) + (a / 128 != b / 128);
 }
 
-static bool row_is_nearest_first(const Placement *placement, uint32_t worker) {
+static bool row_is_nearest_first(const struct placement *placement, uint32_t worker) {
     const uint16_t *row = placement_order(placement, worker);
     bool seen[256] = {0};
     for (uint32_t i = 0, reached = 0; i + 1 < placement->workers; i++) {
@@ -78,7 +78,7 @@ Test(machine, workers_spread_over_128_cores_and_steal_nearest_first) {
     setenv("HWLOC_SYNTHETIC", large_machine, 1);
     weft_allocator allocator = observed((weft_pool_desc){0}).allocator;
     for (uint32_t workers = 4; workers <= 256; workers *= 2) {
-        Placement placement;
+        struct placement placement;
         cr_assert(weft__placement_init(&placement, workers, &allocator));
         int wrong = 0;
         for (uint32_t i = 0; i < workers; i++)
@@ -100,13 +100,13 @@ static int start_nothing(pthread_t *thread, void *(*run)(void *), void *arg) {
 Test(machine, thief_follows_its_steal_order) {
     setenv("HWLOC_SYNTHETIC", large_machine, 1);
     weft_pool_desc desc = observed((weft_pool_desc){.workers = 16, .pin = true});
-    pool = weft__pool_create(&desc, &(Resources){weft__os_map_stack, start_nothing});
-    Worker *workers = pool->foreground.workers;
+    pool = weft__pool_create(&desc, &(struct os_calls){weft__os_map_stack, start_nothing});
+    struct worker *workers = pool->foreground.workers;
     static const int expected[] = {0, 1, 2, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     for (int i = 0; i < 15; i++)
-        deque_push(&workers[expected[i]].deque, (Job){.arg = &workers[expected[i]]});
+        deque_push(&workers[expected[i]].deque, (struct job){.arg = &workers[expected[i]]});
     for (int i = 0; i < 15; i++) {
-        Job job;
+        struct job job;
         cr_assert(weft__job_steal(&workers[3], NULL, &job));
         cr_assert_eq(job.arg, &workers[expected[i]], "steal %d", i);
     }

@@ -69,12 +69,12 @@ inline pop() {
 }
 
 /* Swaps the job under the top with the bottom one, as far as the thieves have left them. */
-inline surface() {
+inline move_to_bottom() {
     b = bottom; i = top + 1;
     if
     :: i < b ->
         bottom = i; t = top;
-#ifndef SURFACE_TOP
+#ifndef MOVE_TOP
         i = (i > t -> i : t + 1);
 #endif
         if
@@ -95,7 +95,7 @@ active proctype owner() {
         if
         :: pushed < JOBS -> push()
         :: top < bottom -> pop()
-        :: top < bottom -> surface()
+        :: top < bottom -> move_to_bottom()
         :: skip
         fi;
         d_step { moves++; t = 0; b = 0; i = 0; job = 0; won = false }
