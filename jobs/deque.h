@@ -5,13 +5,13 @@
 #ifndef WEFT_JOBS_DEQUE_H
 #define WEFT_JOBS_DEQUE_H
 
+#include "jobs/assertion.h"
+#include "jobs/compiler.h"
 #include "jobs/os.h"
 
 #include <stdatomic.h>
 #include <weft/jobs.h>
 
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define RELAXED(atomic) atomic_load_explicit(atomic, memory_order_relaxed)
 
 enum { FIRST_RING_SLOTS = 256, FILTER_GROUPS = 8 };

@@ -1,6 +1,8 @@
 // Events: one word that is a list of waiters until it is set. The exchange that sets it is the
 // setter's last touch of the event.
-#include "jobs/group.h"
+#include "jobs/event.h"
+
+#include "jobs/ready.h"
 
 static struct waiter *set_mark(struct job_event *event) {
     return (struct waiter *)(void *)event;
@@ -28,22 +30,4 @@ void weft_job_event_reset(weft_job_event *opaque) {
 
 bool weft_job_event_is_set(const weft_job_event *event) {
     return event && event_is_set((const struct job_event *)event);
-}
-
-weft_status weft_pool_wait_event(weft_pool *pool, weft_job_event *opaque) {
-    struct job_event *event = (struct job_event *)opaque;
-    if (!pool || !event)
-        return weft__pool_refuse_null(pool, "weft_pool_wait_event", "pool and event");
-    if (event_is_set(event)) return WEFT_OK;
-    // The job that will set the event may be next in this thread's queue, and needs a stack.
-    struct worker *worker = worker_in(pool);
-    if (worker && !worker->spare && !weft__fiber_reserve(worker, false))
-        return weft__pool_fail(&pool->desc, WEFT_ERR_NO_MEMORY,
-                               "a job cannot wait on an event, as no stack is left (%llu are "
-                               "mapped); raise .max_stacks from %u, lower .stack_size, or let "
-                               "fewer jobs wait at once",
-                               (unsigned long long)atomic_load(&pool->stack_count),
-                               pool->desc.max_stacks);
-    weft__pool_await(pool, &(struct waiter){.event = event}, true);
-    return WEFT_OK;
 }

@@ -1,6 +1,8 @@
 // The pool of guard-paged stacks. An idle fiber is a worker's spare or in the pool's list, and the
 // lock on that list is taken only when a worker has none or too many.
-#include "jobs/pool.h"
+#include "jobs/fiber.h"
+
+#include "jobs/lane.h"
 
 enum {
     // Room for waits to nest before a fresh fiber is needed, beyond what a job can count on.
@@ -33,7 +35,7 @@ static struct fiber *map_fiber(weft_pool *pool, bool past_limit) {
     fiber->mapping = mapping;
     fiber->floor = (uintptr_t)mapping + STACK_GUARD + pool->desc.stack_size + FLOOR_MARGIN;
     weft__context_init(&fiber->context, mapping + STACK_GUARD, offset - STACK_GUARD,
-                       weft__fiber_main);
+                       pool->fiber_main);
     return fiber;
 }
 

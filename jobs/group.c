@@ -1,6 +1,6 @@
 // A group's count, waiters and completion. The exchange that makes the state 0 is the pool's last
 // touch of the group, so the last job takes the waiters and the completion out before it.
-#include "jobs/run.h"
+#include "jobs/group.h"
 
 // Acquires the lock, and with it the ends of the jobs that were uncounted before.
 static bool try_lock(struct job_group *group, uint64_t *state) {
@@ -43,76 +43,30 @@ weft_status weft__group_attach(struct job_group *group, const struct completion 
     return taken ? WEFT_ERR_BUSY : WEFT_OK;
 }
 
-static void complete(struct worker *worker, const struct completion *completion) {
-    if (!completion->queued) {
-        completion->fn(completion->arg);
-        return;
-    }
-    struct job_group *next = completion->next;
-    struct frame frame = {.job = {completion->fn, completion->arg, next, next}};
-    // Nobody is left to hear of a failure, so without memory the job runs here.
-    if (!weft__post(&worker->pool->foreground, frame.job)) call_job(worker, &frame);
-    if (next) weft__group_finish(worker, next, 1, GROUP_JOB);
-}
-
-// Called with the lock and the last jobs. Fails, unlocking, if more have been submitted since.
-static bool try_close(struct worker *worker, struct job_group *group, uint64_t state) {
-    struct waiter *waiters = group->waiters;
-    struct completion completion = group->completion;
+// The caller has the lock and the last jobs. Unlocks and fails if more have been submitted since.
+static bool try_close(struct job_group *group, uint64_t state, struct watchers *watchers) {
+    *watchers = (struct watchers){group->waiters, group->completion};
     group->waiters = NULL;
     group->completion.fn = NULL;
-    if (!atomic_compare_exchange_strong(&group->state, &state, 0)) {
-        group->waiters = waiters;
-        group->completion.fn = completion.fn;
-        unlock(group);
-        return false;
-    }
-    weft__waiters_wake(waiters);
-    if (completion.fn) complete(worker, &completion);
-    return true;
+    if (atomic_compare_exchange_strong(&group->state, &state, 0)) return true;
+    group->waiters = watchers->waiters;
+    group->completion.fn = watchers->completion.fn;
+    unlock(group);
+    return false;
 }
 
-void weft__group_finish(struct worker *worker, struct job_group *group, uint64_t jobs,
-                        uint64_t state) {
+bool weft__group_finish(struct job_group *group, uint64_t jobs, uint64_t state,
+                        struct watchers *watchers) {
     for (;;) {
         if (state / GROUP_JOB != jobs || !(state & GROUP_WATCHED)) {
             if (atomic_compare_exchange_weak(&group->state, &state, state - jobs * GROUP_JOB))
-                return;
+                return false;
         } else if (try_lock(group, &state)) {
-            if (try_close(worker, group, state | GROUP_LOCKED)) return;
+            if (try_close(group, state | GROUP_LOCKED, watchers)) return true;
         }
     }
 }
 
 bool weft_group_done(const weft_group *group) {
     return !group || group_is_done((const struct job_group *)group);
-}
-
-static NOINLINE weft_status wait_slowly(weft_pool *pool, struct job_group *group) {
-    if (!pool || !group) return weft__pool_refuse_null(pool, "weft_pool_wait", "pool and group");
-    if (group_is_done(group)) return WEFT_OK;
-    const struct worker *worker = worker_in(pool);
-    if (worker && worker->frame->job.group == group)
-        return weft__pool_fail(&pool->desc, WEFT_ERR_CYCLE,
-                               "a job waited on its own group, which cannot end before the job "
-                               "does; submit its children to a group of their own");
-    weft__pool_await(pool, &(struct waiter){.group = group, .scope = group}, false);
-    return WEFT_OK;
-}
-
-// Never inlined, since its frame marks where the locals of the jobs that it runs begin.
-NOINLINE weft_status weft_pool_wait(weft_pool *pool, weft_group *opaque) {
-    struct job_group *group = (struct job_group *)opaque;
-    struct worker *worker = worker_in(pool);
-    struct frame frame;
-    if (LIKELY(worker && group && stack_has_room(worker) &&
-               deque_pop(&worker->deque, group, &frame.job))) {
-        int saved_errno = *worker->errno_address;
-        if (UNLIKELY(frame.job.root != worker->frame->job.root))
-            weft__job_inherit_root(worker, &frame.job);
-        bool done = run_jobs(worker, &frame, group, TURNS);
-        *worker->errno_address = saved_errno;
-        if (LIKELY(done)) return WEFT_OK;
-    }
-    return wait_slowly(pool, group);
 }

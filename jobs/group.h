@@ -1,8 +1,8 @@
-// Groups and events: the two things that a job can wait for.
+// A job group counts unfinished jobs, and holds the waiters and the completion for its end.
 #ifndef WEFT_JOBS_GROUP_H
 #define WEFT_JOBS_GROUP_H
 
-#include "jobs/pool.h"
+#include "jobs/state.h"
 
 // job_group.state is 0 exactly when the group is done.
 enum { GROUP_LOCKED = 1, GROUP_WATCHED = 2, GROUP_JOB = 4 };
@@ -21,27 +21,25 @@ struct __attribute__((may_alias)) job_group {
     struct completion completion;
 };
 
-struct __attribute__((may_alias)) job_event {
-    _Atomic(struct waiter *) waiters; ///< The event's own address once it is set.
+/// What was waiting for a group that is now done.
+struct watchers {
+    struct waiter *waiters;
+    struct completion completion;
 };
 
 _Static_assert(sizeof(struct job_group) <= sizeof(weft_group),
                "a job_group must fit in a weft_group");
-_Static_assert(sizeof(struct job_event) <= sizeof(weft_job_event),
-               "a job_event must fit in a weft_job_event");
-_Static_assert(sizeof(struct job_event) <= sizeof(weft_latch),
-               "a job_event must fit in a weft_latch");
 
-/// Both return false, and do nothing, if there is nothing to wait for.
+/// Adds a waiter. Returns false, and does nothing, if the group is done.
 bool weft__group_enlist(struct job_group *group, struct waiter *waiter);
-bool weft__event_enlist(struct job_event *event, struct waiter *waiter);
 
 /// Gives the group a completion: WEFT_ERR_BUSY if it has one, WEFT_ERR_ORDER if it is done.
 weft_status weft__group_attach(struct job_group *group, const struct completion *completion);
 
-/// Uncounts jobs, given a guess at the state. The last one out wakes and completes.
-void weft__group_finish(struct worker *worker, struct job_group *group, uint64_t jobs,
-                        uint64_t state);
+/// Uncounts jobs, given a guess at the state. If they were the last and the group was watched,
+/// returns true and fills `watchers`, which the caller must then wake and complete.
+bool weft__group_finish(struct job_group *group, uint64_t jobs, uint64_t state,
+                        struct watchers *watchers);
 
 static inline bool group_is_done(const struct job_group *group) {
     // Acquire: pairs with the exchange that uncounted each job.
@@ -51,10 +49,6 @@ static inline bool group_is_done(const struct job_group *group) {
 static inline void group_add(struct job_group *group) {
     // The push that follows publishes the count to whoever runs the job.
     atomic_fetch_add_explicit(&group->state, GROUP_JOB, memory_order_relaxed);
-}
-
-static inline bool event_is_set(const struct job_event *event) {
-    return (const void *)atomic_load_explicit(&event->waiters, memory_order_acquire) == event;
 }
 
 #endif

@@ -1,6 +1,7 @@
 // Parallel loops by halving, so that a thief gets half of what is left and no counter is shared.
 // The ranges depend only on the count and the grain.
-#include "jobs/pool.h"
+#include "jobs/report.h"
+#include "jobs/submit.h"
 
 enum { DEFAULT_RANGES = 256, MOST_HALVINGS = 64 };
 

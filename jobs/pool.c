@@ -1,7 +1,16 @@
 // Makes and destroys pools. Defaults are resolved here and nowhere else, and nothing is freed until
 // every job has ended and no thread is inside the pool.
+#include "jobs/pool.h"
+
+#include "jobs/fiber.h"
 #include "jobs/heap.h"
+#include "jobs/report.h"
 #include "jobs/run.h"
+#include "jobs/stats.h"
+#include "jobs/steal.h"
+#include "jobs/submit.h"
+#include "jobs/thread_group.h"
+#include "jobs/worker.h"
 
 #include <string.h>
 
@@ -43,6 +52,28 @@ static weft_pool_desc with_defaults(weft_pool_desc desc, uint32_t cpus) {
     if (!desc.allocator.allocate && !desc.allocator.release)
         desc.allocator = (weft_allocator){heap_allocate, heap_release, NULL};
     return desc;
+}
+
+static void pin(const struct worker *worker, bool foreground) {
+    const struct placement *placement = &worker->pool->placement;
+    // A background thread would otherwise inherit the one CPU of a worker that started it.
+    if (!foreground) {
+        weft__os_pin_this_thread(placement->cpus, placement->workers);
+    } else if (!weft__os_pin_this_thread(&placement->cpus[worker->index], 1)) {
+        weft__pool_fail(&worker->pool->desc, WEFT_ERR_OS,
+                        "worker %u cannot be pinned to CPU %u and runs unpinned; allow the "
+                        "process that CPU, or unset .pin",
+                        worker->index, placement->cpus[worker->index]);
+    }
+}
+
+static void *thread_main(void *arg) {
+    struct worker *worker = arg;
+    bool foreground = worker->threads == &worker->pool->foreground;
+    weft__os_name_this_thread(foreground ? "weft-worker" : "weft-background");
+    if (worker->pool->desc.pin) pin(worker, foreground);
+    weft__worker_main(worker);
+    return NULL;
 }
 
 static void free_pool(weft_pool *pool) {
@@ -97,6 +128,8 @@ weft_pool *weft__pool_create(const weft_pool_desc *given, const struct os_calls 
     }
     *pool = (weft_pool){.desc = desc,
                         .os_calls = *os_calls,
+                        .thread_main = thread_main,
+                        .fiber_main = weft__fiber_main,
                         .oversubscribed = desc.workers > cpus,
                         .mapping_size = weft__fiber_mapping_size(desc.stack_size),
                         .thread_lock = PTHREAD_MUTEX_INITIALIZER,

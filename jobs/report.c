@@ -1,5 +1,5 @@
 // All that the pool tells its user: diagnostics and profiler zones. No lock is held meanwhile.
-#include "jobs/pool.h"
+#include "jobs/report.h"
 
 #include <stdarg.h>
 #include <stdio.h>

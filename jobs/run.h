@@ -3,15 +3,18 @@
 #define WEFT_JOBS_RUN_H
 
 #include "jobs/group.h"
-
-#define ALWAYS_INLINE inline __attribute__((always_inline))
-#define NOINLINE __attribute__((noinline))
+#include "jobs/report.h"
 
 // After this many turns of one kind of work, another kind goes first, so that none starves.
 enum { TURNS = 64 };
 
 /// Not the address of a local, which AddressSanitizer may keep off the stack.
 #define STACK_HERE() ((uintptr_t)__builtin_frame_address(0))
+
+/// Uncounts jobs, given a guess at the group's state. If they were its last, wakes its waiters and
+/// starts its completion.
+void weft__finish_in_group(struct worker *worker, struct job_group *group, uint64_t jobs,
+                           uint64_t state);
 
 static ALWAYS_INLINE bool stack_has_room(const struct worker *worker) {
     return STACK_HERE() > worker->floor;
@@ -39,7 +42,7 @@ static ALWAYS_INLINE bool finish_jobs(struct worker *worker, struct job_group *g
     uint64_t state = jobs * GROUP_JOB;
     bool done = group && atomic_compare_exchange_strong_explicit(
                              &group->state, &state, 0, memory_order_acq_rel, memory_order_relaxed);
-    if (UNLIKELY(group && !done)) weft__group_finish(worker, group, jobs, state);
+    if (UNLIKELY(group && !done)) weft__finish_in_group(worker, group, jobs, state);
     count_up(&worker->counters.finished, jobs);
     return done;
 }

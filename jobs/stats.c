@@ -1,5 +1,7 @@
 // Sums the workers' counters. Each has one writer, so counting costs no shared cache line.
-#include "jobs/pool.h"
+#include "jobs/stats.h"
+
+#include "jobs/thread_group.h"
 
 #include <string.h>
 

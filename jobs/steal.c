@@ -1,6 +1,10 @@
 // Finds the next job. A thread takes any job of its crew; a guest only those that one of its waits
 // cannot end without.
-#include "jobs/pool.h"
+#include "jobs/steal.h"
+
+#include "jobs/report.h"
+#include "jobs/thread_group.h"
+#include "jobs/wake.h"
 
 // A victim with this many jobs holds a flat list rather than a tree, and is robbed in bulk.
 enum { BULK_FROM = 64, BULK_JOBS = 32 };
@@ -18,14 +22,6 @@ static const struct job_filter *filter_of(const struct worker *worker, struct jo
         waiter = waiter->older;
     }
     return filter;
-}
-
-uint64_t weft__thread_group_queued(const struct thread_group *threads, uint64_t enough) {
-    uint64_t queued = 0;
-    for (const struct worker *worker = NULL;
-         queued < enough && (worker = weft__thread_group_next(threads, worker));)
-        queued += deque_size(&worker->deque);
-    return queued;
 }
 
 bool weft__job_available(const struct worker *worker) {

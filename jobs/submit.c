@@ -1,37 +1,14 @@
-// Every way to queue a job. A job is counted only once there is room for it, so a failed call
-// changes nothing.
+// The public calls that queue a job, or attach one to the end of a group.
+#include "jobs/submit.h"
+
+#include "jobs/push.h"
+#include "jobs/report.h"
 #include "jobs/run.h"
+#include "jobs/thread_group.h"
 
 #ifdef WEFT_ASAN
 #include <sanitizer/asan_interface.h>
 #endif
-
-static ALWAYS_INLINE void push(struct worker *worker, struct job job) {
-    if (job.group) group_add(job.group);
-    count_up(&worker->counters.submitted, 1);
-    deque_push(&worker->deque, job);
-    notify_pushed(worker->threads, job.root);
-}
-
-static bool grow_and_push(struct worker *worker, struct job job) {
-    if (!deque_has_room(&worker->deque) &&
-        !weft__deque_grow(&worker->deque, &worker->pool->desc.allocator))
-        return false;
-    push(worker, job);
-    return true;
-}
-
-static bool push_on_lane(struct thread_group *threads, bool detached, struct job job) {
-    struct worker *lane = weft__lane_lease(threads, detached);
-    if (!lane) return false;
-    bool pushed = grow_and_push(lane, job);
-    lane_release(lane);
-    return pushed;
-}
-
-bool weft__post(struct thread_group *threads, struct job job) {
-    return push_on_lane(threads, true, job);
-}
 
 static weft_status queue_status(const weft_pool *pool, bool queued) {
     if (queued) return WEFT_OK;
@@ -60,8 +37,9 @@ static ALWAYS_INLINE const struct job_group *root_for(const struct worker *worke
 bool weft__pool_try_submit(weft_pool *pool, weft_group *opaque, weft_job_fn *fn, void *arg) {
     struct job_group *group = (struct job_group *)opaque;
     struct worker *worker = worker_in(pool);
-    if (worker) return grow_and_push(worker, (struct job){fn, arg, group, root_for(worker, group)});
-    return push_on_lane(&pool->foreground, false, (struct job){fn, arg, group, group});
+    if (worker)
+        return weft__grow_and_push(worker, (struct job){fn, arg, group, root_for(worker, group)});
+    return weft__push_on_lane(&pool->foreground, false, (struct job){fn, arg, group, group});
 }
 
 static NOINLINE weft_status submit_slowly(weft_pool *pool, weft_group *group, weft_job_fn *fn,
@@ -141,37 +119,4 @@ weft_status weft_pool_notify(weft_pool *pool, weft_group *group, weft_job_fn *ca
         return weft__pool_refuse_null(pool, "weft_pool_notify", "pool, group and callback");
     return on_completion(pool, (struct job_group *)group,
                          &(struct completion){callback, arg, NULL, false});
-}
-
-// Tasks descend from the job or the outside thread that ticks, so that whoever waits for the tick
-// can help with the jobs that its systems submit. Quiet on failure: the scheduler then does the
-// task's share itself.
-static bool submit_task(void *user, void (*task)(void *arg), void *arg) {
-    weft_pool *pool = user;
-    struct worker *worker = worker_in(pool);
-    if ((!worker || worker->is_lane) && weft__thread_group_start(&pool->foreground, 1) != 0)
-        return false;
-    if (worker)
-        return grow_and_push(worker, (struct job){task, arg, NULL, worker->frame->job.root});
-    return weft__post(&pool->foreground, (struct job){task, arg, NULL, thread_identity()});
-}
-
-static void wait_latch(void *user, weft_latch *latch) {
-    struct job_event *event = (struct job_event *)latch;
-    if (event_is_set(event)) return;
-    weft__pool_await(user, &(struct waiter){.event = event, .scope = thread_identity()}, false);
-}
-
-static void signal_latch(void *user, weft_latch *latch) {
-    (void)user;
-    weft_job_event_set((weft_job_event *)latch);
-}
-
-weft_executor weft_pool_executor(weft_pool *pool) {
-    if (!pool) return (weft_executor){0};
-    return (weft_executor){.submit = submit_task,
-                           .user = pool,
-                           .workers = pool->desc.workers,
-                           .wait = wait_latch,
-                           .signal = signal_latch};
 }

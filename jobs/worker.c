@@ -1,74 +1,25 @@
 // What a thread does next: resume a fiber, run a job, or idle. There is no scheduler fiber: a wait
 // makes these choices on its own stack, and leaves it only for a fiber that has something to do.
 // Only its own group's jobs run on top of a wait, so no job can bury a wait that does not need it.
+#include "jobs/worker.h"
+
+#include "jobs/fiber.h"
+#include "jobs/lane.h"
+#include "jobs/ready.h"
 #include "jobs/run.h"
+#include "jobs/sleep.h"
+#include "jobs/steal.h"
+#include "jobs/thread_group.h"
+#include "jobs/waiter.h"
+#include "jobs/wake.h"
 
 #include <errno.h>
 
 enum { SPARE_FIBERS = 8 };
 
-_Thread_local struct worker *weft__current;
-const struct frame weft__no_frame = {0};
-
-static void make_ready(struct worker *worker, struct waiter *waiter) {
-    waiter->next = NULL;
-    if (worker->ready) {
-        worker->ready_last->next = waiter;
-    } else {
-        worker->ready = waiter;
-    }
-    worker->ready_last = waiter;
-}
-
-static void send(struct worker *worker, struct waiter *waiter) {
-    // Once the waiter is in the inbox its pool may be destroyed, which waits for visitors.
-    atomic_fetch_add(&worker->active_wakers, 1);
-    waiter->next = RELAXED(&worker->inbox);
-    while (!atomic_compare_exchange_weak(&worker->inbox, &waiter->next, waiter)) continue;
-    weft__unpark(&worker->parker);
-    atomic_fetch_sub(&worker->active_wakers, 1);
-}
-
-// Lists grow at the front; this puts the oldest first.
-static struct waiter *reversed(struct waiter *list) {
-    struct waiter *result = NULL;
-    for (struct waiter *next; list; list = next) {
-        next = list->next;
-        list->next = result;
-        result = list;
-    }
-    return result;
-}
-
-void weft__waiters_wake(struct waiter *list) {
-    for (struct waiter *waiter = reversed(list), *next; waiter; waiter = next) {
-        next = waiter->next;
-        if (waiter->worker == weft__current) {
-            make_ready(waiter->worker, waiter);
-        } else {
-            send(waiter->worker, waiter);
-        }
-    }
-}
-
-void weft__waiter_enlist(struct waiter *waiter) {
-    if (waiter->enlisted) return;
-    waiter->enlisted = true;
-    waiter->due = waiter->group ? !weft__group_enlist(waiter->group, waiter)
-                                : !weft__event_enlist(waiter->event, waiter);
-}
-
-static void open_inbox(struct worker *worker) {
-    for (struct waiter *waiter = reversed(atomic_exchange(&worker->inbox, NULL)), *next; waiter;
-         waiter = next) {
-        next = waiter->next;
-        make_ready(worker, waiter);
-    }
-}
-
 // Marks woken waits as due until it finds a fiber to resume, or `own`, the caller's wait.
 static ALWAYS_INLINE struct fiber *next_fiber(struct worker *worker, const struct waiter *own) {
-    if (RELAXED(&worker->inbox)) open_inbox(worker);
+    if (RELAXED(&worker->inbox)) weft__inbox_drain(worker);
     if (worker->ready && ++worker->resumes % TURNS == 0 && weft__job_available(worker)) return NULL;
     while (worker->ready) {
         struct waiter *waiter = worker->ready;
@@ -141,7 +92,7 @@ void weft__fiber_main(struct context *context) {
 static ALWAYS_INLINE void suspend(struct worker *worker, struct waiter *waiter,
                                   struct fiber *next) {
     worker_end_search(worker);
-    weft__waiter_enlist(waiter);
+    waiter_enlist(waiter);
     if (waiter->due) make_ready(worker, waiter);
     count_up(&worker->counters.suspensions, 1);
     const struct frame *frame = worker->frame;
@@ -176,11 +127,6 @@ static NOINLINE bool help(struct worker *worker, struct waiter *waiter) {
     return true;
 }
 
-static bool is_over(const struct waiter *waiter) {
-    if (waiter->enlisted) return waiter->due;
-    return waiter->group ? group_is_done(waiter->group) : event_is_set(waiter->event);
-}
-
 static void begin_wait(struct worker *worker, struct waiter *waiter) {
     waiter->worker = worker;
     waiter->fiber = worker->fiber;
@@ -198,8 +144,8 @@ static void end_wait(struct worker *worker, const struct waiter *waiter) {
 static void await(struct worker *worker, struct waiter *waiter, bool eager) {
     int saved_errno = *worker->errno_address;
     begin_wait(worker, waiter);
-    if (eager) weft__waiter_enlist(waiter);
-    for (struct idle_state idle = {0}; !is_over(waiter);) {
+    if (eager) waiter_enlist(waiter);
+    for (struct idle_state idle = {0}; !waiter_is_over(waiter);) {
         struct fiber *fiber = next_fiber(worker, waiter);
         if (fiber) {
             suspend(worker, waiter, fiber);
@@ -233,7 +179,7 @@ void weft__worker_main(struct worker *worker) {
 static NOINLINE void await_on_lane(weft_pool *pool, struct waiter *waiter, bool eager) {
     int saved_errno = errno;
     struct worker *lane;
-    while (!(lane = weft__lane_lease(&pool->foreground, false)) && !is_over(waiter)) {
+    while (!(lane = weft__lane_lease(&pool->foreground, false)) && !waiter_is_over(waiter)) {
         weft__thread_group_start(&pool->foreground, 1);
         weft__os_nap();
     }

@@ -1,7 +1,7 @@
 // Work that nobody waits for: detached and background jobs, completions, and the executor's tasks.
 #include "test/jobs/support.h"
 
-#include "jobs/pool.h"
+#include "jobs/lane.h"
 
 #include <stdlib.h>
 

@@ -3,6 +3,7 @@
 
 #include "jobs/cpus.h"
 #include "jobs/pool.h"
+#include "jobs/steal.h"
 
 #include <stdio.h>
 #include <stdlib.h>

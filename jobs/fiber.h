@@ -1,0 +1,27 @@
+// Gets and returns the fibers that jobs run on.
+#ifndef WEFT_JOBS_FIBER_H
+#define WEFT_JOBS_FIBER_H
+
+#include "jobs/state.h"
+
+size_t weft__fiber_mapping_size(size_t stack_size);
+/// Makes sure that the worker has a spare fiber; with `overdraw`, even past the limit.
+bool weft__fiber_reserve(struct worker *worker, bool past_limit);
+/// Gives back all but `keep` of the worker's spare fibers, and all when stacks are scarce.
+void weft__fiber_trim(struct worker *worker, uint32_t keep);
+void weft__fiber_free_idle(weft_pool *pool);
+
+static inline void push_spare(struct worker *worker, struct fiber *fiber) {
+    fiber->next = worker->spare;
+    worker->spare = fiber;
+    worker->spare_count++;
+}
+
+static inline struct fiber *pop_spare(struct worker *worker) {
+    struct fiber *fiber = worker->spare;
+    worker->spare = fiber->next;
+    worker->spare_count--;
+    return fiber;
+}
+
+#endif

@@ -1,0 +1,25 @@
+// The end of a job whose group has other jobs, waiters or a completion.
+#include "jobs/run.h"
+
+#include "jobs/push.h"
+#include "jobs/ready.h"
+
+static void complete(struct worker *worker, const struct completion *completion) {
+    if (!completion->queued) {
+        completion->fn(completion->arg);
+        return;
+    }
+    struct job_group *next = completion->next;
+    struct frame frame = {.job = {completion->fn, completion->arg, next, next}};
+    // Nobody is left to hear of a failure, so without memory the job runs here.
+    if (!weft__post(&worker->pool->foreground, frame.job)) call_job(worker, &frame);
+    if (next) weft__finish_in_group(worker, next, 1, GROUP_JOB);
+}
+
+void weft__finish_in_group(struct worker *worker, struct job_group *group, uint64_t jobs,
+                           uint64_t state) {
+    struct watchers watchers;
+    if (!weft__group_finish(group, jobs, state, &watchers)) return;
+    weft__waiters_wake(watchers.waiters);
+    if (watchers.completion.fn) complete(worker, &watchers.completion);
+}

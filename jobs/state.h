@@ -1,0 +1,174 @@
+// The pool's data.
+//
+// A pool has two thread groups, the workers and the background threads, which never take each
+// other's jobs. A worker is a deque plus the state of the one thread that owns it. A pool thread
+// owns its worker for life. A lane is a worker that any other thread leases for the length of a
+// call, to push jobs or to wait; together the lanes are the injection queue. Jobs run only on
+// pooled fibers.
+#ifndef WEFT_JOBS_STATE_H
+#define WEFT_JOBS_STATE_H
+
+#include "jobs/context.h"
+#include "jobs/deque.h"
+#include "jobs/parker.h"
+#include "jobs/placement.h"
+
+// thread_group.sleep_counts counts the crew's sleeping threads in its low bits, and outsiders above
+// them.
+enum { OWN_SLEEPER = 1, OUTSIDE_SLEEPER = 1 << 12, SLEEPING_LANE_SLOTS = 64 };
+
+// Set in worker.last_user while a lane holds detached jobs.
+enum { HOLDS_DETACHED = 1 };
+
+struct worker;
+struct job_event;
+
+/// Lives at the top of its own stack. Only an idle fiber changes threads.
+struct fiber {
+    struct context context;
+    struct worker *worker;
+    struct job first_job; ///< What to begin with when switched to while idle, if `fn` is set.
+    uintptr_t floor;      ///< A job may start on this stack while the stack pointer is above it.
+    struct fiber *next;   ///< Among idle fibers.
+    void *mapping;
+};
+
+/// A running job.
+struct frame {
+    struct job job;
+    uintptr_t top; ///< The job's locals lie below this address.
+};
+
+/// A wait in progress, on the waiting stack. Once enlisted it ends only by being woken.
+struct waiter {
+    struct waiter *next; ///< In a group's or event's list, then in the inbox or the ready list.
+    struct worker *worker;
+    struct fiber *fiber;
+    struct job_group *group; ///< What it waits for: this, or else `event`.
+    struct job_event *event;
+    const struct job_group *scope; ///< A guest in this wait may run what has this root. Or NULL.
+    struct waiter *older, *newer;  ///< The worker's other waits.
+    bool enlisted;
+    bool suspended; ///< Its fiber was switched away from in this wait, not in one nested above it.
+    bool due;
+};
+
+/// Written by the worker's thread alone.
+struct counters {
+    _Atomic uint64_t submitted, started, finished, steals, sleeps, suspensions;
+};
+
+struct thread_group {
+    // Read on every push, and written only when a thread falls asleep or wakes.
+    _Alignas(CACHE_LINE) _Atomic uint32_t sleep_counts;
+    _Atomic uint32_t started; ///< Threads run the first so many of `workers`.
+    uint32_t size;
+    uint64_t spin_ns, short_spin_ns;
+    struct worker *workers;
+    _Atomic(struct worker *) lanes; ///< Only grows, at the front.
+    weft_pool *pool;
+
+    _Alignas(CACHE_LINE) _Atomic uint32_t searching; ///< Threads bound to look before they sleep.
+    _Atomic uint32_t awaiting_stack;                 ///< Threads blocked for lack of a stack.
+    _Atomic uint64_t asleep[WEFT_MAX_WORKERS / 64];  ///< One bit a thread.
+    _Atomic(struct worker *)
+        sleeping_lanes[SLEEPING_LANE_SLOTS]; ///< Some sleeping guests, by their scope.
+};
+
+struct worker {
+    struct deque deque;
+
+    // Read by other threads, and seldom written.
+    _Alignas(CACHE_LINE) struct worker *next_lane;
+    _Atomic uintptr_t last_user;             ///< Who last leased the lane.
+    _Atomic(const struct job_group *) scope; ///< What a sleeping guest's outermost wait is for.
+    pthread_t thread;
+    uint32_t index;
+
+    // Written by other threads.
+    _Alignas(CACHE_LINE) _Atomic(struct waiter *) inbox; ///< Woken waits, newest first.
+    _Atomic uint32_t active_wakers;                      ///< Wakers that may yet touch the parker.
+    struct parker parker;
+
+    // The owner's.
+    _Alignas(CACHE_LINE) weft_pool *pool;
+    struct thread_group *threads;
+    const struct frame *frame;
+    uintptr_t floor; ///< The running fiber's.
+    int *errno_address;
+    bool profiled;
+    bool is_lane;
+    bool slept_long;     ///< Its last sleep was long, so its next idle spell probably is.
+    bool searching;      ///< Counted in thread_group.searching.
+    bool takes_any_job;  ///< False for a guest, unless no thread can be started in its stead.
+    _Atomic bool leased; ///< Hands the rest of a lane from one thread to the next.
+    struct counters counters;
+    struct fiber *fiber;
+    struct fiber *spare; ///< Idle fibers kept at hand.
+    uint32_t spare_count;
+    uint32_t resumes; ///< Fibers resumed since a job last started.
+    uint32_t takes;
+    uint64_t awaits_stack_since; ///< Or 0.
+    struct waiter *ready, *ready_last;
+    struct waiter *waits;      ///< The newest.
+    struct waiter *first_wait; ///< A guest's outermost.
+    struct worker *lane_cursor;
+    struct worker *outer; ///< What a guest's thread was before: a worker of another pool, or NULL.
+    struct fiber root;    ///< The thread's own stack.
+
+    _Alignas(CACHE_LINE) struct deque_slot first_slots[FIRST_RING_SLOTS];
+};
+
+/// The two calls that tests replace to make them fail.
+struct os_calls {
+    void *(*map_stack)(size_t size);
+    int (*start_thread)(pthread_t *thread, void *(*run)(void *), void *arg);
+};
+
+struct weft_pool {
+    struct thread_group foreground, background;
+    weft_pool_desc desc; ///< With every default filled in.
+    struct os_calls os_calls;
+    struct placement placement;
+    // These come from the top of the library, and are called from below through pointers.
+    void *(*thread_main)(void *worker);
+    void (*fiber_main)(struct context *context);
+    bool oversubscribed; ///< More workers than CPUs.
+    _Atomic bool stopping;
+    size_t mapping_size;
+
+    _Alignas(CACHE_LINE) pthread_mutex_t thread_lock; ///< Held to start a thread.
+    pthread_mutex_t fiber_lock;                       ///< Guards `idle_fibers`.
+    struct fiber *idle_fibers;
+    _Atomic uint64_t stack_count, stack_limit;
+    _Atomic bool shortage_reported;
+};
+
+/// The worker that this thread is, if any. Initial-exec, so that reading it is one instruction.
+extern _Thread_local struct worker *weft__current __attribute__((tls_model("initial-exec")));
+
+/// What worker.frame points to between jobs.
+extern const struct frame weft__no_frame;
+
+/// Returns this thread's worker if it belongs to the pool.
+static inline struct worker *worker_in(const weft_pool *pool) {
+    struct worker *worker = weft__current;
+    return worker && worker->pool == pool ? worker : NULL;
+}
+
+/// An address that no other living thread has, and no group.
+static inline const struct job_group *thread_identity(void) {
+    return (const struct job_group *)(const void *)&weft__current;
+}
+
+static inline void count_up(_Atomic uint64_t *counter, uint64_t amount) {
+    // Release: whoever sees a job counted as finished sees the jobs that it submitted counted.
+    atomic_store_explicit(counter, RELAXED(counter) + amount, memory_order_release);
+}
+
+/// Makes the worker of the thread with this index, or a lane if the index is the group's size.
+void weft__worker_init(struct worker *worker, struct thread_group *threads, uint32_t index);
+/// Returns uninitialised workers, or NULL.
+struct worker *weft__workers_allocate(const struct thread_group *threads, uint32_t count);
+
+#endif
