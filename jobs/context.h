@@ -1,5 +1,5 @@
-// Switches between stacks, and tells the sanitizers. Only callee-saved registers travel: the signal
-// mask stays with the thread.
+// Switches between stacks, and tells the sanitizers. Only callee-saved registers are switched; the
+// signal mask stays with the thread.
 #ifndef WEFT_JOBS_CONTEXT_H
 #define WEFT_JOBS_CONTEXT_H
 

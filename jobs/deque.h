@@ -18,18 +18,18 @@ enum { FIRST_RING_SLOTS = 256, FILTER_GROUPS = 8 };
 
 struct job_group;
 
+/// The root is only compared and never followed, so the group that it names may be gone.
 struct job {
     weft_job_fn *fn;
     void *arg;
-    struct job_group *group; ///< NULL if nobody counts the job.
-    const struct job_group
-        *root; ///< The outermost group known not to finish before the job. Only compared.
+    struct job_group *group;      ///< NULL if nobody counts the job.
+    const struct job_group *root; ///< The outermost group that cannot end before the job does.
 };
 
 /// Accepts the jobs that some group of the list cannot finish without. NULL accepts all.
 struct job_filter {
     uint32_t count;
-    bool skips_tasks; ///< Refuses jobs that have no group, which an executor's tasks lack.
+    bool skips_tasks; ///< Refuses jobs with no group, such as an executor's tasks.
     const struct job_group *groups[FILTER_GROUPS];
 };
 
@@ -54,7 +54,7 @@ struct deque {
     _Atomic int64_t bottom;
     _Atomic(struct ring *) ring;
     int64_t mask;             ///< The owner's copy of the ring's.
-    struct deque_slot *slots; ///< Likewise.
+    struct deque_slot *slots; ///< The owner's copy of the ring's.
     _Alignas(CACHE_LINE) struct ring first_ring;
 };
 
@@ -110,6 +110,7 @@ static inline bool deque_has_room(const struct deque *deque) {
 
 /// Owner only, with room.
 static inline void deque_push(struct deque *deque, struct job job) {
+    WEFT_ASSERT(deque_has_room(deque));
     int64_t bottom = RELAXED(&deque->bottom);
     slot_write(&deque->slots[bottom & deque->mask], job);
     // Publishes the slot, and precedes the pusher's look for sleepers: a thread that announces its

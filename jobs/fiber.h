@@ -5,7 +5,7 @@
 #include "jobs/state.h"
 
 size_t weft__fiber_mapping_size(size_t stack_size);
-/// Makes sure that the worker has a spare fiber; with `overdraw`, even past the limit.
+/// Makes sure that the worker has a spare fiber; with `past_limit`, even past .max_stacks.
 bool weft__fiber_reserve(struct worker *worker, bool past_limit);
 /// Gives back all but `keep` of the worker's spare fibers, and all when stacks are scarce.
 void weft__fiber_trim(struct worker *worker, uint32_t keep);
@@ -18,6 +18,7 @@ static inline void push_spare(struct worker *worker, struct fiber *fiber) {
 }
 
 static inline struct fiber *pop_spare(struct worker *worker) {
+    WEFT_ASSERT(worker->spare && worker->spare_count > 0);
     struct fiber *fiber = worker->spare;
     worker->spare = fiber->next;
     worker->spare_count--;

@@ -21,6 +21,7 @@ static bool lock_unfinished(struct job_group *group) {
 }
 
 static void unlock(struct job_group *group) {
+    WEFT_ASSERT(RELAXED(&group->state) & GROUP_LOCKED);
     atomic_fetch_sub(&group->state, GROUP_LOCKED);
 }
 
@@ -58,6 +59,7 @@ static bool try_close(struct job_group *group, uint64_t state, struct watchers *
 bool weft__group_finish(struct job_group *group, uint64_t jobs, uint64_t state,
                         struct watchers *watchers) {
     for (;;) {
+        WEFT_ASSERT(state / GROUP_JOB >= jobs);
         if (state / GROUP_JOB != jobs || !(state & GROUP_WATCHED)) {
             if (atomic_compare_exchange_weak(&group->state, &state, state - jobs * GROUP_JOB))
                 return false;

@@ -21,13 +21,13 @@ static struct worker *lease_empty(const struct thread_group *threads) {
     return NULL;
 }
 
-// Another thread may hold it for a moment, in search of an empty lane or a stack. Detached jobs
-// must queue behind the earlier ones, so they wait that out.
+// Another thread may hold the lane for a moment, in search of an empty lane or a stack. Detached
+// jobs must queue behind the earlier ones, so for them this waits until the lane is released.
 static bool lease_again(struct worker *lane, uintptr_t last_user) {
     while (RELAXED(&lane->last_user) == last_user) {
         if (lane_try_lease(lane)) {
             if (RELAXED(&lane->last_user) == last_user) return true;
-            lane_release(lane); // It has changed hands, and its new tenant may be waiting for it.
+            lane_release(lane); // Another thread uses it now, and may be waiting for it.
         } else if (last_user & HOLDS_DETACHED) {
             weft__os_yield();
         } else {
@@ -37,8 +37,8 @@ static bool lease_again(struct worker *lane, uintptr_t last_user) {
     return false;
 }
 
-// A thread gets its last lane back, so that it finds the jobs that it left there. An empty lane is
-// anybody's, so threads that have ended leave nothing behind.
+// A thread gets its last lane back, so that it finds the jobs that it left there. Any thread may
+// take an empty lane, so the lanes of threads that have ended are reused.
 struct worker *weft__lane_lease(struct thread_group *threads, bool detached) {
     uintptr_t last_user = (uintptr_t)thread_identity() | (detached ? HOLDS_DETACHED : 0);
     struct worker *head = atomic_load(&threads->lanes), *lane;

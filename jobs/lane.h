@@ -17,6 +17,7 @@ static inline bool lane_try_lease(struct worker *lane) {
 }
 
 static inline void lane_release(struct worker *lane) {
+    WEFT_ASSERT(lane->is_lane && RELAXED(&lane->leased) && !lane->waits);
     atomic_store_explicit(&lane->leased, false, memory_order_release);
 }
 

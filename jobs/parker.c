@@ -5,7 +5,7 @@
 #include "jobs/os.h"
 
 // The event count reads the clock only for its timed back-off. That guards its single-producer
-// mode, which is not used here, so time stands still and every sleep lasts until it is woken.
+// mode, which is not used here, so the clock is constant and every sleep lasts until it is woken.
 static int constant_clock(const struct ck_ec_ops *ops, struct timespec *now) {
     (void)ops;
     *now = (struct timespec){0};

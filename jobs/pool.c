@@ -85,6 +85,7 @@ static void free_pool(weft_pool *pool) {
     weft__thread_group_free(&pool->background);
     weft__thread_group_free(&pool->foreground);
     weft__fiber_free_idle(pool);
+    WEFT_ASSERT(atomic_load(&pool->stack_count) == 0);
     weft__placement_free(&pool->placement, &allocator);
     pthread_mutex_destroy(&pool->thread_lock);
     pthread_mutex_destroy(&pool->fiber_lock);
@@ -186,7 +187,7 @@ void weft_pool_destroy(weft_pool *pool) {
     }
     while (!weft__pool_is_quiescent(pool))
         if (!help_drain(pool)) weft__os_nap();
-    // A call whose job has already run may still be on its way out.
+    // A call whose job has already run may not have released its lane yet.
     weft__thread_group_await_lanes(&pool->background);
     weft__thread_group_await_lanes(&pool->foreground);
     free_pool(pool);

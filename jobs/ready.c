@@ -2,7 +2,7 @@
 #include "jobs/ready.h"
 
 static void send(struct worker *worker, struct waiter *waiter) {
-    // Once the waiter is in the inbox its pool may be destroyed, which waits for visitors.
+    // Once the waiter is in the inbox its pool may be destroyed, which waits for active wakers.
     atomic_fetch_add(&worker->active_wakers, 1);
     waiter->next = RELAXED(&worker->inbox);
     while (!atomic_compare_exchange_weak(&worker->inbox, &waiter->next, waiter)) continue;

@@ -11,6 +11,7 @@ void weft__inbox_drain(struct worker *worker);
 
 /// Owner only.
 static inline void make_ready(struct worker *worker, struct waiter *waiter) {
+    WEFT_ASSERT(waiter->worker == worker && waiter->enlisted);
     waiter->next = NULL;
     if (worker->ready) {
         worker->ready_last->next = waiter;

@@ -11,7 +11,7 @@ static void complete(struct worker *worker, const struct completion *completion)
     }
     struct job_group *next = completion->next;
     struct frame frame = {.job = {completion->fn, completion->arg, next, next}};
-    // Nobody is left to hear of a failure, so without memory the job runs here.
+    // No caller is left to get an error, so without memory the job runs here.
     if (!weft__post(&worker->pool->foreground, frame.job)) call_job(worker, &frame);
     if (next) weft__finish_in_group(worker, next, 1, GROUP_JOB);
 }

@@ -5,10 +5,11 @@
 #include "jobs/group.h"
 #include "jobs/report.h"
 
-// After this many turns of one kind of work, another kind goes first, so that none starves.
+// After this many jobs of one group, resumed fibers or local takes in a row, other work goes first.
 enum { TURNS = 64 };
 
-/// Not the address of a local, which AddressSanitizer may keep off the stack.
+/// The stack's current position. The address of a local will not do, since AddressSanitizer may
+/// keep locals elsewhere.
 #define STACK_HERE() ((uintptr_t)__builtin_frame_address(0))
 
 /// Uncounts jobs, given a guess at the group's state. If they were its last, wakes its waiters and
@@ -33,6 +34,7 @@ static ALWAYS_INLINE void call_job(struct worker *worker, struct frame *frame) {
     } else {
         frame->job.fn(frame->job.arg);
     }
+    WEFT_ASSERT(worker->frame == frame);
     worker->frame = outer;
 }
 

@@ -1,11 +1,12 @@
-// Spinning, sleeping and waking. While a job is queued, some thread is bound to look for it:
+// Spinning and sleeping. With wake.c, it ensures that some thread will look for every queued job:
 //
 // - A pusher publishes its job, then looks for sleepers; a thread announces its sleep, then looks
 //   for jobs. All of that is sequentially consistent, so at least one sees the other.
 // - A pusher that sees a searcher wakes nobody. In return a searcher that stops wakes up to two
 //   sleepers for the jobs that remain, which makes waking fan out.
 //
-// Guests sleep apart, since they may not take just any job. Modelled in test/models/sleep.pml.
+// Lanes are counted separately, since they may take only certain jobs. The protocol is modelled in
+// test/models/sleep.pml.
 #include "jobs/sleep.h"
 
 #include "jobs/fiber.h"
@@ -18,7 +19,7 @@
 enum {
     ROUNDS_PER_CLOCK_READ = 16,
     LONG_SLEEP_NS = 2000000,
-    // How long every thread must have been blocked before the limit on stacks gives way.
+    // How long every thread must have been blocked before the pool passes its limit on stacks.
     PASS_LIMIT_AFTER_NS = 10000000,
 };
 
@@ -29,8 +30,8 @@ static void park(struct worker *worker, uint32_t ticket) {
     if (worker->profiled) weft__pool_zone_end(worker, token);
 }
 
-// For a thread that may be waiting on foreground jobs which it will not run. A pool of one worker
-// has no thread to run them, and starts one. False if that was needed and failed.
+// Parks a thread that may depend on foreground jobs which it will not run. A pool of one worker has
+// no thread to run them, so this starts one. Returns false if that was needed and failed.
 static bool park_as_outside_sleeper(struct worker *worker, uint32_t ticket) {
     struct thread_group *threads = &worker->pool->foreground;
     atomic_fetch_add(&threads->sleep_counts, OUTSIDE_SLEEPER);

@@ -4,7 +4,7 @@
 
 #include "jobs/state.h"
 
-/// One spell of looking for work; zero it after finding some.
+/// How long a worker has looked for work. Zero it when the worker finds some.
 struct idle_state {
     uint32_t rounds;
     uint64_t deadline;

@@ -13,8 +13,8 @@
 #include "jobs/parker.h"
 #include "jobs/placement.h"
 
-// thread_group.sleep_counts counts the crew's sleeping threads in its low bits, and outsiders above
-// them.
+// thread_group.sleep_counts counts the group's own sleeping threads in its low bits. The bits above
+// count other threads that sleep while they may depend on the group's jobs.
 enum { OWN_SLEEPER = 1, OUTSIDE_SLEEPER = 1 << 12, SLEEPING_LANE_SLOTS = 64 };
 
 // Set in worker.last_user while a lane holds detached jobs.
@@ -39,18 +39,19 @@ struct frame {
     uintptr_t top; ///< The job's locals lie below this address.
 };
 
-/// A wait in progress, on the waiting stack. Once enlisted it ends only by being woken.
+/// A wait in progress. It lives on the waiting stack. Once it is enlisted in its group or event, it
+/// ends only by being woken.
 struct waiter {
     struct waiter *next; ///< In a group's or event's list, then in the inbox or the ready list.
     struct worker *worker;
     struct fiber *fiber;
     struct job_group *group; ///< What it waits for: this, or else `event`.
     struct job_event *event;
-    const struct job_group *scope; ///< A guest in this wait may run what has this root. Or NULL.
+    const struct job_group *scope; ///< A lane in this wait may run jobs with this root, if any.
     struct waiter *older, *newer;  ///< The worker's other waits.
     bool enlisted;
     bool suspended; ///< Its fiber was switched away from in this wait, not in one nested above it.
-    bool due;
+    bool due;       ///< It was woken, and may return.
 };
 
 /// Written by the worker's thread alone.
@@ -61,18 +62,18 @@ struct counters {
 struct thread_group {
     // Read on every push, and written only when a thread falls asleep or wakes.
     _Alignas(CACHE_LINE) _Atomic uint32_t sleep_counts;
-    _Atomic uint32_t started; ///< Threads run the first so many of `workers`.
+    _Atomic uint32_t started; ///< How many of `workers`, from the first, have a thread.
     uint32_t size;
     uint64_t spin_ns, short_spin_ns;
     struct worker *workers;
     _Atomic(struct worker *) lanes; ///< Only grows, at the front.
     weft_pool *pool;
 
-    _Alignas(CACHE_LINE) _Atomic uint32_t searching; ///< Threads bound to look before they sleep.
-    _Atomic uint32_t awaiting_stack;                 ///< Threads blocked for lack of a stack.
-    _Atomic uint64_t asleep[WEFT_MAX_WORKERS / 64];  ///< One bit a thread.
-    _Atomic(struct worker *)
-        sleeping_lanes[SLEEPING_LANE_SLOTS]; ///< Some sleeping guests, by their scope.
+    _Alignas(CACHE_LINE) _Atomic uint32_t
+        searching;                   ///< Threads that will look for jobs again before they sleep.
+    _Atomic uint32_t awaiting_stack; ///< Threads blocked for lack of a stack.
+    _Atomic uint64_t asleep[WEFT_MAX_WORKERS / 64];               ///< One bit a thread.
+    _Atomic(struct worker *) sleeping_lanes[SLEEPING_LANE_SLOTS]; ///< Hashed by scope.
 };
 
 struct worker {
@@ -80,8 +81,8 @@ struct worker {
 
     // Read by other threads, and seldom written.
     _Alignas(CACHE_LINE) struct worker *next_lane;
-    _Atomic uintptr_t last_user;             ///< Who last leased the lane.
-    _Atomic(const struct job_group *) scope; ///< What a sleeping guest's outermost wait is for.
+    _Atomic uintptr_t last_user;             ///< The thread that last leased the lane.
+    _Atomic(const struct job_group *) scope; ///< The scope of a sleeping lane's first wait.
     pthread_t thread;
     uint32_t index;
 
@@ -90,30 +91,30 @@ struct worker {
     _Atomic uint32_t active_wakers;                      ///< Wakers that may yet touch the parker.
     struct parker parker;
 
-    // The owner's.
+    // Used by the owning thread.
     _Alignas(CACHE_LINE) weft_pool *pool;
     struct thread_group *threads;
     const struct frame *frame;
-    uintptr_t floor; ///< The running fiber's.
+    uintptr_t floor; ///< A copy of the running fiber's.
     int *errno_address;
     bool profiled;
     bool is_lane;
     bool slept_long;     ///< Its last sleep was long, so its next idle spell probably is.
     bool searching;      ///< Counted in thread_group.searching.
-    bool takes_any_job;  ///< False for a guest, unless no thread can be started in its stead.
-    _Atomic bool leased; ///< Hands the rest of a lane from one thread to the next.
+    bool takes_any_job;  ///< False for a lane, unless the pool cannot start any thread.
+    _Atomic bool leased; ///< Orders one thread's use of a lane before the next one's.
     struct counters counters;
     struct fiber *fiber;
     struct fiber *spare; ///< Idle fibers kept at hand.
     uint32_t spare_count;
-    uint32_t resumes; ///< Fibers resumed since a job last started.
-    uint32_t takes;
-    uint64_t awaits_stack_since; ///< Or 0.
+    uint32_t resumes;            ///< Fibers resumed since a job last started.
+    uint32_t takes;              ///< Attempts to take a job.
+    uint64_t awaits_stack_since; ///< When it began to wait for a stack, or 0.
     struct waiter *ready, *ready_last;
     struct waiter *waits;      ///< The newest.
-    struct waiter *first_wait; ///< A guest's outermost.
+    struct waiter *first_wait; ///< A lane's outermost wait.
     struct worker *lane_cursor;
-    struct worker *outer; ///< What a guest's thread was before: a worker of another pool, or NULL.
+    struct worker *outer; ///< The worker of another pool that leased this lane, or NULL.
     struct fiber root;    ///< The thread's own stack.
 
     _Alignas(CACHE_LINE) struct deque_slot first_slots[FIRST_RING_SLOTS];

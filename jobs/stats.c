@@ -19,7 +19,9 @@ static uint64_t total(const weft_pool *pool, size_t offset) {
 }
 
 bool weft__pool_is_quiescent(const weft_pool *pool) {
-    // Both only grow, and finished never leads, so if it is read first equality is no accident.
+    // Both sums only grow, and `finished` never exceeds `submitted`. It is read first, so equal
+    // sums
+    // mean that they were equal at the moment between the two reads.
     uint64_t finished = TOTAL(pool, finished);
     return finished == TOTAL(pool, submitted);
 }

@@ -1,19 +1,20 @@
-// Finds the next job. A thread takes any job of its crew; a guest only those that one of its waits
-// cannot end without.
+// Finds the next job. A pool thread takes any job of its thread group. A lane takes only jobs that
+// one of its waits needs.
 #include "jobs/steal.h"
 
 #include "jobs/report.h"
 #include "jobs/thread_group.h"
 #include "jobs/wake.h"
 
-// A victim with this many jobs holds a flat list rather than a tree, and is robbed in bulk.
+// A victim with this many jobs holds a flat list rather than a tree, so a thief takes several.
 enum { BULK_FROM = 64, BULK_JOBS = 32 };
 
-// Lists a guest's outermost wait and its newest ones. Leaving one out only costs some help.
+// Accepts the jobs of a lane's outermost wait and of its newest ones. Other threads run the jobs of
+// any wait that does not fit.
 static const struct job_filter *filter_of(const struct worker *worker, struct job_filter *filter) {
     if (worker->takes_any_job) return NULL;
     filter->count = 0;
-    // A thread that waits on a latch takes part in its tick already, and needs no task to.
+    // A task only brings a thread into a tick, and a thread that waits on a latch is in it already.
     filter->skips_tasks = !worker->first_wait->group;
     if (worker->first_wait->scope) filter->groups[filter->count++] = worker->first_wait->scope;
     const struct waiter *waiter = worker->waits;

@@ -12,10 +12,10 @@ bool weft__job_take(struct worker *worker, struct job *job);
 bool weft__job_steal(struct worker *worker, const struct job_filter *filter, struct job *job);
 /// Takes a job that the group needs, even from the middle of the worker's own deque.
 bool weft__job_take_needed(struct worker *worker, const struct job_group *group, struct job *job);
-/// The running job waits for `job` and its siblings at the bottom of the deque: gives them its
-/// root.
+/// Gives the running job's root to `job` and to its siblings at the bottom of the deque, because
+/// the running job is about to wait for them.
 void weft__job_inherit_root(struct worker *worker, struct job *job);
-/// Brings what a guest may run to the bottom of its deque. False if there is nothing.
+/// Moves the jobs that a lane may run to the bottom of its deque. False if there are none.
 bool weft__job_move_runnable_to_bottom(struct worker *lane);
 
 #endif

@@ -19,7 +19,7 @@ static weft_status queue_status(const weft_pool *pool, bool queued) {
 
 static ALWAYS_INLINE bool is_local(const struct frame *frame, const struct job_group *group) {
 #ifdef WEFT_ASAN
-    // It may keep locals on a stack of its own, but knows where their frame really is.
+    // AddressSanitizer may keep locals on a fake stack, but knows where their real frame is.
     void *real = __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)group, 0, 0);
     if (real) return (uintptr_t)real < frame->top;
 #endif
@@ -60,7 +60,7 @@ NOINLINE weft_status weft_pool_submit(weft_pool *pool, weft_group *opaque, weft_
     return WEFT_OK;
 }
 
-// One thread is enough for work to go on, though `wanted` are tried for.
+// Tries to start `wanted` threads, and succeeds if at least one runs.
 static weft_status need_thread(struct thread_group *threads, uint32_t wanted) {
     int error = weft__thread_group_start(threads, wanted);
     if (!error || atomic_load(&threads->started)) return WEFT_OK;

@@ -73,6 +73,7 @@ void weft__thread_group_free(struct thread_group *threads) {
     for (struct worker *worker = threads->workers, *next; worker; worker = next) {
         next = weft__thread_group_next(threads, worker);
         while (atomic_load(&worker->active_wakers)) weft__os_yield();
+        WEFT_ASSERT(!worker->waits && !worker->ready);
         weft__fiber_trim(worker, 0);
         weft__deque_free(&worker->deque, allocator);
         if (worker->is_lane) allocator->release(allocator->user, worker, sizeof *worker);

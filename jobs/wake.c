@@ -13,7 +13,7 @@ bool weft__sleeper_claim(struct thread_group *threads, uint32_t index) {
     return true;
 }
 
-// The lowest, so that a light load keeps to the same few threads and their warm caches.
+// Finds the lowest index, so that a light load keeps to the same few threads and their warm caches.
 static bool find_sleeper(const struct thread_group *threads, uint32_t *index) {
     for (uint32_t word = 0; word * 64 < threads->size; word++) {
         uint64_t bits = atomic_load(&threads->asleep[word]);
@@ -47,7 +47,8 @@ static void wake_outside_sleepers(struct thread_group *threads, const struct job
     if (lane && atomic_load(&lane->scope) == root) {
         if (atomic_compare_exchange_strong(slot, &lane, NULL)) weft__unpark(&lane->parker);
     }
-    // A sleeping outsider may depend on this job. With no thread to run it, they must see to it.
+    // A sleeping outside thread may depend on this job. If no pool thread can start, wake all of
+    // them, so that one runs the job itself.
     if (weft__thread_group_start(threads, 1) != 0) {
         unpark_all(threads);
         unpark_all(&threads->pool->background);
@@ -63,6 +64,7 @@ void weft__wake_for_job(struct thread_group *threads, const struct job_group *ro
 void weft__worker_stop_searching(struct worker *worker) {
     if (!worker->searching) return;
     struct thread_group *threads = worker->threads;
+    WEFT_ASSERT(!worker->is_lane && atomic_load(&threads->searching) > 0);
     worker->searching = false;
     uint64_t others = atomic_fetch_sub(&threads->searching, 1) - 1;
     if (!sleepers(threads)) return;

@@ -23,7 +23,7 @@ static inline _Atomic(struct worker *) *sleeping_lane_slot(struct thread_group *
                                     SLEEPING_LANE_SLOTS];
 }
 
-/// Follows every push, of a job with this root.
+/// Call this after every push, with the job's root.
 static inline void notify_pushed(struct thread_group *threads, const struct job_group *root) {
     if (UNLIKELY(atomic_load(&threads->sleep_counts))) weft__wake_for_job(threads, root);
 }

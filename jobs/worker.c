@@ -1,6 +1,6 @@
 // What a thread does next: resume a fiber, run a job, or idle. There is no scheduler fiber: a wait
 // makes these choices on its own stack, and leaves it only for a fiber that has something to do.
-// Only its own group's jobs run on top of a wait, so no job can bury a wait that does not need it.
+// Only its own group's jobs run on top of a wait, so an unrelated job never blocks its return.
 #include "jobs/worker.h"
 
 #include "jobs/fiber.h"
@@ -28,13 +28,15 @@ static ALWAYS_INLINE struct fiber *next_fiber(struct worker *worker, const struc
         if (waiter == own) return NULL;
         if (waiter->suspended && waiter != worker->first_wait) return waiter->fiber;
     }
-    // A guest goes home only when it has no other wait left.
+    // A lane returns to its caller only when it has no other wait left.
     const struct waiter *first = worker->first_wait;
     return first && first == worker->waits && first->due && first->suspended ? first->fiber : NULL;
 }
 
 static ALWAYS_INLINE void switch_to(struct worker *worker, struct fiber *fiber) {
     struct fiber *running = worker->fiber;
+    WEFT_ASSERT(fiber != running);
+    WEFT_ASSERT(fiber == &worker->root || fiber->worker == worker);
     worker->fiber = fiber;
     worker->floor = fiber->floor;
     weft__context_switch(&running->context, &fiber->context);
@@ -118,7 +120,7 @@ static NOINLINE bool help(struct worker *worker, struct waiter *waiter) {
         weft__worker_await_stack(worker);
         return true;
     }
-    // Digging finds only what the group needs, which can therefore run on top of its wait.
+    // With no spare fiber, the job is one that the group needs, so it can run on top of the wait.
     if (!worker->spare || (own && frame.job.group == own)) {
         run(worker, &frame);
     } else {
@@ -128,6 +130,7 @@ static NOINLINE bool help(struct worker *worker, struct waiter *waiter) {
 }
 
 static void begin_wait(struct worker *worker, struct waiter *waiter) {
+    WEFT_ASSERT(!waiter->group != !waiter->event);
     waiter->worker = worker;
     waiter->fiber = worker->fiber;
     waiter->older = worker->waits;
@@ -136,6 +139,7 @@ static void begin_wait(struct worker *worker, struct waiter *waiter) {
 }
 
 static void end_wait(struct worker *worker, const struct waiter *waiter) {
+    WEFT_ASSERT(worker == weft__current && worker->fiber == waiter->fiber);
     if (waiter->older) waiter->older->newer = waiter->newer;
     *(waiter->newer ? &waiter->newer->older : &worker->waits) = waiter->older;
     worker_end_search(worker);
@@ -156,7 +160,7 @@ static void await(struct worker *worker, struct waiter *waiter, bool eager) {
         }
     }
     end_wait(worker, waiter);
-    // A lane may lie unused for good, so it keeps just the one fiber that most visits need.
+    // A lane may lie unused for good, so it keeps just the one fiber that most waits need.
     weft__fiber_trim(worker, waiter == worker->first_wait ? 1 : SPARE_FIBERS);
     *worker->errno_address = saved_errno;
 }

@@ -1,4 +1,4 @@
-/* The sleep and wake protocol of jobs/sleep.c: when everything has come to rest, no thread sleeps
+/* The sleep and wake protocol of jobs/sleep.c and wake.c: when all is at rest, no thread sleeps
  * while a job is queued or a woken wait lies in its inbox.
  *
  * A job may keep its thread for good, so each one may need a thread of its own. `queued` stands for
