@@ -1,7 +1,7 @@
 // Tasks, and the bridge from waiters to the loop. A wait lives on its waiter's stack, and the loop
 // thread's last touch of it is setting its event. Both are counted until they have let go of the
 // runtime, which cannot finish stopping before then.
-#include "runtime/driver.h"
+#include "runtime/state.h"
 
 struct weft_wait {
     weft_runtime *runtime;
@@ -13,33 +13,33 @@ struct weft_wait {
     bool cancellable; ///< It is on that list.
 };
 
-static void count_out(weft_runtime *runtime, size_t *count) {
+static void decrement_and_wake(weft_runtime *runtime, size_t *count) {
     uv_mutex_lock(&runtime->lock);
     --*count;
     if (runtime->stopping) runtime_wake_locked(runtime);
     uv_mutex_unlock(&runtime->lock);
 }
 
-typedef struct Task {
+struct task {
     weft_runtime *runtime;
     weft_task_fn *run;
     void *arg;
-} Task;
+};
 
 static void run_task(void *arg) {
-    const Task task = *(const Task *)arg;
-    weft__owner_release(&task.runtime->owner, arg, sizeof task);
+    const struct task task = *(const struct task *)arg;
+    weft__env_release(&task.runtime->env, arg, sizeof task);
     task.run(task.runtime, task.arg);
-    count_out(task.runtime, &task.runtime->tasks);
+    decrement_and_wake(task.runtime, &task.runtime->tasks);
 }
 
-static weft_status queue_task(const Task *task) {
-    const Owner *owner = &task->runtime->owner;
-    Task *copy = weft__owner_allocate(owner, sizeof *copy);
-    if (!copy) return weft__owner_no_memory(owner, "spawn a task");
+static weft_status queue_task(const struct task *task) {
+    const struct env *env = &task->runtime->env;
+    struct task *copy = weft__env_allocate(env, sizeof *copy);
+    if (!copy) return weft__env_no_memory(env, "spawn a task");
     *copy = *task;
     const weft_status status = weft_pool_background(task->runtime->desc.pool, NULL, run_task, copy);
-    if (status != WEFT_OK) weft__owner_release(owner, copy, sizeof *copy);
+    if (status != WEFT_OK) weft__env_release(env, copy, sizeof *copy);
     return status;
 }
 
@@ -51,10 +51,10 @@ weft_status weft_runtime_start_task(weft_runtime *runtime, weft_task_fn *task, v
     runtime->tasks += !closed;
     uv_mutex_unlock(&runtime->lock);
     if (closed)
-        return weft__owner_fail(&runtime->owner, WEFT_ERR_CANCELLED,
-                                "cannot spawn a task: the runtime has stopped");
-    const weft_status status = queue_task(&(Task){runtime, task, arg});
-    if (status != WEFT_OK) count_out(runtime, &runtime->tasks);
+        return weft__env_fail(&runtime->env, WEFT_ERR_CANCELLED,
+                              "cannot spawn a task: the runtime has stopped");
+    const weft_status status = queue_task(&(struct task){runtime, task, arg});
+    if (status != WEFT_OK) decrement_and_wake(runtime, &runtime->tasks);
     return status;
 }
 
@@ -134,10 +134,10 @@ weft_status weft__await(weft_runtime *runtime, const weft_await_desc *desc, cons
     weft_wait wait = {.runtime = runtime, .desc = *desc};
     weft_status status = hand_to_loop(runtime, &wait);
     if (status == WEFT_ERR_BUSY)
-        return weft__owner_fail(&runtime->owner, status,
-                                "cannot %s from the loop thread, which would wait for itself; do "
-                                "it in a task of weft_runtime_start_task()",
-                                verb);
+        return weft__env_fail(&runtime->env, status,
+                              "cannot %s from the loop thread, which would wait for itself; do "
+                              "it in a task of weft_runtime_start_task()",
+                              verb);
     if (status != WEFT_OK) {
         if (desc->result) *desc->result = UV_ECANCELED;
         return status;
@@ -147,15 +147,15 @@ weft_status weft__await(weft_runtime *runtime, const weft_await_desc *desc, cons
     if (wait.result == UV_ECANCELED)
         status = WEFT_ERR_CANCELLED;
     else if (wait.result < 0)
-        status = weft__owner_fail_os(&runtime->owner, (int)wait.result, verb, path);
-    count_out(runtime, &runtime->waits);
+        status = weft__env_fail_os(&runtime->env, (int)wait.result, verb, path);
+    decrement_and_wake(runtime, &runtime->waits);
     return status;
 }
 
 weft_status weft_await_sized(weft_runtime *runtime, const weft_await_desc *desc, size_t desc_size) {
     weft_await_desc known;
     if (!weft__copy_versioned(&known, sizeof known, desc, desc_size))
-        return weft__owner_fail_version(owner_of(runtime), "weft_await");
+        return weft__env_fail_version(env_of(runtime), "weft_await");
     if (!runtime || !known.start)
         return refuse_null(runtime, "weft_await", "a runtime and a .start");
     return weft__await(runtime, &known, "await a request", NULL);

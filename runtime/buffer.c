@@ -3,20 +3,20 @@
 
 #include <string.h>
 
-static bool grow(Buffer *buffer, size_t extra) {
+static bool grow(struct buffer *buffer, size_t extra) {
     if (extra > SIZE_MAX / 4 - buffer->size) return false;
     size_t capacity = buffer->capacity ? buffer->capacity * 2 : 256;
     if (capacity < buffer->size + extra) capacity = buffer->size + extra;
-    unsigned char *bytes = weft__owner_allocate(buffer->owner, capacity);
+    unsigned char *bytes = weft__env_allocate(buffer->env, capacity);
     if (!bytes) return false;
     if (buffer->bytes) memcpy(bytes, buffer->bytes, buffer->size);
-    weft__owner_release(buffer->owner, buffer->bytes, buffer->capacity);
+    weft__env_release(buffer->env, buffer->bytes, buffer->capacity);
     buffer->bytes = bytes;
     buffer->capacity = capacity;
     return true;
 }
 
-unsigned char *weft__buffer_extend(Buffer *buffer, size_t size) {
+unsigned char *weft__buffer_extend(struct buffer *buffer, size_t size) {
     if (!buffer->failed && (!buffer->bytes || size > buffer->capacity - buffer->size))
         buffer->failed = !grow(buffer, size);
     if (buffer->failed) return NULL;
@@ -30,7 +30,7 @@ bool weft__buffer_append(void *buffer, const void *bytes, size_t size) {
     return end != NULL;
 }
 
-void weft__buffer_free(Buffer *buffer) {
-    weft__owner_release(buffer->owner, buffer->bytes, buffer->capacity);
-    *buffer = (Buffer){.owner = buffer->owner};
+void weft__buffer_free(struct buffer *buffer) {
+    weft__env_release(buffer->env, buffer->bytes, buffer->capacity);
+    *buffer = (struct buffer){.env = buffer->env};
 }

@@ -4,14 +4,14 @@
 
 #include <weft/save.h>
 
-static void count_checkpoint(Room *room, bool written) {
+static void count_checkpoint(struct room *room, bool written) {
     uv_mutex_lock(&room->lock);
     ++*(written ? &room->stats.checkpoints : &room->stats.checkpoint_failures);
     if (written) room->stats.checkpoint_tick = room->snapshot_tick;
     uv_mutex_unlock(&room->lock);
 }
 
-bool weft__checkpoint_take(Room *room) {
+bool weft__checkpoint_take(struct room *room) {
     weft_snapshot *snapshot = weft_snapshot_take(weft_sched_world(room->desc.sched));
     if (!snapshot) {
         count_checkpoint(room, false);
@@ -24,7 +24,7 @@ bool weft__checkpoint_take(Room *room) {
 }
 
 static void write_snapshot(void *arg) {
-    Room *room = arg;
+    struct room *room = arg;
     weft_snapshot_release(room->old_snapshot);
     room->old_snapshot = NULL;
     count_checkpoint(room,
@@ -34,14 +34,14 @@ static void write_snapshot(void *arg) {
 // A wait for the disk leaves the background threads to other tasks. It cannot be refused, as this
 // task holds off the end of a stop.
 static void save(weft_runtime *runtime, void *arg) {
-    Room *room = arg;
+    struct room *room = arg;
     weft_await_call(runtime, write_snapshot, room);
-    weft__room_report(room, &room->mail.save_ended);
+    weft__room_report(room, &room->notices.save_ended);
 }
 
-void weft__checkpoint_save(Room *room) {
+void weft__checkpoint_save(struct room *room) {
     if (weft_runtime_start_task(room->runtime, save, room) == WEFT_OK) return;
     // That failure has been reported. Holding up the loop beats losing the checkpoint.
     write_snapshot(room);
-    weft__room_report(room, &room->mail.save_ended);
+    weft__room_report(room, &room->notices.save_ended);
 }

@@ -16,7 +16,7 @@ static uint64_t middle_of(unsigned bucket) {
     return (HISTOGRAM_STEPS + bucket % HISTOGRAM_STEPS) * width + width / 2;
 }
 
-void weft__histogram_add(Histogram *histogram, uint64_t ns) {
+void weft__histogram_add(struct histogram *histogram, uint64_t ns) {
     if (histogram->count && histogram->count % HALF_LIFE == 0)
         for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++) histogram->weights[i] /= 2;
     histogram->weights[bucket_of(ns)]++;
@@ -25,7 +25,7 @@ void weft__histogram_add(Histogram *histogram, uint64_t ns) {
     if (ns > histogram->max) histogram->max = ns;
 }
 
-weft_timing weft__histogram_read(const Histogram *histogram) {
+weft_timing weft__histogram_read(const struct histogram *histogram) {
     weft_timing timing = {
         .count = histogram->count, .sum_ns = histogram->sum, .max_ns = histogram->max};
     uint32_t total = 0;

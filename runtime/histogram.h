@@ -7,12 +7,12 @@
 /// Sixteen buckets for each doubling, up to 2^40 ns (18 minutes).
 enum { HISTOGRAM_STEPS = 16, HISTOGRAM_BUCKETS = HISTOGRAM_STEPS * 37 };
 
-typedef struct Histogram {
+struct histogram {
     uint64_t count, sum, max;
     uint16_t weights[HISTOGRAM_BUCKETS];
-} Histogram;
+};
 
-void weft__histogram_add(Histogram *histogram, uint64_t ns);
-weft_timing weft__histogram_read(const Histogram *histogram);
+void weft__histogram_add(struct histogram *histogram, uint64_t ns);
+weft_timing weft__histogram_read(const struct histogram *histogram);
 
 #endif

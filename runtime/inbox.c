@@ -3,37 +3,38 @@
 
 #include <string.h>
 
-static size_t tray_size(const Inbox *inbox) {
+static size_t buffer_size(const struct inbox *inbox) {
     return inbox->capacity * sizeof(weft_input) + inbox->byte_capacity;
 }
 
-bool weft__inbox_init(Inbox *inbox, const Owner *owner, size_t capacity, size_t byte_capacity) {
-    *inbox = (Inbox){.capacity = capacity, .byte_capacity = byte_capacity};
-    inbox->filling.inputs = weft__owner_allocate(owner, tray_size(inbox));
-    inbox->taken.inputs = weft__owner_allocate(owner, tray_size(inbox));
+bool weft__inbox_init(struct inbox *inbox, const struct env *env, size_t capacity,
+                      size_t byte_capacity) {
+    *inbox = (struct inbox){.capacity = capacity, .byte_capacity = byte_capacity};
+    inbox->filling.inputs = weft__env_allocate(env, buffer_size(inbox));
+    inbox->taken.inputs = weft__env_allocate(env, buffer_size(inbox));
     return inbox->filling.inputs && inbox->taken.inputs;
 }
 
-void weft__inbox_free(Inbox *inbox, const Owner *owner) {
-    weft__owner_release(owner, inbox->filling.inputs, tray_size(inbox));
-    weft__owner_release(owner, inbox->taken.inputs, tray_size(inbox));
+void weft__inbox_free(struct inbox *inbox, const struct env *env) {
+    weft__env_release(env, inbox->filling.inputs, buffer_size(inbox));
+    weft__env_release(env, inbox->taken.inputs, buffer_size(inbox));
 }
 
-bool weft__inbox_put(Inbox *inbox, const weft_input *input) {
-    Tray *tray = &inbox->filling;
-    if (tray->count == inbox->capacity || input->size > inbox->byte_capacity - tray->bytes) {
-        tray->overflowed = true;
+bool weft__inbox_put(struct inbox *inbox, const weft_input *input) {
+    struct input_buffer *buffer = &inbox->filling;
+    if (buffer->count == inbox->capacity || input->size > inbox->byte_capacity - buffer->bytes) {
+        buffer->overflowed = true;
         return false;
     }
-    char *event = (char *)(tray->inputs + inbox->capacity) + tray->bytes;
+    char *event = (char *)(buffer->inputs + inbox->capacity) + buffer->bytes;
     if (input->size) memcpy(event, input->event, input->size);
-    tray->inputs[tray->count++] = (weft_input){input->queue, event, input->size};
-    tray->bytes += input->size;
+    buffer->inputs[buffer->count++] = (weft_input){input->queue, event, input->size};
+    buffer->bytes += input->size;
     return true;
 }
 
-const Tray *weft__inbox_take(Inbox *inbox) {
-    const Tray empty = {.inputs = inbox->taken.inputs};
+const struct input_buffer *weft__inbox_take(struct inbox *inbox) {
+    const struct input_buffer empty = {.inputs = inbox->taken.inputs};
     inbox->taken = inbox->filling;
     inbox->filling = empty;
     return &inbox->taken;

@@ -3,29 +3,30 @@
 #ifndef WEFT_RUNTIME_INBOX_H
 #define WEFT_RUNTIME_INBOX_H
 
-#include "runtime/owner.h"
+#include "runtime/env.h"
 
 #include <weft/replay.h>
 
-typedef struct Tray {
+struct input_buffer {
     weft_input *inputs; ///< Their events follow the array.
     size_t count, bytes;
     bool overflowed;
-} Tray;
+};
 
-typedef struct Inbox {
+struct inbox {
     size_t capacity, byte_capacity;
-    Tray filling, taken;
-} Inbox;
+    struct input_buffer filling, taken;
+};
 
 /// After a failure, and when zeroed, it can be freed.
-bool weft__inbox_init(Inbox *inbox, const Owner *owner, size_t capacity, size_t byte_capacity);
-void weft__inbox_free(Inbox *inbox, const Owner *owner);
+bool weft__inbox_init(struct inbox *inbox, const struct env *env, size_t capacity,
+                      size_t byte_capacity);
+void weft__inbox_free(struct inbox *inbox, const struct env *env);
 
 /// Copies the input, or returns false and sets `filling.overflowed`.
-bool weft__inbox_put(Inbox *inbox, const weft_input *input);
+bool weft__inbox_put(struct inbox *inbox, const weft_input *input);
 
 /// Empties the inbox into a tray that lasts, without the lock, until the next take.
-const Tray *weft__inbox_take(Inbox *inbox);
+const struct input_buffer *weft__inbox_take(struct inbox *inbox);
 
 #endif

@@ -6,7 +6,7 @@
 static void fire_due_timers(weft_runtime *runtime) {
     if (!runtime->timers.first) return;
     const uint64_t now = runtime_now(runtime);
-    for (Timer *timer; (timer = runtime->timers.first) && timer->deadline <= now;) {
+    for (struct timer *timer; (timer = runtime->timers.first) && timer->deadline <= now;) {
         weft__timers_cancel(&runtime->timers, timer);
         timer->fire(timer->user);
     }
@@ -21,9 +21,9 @@ static void set_alarm(weft_runtime *runtime) {
     weft__alarm_set(runtime->alarm, deadline > now ? deadline - now : 0);
 }
 
-static Room *first_mailed(weft_runtime *runtime) {
+static struct room *first_notified(weft_runtime *runtime) {
     uv_mutex_lock(&runtime->lock);
-    Room *room = TAILQ_FIRST(&runtime->mailed);
+    struct room *room = TAILQ_FIRST(&runtime->notified);
     uv_mutex_unlock(&runtime->lock);
     return room;
 }
@@ -48,7 +48,7 @@ static void on_closed(uv_handle_t *handle) {
 static void end_pass(weft_runtime *runtime) {
     uv_mutex_lock(&runtime->lock);
     const bool done = runtime->stopping && !runtime->rooms && !runtime->tasks && !runtime->waits &&
-                      !runtime->tokens && !runtime->rescuers;
+                      !runtime->runners && !runtime->rescuers;
     runtime->closed = done;
     runtime->serving = false;
     uv_mutex_unlock(&runtime->lock);
@@ -63,7 +63,7 @@ static void end_pass(weft_runtime *runtime) {
 void weft__loop_serve(weft_runtime *runtime) {
     uv_mutex_lock(&runtime->lock);
     const bool closed = runtime->closed;
-    size_t budget = runtime->mailed_count;
+    size_t budget = runtime->notified_count;
     runtime->loop_thread = uv_thread_self();
     runtime->serving = !closed;
     uv_mutex_unlock(&runtime->lock);
@@ -71,7 +71,7 @@ void weft__loop_serve(weft_runtime *runtime) {
 
     weft__waits_serve(runtime);
     fire_due_timers(runtime);
-    for (Room *room; budget-- && (room = first_mailed(runtime));) {
+    for (struct room *room; budget-- && (room = first_notified(runtime));) {
         weft__room_advance(room);
         fire_due_timers(runtime); // Its hooks took time.
     }

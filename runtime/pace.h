@@ -5,28 +5,28 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-typedef struct Pace {
+struct pace {
     double rate;
     uint32_t max_catch_up, overload_after, recover_after;
     uint64_t origin; ///< The time of deadline 0.
     uint64_t next;   ///< The number of the next deadline.
     bool overloaded;
     uint32_t streak; ///< Ticks in a row that speak for changing `overloaded`.
-} Pace;
+};
 
-uint64_t weft__pace_deadline(const Pace *pace);
+uint64_t weft__pace_deadline(const struct pace *pace);
 
 /// Makes `deadline` the next one, with the later ones at `rate`.
-void weft__pace_restart(Pace *pace, uint64_t deadline, double rate);
+void weft__pace_restart(struct pace *pace, uint64_t deadline, double rate);
 
 /// The first time from `now` on that suits the `ordinal`th room since `epoch`. However many rooms
 /// of one rate there are, these times are spread nearly evenly over its period.
 uint64_t weft__pace_stagger(double rate, uint64_t ordinal, uint64_t epoch, uint64_t now);
 
 /// Gives up the deadlines that are too far behind `now`, and returns how many.
-uint64_t weft__pace_slip(Pace *pace, uint64_t now);
+uint64_t weft__pace_slip(struct pace *pace, uint64_t now);
 
 /// Takes a tick's result, and returns whether `overloaded` changed.
-bool weft__pace_judge(Pace *pace, bool overran, bool slipped);
+bool weft__pace_track_overload(struct pace *pace, bool overran, bool slipped);
 
 #endif

@@ -49,18 +49,18 @@
 #define FAMILIES(X) RUNTIME_FAMILIES(X) ROOM_FAMILIES(X) OTHER_FAMILIES(X) POOL_FAMILIES(X)
 
 #define AS_ENUM(key, name, type, help) FAMILY_##key,
-typedef enum Family { FAMILIES(AS_ENUM) FAMILY_COUNT } Family;
+enum family { FAMILIES(AS_ENUM) FAMILY_COUNT };
 
 #define AS_ROW(key, name, type, help)                                                              \
     {"weft_" name, "# HELP weft_" name " " help "\n# TYPE weft_" name " " type "\n"},
 static const struct { const char *name, *heading; } families[] = {FAMILIES(AS_ROW)};
 
-typedef struct Page {
-    Buffer lines[FAMILY_COUNT];
-    Buffer labels; ///< Of the lines being written, without the braces.
-} Page;
+struct page {
+    struct buffer lines[FAMILY_COUNT];
+    struct buffer labels; ///< Of the lines being written, without the braces.
+};
 
-static void put(Buffer *buffer, const char *text) {
+static void put(struct buffer *buffer, const char *text) {
     weft__buffer_append(buffer, text, strlen(text));
 }
 
@@ -83,7 +83,7 @@ static size_t character_size(const unsigned char *text) {
 }
 
 // A control character or stray byte is spelt \xNN, so that names which differ there stay apart.
-static void add_label(Buffer *labels, const char *key, const char *value) {
+static void add_label(struct buffer *labels, const char *key, const char *value) {
     if (labels->size) put(labels, ",");
     put(labels, key);
     put(labels, "=\"");
@@ -104,9 +104,9 @@ static void add_label(Buffer *labels, const char *key, const char *value) {
     put(labels, "\"");
 }
 
-static void add_line(Page *page, Family family, const char *suffix, const char *more_labels,
-                     const char *value) {
-    Buffer *lines = &page->lines[family];
+static void add_line(struct page *page, enum family family, const char *suffix,
+                     const char *more_labels, const char *value) {
+    struct buffer *lines = &page->lines[family];
     put(lines, families[family].name);
     put(lines, suffix);
     if (page->labels.size) {
@@ -120,34 +120,35 @@ static void add_line(Page *page, Family family, const char *suffix, const char *
     put(lines, "\n");
 }
 
-typedef struct Number {
+struct number_text {
     char text[32];
-} Number;
+};
 
-static Number whole(uint64_t value) {
-    Number number;
+static struct number_text whole(uint64_t value) {
+    struct number_text number;
     snprintf(number.text, sizeof number.text, "%" PRIu64, value);
     return number;
 }
 
 // Not with %f, whose decimal point follows the locale.
-static Number seconds(uint64_t ns) {
-    Number number;
+static struct number_text seconds(uint64_t ns) {
+    struct number_text number;
     snprintf(number.text, sizeof number.text, "%" PRIu64 ".%09" PRIu64, ns / 1000000000,
              ns % 1000000000);
     return number;
 }
 
-static void add_count(Page *page, Family family, uint64_t value) {
+static void add_count(struct page *page, enum family family, uint64_t value) {
     add_line(page, family, "", "", whole(value).text);
 }
 
-static void add_summary(Page *page, Family family, weft_timing timing) {
+static void add_summary(struct page *page, enum family family, weft_timing timing) {
     static const char *const quantiles[] = {",quantile=\"0.5\"", ",quantile=\"0.9\"",
                                             ",quantile=\"0.99\""};
     const uint64_t values[] = {timing.p50_ns, timing.p90_ns, timing.p99_ns};
     for (size_t i = 0; i < sizeof values / sizeof *values; i++) {
-        const Number value = timing.count ? seconds(values[i]) : (Number){"NaN"};
+        const struct number_text value =
+            timing.count ? seconds(values[i]) : (struct number_text){"NaN"};
         add_line(page, family, "", quantiles[i], value.text);
     }
     add_line(page, family, "_sum", "", seconds(timing.sum_ns).text);
@@ -156,7 +157,7 @@ static void add_summary(Page *page, Family family, weft_timing timing) {
 
 #define ADD_MEMBER(key, name, type, help) add_count(page, FAMILY_##key, stats.key);
 
-static void add_room(Page *page, const Room *room) {
+static void add_room(struct page *page, const struct room *room) {
     const weft_room_stats stats = weft__meters_read(room);
     add_label(&page->labels, "room", room->name);
     const size_t room_label = page->labels.size;
@@ -169,7 +170,7 @@ static void add_room(Page *page, const Room *room) {
         page->labels.size = room_label;
     }
     for (size_t i = 0; i < room->system_count; i++) {
-        const SystemMeter *meter = room->systems[i];
+        const struct system_meter *meter = room->systems[i];
         add_label(&page->labels, "system", meter->name);
         add_count(page, FAMILY_system_runs, meter->runs);
         add_count(page, FAMILY_system_skips, meter->skips);
@@ -180,34 +181,34 @@ static void add_room(Page *page, const Room *room) {
     page->labels.size = 0;
 }
 
-static void add_pool(Page *page, const weft_pool *pool) {
+static void add_pool(struct page *page, const weft_pool *pool) {
     weft_pool_stats stats;
     weft_pool_get_stats(pool, &stats);
     POOL_FAMILIES(ADD_MEMBER)
 }
 
-static void fill(Page *page, weft_runtime *runtime) {
+static void fill(struct page *page, weft_runtime *runtime) {
     weft_runtime_stats stats;
     weft_runtime_get_stats(runtime, &stats);
     RUNTIME_FAMILIES(ADD_MEMBER)
     add_pool(page, runtime->desc.pool);
-    size_t slot = 0;
-    for (Room *room; (room = weft__room_lock_next(runtime, &slot));) {
+    size_t index = 0;
+    for (struct room *room; (room = weft__room_lock_next(runtime, &index));) {
         add_room(page, room);
         uv_mutex_unlock(&room->lock);
     }
 }
 
-static weft_status deliver(const Page *page, const Owner *owner, const weft_sink *sink) {
+static weft_status deliver(const struct page *page, const struct env *env, const weft_sink *sink) {
     bool failed = page->labels.failed;
     for (size_t i = 0; i < FAMILY_COUNT; i++) failed |= page->lines[i].failed;
-    if (failed) return weft__owner_no_memory(owner, "write metrics");
+    if (failed) return weft__env_no_memory(env, "write metrics");
     for (size_t i = 0; i < FAMILY_COUNT; i++) {
-        const Buffer *lines = &page->lines[i];
+        const struct buffer *lines = &page->lines[i];
         if (!lines->size) continue;
         if (!sink->write(sink->user, families[i].heading, strlen(families[i].heading)) ||
             !sink->write(sink->user, lines->bytes, lines->size))
-            return weft__owner_fail(owner, WEFT_ERR_FAILED, "the sink refused the metrics");
+            return weft__env_fail(env, WEFT_ERR_FAILED, "the sink refused the metrics");
     }
     return WEFT_OK;
 }
@@ -215,10 +216,10 @@ static weft_status deliver(const Page *page, const Owner *owner, const weft_sink
 weft_status weft_runtime_write_metrics(weft_runtime *runtime, weft_sink sink) {
     if (!runtime || !sink.write)
         return refuse_null(runtime, "weft_runtime_write_metrics", "a runtime and a sink");
-    Page page = {.labels.owner = &runtime->owner};
-    for (size_t i = 0; i < FAMILY_COUNT; i++) page.lines[i].owner = &runtime->owner;
+    struct page page = {.labels.env = &runtime->env};
+    for (size_t i = 0; i < FAMILY_COUNT; i++) page.lines[i].env = &runtime->env;
     fill(&page, runtime);
-    const weft_status status = deliver(&page, &runtime->owner, &sink);
+    const weft_status status = deliver(&page, &runtime->env, &sink);
     for (size_t i = 0; i < FAMILY_COUNT; i++) weft__buffer_free(&page.lines[i]);
     weft__buffer_free(&page.labels);
     return status;

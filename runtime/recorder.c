@@ -12,7 +12,7 @@
 enum { KEPT_RECORD_SIZE = 1 << 20 };
 
 struct weft_recorder {
-    Owner owner;
+    struct env env;
     weft_sched *sched;
     weft_world *world;
     char *path;
@@ -23,39 +23,39 @@ struct weft_recorder {
     weft_status status;
 
     // The state that the log leads to. Any other before a tick is the host's doing.
-    uint64_t next_tick, hash, roster;
+    uint64_t next_tick, hash, system_set;
     bool edit_noted;
-    Buffer systems; ///< The list that was last logged.
+    struct buffer systems; ///< The list that was last logged.
 
-    Buffer record;
+    struct buffer record;
     size_t head_at; ///< In `record`.
 };
 
-static void put_number(Buffer *buffer, size_t width, uint64_t value) {
+static void put_number(struct buffer *buffer, size_t width, uint64_t value) {
     unsigned char *bytes = weft__buffer_extend(buffer, width);
     if (bytes) log_store(bytes, width, value);
 }
 
-static void put_blob(Buffer *buffer, const void *bytes, size_t size) {
+static void put_blob(struct buffer *buffer, const void *bytes, size_t size) {
     put_number(buffer, 8, size);
     weft__buffer_append(buffer, bytes, size);
 }
 
-static void put_text(Buffer *buffer, const char *text) {
+static void put_text(struct buffer *buffer, const char *text) {
     put_blob(buffer, text, strlen(text) + 1);
 }
 
 // A blob whose size is not known yet: returns where its bytes start.
-static size_t open_blob(Buffer *buffer) {
+static size_t open_blob(struct buffer *buffer) {
     put_number(buffer, 8, 0);
     return buffer->size;
 }
 
-static void close_blob(Buffer *buffer, size_t start) {
+static void close_blob(struct buffer *buffer, size_t start) {
     if (!buffer->failed) log_store(buffer->bytes + start - 8, 8, buffer->size - start);
 }
 
-static void open_record(weft_recorder *recorder, RecordKind kind) {
+static void open_record(weft_recorder *recorder, enum record_kind kind) {
     recorder->head_at = recorder->record.size;
     put_number(&recorder->record, 8, kind); // The check takes the upper half.
     put_number(&recorder->record, 8, 0);
@@ -64,26 +64,26 @@ static void open_record(weft_recorder *recorder, RecordKind kind) {
 static weft_status write_bytes(weft_recorder *recorder, const void *bytes, size_t size) {
     if (recorder->path) {
         const int error = weft__file_write(recorder->file, bytes, size);
-        return error ? weft__owner_fail_os(&recorder->owner, error, "write the log", recorder->path)
+        return error ? weft__env_fail_os(&recorder->env, error, "write the log", recorder->path)
                      : WEFT_OK;
     }
     if (recorder->sink.write(recorder->sink.user, bytes, size)) return WEFT_OK;
-    return weft__owner_fail(&recorder->owner, WEFT_ERR_FAILED,
-                            "the log's sink refused a record, so the log ends there");
+    return weft__env_fail(&recorder->env, WEFT_ERR_FAILED,
+                          "the log's sink refused a record, so the log ends there");
 }
 
 static void seal_record(weft_recorder *recorder) {
-    Buffer *record = &recorder->record;
+    struct buffer *record = &recorder->record;
     const size_t payload_size = record->size - recorder->head_at - RECORD_HEAD_SIZE;
     if (recorder->status != WEFT_OK) return;
     if (weft__buffer_extend(record, RECORD_TAIL_SIZE) && !recorder->systems.failed)
         log_seal(record->bytes + recorder->head_at, payload_size);
     else
-        recorder->status = weft__owner_no_memory(&recorder->owner, "go on with the log");
+        recorder->status = weft__env_no_memory(&recorder->env, "go on with the log");
 }
 
 static void write_record(weft_recorder *recorder) {
-    Buffer *record = &recorder->record;
+    struct buffer *record = &recorder->record;
     if (recorder->status == WEFT_OK)
         recorder->status = write_bytes(recorder, record->bytes, record->size);
     record->size = 0;
@@ -97,22 +97,22 @@ static void put_snapshot(weft_recorder *recorder) {
     close_blob(&recorder->record, start);
     if (status != WEFT_OK && !recorder->record.failed)
         recorder->status =
-            weft__owner_fail(&recorder->owner, status,
-                             "the log lacks a snapshot of the world, and ends before "
-                             "tick %llu; the world's diagnostic says why",
-                             (unsigned long long)weft_sched_next_tick(recorder->sched));
+            weft__env_fail(&recorder->env, status,
+                           "the log lacks a snapshot of the world, and ends before "
+                           "tick %llu; the world's diagnostic says why",
+                           (unsigned long long)weft_sched_next_tick(recorder->sched));
 }
 
 // Changes when a system is added or removed, and not when the plan is reordered.
-static uint64_t roster_of(weft_sched *sched) {
+static uint64_t hash_system_set(weft_sched *sched) {
     uint64_t sum = 0;
     for (size_t i = 0, count = weft_sched_count(sched); i < count; i++)
         sum += XXH3_64bits(&weft_sched_system_at(sched, i)->system, sizeof(weft_system));
     return sum;
 }
 
-static bool host_edited(const weft_recorder *recorder, uint64_t roster) {
-    if (recorder->edit_noted || roster != recorder->roster) return true;
+static bool host_edited(const weft_recorder *recorder, uint64_t system_set) {
+    if (recorder->edit_noted || system_set != recorder->system_set) return true;
     if (weft_sched_next_tick(recorder->sched) != recorder->next_tick) return true;
     return recorder->checks_edits &&
            (!recorder->hash || weft_world_hash(recorder->world) != recorder->hash);
@@ -121,7 +121,7 @@ static bool host_edited(const weft_recorder *recorder, uint64_t roster) {
 // The list is left empty where it is the same as the last. The tick's outcomes tell which systems
 // were disabled, however that came about.
 static void put_systems(weft_recorder *recorder, bool even_if_same) {
-    Buffer *record = &recorder->record, *last = &recorder->systems;
+    struct buffer *record = &recorder->record, *last = &recorder->systems;
     const size_t start = open_blob(record), count = weft_sched_count(recorder->sched);
     put_number(record, 4, count);
     for (size_t i = 0; i < count; i++) {
@@ -146,7 +146,7 @@ static weft_status first_failure(weft_status earlier, weft_status later) {
 
 // Logs those that the world takes, unless `record` is NULL.
 static weft_status emit_inputs(weft_world *world, const weft_input *inputs, size_t count,
-                               Buffer *record) {
+                               struct buffer *record) {
     weft_status first = WEFT_OK;
     for (size_t i = 0; i < count; i++) {
         const weft_input *input = &inputs[i];
@@ -176,16 +176,16 @@ static void put_result(weft_recorder *recorder, uint64_t tick, weft_status statu
 weft_status weft_recorder_tick(weft_recorder *recorder, double dt, const weft_input *inputs,
                                size_t input_count) {
     if (!recorder || (input_count && !inputs))
-        return weft__owner_fail(recorder ? &recorder->owner : NULL, WEFT_ERR_INVALID,
-                                "weft_recorder_tick needs a recorder and its inputs, not NULL");
+        return weft__env_fail(recorder ? &recorder->env : NULL, WEFT_ERR_INVALID,
+                              "weft_recorder_tick needs a recorder and its inputs, not NULL");
     if (recorder->status != WEFT_OK)
         return weft__tick_unrecorded(recorder->sched, dt, inputs, input_count);
 
-    Buffer *record = &recorder->record;
+    struct buffer *record = &recorder->record;
     const uint64_t tick = weft_sched_next_tick(recorder->sched),
-                   roster = roster_of(recorder->sched);
-    const bool edited = host_edited(recorder, roster);
-    recorder->roster = roster;
+                   system_set = hash_system_set(recorder->sched);
+    const bool edited = host_edited(recorder, system_set);
+    recorder->system_set = system_set;
     recorder->edit_noted = false;
     uint64_t dt_bits;
     memcpy(&dt_bits, &dt, sizeof dt);
@@ -210,7 +210,7 @@ weft_status weft_recorder_tick(weft_recorder *recorder, double dt, const weft_in
 
 // The file is made only once the first record is whole, so a refusal leaves an older log alone.
 static void start_log(weft_recorder *recorder, const weft_recorder_desc *desc) {
-    Buffer *record = &recorder->record;
+    struct buffer *record = &recorder->record;
     weft__buffer_append(record, LOG_MAGIC, LOG_MAGIC_SIZE);
     put_number(record, 4, WEFT_LOG_VERSION);
     open_record(recorder, RECORD_START);
@@ -219,41 +219,41 @@ static void start_log(weft_recorder *recorder, const weft_recorder_desc *desc) {
     put_snapshot(recorder);
     seal_record(recorder);
     if (recorder->status == WEFT_OK && desc->path) {
-        recorder->path = weft__owner_copy_text(&recorder->owner, desc->path);
+        recorder->path = weft__env_copy_text(&recorder->env, desc->path);
         if (!recorder->path)
-            recorder->status = weft__owner_no_memory(&recorder->owner, "make a recorder");
+            recorder->status = weft__env_no_memory(&recorder->env, "make a recorder");
         else if ((recorder->file = weft__file_create(desc->path)) < 0)
             recorder->status =
-                weft__owner_fail_os(&recorder->owner, recorder->file, "create the log", desc->path);
+                weft__env_fail_os(&recorder->env, recorder->file, "create the log", desc->path);
     }
     write_record(recorder);
     weft__buffer_free(record);
 }
 
-static weft_status check_desc(const Owner *owner, const weft_sched *sched,
+static weft_status check_desc(const struct env *env, const weft_sched *sched,
                               const weft_recorder_desc *desc) {
     if (!sched || !desc->path == !desc->sink.write)
-        return weft__owner_fail(owner, WEFT_ERR_INVALID,
-                                "a recorder needs a scheduler, and either a .path or a .sink");
+        return weft__env_fail(env, WEFT_ERR_INVALID,
+                              "a recorder needs a scheduler, and either a .path or a .sink");
     if (desc->label && strnlen(desc->label, WEFT_MAX_LABEL + 1) > WEFT_MAX_LABEL)
-        return weft__owner_fail(owner, WEFT_ERR_LIMIT,
-                                "a log's .label is at most %d bytes; shorten it", WEFT_MAX_LABEL);
-    return weft__owner_check_allocator(owner);
+        return weft__env_fail(env, WEFT_ERR_LIMIT, "a log's .label is at most %d bytes; shorten it",
+                              WEFT_MAX_LABEL);
+    return weft__env_check_allocator(env);
 }
 
 weft_recorder *weft_recorder_create_sized(weft_sched *sched, const weft_recorder_desc *desc,
                                           size_t desc_size) {
     weft_recorder_desc known;
     const bool understood = weft__copy_versioned(&known, sizeof known, desc, desc_size);
-    const Owner owner = {known.allocator, known.diagnostics};
-    if (!understood) weft__owner_fail_version(&owner, "weft_recorder_create");
-    if (!understood || check_desc(&owner, sched, &known) != WEFT_OK) return NULL;
-    weft_recorder *recorder = weft__owner_allocate(&owner, sizeof *recorder);
+    const struct env env = {known.allocator, known.diagnostics};
+    if (!understood) weft__env_fail_version(&env, "weft_recorder_create");
+    if (!understood || check_desc(&env, sched, &known) != WEFT_OK) return NULL;
+    weft_recorder *recorder = weft__env_allocate(&env, sizeof *recorder);
     if (!recorder) {
-        weft__owner_no_memory(&owner, "make a recorder");
+        weft__env_no_memory(&env, "make a recorder");
         return NULL;
     }
-    *recorder = (weft_recorder){.owner = owner,
+    *recorder = (weft_recorder){.env = env,
                                 .sched = sched,
                                 .world = weft_sched_world(sched),
                                 .file = -1,
@@ -261,9 +261,9 @@ weft_recorder *weft_recorder_create_sized(weft_sched *sched, const weft_recorder
                                 .hash_every = known.hash_every ? known.hash_every : 1,
                                 .checks_edits = !known.no_edit_checks,
                                 .next_tick = weft_sched_next_tick(sched),
-                                .roster = roster_of(sched),
-                                .systems.owner = &recorder->owner,
-                                .record.owner = &recorder->owner};
+                                .system_set = hash_system_set(sched),
+                                .systems.env = &recorder->env,
+                                .record.env = &recorder->env};
     start_log(recorder, &known);
     if (recorder->status != WEFT_OK) {
         weft_recorder_close(recorder);
@@ -295,10 +295,10 @@ weft_status weft_recorder_close(weft_recorder *recorder) {
     weft_status status = recorder->status;
     const int error = recorder->file < 0 ? 0 : weft__file_commit(recorder->file);
     if (error && status == WEFT_OK)
-        status = weft__owner_fail_os(&recorder->owner, error, "finish the log", recorder->path);
+        status = weft__env_fail_os(&recorder->env, error, "finish the log", recorder->path);
     weft__buffer_free(&recorder->record);
     weft__buffer_free(&recorder->systems);
-    weft__owner_release_text(&recorder->owner, recorder->path);
-    weft__owner_release(&recorder->owner, recorder, sizeof *recorder);
+    weft__env_release_text(&recorder->env, recorder->path);
+    weft__env_release(&recorder->env, recorder, sizeof *recorder);
     return status;
 }

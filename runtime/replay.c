@@ -9,45 +9,45 @@
 #include <weft/save.h>
 
 struct weft_replay {
-    Owner owner;
-    LogReader log;
+    struct env env;
+    struct log_reader log;
     char *label;
-    Cursor start;      ///< The first snapshot, which lasts until a tick's record is read.
-    weft_sched *sched; ///< NULL until the first run.
-    Buffer systems;    ///< The last list that the log gave.
+    struct cursor start;   ///< The first snapshot, which lasts until a tick's record is read.
+    weft_sched *sched;     ///< NULL until the first run.
+    struct buffer systems; ///< The last list that the log gave.
     weft_status status;
     weft_replay_report report;
 };
 
-typedef struct Tick {
+struct logged_tick {
     uint64_t number, hash;
     double dt;
-    Cursor snapshot, inputs, systems;
+    struct cursor snapshot, inputs, systems;
     weft_status status;
-} Tick;
+};
 
-static const char *take_system(Cursor *list, bool *enabled) {
+static const char *take_system(struct cursor *list, bool *enabled) {
     const char *name = weft__cursor_text(list, WEFT_MAX_NAME);
     const uint64_t flag = weft__cursor_number(list, 1);
-    if (flag > 1) *list = (Cursor){.bad = true};
+    if (flag > 1) *list = (struct cursor){.bad = true};
     *enabled = flag != 0;
     return name;
 }
 
 // What follows a list's count. A missing list has none.
-static Cursor entries_of(Cursor list) {
+static struct cursor entries_of(struct cursor list) {
     if (list.left) weft__cursor_number(&list, 4);
     return list;
 }
 
-static bool is_system_list(Cursor list) {
+static bool is_system_list(struct cursor list) {
     const uint64_t count = list.left ? weft__cursor_number(&list, 4) : 0;
     uint64_t seen = 0;
     for (bool enabled; list.left; seen++) take_system(&list, &enabled);
     return !list.bad && seen == count && count <= WEFT_MAX_SYSTEMS;
 }
 
-static bool is_input_list(Cursor list) {
+static bool is_input_list(struct cursor list) {
     while (list.left) {
         weft__cursor_text(&list, WEFT_MAX_NAME);
         weft__cursor_blob(&list);
@@ -55,7 +55,7 @@ static bool is_input_list(Cursor list) {
     return !list.bad;
 }
 
-static bool parse_tick(Cursor payload, Tick *tick) {
+static bool parse_tick(struct cursor payload, struct logged_tick *tick) {
     tick->number = weft__cursor_number(&payload, 8);
     const uint64_t dt_bits = weft__cursor_number(&payload, 8);
     memcpy(&tick->dt, &dt_bits, sizeof tick->dt);
@@ -76,24 +76,23 @@ __attribute__((format(printf, 2, 3))) static weft_status diverge(weft_replay *re
     vsnprintf(how, sizeof how, format, values);
     va_end(values);
     replay->report.diverged = true;
-    return weft__owner_fail(&replay->owner, WEFT_ERR_DIVERGED,
-                            "the replay diverged at tick %" PRIu64 ": %s", replay->report.tick,
-                            how);
+    return weft__env_fail(&replay->env, WEFT_ERR_DIVERGED,
+                          "the replay diverged at tick %" PRIu64 ": %s", replay->report.tick, how);
 }
 
-static weft_status restore(const weft_replay *replay, Cursor snapshot) {
+static weft_status restore(const weft_replay *replay, struct cursor snapshot) {
     const weft_load_desc desc = {.bytes = snapshot.at, .size = snapshot.left};
     const weft_status status = weft_world_load(weft_sched_world(replay->sched), &desc);
     if (status == WEFT_OK) return WEFT_OK;
-    return weft__owner_fail(&replay->owner, status,
-                            "the world refused the log's snapshot for tick %" PRIu64
-                            ", and its diagnostic says why",
-                            replay->report.tick);
+    return weft__env_fail(&replay->env, status,
+                          "the world refused the log's snapshot for tick %" PRIu64
+                          ", and its diagnostic says why",
+                          replay->report.tick);
 }
 
 // Searches from `*next`, where the last name was found, and then from the start: lists seldom
 // change their order.
-static bool lists(Cursor entries, Cursor *next, const char *name) {
+static bool lists(struct cursor entries, struct cursor *next, const char *name) {
     bool enabled;
     for (int round = 0; round < 2; round++) {
         while (next->left)
@@ -104,9 +103,10 @@ static bool lists(Cursor entries, Cursor *next, const char *name) {
 }
 
 // Removes the systems that the log had and has no more. Those that it never had are left alone.
-static weft_status drop_systems(weft_replay *replay, Cursor list) {
-    Cursor old = entries_of((Cursor){.at = replay->systems.bytes, .left = replay->systems.size});
-    Cursor next = entries_of(list);
+static weft_status drop_systems(weft_replay *replay, struct cursor list) {
+    struct cursor old =
+        entries_of((struct cursor){.at = replay->systems.bytes, .left = replay->systems.size});
+    struct cursor next = entries_of(list);
     while (old.left) {
         bool enabled;
         const char *name = take_system(&old, &enabled);
@@ -116,12 +116,12 @@ static weft_status drop_systems(weft_replay *replay, Cursor list) {
     }
     replay->systems.size = 0;
     if (weft__buffer_append(&replay->systems, list.at, list.left)) return WEFT_OK;
-    return weft__owner_no_memory(&replay->owner, "keep the log's list of systems");
+    return weft__env_no_memory(&replay->env, "keep the log's list of systems");
 }
 
-static weft_status enable_systems(weft_replay *replay, Cursor list) {
+static weft_status enable_systems(weft_replay *replay, struct cursor list) {
     weft_status status = WEFT_OK;
-    for (Cursor entries = entries_of(list); entries.left && status == WEFT_OK;) {
+    for (struct cursor entries = entries_of(list); entries.left && status == WEFT_OK;) {
         bool enabled;
         const char *name = take_system(&entries, &enabled);
         const weft_system system = weft_sched_find(replay->sched, name);
@@ -133,12 +133,12 @@ static weft_status enable_systems(weft_replay *replay, Cursor list) {
     return status;
 }
 
-static weft_status emit_inputs(weft_replay *replay, Cursor inputs) {
+static weft_status emit_inputs(weft_replay *replay, struct cursor inputs) {
     weft_world *world = weft_sched_world(replay->sched);
     weft_status status = WEFT_OK;
     while (inputs.left && status == WEFT_OK) {
         const char *name = weft__cursor_text(&inputs, WEFT_MAX_NAME);
-        const Cursor event = weft__cursor_blob(&inputs);
+        const struct cursor event = weft__cursor_blob(&inputs);
         const weft_queue queue = weft_queue_find(world, name);
         if (!queue.id || weft_queue_describe(world, queue)->size != event.left)
             return diverge(replay,
@@ -150,7 +150,7 @@ static weft_status emit_inputs(weft_replay *replay, Cursor inputs) {
 }
 
 // Does what the host did before the tick.
-static weft_status prepare(weft_replay *replay, const Tick *tick) {
+static weft_status prepare(weft_replay *replay, const struct logged_tick *tick) {
     weft_status status = tick->systems.left ? drop_systems(replay, tick->systems) : WEFT_OK;
     if (status == WEFT_OK && tick->snapshot.left) {
         status = restore(replay, tick->snapshot);
@@ -167,7 +167,7 @@ static weft_status prepare(weft_replay *replay, const Tick *tick) {
     return emit_inputs(replay, tick->inputs);
 }
 
-static weft_status play(weft_replay *replay, const Tick *tick) {
+static weft_status play(weft_replay *replay, const struct logged_tick *tick) {
     weft_replay_report *report = &replay->report;
     report->tick = tick->number;
     weft_status status = prepare(replay, tick);
@@ -175,7 +175,7 @@ static weft_status play(weft_replay *replay, const Tick *tick) {
     status = weft_sched_tick(replay->sched, tick->dt);
     report->ticks++;
     if (status != tick->status && status == WEFT_ERR_NO_MEMORY)
-        return weft__owner_no_memory(&replay->owner, "replay a tick");
+        return weft__env_no_memory(&replay->env, "replay a tick");
     if (status != tick->status)
         return diverge(replay, "it returned \"%s\", and the log has \"%s\"",
                        weft_status_name(status), weft_status_name(tick->status));
@@ -183,8 +183,8 @@ static weft_status play(weft_replay *replay, const Tick *tick) {
 
     const uint64_t hash = weft_world_hash(weft_sched_world(replay->sched));
     if (!hash)
-        return weft__owner_fail(
-            &replay->owner, WEFT_ERR_FAILED,
+        return weft__env_fail(
+            &replay->env, WEFT_ERR_FAILED,
             "the replayed world could not be hashed, and its diagnostic says why");
     report->checked++;
     report->logged_hash = tick->hash;
@@ -197,7 +197,7 @@ static weft_status play(weft_replay *replay, const Tick *tick) {
 }
 
 static weft_status play_record(weft_replay *replay) {
-    Record record;
+    struct record record;
     const weft_status status = weft__log_next(&replay->log, &record);
     if (status != WEFT_OK) return status;
     if (record.cut || record.kind == RECORD_END) {
@@ -207,7 +207,7 @@ static weft_status play_record(weft_replay *replay) {
         replay->report.cut = record.cut;
         return WEFT_OK;
     }
-    Tick tick;
+    struct logged_tick tick;
     if (record.kind != RECORD_TICK || !parse_tick(record.payload, &tick))
         return weft__log_damaged(&replay->log, "is not a well-formed tick");
     return play(replay, &tick);
@@ -215,11 +215,11 @@ static weft_status play_record(weft_replay *replay) {
 
 weft_status weft_replay_run(weft_replay *replay, weft_sched *sched, uint64_t max_ticks) {
     if (!replay || !sched)
-        return weft__owner_fail(replay ? &replay->owner : NULL, WEFT_ERR_INVALID,
-                                "weft_replay_run needs a replay and a scheduler, not NULL");
+        return weft__env_fail(replay ? &replay->env : NULL, WEFT_ERR_INVALID,
+                              "weft_replay_run needs a replay and a scheduler, not NULL");
     if (replay->sched && replay->sched != sched)
-        return weft__owner_fail(
-            &replay->owner, WEFT_ERR_FOREIGN,
+        return weft__env_fail(
+            &replay->env, WEFT_ERR_FOREIGN,
             "a replay goes on in the scheduler where it began; open the log again for another");
     if (!replay->sched) {
         replay->sched = sched;
@@ -231,7 +231,7 @@ weft_status weft_replay_run(weft_replay *replay, weft_sched *sched, uint64_t max
 }
 
 static weft_status read_start(weft_replay *replay) {
-    Record record;
+    struct record record;
     const weft_status status = weft__log_next(&replay->log, &record);
     if (status != WEFT_OK) return status;
     if (record.cut)
@@ -241,18 +241,18 @@ static weft_status read_start(weft_replay *replay) {
     replay->start = weft__cursor_blob(&record.payload);
     if (record.kind != RECORD_START || !replay->start.left || record.payload.left)
         return weft__log_damaged(&replay->log, "is not a well-formed start");
-    replay->report.label = replay->label = weft__owner_copy_text(&replay->owner, label);
-    return replay->label ? WEFT_OK : weft__owner_no_memory(&replay->owner, "open a log");
+    replay->report.label = replay->label = weft__env_copy_text(&replay->env, label);
+    return replay->label ? WEFT_OK : weft__env_no_memory(&replay->env, "open a log");
 }
 
-static weft_replay *open_log(const Owner *owner, const weft_replay_desc *desc) {
-    weft_replay *replay = weft__owner_allocate(owner, sizeof *replay);
+static weft_replay *open_log(const struct env *env, const weft_replay_desc *desc) {
+    weft_replay *replay = weft__env_allocate(env, sizeof *replay);
     if (!replay) {
-        weft__owner_no_memory(owner, "open a log");
+        weft__env_no_memory(env, "open a log");
         return NULL;
     }
-    *replay = (weft_replay){.owner = *owner, .systems.owner = &replay->owner};
-    if (weft__log_open(&replay->log, &replay->owner, desc) == WEFT_OK &&
+    *replay = (weft_replay){.env = *env, .systems.env = &replay->env};
+    if (weft__log_open(&replay->log, &replay->env, desc) == WEFT_OK &&
         read_start(replay) == WEFT_OK)
         return replay;
     weft_replay_close(replay);
@@ -262,13 +262,13 @@ static weft_replay *open_log(const Owner *owner, const weft_replay_desc *desc) {
 weft_replay *weft_replay_open_sized(const weft_replay_desc *desc, size_t desc_size) {
     weft_replay_desc known;
     const bool understood = weft__copy_versioned(&known, sizeof known, desc, desc_size);
-    const Owner owner = {known.allocator, known.diagnostics};
+    const struct env env = {known.allocator, known.diagnostics};
     if (!understood)
-        weft__owner_fail_version(&owner, "weft_replay_open");
+        weft__env_fail_version(&env, "weft_replay_open");
     else if (!known.path == !known.bytes)
-        weft__owner_fail(&owner, WEFT_ERR_INVALID, "a replay needs either a .path or .bytes");
-    else if (weft__owner_check_allocator(&owner) == WEFT_OK)
-        return open_log(&owner, &known);
+        weft__env_fail(&env, WEFT_ERR_INVALID, "a replay needs either a .path or .bytes");
+    else if (weft__env_check_allocator(&env) == WEFT_OK)
+        return open_log(&env, &known);
     return NULL;
 }
 
@@ -276,8 +276,8 @@ void weft_replay_close(weft_replay *replay) {
     if (!replay) return;
     weft__log_close(&replay->log);
     weft__buffer_free(&replay->systems);
-    weft__owner_release_text(&replay->owner, replay->label);
-    weft__owner_release(&replay->owner, replay, sizeof *replay);
+    weft__env_release_text(&replay->env, replay->label);
+    weft__env_release(&replay->env, replay, sizeof *replay);
 }
 
 const weft_replay_report *weft_replay_get_report(const weft_replay *replay) {

@@ -1,12 +1,12 @@
 // The ready-made waits, each a request on the bridge: timers, blocking calls and files.
-#include "runtime/driver.h"
 #include "runtime/file.h"
+#include "runtime/state.h"
 
-typedef struct Sleep {
+struct sleep {
     weft_runtime *runtime;
     uint64_t deadline;
-    Timer timer;
-} Sleep;
+    struct timer timer;
+};
 
 static void end_sleep(void *wait) {
     weft_wait_finish(wait, 0);
@@ -14,14 +14,14 @@ static void end_sleep(void *wait) {
 
 static int start_sleep(weft_wait *wait, uv_loop_t *loop, void *user) {
     (void)loop;
-    Sleep *sleep = user;
-    sleep->timer = (Timer){.fire = end_sleep, .user = wait};
+    struct sleep *sleep = user;
+    sleep->timer = (struct timer){.fire = end_sleep, .user = wait};
     weft__timers_set(&sleep->runtime->timers, &sleep->timer, sleep->deadline);
     return 0;
 }
 
 static void cancel_sleep(weft_wait *wait, void *user) {
-    Sleep *sleep = user;
+    struct sleep *sleep = user;
     weft__timers_cancel(&sleep->runtime->timers, &sleep->timer);
     weft_wait_finish(wait, UV_ECANCELED);
 }
@@ -29,15 +29,16 @@ static void cancel_sleep(weft_wait *wait, void *user) {
 weft_status weft_await_timer(weft_runtime *runtime, uint64_t ns) {
     if (!runtime) return refuse_null(NULL, "weft_await_timer", "a runtime");
     const uint64_t now = runtime_now(runtime);
-    Sleep sleep = {.runtime = runtime, .deadline = ns < UINT64_MAX - now ? now + ns : UINT64_MAX};
+    struct sleep sleep = {.runtime = runtime,
+                          .deadline = ns < UINT64_MAX - now ? now + ns : UINT64_MAX};
     const weft_await_desc desc = {.start = start_sleep, .cancel = cancel_sleep, .user = &sleep};
     return weft__await(runtime, &desc, "await a timer", NULL);
 }
 
 /// Work for libuv's threads, with room for the arguments of each kind.
-typedef struct Chore {
-    int64_t (*run)(const struct Chore *chore); ///< Returns a count, or a libuv error.
-    weft_job_fn *call;
+struct blocking_call {
+    int64_t (*run)(const struct blocking_call *call); ///< Returns a count, or a libuv error.
+    weft_job_fn *function;
     void *arg;
     const char *path;
     const void *bytes;
@@ -47,46 +48,48 @@ typedef struct Chore {
     uv_work_t request;
     weft_wait *wait;
     int64_t result;
-} Chore;
+};
 
-static void do_chore(uv_work_t *request) {
-    Chore *chore = request->data;
-    chore->result = chore->run(chore);
+static void run_on_libuv_thread(uv_work_t *request) {
+    struct blocking_call *call = request->data;
+    call->result = call->run(call);
 }
 
-static void end_chore(uv_work_t *request, int error) {
-    const Chore *chore = request->data;
-    weft_wait_finish(chore->wait, error ? error : chore->result);
+static void end_call(uv_work_t *request, int error) {
+    const struct blocking_call *call = request->data;
+    weft_wait_finish(call->wait, error ? error : call->result);
 }
 
-static int start_chore(weft_wait *wait, uv_loop_t *loop, void *user) {
-    Chore *chore = user;
-    chore->wait = wait;
-    chore->request.data = chore;
-    return uv_queue_work(loop, &chore->request, do_chore, end_chore);
+static int start_call(weft_wait *wait, uv_loop_t *loop, void *user) {
+    struct blocking_call *call = user;
+    call->wait = wait;
+    call->request.data = call;
+    return uv_queue_work(loop, &call->request, run_on_libuv_thread, end_call);
 }
 
-static weft_status await_chore(weft_runtime *runtime, Chore *chore, const char *verb) {
-    return weft__await(runtime, &(weft_await_desc){.start = start_chore, .user = chore}, verb,
-                       chore->path);
+static weft_status await_blocking(weft_runtime *runtime, struct blocking_call *call,
+                                  const char *verb) {
+    return weft__await(runtime, &(weft_await_desc){.start = start_call, .user = call}, verb,
+                       call->path);
 }
 
-static int64_t run_call(const Chore *chore) {
-    chore->call(chore->arg);
+static int64_t run_call(const struct blocking_call *call) {
+    call->function(call->arg);
     return 0;
 }
 
 weft_status weft_await_call(weft_runtime *runtime, weft_job_fn *call, void *arg) {
     if (!runtime || !call)
         return refuse_null(runtime, "weft_await_call", "a runtime and a function");
-    return await_chore(runtime, &(Chore){.run = run_call, .call = call, .arg = arg},
-                       "await a call");
+    return await_blocking(runtime,
+                          &(struct blocking_call){.run = run_call, .function = call, .arg = arg},
+                          "await a call");
 }
 
-static int64_t run_read(const Chore *chore) {
-    const int file = weft__file_open(chore->path);
+static int64_t run_read(const struct blocking_call *call) {
+    const int file = weft__file_open(call->path);
     if (file < 0) return file;
-    const int64_t result = weft__file_read(file, chore->offset, chore->arg, chore->size);
+    const int64_t result = weft__file_read(file, call->offset, call->arg, call->size);
     weft__file_close(file);
     return result;
 }
@@ -95,21 +98,21 @@ weft_status weft_await_read(weft_runtime *runtime, const char *path, uint64_t of
                             size_t capacity, size_t *size) {
     if (!runtime || !path || !size || (capacity && !buffer))
         return refuse_null(runtime, "weft_await_read", "a runtime, a path, a buffer and a size");
-    Chore chore = {
+    struct blocking_call call = {
         .run = run_read, .path = path, .arg = buffer, .size = capacity, .offset = offset};
-    const weft_status status = await_chore(runtime, &chore, "read");
-    *size = status == WEFT_OK ? (size_t)chore.result : 0;
+    const weft_status status = await_blocking(runtime, &call, "read");
+    *size = status == WEFT_OK ? (size_t)call.result : 0;
     return status;
 }
 
-static int64_t run_write(const Chore *chore) {
-    return weft__file_replace(chore->path, chore->bytes, chore->size);
+static int64_t run_write(const struct blocking_call *call) {
+    return weft__file_replace(call->path, call->bytes, call->size);
 }
 
 weft_status weft_await_write(weft_runtime *runtime, const char *path, const void *bytes,
                              size_t size) {
     if (!runtime || !path || (size && !bytes))
         return refuse_null(runtime, "weft_await_write", "a runtime, a path and bytes");
-    Chore chore = {.run = run_write, .path = path, .bytes = bytes, .size = size};
-    return await_chore(runtime, &chore, "write");
+    struct blocking_call call = {.run = run_write, .path = path, .bytes = bytes, .size = size};
+    return await_blocking(runtime, &call, "write");
 }

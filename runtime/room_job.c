@@ -3,7 +3,7 @@
 #include "runtime/recorder.h"
 #include "runtime/room.h"
 
-void weft__room_call_hook(Room *room, weft_room_fn *hook) {
+void weft__room_call_hook(struct room *room, weft_room_fn *hook) {
     if (!hook) return;
     // Relaxed: a thread only ever asks whether this names itself.
     atomic_store_explicit(&room->hook_thread, uv_thread_self(), memory_order_relaxed);
@@ -11,20 +11,21 @@ void weft__room_call_hook(Room *room, weft_room_fn *hook) {
     atomic_store_explicit(&room->hook_thread, (uv_thread_t){0}, memory_order_relaxed);
 }
 
-static weft_status tick_with_inputs(Room *room) {
+static weft_status tick_with_inputs(struct room *room) {
     uv_mutex_lock(&room->lock);
-    const Tray *tray = weft__inbox_take(&room->inbox);
+    const struct input_buffer *buffer = weft__inbox_take(&room->inbox);
     uv_mutex_unlock(&room->lock);
-    const double dt = room->shift.dt;
-    if (room->recorder) return weft_recorder_tick(room->recorder, dt, tray->inputs, tray->count);
-    return weft__tick_unrecorded(room->desc.sched, dt, tray->inputs, tray->count);
+    const double dt = room->job.dt;
+    if (room->recorder)
+        return weft_recorder_tick(room->recorder, dt, buffer->inputs, buffer->count);
+    return weft__tick_unrecorded(room->desc.sched, dt, buffer->inputs, buffer->count);
 }
 
-static void tick(Room *room, uint64_t start) {
+static void tick(struct room *room, uint64_t start) {
     weft_room_state *state = &room->state;
     state->tick = weft_sched_next_tick(state->sched);
-    state->dt = room->shift.dt;
-    state->lateness_ns = room->shift.paced ? start - room->shift.deadline : 0;
+    state->dt = room->job.dt;
+    state->lateness_ns = room->job.paced ? start - room->job.deadline : 0;
     state->duration_ns = 0;
     state->status = WEFT_OK;
     weft__room_call_hook(room, room->desc.before_tick);
@@ -34,19 +35,19 @@ static void tick(Room *room, uint64_t start) {
     weft__room_call_hook(room, room->desc.after_tick);
 }
 
-void weft__room_job(void *arg) {
-    Room *room = arg;
-    Shift *shift = &room->shift;
+void weft__room_run_job(void *arg) {
+    struct room *room = arg;
+    struct room_job *job = &room->job;
     const uint64_t start = runtime_now(room->runtime);
-    if (shift->ticks) tick(room, start);
-    if (shift->snapshots) shift->snapshots = weft__checkpoint_take(room);
-    shift->ended = runtime_now(room->runtime);
-    if (shift->ticks) {
-        room->state.duration_ns = shift->ended - start;
+    if (job->ticks) tick(room, start);
+    if (job->snapshots) job->snapshots = weft__checkpoint_take(room);
+    job->ended = runtime_now(room->runtime);
+    if (job->ticks) {
+        room->state.duration_ns = job->ended - start;
         uv_mutex_lock(&room->lock);
         weft__histogram_add(&room->duration, room->state.duration_ns);
-        if (shift->paced) weft__histogram_add(&room->lateness, room->state.lateness_ns);
+        if (job->paced) weft__histogram_add(&room->lateness, room->state.lateness_ns);
         uv_mutex_unlock(&room->lock);
     }
-    weft__room_report(room, &room->mail.job_ended);
+    weft__room_report(room, &room->notices.job_ended);
 }

@@ -5,10 +5,10 @@
 #include "runtime/room.h"
 
 // A room waits half of its period, within these, for the workers to start any room's job.
-enum { MIN_PATIENCE_NS = 2000000, MAX_PATIENCE_NS = 50000000 };
+enum { MIN_RESCUE_DELAY_NS = 2000000, MAX_RESCUE_DELAY_NS = 50000000 };
 
 // With the lock held. Whoever gets true runs the job.
-static bool claim(weft_runtime *runtime, Room *room) {
+static bool claim(weft_runtime *runtime, struct room *room) {
     if (!room || !room->is_ready) return false;
     TAILQ_REMOVE(&runtime->ready, room, ready_link);
     runtime->ready_count--;
@@ -16,54 +16,55 @@ static bool claim(weft_runtime *runtime, Room *room) {
     return true;
 }
 
-static void run_token(void *arg) {
+static void run_first_ready(void *arg) {
     weft_runtime *runtime = arg;
     const uint64_t now = runtime_now(runtime);
     uv_mutex_lock(&runtime->lock);
-    Room *room = TAILQ_FIRST(&runtime->ready);
+    struct room *room = TAILQ_FIRST(&runtime->ready);
     const bool claimed = claim(runtime, room);
-    runtime->tokens--;
-    runtime->tokens_moved = now;
+    runtime->runners--;
+    runtime->runners_progress_at = now;
     if (runtime->stopping) runtime_wake_locked(runtime);
     uv_mutex_unlock(&runtime->lock);
-    if (claimed) weft__room_job(room);
+    if (claimed) weft__room_run_job(room);
 }
 
 // The pool has said why it cannot take the job. Holding up the loop beats losing the tick.
-static void take_back(weft_runtime *runtime, Room *room) {
+static void run_on_loop_thread(weft_runtime *runtime, struct room *room) {
     uv_mutex_lock(&runtime->lock);
-    runtime->tokens--;
+    runtime->runners--;
     const bool claimed = claim(runtime, room);
     uv_mutex_unlock(&runtime->lock);
-    if (claimed) weft__room_job(room);
+    if (claimed) weft__room_run_job(room);
 }
 
-void weft__room_queue(Room *room) {
+void weft__room_queue(struct room *room) {
     weft_runtime *runtime = room->runtime;
     const uint64_t now = runtime_now(runtime);
     uv_mutex_lock(&runtime->lock);
     TAILQ_INSERT_TAIL(&runtime->ready, room, ready_link);
     room->is_ready = true;
-    if (!runtime->tokens) runtime->tokens_moved = now;
-    const bool needs_token = ++runtime->ready_count > runtime->tokens;
-    runtime->tokens += needs_token;
+    if (!runtime->runners) runtime->runners_progress_at = now;
+    const bool needs_runner = ++runtime->ready_count > runtime->runners;
+    runtime->runners += needs_runner;
     uv_mutex_unlock(&runtime->lock);
-    if (needs_token && weft_pool_detach(runtime->desc.pool, NULL, run_token, runtime) != WEFT_OK)
-        take_back(runtime, room);
-    weft__room_watch(room);
+    if (needs_runner &&
+        weft_pool_detach(runtime->desc.pool, NULL, run_first_ready, runtime) != WEFT_OK)
+        run_on_loop_thread(runtime, room);
+    weft__room_check_rescue(room);
 }
 
-static uint64_t patience(const Room *room) {
+static uint64_t rescue_delay(const struct room *room) {
     const uint64_t half = (uint64_t)(5e8 / room->pace.rate);
-    return half < MIN_PATIENCE_NS   ? MIN_PATIENCE_NS
-           : half > MAX_PATIENCE_NS ? MAX_PATIENCE_NS
-                                    : half;
+    return half < MIN_RESCUE_DELAY_NS   ? MIN_RESCUE_DELAY_NS
+           : half > MAX_RESCUE_DELAY_NS ? MAX_RESCUE_DELAY_NS
+                                        : half;
 }
 
 static void run_rescuer(void *arg) {
     weft_runtime *runtime = arg;
     uv_mutex_lock(&runtime->lock);
-    Room *room = TAILQ_FIRST(&runtime->ready);
+    struct room *room = TAILQ_FIRST(&runtime->ready);
     while (room && !room->wants_rescue) room = TAILQ_NEXT(room, ready_link);
     const bool claimed = claim(runtime, room);
     runtime->rescuers--;
@@ -73,14 +74,14 @@ static void run_rescuer(void *arg) {
     uv_mutex_lock(&room->lock);
     room->stats.rescues++;
     uv_mutex_unlock(&room->lock);
-    weft__room_job(room);
+    weft__room_run_job(room);
 }
 
-void weft__room_watch(Room *room) {
+void weft__room_check_rescue(struct room *room) {
     weft_runtime *runtime = room->runtime;
     const uint64_t now = runtime_now(runtime);
     uv_mutex_lock(&runtime->lock);
-    const uint64_t limit = runtime->tokens_moved + patience(room);
+    const uint64_t limit = runtime->runners_progress_at + rescue_delay(room);
     const bool waiting = room->is_ready && !room->wants_rescue, late = waiting && now >= limit;
     room->wants_rescue |= late;
     const bool send = late && runtime->rescuers < runtime->ready_count;

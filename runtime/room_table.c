@@ -7,165 +7,167 @@
 #include <xxhash.h>
 
 static bool grow_table(weft_runtime *runtime) {
-    const size_t old_count = runtime->slot_count, count = old_count ? old_count * 2 : 16;
-    Slot *slots = weft__owner_allocate(&runtime->owner, count * sizeof *slots);
-    if (!slots) return false;
-    weft__copy_versioned(slots, count * sizeof *slots, runtime->slots, old_count * sizeof *slots);
-    weft__owner_release(&runtime->owner, runtime->slots, old_count * sizeof *slots);
-    runtime->slots = slots;
-    runtime->slot_count = count;
+    const size_t old_count = runtime->entry_count, count = old_count ? old_count * 2 : 16;
+    struct room_entry *entries = weft__env_allocate(&runtime->env, count * sizeof *entries);
+    if (!entries) return false;
+    weft__copy_versioned(entries, count * sizeof *entries, runtime->entries,
+                         old_count * sizeof *entries);
+    weft__env_release(&runtime->env, runtime->entries, old_count * sizeof *entries);
+    runtime->entries = entries;
+    runtime->entry_count = count;
     return true;
 }
 
-static weft_status take_slot(weft_runtime *runtime, Room *room) {
+static weft_status take_entry(weft_runtime *runtime, struct room *room) {
     if (runtime->stopping) return WEFT_ERR_CANCELLED;
     if (runtime->rooms == WEFT_MAX_ROOMS) return WEFT_ERR_LIMIT;
-    if (runtime->rooms == runtime->slot_count && !grow_table(runtime)) return WEFT_ERR_NO_MEMORY;
-    const Slot wanted = {.room = room,
-                         .world = weft_sched_world(room->desc.sched),
-                         .name_hash = XXH3_64bits(room->name, strlen(room->name))};
-    for (size_t i = runtime->slot_count; i--;) {
-        const Slot *slot = &runtime->slots[i];
-        if (!slot->room) room->slot = i;
-        if (!slot->world) continue;
-        if (slot->world == wanted.world) return WEFT_ERR_BUSY;
-        if (slot->name_hash == wanted.name_hash && !strcmp(slot->room->name, room->name))
+    if (runtime->rooms == runtime->entry_count && !grow_table(runtime)) return WEFT_ERR_NO_MEMORY;
+    const struct room_entry wanted = {.room = room,
+                                      .world = weft_sched_world(room->desc.sched),
+                                      .name_hash = XXH3_64bits(room->name, strlen(room->name))};
+    for (size_t i = runtime->entry_count; i--;) {
+        const struct room_entry *entry = &runtime->entries[i];
+        if (!entry->room) room->index = i;
+        if (!entry->world) continue;
+        if (entry->world == wanted.world) return WEFT_ERR_BUSY;
+        if (entry->name_hash == wanted.name_hash && !strcmp(entry->room->name, room->name))
             return WEFT_ERR_DUPLICATE;
     }
-    runtime->slots[room->slot] = wanted;
+    runtime->entries[room->index] = wanted;
     runtime->rooms++;
-    room->handle.id = (runtime->id_salt + room->ordinal + 1) * WEFT_MAX_ROOMS + room->slot;
+    room->handle.id = (runtime->id_salt + room->ordinal + 1) * WEFT_MAX_ROOMS + room->index;
     return WEFT_OK;
 }
 
-static weft_status explain_refusal(const Room *room, weft_status status) {
-    const Owner *owner = &room->runtime->owner;
-    if (status == WEFT_ERR_NO_MEMORY) return weft__owner_no_memory(owner, "add a room");
+static weft_status explain_refusal(const struct room *room, weft_status status) {
+    const struct env *env = &room->runtime->env;
+    if (status == WEFT_ERR_NO_MEMORY) return weft__env_no_memory(env, "add a room");
     const char *reason = "another room has that name; choose a different one";
     if (status == WEFT_ERR_CANCELLED) reason = "the runtime is stopping";
     if (status == WEFT_ERR_LIMIT) reason = "the runtime has WEFT_MAX_ROOMS; remove one first";
     if (status == WEFT_ERR_BUSY) reason = "its world is in another room; remove that one first";
-    return weft__owner_fail(owner, status, "cannot add room \"%s\": %s", room->name, reason);
+    return weft__env_fail(env, status, "cannot add room \"%s\": %s", room->name, reason);
 }
 
-weft_status weft__room_reserve(Room *room) {
+weft_status weft__room_reserve(struct room *room) {
     weft_runtime *runtime = room->runtime;
     uv_mutex_lock(&runtime->lock);
     room->ordinal = runtime->rooms_added++;
     uv_mutex_unlock(&runtime->lock);
     char numbered[32];
     snprintf(numbered, sizeof numbered, "room-%llu", (unsigned long long)room->ordinal);
-    room->name =
-        weft__owner_copy_text(&runtime->owner, room->desc.name ? room->desc.name : numbered);
+    room->name = weft__env_copy_text(&runtime->env, room->desc.name ? room->desc.name : numbered);
     if (!room->name) return explain_refusal(room, WEFT_ERR_NO_MEMORY);
 
     uv_mutex_lock(&runtime->lock);
-    const weft_status status = take_slot(runtime, room);
+    const weft_status status = take_entry(runtime, room);
     uv_mutex_unlock(&runtime->lock);
     return status == WEFT_OK ? WEFT_OK : explain_refusal(room, status);
 }
 
-void weft__room_publish(Room *room) {
+void weft__room_publish(struct room *room) {
     weft_runtime *runtime = room->runtime;
     uv_mutex_lock(&runtime->lock);
-    runtime->slots[room->slot].id = room->handle.id;
-    weft__room_mail_locked(room);
+    runtime->entries[room->index].id = room->handle.id;
+    weft__room_notify_locked(room);
     uv_mutex_unlock(&runtime->lock);
 }
 
 // A holder of the room's lock cannot be overtaken: this takes it after them.
-static void wait_for_holders(Room *room) {
+static void wait_for_holders(struct room *room) {
     uv_mutex_lock(&room->lock);
     uv_mutex_unlock(&room->lock);
 }
 
-void weft__room_vacate(Room *room) {
+void weft__room_unreserve(struct room *room) {
     uv_mutex_lock(&room->runtime->lock);
-    room->runtime->slots[room->slot].world = NULL;
+    room->runtime->entries[room->index].world = NULL;
     uv_mutex_unlock(&room->runtime->lock);
     wait_for_holders(room); // One that writes metrics may be reading the world's queue names.
 }
 
-static void unlist(weft_runtime *runtime, Room *room) {
-    if (!room->is_mailed) return;
-    TAILQ_REMOVE(&runtime->mailed, room, mail_link);
-    runtime->mailed_count--;
-    room->is_mailed = false;
+static void unlist(weft_runtime *runtime, struct room *room) {
+    if (!room->is_notified) return;
+    TAILQ_REMOVE(&runtime->notified, room, notified_link);
+    runtime->notified_count--;
+    room->is_notified = false;
 }
 
-void weft__room_withdraw(Room *room) {
+void weft__room_unregister(struct room *room) {
     weft_runtime *runtime = room->runtime;
     uv_mutex_lock(&runtime->lock);
     unlist(runtime, room);
-    runtime->slots[room->slot] = (Slot){0};
+    runtime->entries[room->index] = (struct room_entry){0};
     runtime->rooms--;
     if (runtime->stopping) runtime_wake_locked(runtime);
     uv_mutex_unlock(&runtime->lock);
     wait_for_holders(room);
 }
 
-Room *weft__room_find(weft_runtime *runtime, weft_room handle, const char *call,
-                      weft_status *status) {
+struct room *weft__room_find(weft_runtime *runtime, weft_room handle, const char *call,
+                             weft_status *status) {
     if (!runtime || !handle.id) {
         *status = refuse_null(runtime, call, "a runtime and a room");
         return NULL;
     }
-    const size_t slot = handle.id % WEFT_MAX_ROOMS;
+    const size_t index = handle.id % WEFT_MAX_ROOMS;
     uv_mutex_lock(&runtime->lock);
     *status = WEFT_OK;
-    if (slot < runtime->slot_count && runtime->slots[slot].id == handle.id)
-        return runtime->slots[slot].room;
+    if (index < runtime->entry_count && runtime->entries[index].id == handle.id)
+        return runtime->entries[index].room;
     uv_mutex_unlock(&runtime->lock);
-    *status = weft__owner_fail(&runtime->owner, WEFT_ERR_STALE,
-                               "%s was given a room that has been removed, or is another runtime's",
-                               call);
+    *status =
+        weft__env_fail(&runtime->env, WEFT_ERR_STALE,
+                       "%s was given a room that has been removed, or is another runtime's", call);
     return NULL;
 }
 
-Room *weft__room_lock(weft_runtime *runtime, weft_room handle, const char *call,
-                      weft_status *status) {
-    Room *room = weft__room_find(runtime, handle, call, status);
+struct room *weft__room_lock(weft_runtime *runtime, weft_room handle, const char *call,
+                             weft_status *status) {
+    struct room *room = weft__room_find(runtime, handle, call, status);
     if (!room) return NULL;
     uv_mutex_lock(&room->lock);
     uv_mutex_unlock(&runtime->lock);
     return room;
 }
 
-Room *weft__room_lock_next(weft_runtime *runtime, size_t *slot) {
-    Room *room = NULL;
+struct room *weft__room_lock_next(weft_runtime *runtime, size_t *index) {
+    struct room *room = NULL;
     uv_mutex_lock(&runtime->lock);
-    for (; !room && *slot < runtime->slot_count; ++*slot)
-        if (runtime->slots[*slot].id && runtime->slots[*slot].world)
-            room = runtime->slots[*slot].room;
+    for (; !room && *index < runtime->entry_count; ++*index)
+        if (runtime->entries[*index].id && runtime->entries[*index].world)
+            room = runtime->entries[*index].room;
     if (room) uv_mutex_lock(&room->lock);
     uv_mutex_unlock(&runtime->lock);
     return room;
 }
 
-void weft__room_mail_locked(Room *room) {
-    if (room->is_mailed) return;
-    room->is_mailed = true;
-    TAILQ_INSERT_TAIL(&room->runtime->mailed, room, mail_link);
-    room->runtime->mailed_count++;
+void weft__room_notify_locked(struct room *room) {
+    if (room->is_notified) return;
+    room->is_notified = true;
+    TAILQ_INSERT_TAIL(&room->runtime->notified, room, notified_link);
+    room->runtime->notified_count++;
     runtime_wake_locked(room->runtime);
 }
 
-void weft__room_report(Room *room, bool *flag) {
+void weft__room_report(struct room *room, bool *flag) {
     weft_runtime *runtime = room->runtime;
     uv_mutex_lock(&runtime->lock);
     *flag = true;
-    weft__room_mail_locked(room);
+    weft__room_notify_locked(room);
     uv_mutex_unlock(&runtime->lock);
 }
 
-Mail weft__room_read_mail(Room *room) {
+struct notices weft__room_take_notices(struct room *room) {
     weft_runtime *runtime = room->runtime;
     uv_mutex_lock(&runtime->lock);
     unlist(runtime, room);
-    room->mail.remove |= runtime->stopping;
-    const Mail mail = room->mail;
-    room->mail = (Mail){
-        .rate = mail.rate, .paused = mail.paused, .remove = mail.remove, .steps = mail.steps};
+    room->notices.remove |= runtime->stopping;
+    const struct notices notices = room->notices;
+    room->notices = (struct notices){.rate = notices.rate,
+                                     .paused = notices.paused,
+                                     .remove = notices.remove,
+                                     .steps = notices.steps};
     uv_mutex_unlock(&runtime->lock);
-    return mail;
+    return notices;
 }

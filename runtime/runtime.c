@@ -25,37 +25,37 @@ static int open_resources(weft_runtime *runtime) {
     return error;
 }
 
-static weft_runtime *create(const Owner *owner, const weft_runtime_desc *desc) {
-    weft_runtime *runtime = weft__owner_allocate(owner, sizeof *runtime);
+static weft_runtime *create(const struct env *env, const weft_runtime_desc *desc) {
+    weft_runtime *runtime = weft__env_allocate(env, sizeof *runtime);
     if (!runtime) {
-        weft__owner_no_memory(owner, "make a runtime");
+        weft__env_no_memory(env, "make a runtime");
         return NULL;
     }
-    *runtime = (weft_runtime){.owner = *owner, .desc = *desc, .loop_thread = uv_thread_self()};
+    *runtime = (weft_runtime){.env = *env, .desc = *desc, .loop_thread = uv_thread_self()};
     runtime->epoch = runtime_now(runtime);
     // So that another runtime's handles are stale here.
     const uint64_t identity[] = {(uintptr_t)runtime, uv_hrtime()};
     runtime->id_salt = XXH3_64bits(identity, sizeof identity) >> 16;
-    TAILQ_INIT(&runtime->mailed);
+    TAILQ_INIT(&runtime->notified);
     TAILQ_INIT(&runtime->ready);
     TAILQ_INIT(&runtime->unstarted);
     const int error = open_resources(runtime);
     if (!error) return runtime;
-    weft__owner_release(owner, runtime, sizeof *runtime);
-    weft__owner_fail_os(owner, error, "give a runtime its loop and timer", NULL);
+    weft__env_release(env, runtime, sizeof *runtime);
+    weft__env_fail_os(env, error, "give a runtime its loop and timer", NULL);
     return NULL;
 }
 
 weft_runtime *weft_runtime_create_sized(const weft_runtime_desc *desc, size_t desc_size) {
     weft_runtime_desc known;
     const bool understood = weft__copy_versioned(&known, sizeof known, desc, desc_size);
-    const Owner owner = {known.allocator, known.diagnostics};
+    const struct env env = {known.allocator, known.diagnostics};
     if (!understood)
-        weft__owner_fail_version(&owner, "weft_runtime_create");
+        weft__env_fail_version(&env, "weft_runtime_create");
     else if (!known.pool)
-        weft__owner_fail(&owner, WEFT_ERR_INVALID, "a runtime needs a .pool to run its ticks on");
-    else if (weft__owner_check_allocator(&owner) == WEFT_OK)
-        return create(&owner, &known);
+        weft__env_fail(&env, WEFT_ERR_INVALID, "a runtime needs a .pool to run its ticks on");
+    else if (weft__env_check_allocator(&env) == WEFT_OK)
+        return create(&env, &known);
     return NULL;
 }
 
@@ -74,19 +74,19 @@ static weft_status enter_loop(weft_runtime *runtime, const char *call) {
     }
     uv_mutex_unlock(&runtime->lock);
     if (!busy) return WEFT_OK;
-    return weft__owner_fail(&runtime->owner, WEFT_ERR_BUSY,
-                            "%s was called while the loop runs; call weft_runtime_stop() there, "
-                            "and this once the loop has returned",
-                            call);
+    return weft__env_fail(&runtime->env, WEFT_ERR_BUSY,
+                          "%s was called while the loop runs; call weft_runtime_stop() there, "
+                          "and this once the loop has returned",
+                          call);
 }
 
 static bool is_settled(weft_runtime *runtime) {
     weft__loop_serve(runtime);
     uv_mutex_lock(&runtime->lock);
     const bool has_work =
-        runtime->mailed_count || !TAILQ_EMPTY(&runtime->unstarted) || runtime->closed;
+        runtime->notified_count || !TAILQ_EMPTY(&runtime->unstarted) || runtime->closed;
     uv_mutex_unlock(&runtime->lock);
-    return !has_work && !runtime->errands;
+    return !has_work && !runtime->in_flight;
 }
 
 static weft_status run(weft_runtime *runtime, bool until_settled, const char *call) {
@@ -113,8 +113,8 @@ void weft_runtime_stop(weft_runtime *runtime) {
     uv_mutex_lock(&runtime->lock);
     if (!runtime->stopping) {
         runtime->stopping = true;
-        for (size_t i = 0; i < runtime->slot_count; i++)
-            if (runtime->slots[i].id) weft__room_mail_locked(runtime->slots[i].room);
+        for (size_t i = 0; i < runtime->entry_count; i++)
+            if (runtime->entries[i].id) weft__room_notify_locked(runtime->entries[i].room);
         runtime_wake_locked(runtime);
     }
     uv_mutex_unlock(&runtime->lock);
@@ -137,17 +137,17 @@ void weft_runtime_wake(weft_runtime *runtime) {
 
 static void close_leftover(uv_handle_t *handle, void *arg) {
     if (uv_is_closing(handle)) return;
-    weft__owner_fail(arg, WEFT_ERR_ORDER,
-                     "a %s handle was still open on the runtime's own loop, and has been closed; "
-                     "close it before weft_runtime_destroy()",
-                     uv_handle_type_name(uv_handle_get_type(handle)));
+    weft__env_fail(arg, WEFT_ERR_ORDER,
+                   "a %s handle was still open on the runtime's own loop, and has been closed; "
+                   "close it before weft_runtime_destroy()",
+                   uv_handle_type_name(uv_handle_get_type(handle)));
     uv_close(handle, NULL);
 }
 
 static void close_own_loop(weft_runtime *runtime) {
     uv_run(&runtime->own_loop, UV_RUN_NOWAIT); // Close callbacks may close further handles.
     while (uv_loop_close(&runtime->own_loop) == UV_EBUSY) {
-        uv_walk(&runtime->own_loop, close_leftover, &runtime->owner);
+        uv_walk(&runtime->own_loop, close_leftover, &runtime->env);
         uv_run(&runtime->own_loop, UV_RUN_ONCE);
     }
 }
@@ -159,6 +159,7 @@ void weft_runtime_destroy(weft_runtime *runtime) {
     if (runtime->desc.loop == &runtime->own_loop) close_own_loop(runtime);
     uv_cond_destroy(&runtime->wait_finished);
     uv_mutex_destroy(&runtime->lock);
-    weft__owner_release(&runtime->owner, runtime->slots, runtime->slot_count * sizeof(Slot));
-    weft__owner_release(&runtime->owner, runtime, sizeof *runtime);
+    weft__env_release(&runtime->env, runtime->entries,
+                      runtime->entry_count * sizeof(struct room_entry));
+    weft__env_release(&runtime->env, runtime, sizeof *runtime);
 }

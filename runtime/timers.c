@@ -3,53 +3,53 @@
 
 #include <stddef.h>
 
-static void attach(Timer **link, Timer *timer) {
+static void attach(struct timer **link, struct timer *timer) {
     *link = timer;
     if (timer) timer->link = link;
 }
 
 // Joins two heaps. The root's `sibling` and `link` are left for the caller.
-static Timer *meld(Timer *a, Timer *b) {
+static struct timer *meld(struct timer *a, struct timer *b) {
     if (!a || !b) return a ? a : b;
     const bool a_first =
         a->deadline != b->deadline ? a->deadline < b->deadline : a->serial < b->serial;
-    Timer *parent = a_first ? a : b, *child = a_first ? b : a;
+    struct timer *parent = a_first ? a : b, *child = a_first ? b : a;
     attach(&child->sibling, parent->child);
     attach(&parent->child, child);
     return parent;
 }
 
 // In pairs from the left, then into one from the right, which keeps removal logarithmic.
-static Timer *meld_siblings(Timer *next) {
-    Timer *pairs = NULL, *root = NULL;
+static struct timer *meld_siblings(struct timer *next) {
+    struct timer *pairs = NULL, *root = NULL;
     while (next) {
-        Timer *a = next, *b = a->sibling;
+        struct timer *a = next, *b = a->sibling;
         next = b ? b->sibling : NULL;
-        Timer *pair = meld(a, b);
+        struct timer *pair = meld(a, b);
         pair->sibling = pairs;
         pairs = pair;
     }
     while (pairs) {
-        Timer *pair = pairs;
+        struct timer *pair = pairs;
         pairs = pair->sibling;
         root = meld(root, pair);
     }
     return root;
 }
 
-static void add_heap(Timers *timers, Timer *heap) {
+static void add_heap(struct timers *timers, struct timer *heap) {
     attach(&timers->first, meld(timers->first, heap));
     if (timers->first) timers->first->sibling = NULL;
 }
 
-void weft__timers_cancel(Timers *timers, Timer *timer) {
+void weft__timers_cancel(struct timers *timers, struct timer *timer) {
     if (!timer->pending) return;
     timer->pending = false;
     attach(timer->link, timer->sibling);
     add_heap(timers, meld_siblings(timer->child));
 }
 
-void weft__timers_set(Timers *timers, Timer *timer, uint64_t deadline) {
+void weft__timers_set(struct timers *timers, struct timer *timer, uint64_t deadline) {
     weft__timers_cancel(timers, timer);
     timer->deadline = deadline;
     timer->serial = timers->serial++;

@@ -6,25 +6,25 @@
 #include <stdint.h>
 
 /// Zero it, and set `fire` and `user`.
-typedef struct Timer {
+struct timer {
     void (*fire)(void *user);
     void *user;
     uint64_t deadline, serial;
     bool pending;
-    struct Timer *child, *sibling;
-    struct Timer **link; ///< What points to it.
-} Timer;
+    struct timer *child, *sibling;
+    struct timer **link; ///< What points to it.
+};
 
 /// Zero is empty. It must not move.
-typedef struct Timers {
-    Timer *first; ///< The earliest; among equals, the one set first.
+struct timers {
+    struct timer *first; ///< The earliest; among equals, the one set first.
     uint64_t serial;
-} Timers;
+};
 
 /// Adds the timer, or moves it.
-void weft__timers_set(Timers *timers, Timer *timer, uint64_t deadline);
+void weft__timers_set(struct timers *timers, struct timer *timer, uint64_t deadline);
 
 /// Does nothing unless the timer is pending.
-void weft__timers_cancel(Timers *timers, Timer *timer);
+void weft__timers_cancel(struct timers *timers, struct timer *timer);
 
 #endif

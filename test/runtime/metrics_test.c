@@ -54,11 +54,11 @@ RIG_TEST(metrics, percentiles_follow_the_ticks) {
 
 RIG_TEST(metrics, percentiles_are_close_at_every_scale_and_forget_the_past) {
     for (uint64_t ns = 1; ns < (uint64_t)1 << 40; ns += ns / 7 + 1) {
-        Histogram histogram = {0};
+        struct histogram histogram = {0};
         for (int i = 0; i < 3; i++) weft__histogram_add(&histogram, i ? ns : UINT64_MAX / 2);
         CHECK(near(weft__histogram_read(&histogram).p50_ns, ns));
     }
-    Histogram histogram = {0};
+    struct histogram histogram = {0};
     for (int i = 0; i < 100000; i++) weft__histogram_add(&histogram, i < 80000 ? MS : 1000);
     const weft_timing timing = weft__histogram_read(&histogram);
     CHECK(near(timing.p99_ns, 1000) && timing.max_ns == MS && timing.count == 100000);

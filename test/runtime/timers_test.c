@@ -5,9 +5,9 @@
 
 enum { COUNT = 200 };
 
-static Timer *earliest(Timer *all) {
-    Timer *best = NULL;
-    for (Timer *timer = all; timer < all + COUNT; timer++) {
+static struct timer *earliest(struct timer *all) {
+    struct timer *best = NULL;
+    for (struct timer *timer = all; timer < all + COUNT; timer++) {
         if (!timer->pending) continue;
         if (!best || timer->deadline < best->deadline ||
             (timer->deadline == best->deadline && timer->serial < best->serial))
@@ -17,12 +17,12 @@ static Timer *earliest(Timer *all) {
 }
 
 Test(timers, the_first_is_the_earliest_after_any_changes) {
-    static Timer all[COUNT];
-    Timers timers = {0};
+    static struct timer all[COUNT];
+    struct timers timers = {0};
     uint64_t dice = 1;
     for (int i = 0; i < 20000; i++) {
         dice = dice * 6364136223846793005u + 1442695040888963407u;
-        Timer *timer = &all[(dice >> 33) % COUNT];
+        struct timer *timer = &all[(dice >> 33) % COUNT];
         if (dice >> 62 == 0)
             weft__timers_cancel(&timers, timer);
         else if (dice >> 62 == 1 && timers.first)

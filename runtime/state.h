@@ -1,43 +1,43 @@
 // The runtime's state. Other threads leave work under `lock` and wake the loop, whose thread does
 // it. The runtime leaves its loop only when no room, task or wait can reach it again.
-#ifndef WEFT_RUNTIME_DRIVER_H
-#define WEFT_RUNTIME_DRIVER_H
+#ifndef WEFT_RUNTIME_STATE_H
+#define WEFT_RUNTIME_STATE_H
 
-#include "runtime/owner.h"
+#include "runtime/env.h"
 #include "runtime/timers.h"
 
 #include <sys/queue.h>
 #include <uv.h>
 #include <weft/await.h>
 
-typedef struct Room Room;
+struct room;
 
 /// A place in the table of rooms.
-typedef struct Slot {
-    Room *room;
+struct room_entry {
+    struct room *room;
     uint64_t id; ///< The room's handle; 0 until it is ready.
     /// What no other room may share. The world is NULL once the room has given both up.
     const weft_world *world;
     uint64_t name_hash;
-} Slot;
+};
 
 struct weft_runtime {
-    Owner owner;
+    struct env env;
     weft_runtime_desc desc; ///< With `loop` resolved.
     uint64_t epoch;         ///< When it was made.
 
     /// Taken before a room's lock, and never held across a hook or a diagnostic.
     uv_mutex_t lock;
     uv_cond_t wait_finished; ///< For the waiters that had no stack to suspend.
-    Slot *slots;
-    size_t slot_count;
+    struct room_entry *entries;
+    size_t entry_count;
     uint64_t id_salt, rooms_added;
     size_t rooms, tasks, waits;
-    TAILQ_HEAD(, Room) mailed; ///< The rooms that have news for the loop.
-    size_t mailed_count;
-    TAILQ_HEAD(, Room) ready; ///< The rooms whose job has not started.
-    size_t ready_count, tokens, rescuers;
-    uint64_t tokens_moved; ///< When one last started, or the first was queued.
+    TAILQ_HEAD(, room) notified; ///< The rooms that have news for the loop.
+    size_t notified_count;
+    TAILQ_HEAD(, room) ready; ///< The rooms whose job has not started.
+    size_t ready_count, runners, rescuers;
+    uint64_t runners_progress_at; ///< When one last started, or the first was queued.
     TAILQ_HEAD(, weft_wait) unstarted;
     uv_thread_t loop_thread;
     bool running, serving; ///< The loop thread is inside one of our calls, or of our callbacks.
@@ -50,9 +50,9 @@ struct weft_runtime {
     uv_poll_t alarm_poll;
     int alarm, open_handles;
     uint64_t alarm_deadline; ///< What the alarm is set for; 0 if it must be set again.
-    Timers timers;
+    struct timers timers;
     LIST_HEAD(, weft_wait) cancellable;
-    size_t errands; ///< Rooms' jobs and saves that have not reported back.
+    size_t in_flight; ///< Rooms' jobs and saves that have not reported back.
     bool stopped;
 };
 
@@ -66,14 +66,14 @@ static inline void runtime_wake_locked(weft_runtime *runtime) {
     if (!runtime->closed) uv_async_send(&runtime->wakeup);
 }
 
-static inline const Owner *owner_of(const weft_runtime *runtime) {
-    return runtime ? &runtime->owner : NULL;
+static inline const struct env *env_of(const weft_runtime *runtime) {
+    return runtime ? &runtime->env : NULL;
 }
 
 /// Reports that `call` was given NULL in place of `needs`.
 static inline weft_status refuse_null(const weft_runtime *runtime, const char *call,
                                       const char *needs) {
-    weft__owner_fail(owner_of(runtime), WEFT_ERR_INVALID, "%s needs %s, not NULL", call, needs);
+    weft__env_fail(env_of(runtime), WEFT_ERR_INVALID, "%s needs %s, not NULL", call, needs);
     return WEFT_ERR_INVALID;
 }
 
