@@ -9,15 +9,16 @@
 #include <inttypes.h>
 #include <stdlib.h>
 
-weft_recorder *record_scene(const scene_rig *rig, const rig_options *options, const char *path) {
+weft_recorder *record_scene(const scene_setup *setup, const setup_options *options,
+                            const char *path) {
     char label[128];
     snprintf(label, sizeof label, "%s %" PRIu64 " %" PRIu64 " %a", options->scene->name,
              options->shape.cost, options->shape.systems, options->shape.conflicts);
     return weft_recorder_create(
-        rig->sched, &(weft_recorder_desc){.path = path, .label = label, .no_edit_checks = true});
+        setup->sched, &(weft_recorder_desc){.path = path, .label = label, .no_edit_checks = true});
 }
 
-static bool read_label(rig_options *options, const char *label) {
+static bool read_label(setup_options *options, const char *label) {
     char name[32] = "";
     scene_options *const shape = &options->shape;
     if (sscanf(label, "%31s", name) == 1 && (options->scene = scene_find(name))) {
@@ -54,23 +55,23 @@ static void print_text(const weft_replay_report *report) {
     if (report->checked) printf("hash       %016" PRIx64 "\n", report->hash);
 }
 
-static bool replay_log(weft_replay *replay, rig_options *options, bool json) {
+static bool replay_log(weft_replay *replay, setup_options *options, bool json) {
     const weft_replay_report *const report = weft_replay_get_report(replay);
-    scene_rig rig;
-    if (!read_label(options, report->label) || !rig_open(&rig, options)) return false;
+    scene_setup setup;
+    if (!read_label(options, report->label) || !scene_setup_open(&setup, options)) return false;
     weft_status status = WEFT_OK;
     while (status == WEFT_OK && !report->ended) {
         show_progress("tick", report->ticks, UNKNOWN_TOTAL);
-        status = weft_replay_run(replay, rig.sched, 1);
+        status = weft_replay_run(replay, setup.sched, 1);
     }
     show_progress("", 0, 0);
     if (status == WEFT_OK || report->diverged) (json ? print_json : print_text)(report);
-    rig_close(&rig);
+    scene_setup_close(&setup);
     return status == WEFT_OK;
 }
 
 int replay_main(int argc, char **argv) {
-    rig_options options = {0};
+    setup_options options = {0};
     bool json = false;
     const flag flags[] = {
         {"--workers", "N", "threads, the caller's included; default (or 0) the available CPUs",

@@ -2,10 +2,11 @@
 #ifndef PERF_REPLAY_H
 #define PERF_REPLAY_H
 
-#include "perf/rig.h"
+#include "perf/scene_setup.h"
 #include <weft/replay.h>
 
 /// Returns a recorder whose label says how to set the scene up again, or NULL.
-weft_recorder *record_scene(const scene_rig *rig, const rig_options *options, const char *path);
+weft_recorder *record_scene(const scene_setup *setup, const setup_options *options,
+                            const char *path);
 
 #endif

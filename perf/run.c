@@ -11,7 +11,7 @@
 #include <weft/save.h>
 
 typedef struct run_request {
-    rig_options rig;
+    setup_options options;
     uint64_t ticks;
     bool json;
     const char *trace, *report, *dot, *save, *load, *record;
@@ -40,40 +40,41 @@ static bool write_trace(const weft_trace *trace, const char *path) {
 // One output that fails does not cost the others.
 static bool write_outputs(const run_request *request, const run_result *result) {
     bool ok = request->json ? print_run_json(result) : print_run_text(result);
-    if (request->save) ok &= weft_world_save_file(result->rig->world, request->save) == WEFT_OK;
-    if (request->dot) ok &= write_dot(result->rig->sched, request->dot);
-    if (request->trace) ok &= write_trace(request->rig.trace, request->trace);
+    if (request->save) ok &= weft_world_save_file(result->setup->world, request->save) == WEFT_OK;
+    if (request->dot) ok &= write_dot(result->setup->sched, request->dot);
+    if (request->trace) ok &= write_trace(request->options.trace, request->trace);
     if (request->report) ok &= write_run_report(result, request->report);
     return ok;
 }
 
-static bool tick_all(const run_request *request, const scene_rig *rig, measurement *taken) {
+static bool tick_all(const run_request *request, const scene_setup *setup, measurement *taken) {
     weft_recorder *const log =
-        request->record ? record_scene(rig, &request->rig, request->record) : NULL;
+        request->record ? record_scene(setup, &request->options, request->record) : NULL;
     bool ok = log || !request->record;
     while (ok && taken->ticks < request->ticks) {
         // A report needs only the last tick's zones.
-        weft_trace_set_paused(request->rig.trace,
+        weft_trace_set_paused(request->options.trace,
                               !request->trace && taken->ticks + 1 < request->ticks);
-        ok = measure_tick(taken, rig->sched, log);
+        ok = measure_tick(taken, setup->sched, log);
         show_progress("tick", taken->ticks, request->ticks);
     }
-    weft_trace_set_paused(request->rig.trace, true);
+    weft_trace_set_paused(request->options.trace, true);
     return (!log || weft_recorder_close(log) == WEFT_OK) && ok;
 }
 
-static bool run_in(const run_request *request, const scene_rig *rig) {
-    const rig_options *const options = &request->rig;
+static bool run_in(const run_request *request, const scene_setup *setup) {
+    const setup_options *const options = &request->options;
     const bool filled =
         request->load
-            ? weft_world_load(rig->world, &(weft_load_desc){.path = request->load}) == WEFT_OK
-            : options->scene->populate(rig->state, rig->world, &options->shape);
+            ? weft_world_load(setup->world, &(weft_load_desc){.path = request->load}) == WEFT_OK
+            : options->scene->populate(setup->state, setup->world, &options->shape);
     if (!filled) return false;
     measurement taken;
-    bool ok = measure_begin(&taken, rig->sched, request->ticks) && tick_all(request, rig, &taken);
+    bool ok =
+        measure_begin(&taken, setup->sched, request->ticks) && tick_all(request, setup, &taken);
     if (ok) {
         sort_samples(taken.tick_ms, taken.ticks);
-        const run_result result = {options, rig, &taken, weft_world_hash(rig->world)};
+        const run_result result = {options, setup, &taken, weft_world_hash(setup->world)};
         ok = result.hash && write_outputs(request, &result);
     }
     measure_free(&taken);
@@ -82,18 +83,18 @@ static bool run_in(const run_request *request, const scene_rig *rig) {
 
 static bool run(run_request *request) {
     if (request->trace || request->report) {
-        request->rig.trace = weft_trace_create(NULL);
-        if (!request->rig.trace) return false;
-        weft_trace_set_paused(request->rig.trace, true);
+        request->options.trace = weft_trace_create(NULL);
+        if (!request->options.trace) return false;
+        weft_trace_set_paused(request->options.trace, true);
     }
-    scene_rig rig;
-    const bool ok = rig_open(&rig, &request->rig) && run_in(request, &rig);
-    rig_close(&rig);
-    weft_trace_destroy(request->rig.trace);
+    scene_setup setup;
+    const bool ok = scene_setup_open(&setup, &request->options) && run_in(request, &setup);
+    scene_setup_close(&setup);
+    weft_trace_destroy(request->options.trace);
     return ok;
 }
 
-static bool choose_executor(rig_options *options, const char *name) {
+static bool choose_executor(setup_options *options, const char *name) {
     if (!strcmp(name, "pool")) return true;
     if (strcmp(name, "tbb") != 0) return complain("--executor takes pool or tbb, not \"%s\"", name);
     if (options->pin) return complain("--pin binds the pool's threads; drop it or --executor tbb");
@@ -113,13 +114,13 @@ int run_main(int argc, char **argv) {
         {"--ticks", "N", "how many ticks to run; default 100", .number = &request.ticks,
          .max = MAX_TICKS},
         {"--workers", "N", "threads, the caller's included; default (or 0) the available CPUs",
-         .number = &request.rig.workers, .max = WEFT_MAX_WORKERS},
+         .number = &request.options.workers, .max = WEFT_MAX_WORKERS},
         {"--linear", NULL, "run the systems in order on one thread, whatever --workers is",
-         .on = &request.rig.linear},
+         .on = &request.options.linear},
         {"--executor", "NAME", "pool (the default) or tbb", .text = &executor},
         {"--no-chains", NULL, "go system by system, never chunk by chunk",
-         .on = &request.rig.no_chains},
-        {"--pin", NULL, "bind the pool's threads to CPUs", .on = &request.rig.pin},
+         .on = &request.options.no_chains},
+        {"--pin", NULL, "bind the pool's threads to CPUs", .on = &request.options.pin},
         {"--json", NULL, "print one JSON object", .on = &request.json},
         {"--trace", "FILE", "write Chrome trace JSON, which Perfetto opens",
          .text = &request.trace},
@@ -138,9 +139,9 @@ int run_main(int argc, char **argv) {
         shape.table, print_scenes};
     const parsed_flags parsed = flags_parse(&spec, argc, argv);
     if (parsed.stop) return parsed.status;
-    if (!rig_choose_scene(&request.rig, parsed.operands[0], &shape)) return EXIT_USAGE;
-    if (!choose_executor(&request.rig, executor)) return EXIT_USAGE;
-    if (request.record && request.rig.tuning.chunk_size) {
+    if (!choose_scene(&request.options, parsed.operands[0], &shape)) return EXIT_USAGE;
+    if (!choose_executor(&request.options, executor)) return EXIT_USAGE;
+    if (request.record && request.options.tuning.chunk_size) {
         complain("replay uses the default chunk size, so --record cannot go with --chunk-size");
         return EXIT_USAGE;
     }

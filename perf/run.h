@@ -3,11 +3,11 @@
 #define PERF_RUN_H
 
 #include "perf/measure.h"
-#include "perf/rig.h"
+#include "perf/scene_setup.h"
 
 typedef struct run_result {
-    const rig_options *options;
-    const scene_rig *rig;
+    const setup_options *options;
+    const scene_setup *setup;
     const measurement *taken; ///< With its tick times sorted.
     uint64_t hash;
 } run_result;

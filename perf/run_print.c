@@ -18,7 +18,7 @@ static double percentile(const run_result *result, size_t index) {
 }
 
 static uint32_t workers_of(const run_result *result) {
-    return result->rig->executor.workers ? result->rig->executor.workers : 1;
+    return result->setup->executor.workers ? result->setup->executor.workers : 1;
 }
 
 static const char *executor_of(const run_result *result) {
@@ -27,7 +27,7 @@ static const char *executor_of(const run_result *result) {
 
 static void describe(const run_result *result, char *text, size_t size) {
     snprintf(text, size, "%s: %zu entities, %" PRIu64 " ticks, %u worker%s (%s)",
-             result->options->scene->name, weft_world_count(result->rig->world),
+             result->options->scene->name, weft_world_count(result->setup->world),
              result->taken->ticks, workers_of(result), workers_of(result) == 1 ? "" : "s",
              executor_of(result));
 }
@@ -41,7 +41,7 @@ typedef struct system_row {
 static system_row system_at(const run_result *result, size_t index) {
     const system_totals totals = result->taken->systems[index];
     const double ticks = (double)result->taken->ticks, ms = (double)totals.work_ns / 1e6;
-    return (system_row){weft_sched_system_at(result->rig->sched, index), totals.runs, ms / ticks,
+    return (system_row){weft_sched_system_at(result->setup->sched, index), totals.runs, ms / ticks,
                         100 * ms / result->taken->total.work, (double)totals.rows / ticks};
 }
 
@@ -49,7 +49,7 @@ static void print_times(const run_result *result) {
     const measurement *const taken = result->taken;
     const tick_costs mean = measure_means(taken);
     printf("\n%-24s %12s %7s %12s %8s\n", "system", "work ms/tick", "share", "rows/tick", "runs");
-    for (size_t i = 0; i < weft_sched_count(result->rig->sched); i++) {
+    for (size_t i = 0; i < weft_sched_count(result->setup->sched); i++) {
         const system_row row = system_at(result, i);
         printf("%-24s %12.4f %6.1f%% %12.0f %8" PRIu64 "\n", row.report->name, row.ms, row.percent,
                row.rows, row.runs);
@@ -74,7 +74,7 @@ bool print_run_text(const run_result *result) {
     describe(result, title, sizeof title);
     printf("%s\n%s\n\n", title, hardware_line());
     const weft_sink sink = output_sink(stdout);
-    if (weft_sched_write_plan(result->rig->sched, WEFT_PLAN_TABLE, sink) != WEFT_OK) return false;
+    if (weft_sched_write_plan(result->setup->sched, WEFT_PLAN_TABLE, sink) != WEFT_OK) return false;
     if (result->taken->ticks) print_times(result);
     printf("peak RSS   %.1f MiB\n", (double)peak_rss_bytes() / (1 << 20));
     printf("hash       %016" PRIx64 "\n", result->hash);
@@ -83,7 +83,7 @@ bool print_run_text(const run_result *result) {
 
 static void systems_json(json_writer *json, const run_result *result) {
     json_begin_array(json, "systems");
-    for (size_t i = 0; i < weft_sched_count(result->rig->sched); i++) {
+    for (size_t i = 0; i < weft_sched_count(result->setup->sched); i++) {
         const system_row row = system_at(result, i);
         json_begin_object(json, NULL);
         json_string(json, "name", row.report->name);
@@ -98,14 +98,14 @@ static void systems_json(json_writer *json, const run_result *result) {
 }
 
 bool print_run_json(const run_result *result) {
-    if (weft_sched_compile(result->rig->sched) != WEFT_OK) return false;
+    if (weft_sched_compile(result->setup->sched) != WEFT_OK) return false;
     const tick_costs mean = measure_means(result->taken);
     json_writer json = {.file = stdout};
     json_begin_object(&json, NULL);
     json_string(&json, "scene", result->options->scene->name);
     json_string(&json, "executor", executor_of(result));
     json_integer(&json, "workers", workers_of(result));
-    json_integer(&json, "entities", weft_world_count(result->rig->world));
+    json_integer(&json, "entities", weft_world_count(result->setup->world));
     json_integer(&json, "ticks", result->taken->ticks);
     json_hash(&json, "hash", result->hash);
     tick_costs_json(&json, &mean);
@@ -141,7 +141,7 @@ static void summary_html(FILE *page, const run_result *result) {
 static void systems_html(FILE *page, const run_result *result) {
     html_section(page, "Systems", "Means for one tick. Work is summed over the workers.");
     html_begin_table(page, "System|>Batch|>Rows|>Work, ms|>Share|");
-    for (size_t i = 0; i < weft_sched_count(result->rig->sched); i++) {
+    for (size_t i = 0; i < weft_sched_count(result->setup->sched); i++) {
         const system_row row = system_at(result, i);
         fputs("\n<tr>", page);
         html_element(page, "td", row.report->name);
@@ -163,8 +163,8 @@ bool write_run_report(const run_result *result, const char *path) {
     FILE *const page = html_open(path, title);
     if (!page) return false;
     if (result->taken->ticks) summary_html(page, result);
-    const bool planned = html_plan(page, result->rig->sched);
-    html_timeline(page, result->rig->sched, result->options->trace);
+    const bool planned = html_plan(page, result->setup->sched);
+    html_timeline(page, result->setup->sched, result->options->trace);
     if (result->taken->ticks) systems_html(page, result);
     return html_close(page, path) && planned;
 }

@@ -5,7 +5,7 @@
 #include "perf/commands.h"
 #include "perf/html_charts.h"
 #include "perf/output.h"
-#include "perf/rig.h"
+#include "perf/scene_setup.h"
 #include "perf/scenes/trees.h"
 #include "perf/timing.h"
 #include <inttypes.h>
@@ -29,7 +29,7 @@ static const tree_workload trees[] = {
 enum { TREES = sizeof trees / sizeof *trees };
 
 typedef struct sweep_request {
-    rig_options rig;
+    setup_options options;
     const tree_workload *tree; // NULL for a scene.
     flag_list workers;
     uint64_t ticks, rounds, size;
@@ -39,7 +39,7 @@ typedef struct sweep_request {
 
 static bool time_tree(const sweep_request *request, sweep_point *point) {
     weft_pool *const pool = weft_pool_create(
-        &(weft_pool_desc){.workers = (uint32_t)point->workers, .pin = request->rig.pin});
+        &(weft_pool_desc){.workers = (uint32_t)point->workers, .pin = request->options.pin});
     if (!pool) return false;
     request->tree->run(pool, (unsigned)point->size * 2 / 3);
     const uint64_t start = now_ns();
@@ -58,21 +58,21 @@ static bool time_ticks(weft_sched *sched, uint64_t ticks, tick_costs *costs) {
     return ok;
 }
 
-static bool open_populated(scene_rig *rig, const rig_options *options) {
-    return rig_open(rig, options) &&
-           options->scene->populate(rig->state, rig->world, &options->shape);
+static bool open_populated(scene_setup *setup, const setup_options *options) {
+    return scene_setup_open(setup, options) &&
+           options->scene->populate(setup->state, setup->world, &options->shape);
 }
 
 static bool time_scene(const sweep_request *request, sweep_point *point) {
-    rig_options options = request->rig;
+    setup_options options = request->options;
     options.workers = point->workers;
     options.shape.entities = point->size;
-    scene_rig rig;
-    const bool ok = open_populated(&rig, &options) &&
-                    time_ticks(rig.sched, WARM_UP_TICKS, &point->costs) &&
-                    time_ticks(rig.sched, request->ticks, &point->costs);
-    if (ok) point->hash = weft_world_hash(rig.world);
-    rig_close(&rig);
+    scene_setup setup;
+    const bool ok = open_populated(&setup, &options) &&
+                    time_ticks(setup.sched, WARM_UP_TICKS, &point->costs) &&
+                    time_ticks(setup.sched, request->ticks, &point->costs);
+    if (ok) point->hash = weft_world_hash(setup.world);
+    scene_setup_close(&setup);
     return ok;
 }
 
@@ -115,7 +115,7 @@ static bool is_wanted(const flag_list *list, uint64_t workers, uint64_t cpus) {
 }
 
 static void choose_points(const sweep_request *request, sweep_result *sweep) {
-    const uint64_t size = request->tree ? request->size : request->rig.shape.entities;
+    const uint64_t size = request->tree ? request->size : request->options.shape.entities;
     const uint64_t cpus = weft_available_cpus();
     for (uint64_t workers = 1; workers <= WEFT_MAX_WORKERS; workers++) {
         if (!is_wanted(&request->workers, workers, cpus)) continue;
@@ -126,17 +126,18 @@ static void choose_points(const sweep_request *request, sweep_result *sweep) {
 
 // Shows the plan and a tick of a further, traced run on the most workers.
 static bool html_scene(FILE *page, const sweep_request *request, const sweep_point *point) {
-    rig_options options = request->rig;
+    setup_options options = request->options;
     options.workers = point->workers;
     options.shape.entities = point->size;
     options.trace = weft_trace_create(NULL);
     if (!options.trace) return false;
-    scene_rig rig;
+    scene_setup setup;
     tick_costs unused;
-    const bool ok = open_populated(&rig, &options) &&
-                    time_ticks(rig.sched, WARM_UP_TICKS + 1, &unused) && html_plan(page, rig.sched);
-    if (ok) html_timeline(page, rig.sched, options.trace);
-    rig_close(&rig);
+    const bool ok = open_populated(&setup, &options) &&
+                    time_ticks(setup.sched, WARM_UP_TICKS + 1, &unused) &&
+                    html_plan(page, setup.sched);
+    if (ok) html_timeline(page, setup.sched, options.trace);
+    scene_setup_close(&setup);
     weft_trace_destroy(options.trace);
     return ok;
 }
@@ -153,7 +154,7 @@ static bool write_report(const sweep_request *request, const sweep_result *sweep
 
 static bool choose_tree(sweep_request *request, const tree_workload *tree,
                         const scene_options *given) {
-    if (request->weak || request->ticks || request->rig.no_chains || given->entities ||
+    if (request->weak || request->ticks || request->options.no_chains || given->entities ||
         given->cost || given->systems || given->conflicts >= 0) {
         return complain("%s is a job workload, so it takes --size and no flags for scenes",
                         tree->name);
@@ -169,7 +170,7 @@ static bool choose_workload(sweep_request *request, const char *name, const shap
         if (!strcmp(name, trees[i].name)) return choose_tree(request, &trees[i], &shape->given);
     }
     if (!request->ticks) request->ticks = 30;
-    if (!rig_choose_scene(&request->rig, name, shape)) return false;
+    if (!choose_scene(&request->options, name, shape)) return false;
     return !request->size || complain("--size is for job workloads; a scene takes --entities");
 }
 
@@ -195,8 +196,8 @@ int sweep_main(int argc, char **argv) {
         {"--size", "N", "a job workload's n", .number = &request.size, .min = 1, .max = 50},
         {"--weak", NULL, "multiply the entities by the workers", .on = &request.weak},
         {"--no-chains", NULL, "go system by system, never chunk by chunk",
-         .on = &request.rig.no_chains},
-        {"--pin", NULL, "bind the pool's threads to CPUs", .on = &request.rig.pin},
+         .on = &request.options.no_chains},
+        {"--pin", NULL, "bind the pool's threads to CPUs", .on = &request.options.pin},
         {"--json", NULL, "print one JSON object", .on = &request.json},
         {"--report", "FILE", "write an HTML page with charts", .text = &request.report},
         {0},

@@ -1,28 +1,28 @@
 // Tasks and their waits: timers, files, the bridge, and what a stop does to each.
-#include "test/runtime/rig.h"
+#include "test/runtime/runtime_fixture.h"
 
 #include <sys/stat.h>
 
-static Sim sim;
+static simulation sim;
 
-static void open_rig(void) {
-    rig_open(1);
+static void set_up(void) {
+    rt_open(1);
 }
 
-static void close_rig(void) {
-    rig_close();
+static void tear_down(void) {
+    rt_close();
     sim_close(&sim);
 }
 
 static weft_runtime_stats counts(void) {
     weft_runtime_stats stats;
-    weft_runtime_get_stats(rig.runtime, &stats);
+    weft_runtime_get_stats(rt.runtime, &stats);
     return stats;
 }
 
 static void arrive(int slot) {
     fx.n[slot]++;
-    weft_runtime_wake(rig.runtime);
+    weft_runtime_wake(rt.runtime);
 }
 
 static void run_then_stop(weft_runtime *runtime, void *arg) {
@@ -31,8 +31,8 @@ static void run_then_stop(weft_runtime *runtime, void *arg) {
 }
 
 static void run_as_task(void (*body)(void)) {
-    CHECK_OK(weft_runtime_start_task(rig.runtime, run_then_stop, &body));
-    CHECK_OK(weft_runtime_run(rig.runtime));
+    CHECK_OK(weft_runtime_start_task(rt.runtime, run_then_stop, &body));
+    CHECK_OK(weft_runtime_run(rt.runtime));
 }
 
 static void sleep_then_post(weft_runtime *runtime, void *arg) {
@@ -41,52 +41,52 @@ static void sleep_then_post(weft_runtime *runtime, void *arg) {
     arrive(0);
 }
 
-RIG_TEST(await, timers_end_at_their_deadlines_and_results_come_through_the_inbox) {
-    RIG_ADD(&sim, .paused = true);
+RUNTIME_TEST(await, timers_end_at_their_deadlines_and_results_come_through_the_inbox) {
+    ADD_ROOM(&sim, .paused = true);
     // More sleepers than background threads.
     static const uintptr_t delays[] = {3, 1, 5, 2, 4};
     for (size_t i = 0; i < 5; i++)
-        CHECK_OK(weft_runtime_start_task(rig.runtime, sleep_then_post, (void *)delays[i]));
+        CHECK_OK(weft_runtime_start_task(rt.runtime, sleep_then_post, (void *)delays[i]));
     RUN_UNTIL(counts().waits == 5);
     for (int64_t done = 0; done < 5; done++) {
-        rig_pass(MS - 1);
+        rt_pass(MS - 1);
         CHECK_EQ(fx.n[0], done);
-        rig_pass(1);
+        rt_pass(1);
         RUN_UNTIL(fx.n[0] > done);
     }
-    weft_room_step(rig.runtime, sim.room);
-    rig_pass(0);
+    weft_room_step(rt.runtime, sim.room);
+    rt_pass(0);
     CHECK_EQ(*sim_digest(&sim), 1002003004005);
 }
 
 static void use_files(void) {
-    const char *path = rig_path("notes");
+    const char *path = rt_path("notes");
     char text[16] = "";
     size_t size;
-    CHECK_OK(weft_await_write(rig.runtime, path, "a longer one", 12));
-    CHECK_OK(weft_await_write(rig.runtime, path, "warp weft", 9));
-    CHECK_OK(weft_await_read(rig.runtime, path, 5, text, sizeof text, &size));
+    CHECK_OK(weft_await_write(rt.runtime, path, "a longer one", 12));
+    CHECK_OK(weft_await_write(rt.runtime, path, "warp weft", 9));
+    CHECK_OK(weft_await_read(rt.runtime, path, 5, text, sizeof text, &size));
     CHECK(size == 4 && !strcmp(text, "weft"));
-    CHECK_OK(weft_await_read(rig.runtime, path, 0, text, 4, &size));
+    CHECK_OK(weft_await_read(rt.runtime, path, 0, text, 4, &size));
     CHECK(size == 4 && !strcmp(text, "warp"));
-    CHECK_OK(weft_await_read(rig.runtime, path, 100, text, 4, &size));
+    CHECK_OK(weft_await_read(rt.runtime, path, 100, text, 4, &size));
     CHECK_EQ(size, 0);
-    CHECK_OK(weft_await_write(rig.runtime, path, NULL, 0));
-    CHECK_OK(weft_await_read(rig.runtime, path, 0, text, 4, &size));
+    CHECK_OK(weft_await_write(rt.runtime, path, NULL, 0));
+    CHECK_OK(weft_await_read(rt.runtime, path, 0, text, 4, &size));
     CHECK_EQ(size, 0);
 
-    CHECK_EQ(weft_await_read(rig.runtime, path, UINT64_MAX, text, 4, &size), WEFT_ERR_OS);
-    CHECK_EQ(weft_await_read(rig.runtime, rig_path("missing"), 0, text, 4, &size), WEFT_ERR_OS);
+    CHECK_EQ(weft_await_read(rt.runtime, path, UINT64_MAX, text, 4, &size), WEFT_ERR_OS);
+    CHECK_EQ(weft_await_read(rt.runtime, rt_path("missing"), 0, text, 4, &size), WEFT_ERR_OS);
     EXPECT_REPORT(WEFT_ERR_OS, "missing\": no such file");
-    CHECK_EQ(weft_await_write(rig.runtime, rig_path("no/folder"), "x", 1), WEFT_ERR_OS);
+    CHECK_EQ(weft_await_write(rt.runtime, rt_path("no/folder"), "x", 1), WEFT_ERR_OS);
     EXPECT_REPORT(WEFT_ERR_OS, "no/folder");
     // A pipe that nobody writes to would hold up a stop for ever.
-    CHECK_EQ(mkfifo(rig_path("pipe"), 0600), 0);
-    CHECK_EQ(weft_await_read(rig.runtime, rig_path("pipe"), 0, text, 4, &size), WEFT_ERR_OS);
+    CHECK_EQ(mkfifo(rt_path("pipe"), 0600), 0);
+    CHECK_EQ(weft_await_read(rt.runtime, rt_path("pipe"), 0, text, 4, &size), WEFT_ERR_OS);
     EXPECT_REPORT(WEFT_ERR_OS, "pipe");
 }
 
-RIG_TEST(await, files_are_read_and_replaced_or_the_reason_is_given) {
+RUNTIME_TEST(await, files_are_read_and_replaced_or_the_reason_is_given) {
     run_as_task(use_files);
 }
 
@@ -102,7 +102,7 @@ static int start_stat(weft_wait *wait, uv_loop_t *loop, void *user) {
 }
 
 static int refuse_to_start(weft_wait *wait, uv_loop_t *loop, void *user) {
-    CHECK(wait && loop == weft_runtime_loop(rig.runtime) && !user);
+    CHECK(wait && loop == weft_runtime_loop(rt.runtime) && !user);
     return UV_EMFILE;
 }
 
@@ -118,31 +118,31 @@ static void never_cancel(weft_wait *wait, void *user) {
 
 static void use_the_bridge(void) {
     int64_t result;
-    uv_fs_t request = {.data = (void *)rig_path("")};
+    uv_fs_t request = {.data = (void *)rt_path("")};
     const weft_await_desc stat = {.start = start_stat, .user = &request, .result = &result};
-    CHECK_OK(weft_await(rig.runtime, &stat));
+    CHECK_OK(weft_await(rt.runtime, &stat));
     CHECK(S_ISDIR(request.statbuf.st_mode));
     uv_fs_req_cleanup(&request);
-    request.data = (void *)rig_path("missing");
-    CHECK(weft_await(rig.runtime, &stat) == WEFT_ERR_OS && result == UV_ENOENT);
+    request.data = (void *)rt_path("missing");
+    CHECK(weft_await(rt.runtime, &stat) == WEFT_ERR_OS && result == UV_ENOENT);
     uv_fs_req_cleanup(&request);
 
     CHECK_EQ(
-        weft_await(rig.runtime, &(weft_await_desc){refuse_to_start, never_cancel, NULL, &result}),
+        weft_await(rt.runtime, &(weft_await_desc){refuse_to_start, never_cancel, NULL, &result}),
         WEFT_ERR_OS);
     CHECK_EQ(result, UV_EMFILE);
     EXPECT_REPORT(WEFT_ERR_OS, "too many open files");
     CHECK_OK(
-        weft_await(rig.runtime, &(weft_await_desc){finish_at_once, never_cancel, NULL, &result}));
+        weft_await(rt.runtime, &(weft_await_desc){finish_at_once, never_cancel, NULL, &result}));
     CHECK_EQ(result, 42);
 }
 
-RIG_TEST(await, the_bridge_carries_any_request_and_its_result) {
+RUNTIME_TEST(await, the_bridge_carries_any_request_and_its_result) {
     run_as_task(use_the_bridge);
 }
 
-RIG_TEST(await, the_loop_thread_may_not_wait) {
-    CHECK_EQ(weft_await_timer(rig.runtime, 0), WEFT_ERR_BUSY);
+RUNTIME_TEST(await, the_loop_thread_may_not_wait) {
+    CHECK_EQ(weft_await_timer(rt.runtime, 0), WEFT_ERR_BUSY);
     EXPECT_REPORT(WEFT_ERR_BUSY, "weft_runtime_start_task");
 }
 
@@ -186,41 +186,40 @@ static void block(void *gate) {
 
 static void finish_then_save(weft_runtime *runtime, void *gate) {
     CHECK_OK(weft_await_call(runtime, block, gate));
-    CHECK_OK(weft_await_write(runtime, rig_path("last words"), "bye", 3));
+    CHECK_OK(weft_await_write(runtime, rt_path("last words"), "bye", 3));
     fx.n[0]++;
 }
 
-RIG_TEST(await, a_stop_cancels_or_finishes_every_wait) {
+RUNTIME_TEST(await, a_stop_cancels_or_finishes_every_wait) {
     enum { SLEEPERS = 50 };
     uv_sem_t gate;
     uv_sem_init(&gate, 0);
     uv_thread_t thread;
-    uv_thread_create(&thread, sleep_on_a_thread, rig.runtime);
+    uv_thread_create(&thread, sleep_on_a_thread, rt.runtime);
     for (int i = 0; i < SLEEPERS; i++)
-        CHECK_OK(weft_runtime_start_task(rig.runtime, sleep_for_ever, NULL));
-    CHECK_OK(weft_runtime_start_task(rig.runtime, wait_on_a_handle, NULL));
-    CHECK_OK(weft_runtime_start_task(rig.runtime, finish_then_save, &gate));
+        CHECK_OK(weft_runtime_start_task(rt.runtime, sleep_for_ever, NULL));
+    CHECK_OK(weft_runtime_start_task(rt.runtime, wait_on_a_handle, NULL));
+    CHECK_OK(weft_runtime_start_task(rt.runtime, finish_then_save, &gate));
     RUN_UNTIL(counts().waits == SLEEPERS + 3);
-    rig_pass(0);
+    rt_pass(0);
 
-    weft_runtime_stop(rig.runtime);
+    weft_runtime_stop(rt.runtime);
     RUN_UNTIL(counts().tasks == 1 && counts().waits == 1);
     uv_thread_join(&thread);
     CHECK_EQ(fx.n[0], SLEEPERS + 2);
     uv_sem_post(&gate);
-    CHECK_OK(weft_runtime_run(rig.runtime));
+    CHECK_OK(weft_runtime_run(rt.runtime));
     CHECK_EQ(fx.n[0], SLEEPERS + 3);
 
-    CHECK_EQ(weft_await_write(rig.runtime, rig_path("late"), "x", 1), WEFT_ERR_CANCELLED);
-    CHECK_EQ(weft_runtime_start_task(rig.runtime, sleep_for_ever, NULL), WEFT_ERR_CANCELLED);
+    CHECK_EQ(weft_await_write(rt.runtime, rt_path("late"), "x", 1), WEFT_ERR_CANCELLED);
+    CHECK_EQ(weft_runtime_start_task(rt.runtime, sleep_for_ever, NULL), WEFT_ERR_CANCELLED);
     EXPECT_REPORT(WEFT_ERR_CANCELLED, "has stopped");
 }
 
-RIG_TEST(await, destroying_a_runtime_that_never_ran_ends_its_tasks) {
-    for (int i = 0; i < 5; i++)
-        CHECK_OK(weft_runtime_start_task(rig.runtime, sleep_for_ever, NULL));
-    weft_runtime_destroy(rig.runtime);
-    rig.runtime = NULL;
+RUNTIME_TEST(await, destroying_a_runtime_that_never_ran_ends_its_tasks) {
+    for (int i = 0; i < 5; i++) CHECK_OK(weft_runtime_start_task(rt.runtime, sleep_for_ever, NULL));
+    weft_runtime_destroy(rt.runtime);
+    rt.runtime = NULL;
     CHECK_EQ(fx.n[0], 5);
 }
 
@@ -235,16 +234,16 @@ static void count_report(void *user, weft_status status, const char *message) {
     arrive(1);
 }
 
-RIG_TEST(await, a_wait_with_no_stack_left_blocks_its_thread_and_still_ends) {
-    rig_close();
-    rig.pool = weft_pool_create(&(weft_pool_desc){.workers = 1,
-                                                  .background_threads = 1,
-                                                  .max_stacks = 1,
-                                                  .diagnostics.report = count_report});
-    const weft_runtime_desc desc = rig_desc();
-    rig.runtime = weft_runtime_create(&desc);
-    for (int i = 0; i < 2; i++) CHECK_OK(weft_runtime_start_task(rig.runtime, nap, NULL));
+RUNTIME_TEST(await, a_wait_with_no_stack_left_blocks_its_thread_and_still_ends) {
+    rt_close();
+    rt.pool = weft_pool_create(&(weft_pool_desc){.workers = 1,
+                                                 .background_threads = 1,
+                                                 .max_stacks = 1,
+                                                 .diagnostics.report = count_report});
+    const weft_runtime_desc desc = rt_desc();
+    rt.runtime = weft_runtime_create(&desc);
+    for (int i = 0; i < 2; i++) CHECK_OK(weft_runtime_start_task(rt.runtime, nap, NULL));
     RUN_UNTIL(fx.n[1] == 1);
-    rig_pass(MS);
+    rt_pass(MS);
     RUN_UNTIL(fx.n[0] == 2);
 }

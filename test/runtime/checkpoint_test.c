@@ -1,22 +1,22 @@
 // Checkpoints: when they are written, what they hold, and that ticks do not wait for them.
-#include "test/runtime/rig.h"
+#include "test/runtime/runtime_fixture.h"
 
 #include <unistd.h>
 
-static Sim sim;
+static simulation sim;
 
-static void open_rig(void) {
-    rig_open(2);
+static void set_up(void) {
+    rt_open(2);
 }
 
-static void close_rig(void) {
-    rig_close();
+static void tear_down(void) {
+    rt_close();
     sim_close(&sim);
 }
 
 // The file holds what so many ticks leave in linear mode.
 static void check_file(const char *path, uint64_t ticks) {
-    Sim loaded, straight;
+    simulation loaded, straight;
     sim_open(&loaded, NULL, 0);
     sim_open(&straight, NULL, 100);
     CHECK_OK(weft_world_load(loaded.world, &(weft_load_desc){.path = path}));
@@ -27,23 +27,23 @@ static void check_file(const char *path, uint64_t ticks) {
     sim_close(&straight);
 }
 
-RIG_TEST(checkpoint, is_written_periodically_when_asked_and_at_the_stop) {
-    const char *path = rig_path("room");
-    RIG_ADD(&sim, .checkpoint_path = path, .checkpoint_every = 4);
-    for (int i = 0; i < 3; i++) rig_pass(PERIOD);
+RUNTIME_TEST(checkpoint, is_written_periodically_when_asked_and_at_the_stop) {
+    const char *path = rt_path("room");
+    ADD_ROOM(&sim, .checkpoint_path = path, .checkpoint_every = 4);
+    for (int i = 0; i < 3; i++) rt_pass(PERIOD);
     CHECK(access(path, F_OK) != 0);
-    for (int i = 0; i < 6; i++) rig_pass(PERIOD);
+    for (int i = 0; i < 6; i++) rt_pass(PERIOD);
     CHECK(stats_of(&sim).checkpoints == 2 && stats_of(&sim).checkpoint_tick == 8);
     check_file(path, 8);
 
-    CHECK_OK(weft_room_pause(rig.runtime, sim.room));
-    CHECK_OK(weft_room_checkpoint(rig.runtime, sim.room));
-    rig_pass(PERIOD);
+    CHECK_OK(weft_room_pause(rt.runtime, sim.room));
+    CHECK_OK(weft_room_checkpoint(rt.runtime, sim.room));
+    rt_pass(PERIOD);
     check_file(path, 9);
-    CHECK_OK(weft_room_step(rig.runtime, sim.room));
-    rig_pass(0);
-    weft_runtime_stop(rig.runtime);
-    CHECK_OK(weft_runtime_run(rig.runtime));
+    CHECK_OK(weft_room_step(rt.runtime, sim.room));
+    rt_pass(0);
+    weft_runtime_stop(rt.runtime);
+    CHECK_OK(weft_runtime_run(rt.runtime));
     check_file(path, 10);
 }
 
@@ -65,9 +65,9 @@ static bool load_number(void *value, const void *bytes, size_t size, void *user)
     return size == 8 && copy_number(value, bytes, user);
 }
 
-RIG_TEST(checkpoint, a_save_that_hangs_holds_up_no_tick_and_gets_no_company) {
+RUNTIME_TEST(checkpoint, a_save_that_hangs_holds_up_no_tick_and_gets_no_company) {
     uv_sem_init(&disk, 0);
-    RIG_ADD(&sim, .checkpoint_path = rig_path("room"), .checkpoint_every = 1);
+    ADD_ROOM(&sim, .checkpoint_path = rt_path("room"), .checkpoint_every = 1);
     const weft_component slow =
         weft_component_register(sim.world, &(weft_component_desc){.name = "Slow",
                                                                   .size = 8,
@@ -77,22 +77,22 @@ RIG_TEST(checkpoint, a_save_that_hangs_holds_up_no_tick_and_gets_no_company) {
     CHECK_OK(weft_add(sim.world, sim.first, slow));
     for (uint64_t ticks = 1; ticks <= 10; ticks++) {
         RUN_UNTIL(sim.ticked == ticks);
-        if (ticks < 10) rig.now += PERIOD;
-        weft_runtime_wake(rig.runtime);
+        if (ticks < 10) rt.now += PERIOD;
+        weft_runtime_wake(rt.runtime);
     }
     CHECK(stats_of(&sim).checkpoints == 0 && stats_of(&sim).overruns == 0);
     uv_sem_post(&disk);
-    rig_pass(0);
+    rt_pass(0);
     CHECK(stats_of(&sim).checkpoints == 2 && stats_of(&sim).checkpoint_tick == 10);
 }
 
-RIG_TEST(checkpoint, that_cannot_be_written_is_counted_and_the_room_goes_on) {
-    RIG_ADD(&sim, .checkpoint_path = rig_path("no/folder"), .checkpoint_every = 2);
-    for (int i = 0; i < 5; i++) rig_pass(PERIOD);
+RUNTIME_TEST(checkpoint, that_cannot_be_written_is_counted_and_the_room_goes_on) {
+    ADD_ROOM(&sim, .checkpoint_path = rt_path("no/folder"), .checkpoint_every = 2);
+    for (int i = 0; i < 5; i++) rt_pass(PERIOD);
     const weft_room_stats stats = stats_of(&sim);
     CHECK(stats.ticks == 5 && stats.checkpoints == 0 && stats.checkpoint_failures == 2);
-    CHECK_OK(weft_room_remove(rig.runtime, sim.room));
-    rig_pass(0);
+    CHECK_OK(weft_room_remove(rt.runtime, sim.room));
+    rt_pass(0);
     CHECK_EQ(sim.removed, 1);
     EXPECT_REPORT(WEFT_ERR_OS, "no/folder");
 }
@@ -101,15 +101,15 @@ static void let_go(void *value, weft_entity entity, void *user) {
     CHECK(value && entity && !user);
 }
 
-RIG_TEST(checkpoint, of_a_world_that_refuses_snapshots_does_not_hold_up_the_removal) {
-    RIG_ADD(&sim, .checkpoint_path = rig_path("room"), .checkpoint_every = 1);
+RUNTIME_TEST(checkpoint, of_a_world_that_refuses_snapshots_does_not_hold_up_the_removal) {
+    ADD_ROOM(&sim, .checkpoint_path = rt_path("room"), .checkpoint_every = 1);
     const weft_component owner = weft_component_register(
         sim.world, &(weft_component_desc){.name = "Owner", .size = 8, .on_detach = let_go});
     CHECK_OK(weft_add(sim.world, sim.first, owner));
-    rig_pass(0);
+    rt_pass(0);
     CHECK_EQ(stats_of(&sim).checkpoint_failures, 1);
-    CHECK_OK(weft_room_remove(rig.runtime, sim.room));
-    rig_pass(0);
-    CHECK(sim.removed == 1 && rig.log.count == 2 && strstr(rig.log.messages[0], "Owner"));
-    recorder_clear(&rig.log);
+    CHECK_OK(weft_room_remove(rt.runtime, sim.room));
+    rt_pass(0);
+    CHECK(sim.removed == 1 && rt.log.count == 2 && strstr(rt.log.messages[0], "Owner"));
+    recorder_clear(&rt.log);
 }

@@ -1,5 +1,5 @@
 // Bad arguments, each limit at its value and one past it, and every allocation failing.
-#include "test/runtime/rig.h"
+#include "test/runtime/runtime_fixture.h"
 
 #include <criterion/redirect.h>
 #include <math.h>
@@ -8,24 +8,24 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-static Sim sim, other;
+static simulation sim, other;
 
-static void open_rig(void) {
-    rig_open(2);
-    sim_open(&sim, rig.pool, 10);
+static void set_up(void) {
+    rt_open(2);
+    sim_open(&sim, rt.pool, 10);
 }
 
-static void close_rig(void) {
-    rig_close();
+static void tear_down(void) {
+    rt_close();
     sim_close(&sim);
     sim_close(&other);
 }
 
 static bool is_accepted(weft_room_desc desc) {
     desc.sched = sim.sched;
-    const weft_room room = weft_room_add(rig.runtime, &desc);
-    if (room.id) CHECK_OK(weft_room_remove(rig.runtime, room));
-    rig_pass(0);
+    const weft_room room = weft_room_add(rt.runtime, &desc);
+    if (room.id) CHECK_OK(weft_room_remove(rt.runtime, room));
+    rt_pass(0);
     return room.id;
 }
 
@@ -33,7 +33,7 @@ static bool is_accepted(weft_room_desc desc) {
 #define REFUSED(status, text, ...)                                                                 \
     (CHECK(!is_accepted((weft_room_desc){__VA_ARGS__})), EXPECT_REPORT(status, text))
 
-RIG_TEST(failure, a_rooms_limits_hold_at_their_values_and_refuse_one_past) {
+RUNTIME_TEST(failure, a_rooms_limits_hold_at_their_values_and_refuse_one_past) {
     ACCEPTED(.rate = WEFT_MAX_RATE);
     ACCEPTED(.rate = WEFT_MIN_RATE);
     REFUSED(WEFT_ERR_LIMIT, "rate", .rate = nextafter(WEFT_MAX_RATE, INFINITY));
@@ -59,11 +59,11 @@ static void unmap_pages(void *user, void *pages, size_t size) {
     CHECK(!user && munmap(pages, size) == 0);
 }
 
-RIG_TEST(failure, the_largest_inbox_is_accepted) {
-    weft_runtime_destroy(rig.runtime);
-    weft_runtime_desc desc = rig_desc();
+RUNTIME_TEST(failure, the_largest_inbox_is_accepted) {
+    weft_runtime_destroy(rt.runtime);
+    weft_runtime_desc desc = rt_desc();
     desc.allocator = (weft_allocator){map_pages, unmap_pages, NULL};
-    rig.runtime = weft_runtime_create(&desc);
+    rt.runtime = weft_runtime_create(&desc);
     ACCEPTED(.inbox_capacity = WEFT_MAX_INBOX_CAPACITY, .inbox_bytes = WEFT_MAX_INBOX_BYTES);
 }
 
@@ -75,29 +75,29 @@ static void destroy_world(const weft_room_state *state) {
     weft_world_destroy(world);
 }
 
-RIG_TEST(failure, a_runtime_holds_the_most_rooms_and_refuses_one_more) {
+RUNTIME_TEST(failure, a_runtime_holds_the_most_rooms_and_refuses_one_more) {
     weft_room last = {0};
     for (int i = 0; i < WEFT_MAX_ROOMS; i++) {
         weft_sched *sched = weft_sched_create(weft_world_create(NULL), NULL);
-        last = weft_room_add(rig.runtime, &(weft_room_desc){.sched = sched,
-                                                            .paused = true,
-                                                            .inbox_capacity = 1,
-                                                            .inbox_bytes = 1,
-                                                            .on_removed = destroy_world});
+        last = weft_room_add(rt.runtime, &(weft_room_desc){.sched = sched,
+                                                           .paused = true,
+                                                           .inbox_capacity = 1,
+                                                           .inbox_bytes = 1,
+                                                           .on_removed = destroy_world});
         CHECK(last.id);
     }
     REFUSED(WEFT_ERR_LIMIT, "WEFT_MAX_ROOMS", .name = "one more");
-    CHECK_OK(weft_room_remove(rig.runtime, last));
-    rig_pass(0);
+    CHECK_OK(weft_room_remove(rt.runtime, last));
+    rt_pass(0);
     ACCEPTED(.name = "one more");
 }
 #endif
 
-RIG_TEST(failure, a_label_holds_at_its_limit_and_is_refused_one_past) {
+RUNTIME_TEST(failure, a_label_holds_at_its_limit_and_is_refused_one_past) {
     static char label[WEFT_MAX_LABEL + 2];
-    const weft_recorder_desc desc = {.path = rig_path("log"),
+    const weft_recorder_desc desc = {.path = rt_path("log"),
                                      .label = memset(label, 'l', WEFT_MAX_LABEL),
-                                     .diagnostics = recorder_hooks(&rig.log)};
+                                     .diagnostics = recorder_hooks(&rt.log)};
     CHECK_OK(weft_recorder_close(weft_recorder_create(sim.sched, &desc)));
     label[WEFT_MAX_LABEL] = 'l';
     CHECK(!weft_recorder_create(sim.sched, &desc));
@@ -107,42 +107,42 @@ RIG_TEST(failure, a_label_holds_at_its_limit_and_is_refused_one_past) {
     weft_replay_close(replay);
 }
 
-RIG_TEST(failure, a_room_that_makes_no_sense_is_refused_with_the_reason) {
-    RIG_ADD(&other, .name = "taken");
+RUNTIME_TEST(failure, a_room_that_makes_no_sense_is_refused_with_the_reason) {
+    ADD_ROOM(&other, .name = "taken");
     REFUSED(WEFT_ERR_DUPLICATE, "\"taken\"", .name = "taken");
     REFUSED(WEFT_ERR_INVALID, "checkpoint_path", .checkpoint_every = 1);
     REFUSED(WEFT_ERR_INVALID, "checkpoint_path", .checkpoint_path = "");
     weft_recorder *log =
-        weft_recorder_create(other.sched, &(weft_recorder_desc){.path = rig_path("log")});
+        weft_recorder_create(other.sched, &(weft_recorder_desc){.path = rt_path("log")});
     REFUSED(WEFT_ERR_FOREIGN, "recorder", .recorder = log);
     CHECK_OK(weft_recorder_close(log));
-    CHECK(!weft_room_add(rig.runtime, &(weft_room_desc){.sched = other.sched}).id);
+    CHECK(!weft_room_add(rt.runtime, &(weft_room_desc){.sched = other.sched}).id);
     EXPECT_REPORT(WEFT_ERR_BUSY, "another room");
-    CHECK(!weft_room_add(rig.runtime, NULL).id);
+    CHECK(!weft_room_add(rt.runtime, NULL).id);
     EXPECT_REPORT(WEFT_ERR_INVALID, ".sched");
-    CHECK_EQ(weft_room_checkpoint(rig.runtime, other.room), WEFT_ERR_INVALID);
+    CHECK_EQ(weft_room_checkpoint(rt.runtime, other.room), WEFT_ERR_INVALID);
     EXPECT_REPORT(WEFT_ERR_INVALID, "checkpoint_path");
-    CHECK_EQ(weft_room_set_rate(rig.runtime, other.room, 0), WEFT_ERR_INVALID);
+    CHECK_EQ(weft_room_set_rate(rt.runtime, other.room, 0), WEFT_ERR_INVALID);
     EXPECT_REPORT(WEFT_ERR_INVALID, "rate");
 }
 
-RIG_TEST(failure, descriptors_and_stats_of_other_versions_are_understood) {
+RUNTIME_TEST(failure, descriptors_and_stats_of_other_versions_are_understood) {
     struct {
         weft_room_desc desc;
         uint64_t added;
     } newer = {{.sched = sim.sched}, 1};
-    CHECK(!weft_room_add_sized(rig.runtime, &newer.desc, sizeof newer).id);
+    CHECK(!weft_room_add_sized(rt.runtime, &newer.desc, sizeof newer).id);
     EXPECT_REPORT(WEFT_ERR_VERSION, "weft_room_add");
     newer.added = 0;
-    sim.room = weft_room_add_sized(rig.runtime, &newer.desc, sizeof newer);
+    sim.room = weft_room_add_sized(rt.runtime, &newer.desc, sizeof newer);
     weft_room_stats older = {.ticks = 9, .failures = 9};
-    CHECK_OK(weft_room_get_stats_sized(rig.runtime, sim.room, &older, sizeof older.ticks));
+    CHECK_OK(weft_room_get_stats_sized(rt.runtime, sim.room, &older, sizeof older.ticks));
     CHECK(older.ticks == 0 && older.failures == 9);
 }
 
-RIG_TEST(failure, null_arguments_are_refused) {
+RUNTIME_TEST(failure, null_arguments_are_refused) {
     cr_redirect_stderr();
-    weft_runtime_desc desc = rig_desc();
+    weft_runtime_desc desc = rt_desc();
     desc.allocator.release = NULL;
     CHECK(!weft_runtime_create(&desc));
     EXPECT_REPORT(WEFT_ERR_INVALID, "allocator");
@@ -152,15 +152,15 @@ RIG_TEST(failure, null_arguments_are_refused) {
     const weft_room none = {0};
     const weft_status statuses[] = {weft_runtime_run(NULL),
                                     weft_room_pause(NULL, none),
-                                    weft_room_resume(rig.runtime, none),
-                                    weft_room_get_stats(rig.runtime, none, NULL),
-                                    weft_runtime_write_metrics(rig.runtime, (weft_sink){0}),
-                                    weft_runtime_start_task(rig.runtime, NULL, NULL),
-                                    weft_await(rig.runtime, NULL),
+                                    weft_room_resume(rt.runtime, none),
+                                    weft_room_get_stats(rt.runtime, none, NULL),
+                                    weft_runtime_write_metrics(rt.runtime, (weft_sink){0}),
+                                    weft_runtime_start_task(rt.runtime, NULL, NULL),
+                                    weft_await(rt.runtime, NULL),
                                     weft_await_timer(NULL, 0),
-                                    weft_await_call(rig.runtime, NULL, NULL),
-                                    weft_await_read(rig.runtime, NULL, 0, NULL, 0, NULL),
-                                    weft_await_write(rig.runtime, NULL, NULL, 0),
+                                    weft_await_call(rt.runtime, NULL, NULL),
+                                    weft_await_read(rt.runtime, NULL, 0, NULL, 0, NULL),
+                                    weft_await_write(rt.runtime, NULL, NULL, 0),
                                     weft_recorder_tick(NULL, 1, NULL, 0),
                                     weft_replay_run(NULL, NULL, 1)};
     for (size_t i = 0; i < sizeof statuses / sizeof *statuses; i++)
@@ -172,9 +172,9 @@ RIG_TEST(failure, null_arguments_are_refused) {
     CHECK_OK(weft_recorder_close(NULL));
 }
 
-RIG_TEST(failure, a_runtime_with_no_descriptor_left_for_its_timer_is_refused) {
-    weft_runtime_desc desc = rig_desc();
-    desc.loop = weft_runtime_loop(rig.runtime);
+RUNTIME_TEST(failure, a_runtime_with_no_descriptor_left_for_its_timer_is_refused) {
+    weft_runtime_desc desc = rt_desc();
+    desc.loop = weft_runtime_loop(rt.runtime);
     struct rlimit old;
     getrlimit(RLIMIT_NOFILE, &old);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){0, old.rlim_max});
@@ -191,9 +191,9 @@ static void wake_at_once(weft_runtime *runtime, void *arg) {
 
 static void replay_file(const char *path, const weft_allocator *allocator) {
     weft_replay *replay = weft_replay_open(&(weft_replay_desc){
-        .path = path, .allocator = *allocator, .diagnostics = recorder_hooks(&rig.log)});
+        .path = path, .allocator = *allocator, .diagnostics = recorder_hooks(&rt.log)});
     if (!replay) return;
-    Sim again;
+    simulation again;
     sim_open(&again, NULL, 0);
     const weft_status status = weft_replay_run(replay, again.sched, UINT64_MAX);
     CHECK(status == WEFT_OK || status == WEFT_ERR_NO_MEMORY);
@@ -204,31 +204,31 @@ static void replay_file(const char *path, const weft_allocator *allocator) {
 // Once the room is in, no lack of the runtime's or the pool's memory may cost it a tick, an input
 // or a checkpoint.
 static void run_room(weft_recorder *log, uint64_t wanted_hash) {
-    const char *path = rig_path("checkpoint");
+    const char *path = rt_path("checkpoint");
     unlink(path);
     const weft_room_desc desc = sim_room(
         &other, (weft_room_desc){.unstaggered = true, .recorder = log, .checkpoint_path = path});
-    other.room = weft_room_add(rig.runtime, &desc);
+    other.room = weft_room_add(rt.runtime, &desc);
     if (!other.room.id) return;
-    weft_runtime_start_task(rig.runtime, wake_at_once, NULL);
+    weft_runtime_start_task(rt.runtime, wake_at_once, NULL);
     for (uint64_t tick = 0; tick < 3; tick++) {
         CHECK_OK(sim_post(&other, tick));
-        rig_pass(PERIOD);
+        rt_pass(PERIOD);
     }
     weft_buffer page = {0};
     const weft_sink sink = weft_buffer_sink(&page);
-    const weft_status written = weft_runtime_write_metrics(rig.runtime, sink);
+    const weft_status written = weft_runtime_write_metrics(rt.runtime, sink);
     CHECK_EQ(written, page.size ? WEFT_OK : WEFT_ERR_NO_MEMORY);
     weft_buffer_free(&page);
-    weft_runtime_stop(rig.runtime);
-    CHECK_OK(weft_runtime_run(rig.runtime));
+    weft_runtime_stop(rt.runtime);
+    CHECK_OK(weft_runtime_run(rt.runtime));
     CHECK(other.removed == 1 && weft_world_hash(other.world) == wanted_hash &&
           access(path, F_OK) == 0);
 }
 
 static void use_everything(uint64_t wanted_hash) {
-    const char *path = rig_path("log");
-    weft_runtime_desc desc = rig_desc();
+    const char *path = rt_path("log");
+    weft_runtime_desc desc = rt_desc();
     desc.pool = weft_pool_create(&(weft_pool_desc){.workers = 1,
                                                    .background_threads = 1,
                                                    .allocator = desc.allocator,
@@ -239,20 +239,20 @@ static void use_everything(uint64_t wanted_hash) {
         weft_recorder_create(other.sched, &(weft_recorder_desc){.path = path,
                                                                 .allocator = desc.allocator,
                                                                 .diagnostics = desc.diagnostics});
-    rig.runtime = weft_runtime_create(&desc);
-    if (rig.runtime) run_room(log, wanted_hash);
-    weft_runtime_destroy(rig.runtime);
-    rig.runtime = NULL;
+    rt.runtime = weft_runtime_create(&desc);
+    if (rt.runtime) run_room(log, wanted_hash);
+    weft_runtime_destroy(rt.runtime);
+    rt.runtime = NULL;
     weft_pool_destroy(desc.pool);
     weft_recorder_close(log);
     if (log) replay_file(path, &desc.allocator);
     sim_close(&other);
-    other = (Sim){0};
+    other = (simulation){0};
 }
 
-RIG_TEST(failure, any_allocation_may_fail_once_or_for_good) {
-    weft_runtime_destroy(rig.runtime);
-    rig.runtime = NULL;
+RUNTIME_TEST(failure, any_allocation_may_fail_once_or_for_good) {
+    weft_runtime_destroy(rt.runtime);
+    rt.runtime = NULL;
     for (uint64_t tick = 0; tick < 3; tick++) {
         CHECK_OK(weft_emit(sim.world, sim.nudges, &tick, sizeof tick));
         CHECK_OK(weft_sched_tick(sim.sched, 0.01));
@@ -260,31 +260,31 @@ RIG_TEST(failure, any_allocation_may_fail_once_or_for_good) {
     const uint64_t wanted_hash = weft_world_hash(sim.world);
     size_t run = 0;
     for (bool refused = true; refused; run++) {
-        const size_t before = rig.memory.refused;
-        test_allocator_refuse(&rig.memory, run / 2, run % 2 ? SIZE_MAX : 1);
+        const size_t before = rt.memory.refused;
+        test_allocator_refuse(&rt.memory, run / 2, run % 2 ? SIZE_MAX : 1);
         use_everything(wanted_hash);
-        refused = rig.memory.refused != before;
-        CHECK(test_allocator_clean(&rig.memory));
-        if (!refused) CHECK_EQ(rig.log.count, 0);
-        recorder_clear(&rig.log);
+        refused = rt.memory.refused != before;
+        CHECK(test_allocator_clean(&rt.memory));
+        if (!refused) CHECK_EQ(rt.log.count, 0);
+        recorder_clear(&rt.log);
     }
     CHECK(run > 100);
 }
 
-RIG_TEST(failure, a_steady_recorded_tick_takes_none_of_the_runtimes_memory) {
+RUNTIME_TEST(failure, a_steady_recorded_tick_takes_none_of_the_runtimes_memory) {
     weft_recorder *log = weft_recorder_create(
-        sim.sched, &(weft_recorder_desc){.path = rig_path("log"),
-                                         .allocator = test_allocator_hooks(&rig.memory)});
-    sim.room = weft_room_add(rig.runtime,
+        sim.sched, &(weft_recorder_desc){.path = rt_path("log"),
+                                         .allocator = test_allocator_hooks(&rt.memory)});
+    sim.room = weft_room_add(rt.runtime,
                              &(weft_room_desc){.sched = sim.sched, .rate = 100, .recorder = log});
     size_t calls = 0;
     for (int i = 0; i < 20; i++) {
-        if (i == 5) calls = rig.memory.calls;
+        if (i == 5) calls = rt.memory.calls;
         CHECK_OK(sim_post(&sim, 1));
-        rig_pass(PERIOD);
+        rt_pass(PERIOD);
     }
-    CHECK_EQ(rig.memory.calls, calls);
-    weft_room_remove(rig.runtime, sim.room);
-    rig_pass(0);
+    CHECK_EQ(rt.memory.calls, calls);
+    weft_room_remove(rt.runtime, sim.room);
+    rt_pass(0);
     CHECK_OK(weft_recorder_close(log));
 }

@@ -1,16 +1,16 @@
 // Metrics: the counts, the percentiles, and text that any name is safe in.
 #include "runtime/histogram.h"
-#include "test/runtime/rig.h"
+#include "test/runtime/runtime_fixture.h"
 
-static Sim sim, other;
+static simulation sim, other;
 static weft_buffer page;
 
-static void open_rig(void) {
-    rig_open(2);
+static void set_up(void) {
+    rt_open(2);
 }
 
-static void close_rig(void) {
-    rig_close();
+static void tear_down(void) {
+    rt_close();
     sim_close(&sim);
     sim_close(&other);
     weft_buffer_free(&page);
@@ -23,20 +23,20 @@ static bool near(uint64_t got, uint64_t wanted) {
 static const char *scrape(void) {
     const weft_sink sink = weft_buffer_sink(&page);
     page.size = 0;
-    CHECK_OK(weft_runtime_write_metrics(rig.runtime, sink));
+    CHECK_OK(weft_runtime_write_metrics(rt.runtime, sink));
     sink.write(sink.user, "", 1);
     return (const char *)page.bytes;
 }
 
 static void take_time(const weft_room_state *state) {
-    rig.now += (state->tick + 1) * 10000;
+    rt.now += (state->tick + 1) * 10000;
 }
 
-RIG_TEST(metrics, percentiles_follow_the_ticks) {
-    RIG_ADD(&sim, .name = "hall", .after_tick = take_time);
-    const uint64_t origin = rig.now;
+RUNTIME_TEST(metrics, percentiles_follow_the_ticks) {
+    ADD_ROOM(&sim, .name = "hall", .after_tick = take_time);
+    const uint64_t origin = rt.now;
     for (uint64_t tick = 0; tick < 100; tick++)
-        rig_pass(origin + tick * PERIOD + (tick >= 98 ? 5 * MS : 0) - rig.now);
+        rt_pass(origin + tick * PERIOD + (tick >= 98 ? 5 * MS : 0) - rt.now);
     const weft_room_stats stats = stats_of(&sim);
     CHECK(stats.ticks == 100 && stats.entities == 100 && stats.systems == 3);
     CHECK(stats.duration.count == 100 && stats.duration.sum_ns == 50500000 &&
@@ -52,7 +52,7 @@ RIG_TEST(metrics, percentiles_follow_the_ticks) {
     CHECK_CONTAINS(text, "\nweft_pool_jobs_started_total ");
 }
 
-RIG_TEST(metrics, percentiles_are_close_at_every_scale_and_forget_the_past) {
+RUNTIME_TEST(metrics, percentiles_are_close_at_every_scale_and_forget_the_past) {
     for (uint64_t ns = 1; ns < (uint64_t)1 << 40; ns += ns / 7 + 1) {
         struct histogram histogram = {0};
         for (int i = 0; i < 3; i++) weft__histogram_add(&histogram, i ? ns : UINT64_MAX / 2);
@@ -66,15 +66,15 @@ RIG_TEST(metrics, percentiles_are_close_at_every_scale_and_forget_the_past) {
 
 static weft_system_stats system_at(size_t index) {
     weft_system_stats stats = {0};
-    CHECK_OK(weft_room_get_system_stats(rig.runtime, sim.room, index, &stats));
+    CHECK_OK(weft_room_get_system_stats(rt.runtime, sim.room, index, &stats));
     return stats;
 }
 
-RIG_TEST(metrics, systems_keep_their_counts_when_the_plan_changes) {
-    RIG_ADD(&sim, .name = "hall");
+RUNTIME_TEST(metrics, systems_keep_their_counts_when_the_plan_changes) {
+    ADD_ROOM(&sim, .name = "hall");
     sim.fail_at = 2;
     CHECK_OK(sim_post(&sim, 1));
-    for (int i = 0; i < 3; i++) rig_pass(PERIOD);
+    for (int i = 0; i < 3; i++) rt_pass(PERIOD);
     EXPECT_REPORT(WEFT_ERR_FAILED, "parsley");
     weft_sched_remove(sim.sched, weft_sched_find(sim.sched, "stir"));
     weft_sched_add(sim.sched, &(weft_system_desc){.name = "early",
@@ -83,7 +83,7 @@ RIG_TEST(metrics, systems_keep_their_counts_when_the_plan_changes) {
                                                   .run = run_nothing,
                                                   .disabled = true});
     CHECK_OK(sim_post(&sim, 2));
-    rig_pass(PERIOD);
+    rt_pass(PERIOD);
 
     const weft_system_stats early = system_at(0), absorb = system_at(1), garnish = system_at(2);
     CHECK(!strcmp(early.name, "early") && early.runs == 0 && early.skips == 1);
@@ -91,7 +91,7 @@ RIG_TEST(metrics, systems_keep_their_counts_when_the_plan_changes) {
     CHECK(garnish.runs == 4 && garnish.failures == 1 && garnish.work.count == 4 &&
           garnish.work.p50_ns > 0);
     weft_system_stats past;
-    CHECK_EQ(weft_room_get_system_stats(rig.runtime, sim.room, 3, &past), WEFT_ERR_UNKNOWN);
+    CHECK_EQ(weft_room_get_system_stats(rt.runtime, sim.room, 3, &past), WEFT_ERR_UNKNOWN);
     CHECK_EQ(stats_of(&sim).queue_depth, 1);
     const char *text = scrape();
     CHECK_CONTAINS(text, "\nweft_queue_depth{room=\"hall\",queue=\"Nudge\"} 1\n");
@@ -114,11 +114,11 @@ static void check_grouped(const char *text) {
     }
 }
 
-RIG_TEST(metrics, any_name_stays_inside_its_label) {
-    RIG_ADD(&sim, .name = "a\"} 1\nevil{b=\"\\");
-    RIG_ADD(&other, .name = "\xc3\xa9\xf0\x9f\xa7\xb5 \xff\xc0\x80\xed\xa0\x80\r\xe2\x82");
+RUNTIME_TEST(metrics, any_name_stays_inside_its_label) {
+    ADD_ROOM(&sim, .name = "a\"} 1\nevil{b=\"\\");
+    ADD_ROOM(&other, .name = "\xc3\xa9\xf0\x9f\xa7\xb5 \xff\xc0\x80\xed\xa0\x80\r\xe2\x82");
     weft_sched_add(sim.sched, &(weft_system_desc){.name = "x\ny\"", .run = run_nothing});
-    rig_pass(0);
+    rt_pass(0);
     const char *text = scrape();
     CHECK_CONTAINS(text, "{room=\"a\\\"} 1\\nevil{b=\\\"\\\\\",system=\"x\\ny\\\"\"} 1\n");
     CHECK_CONTAINS(text, "{room=\"\xc3\xa9\xf0\x9f\xa7\xb5 "
@@ -133,8 +133,8 @@ static bool refuse(void *user, const void *bytes, size_t size) {
     return !bytes || !size;
 }
 
-RIG_TEST(metrics, a_sink_that_refuses_is_a_failure) {
-    CHECK_EQ(weft_runtime_write_metrics(rig.runtime, (weft_sink){refuse, rig.runtime}),
+RUNTIME_TEST(metrics, a_sink_that_refuses_is_a_failure) {
+    CHECK_EQ(weft_runtime_write_metrics(rt.runtime, (weft_sink){refuse, rt.runtime}),
              WEFT_ERR_FAILED);
     EXPECT_REPORT(WEFT_ERR_FAILED, "sink");
 }

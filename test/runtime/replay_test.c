@@ -1,32 +1,32 @@
 // Recording and replaying: what the host does is in the log, and bad logs are told from cut ones.
 #include "runtime/log.h"
-#include "test/runtime/rig.h"
+#include "test/runtime/runtime_fixture.h"
 
 #include <sys/stat.h>
 #include <unistd.h>
 
 enum { TICKS = 12 };
 
-static Sim live, again;
+static simulation live, again;
 static weft_buffer bytes;
 static size_t ends[TICKS + 1]; // Of the log, after its start and after each tick.
 static weft_replay_report seen;
 
-static void open_rig(void) {
-    rig_open(2);
+static void set_up(void) {
+    rt_open(2);
 }
 
-static void close_rig(void) {
-    rig_close();
+static void tear_down(void) {
+    rt_close();
     sim_close(&live);
     weft_buffer_free(&bytes);
 }
 
 static weft_recorder *start(weft_recorder_desc desc) {
-    sim_open(&live, rig.pool, 40);
+    sim_open(&live, rt.pool, 40);
     if (!desc.path) desc.sink = weft_buffer_sink(&bytes);
-    desc.allocator = test_allocator_hooks(&rig.memory);
-    desc.diagnostics = recorder_hooks(&rig.log);
+    desc.allocator = test_allocator_hooks(&rt.memory);
+    desc.diagnostics = recorder_hooks(&rt.log);
     return weft_recorder_create(live.sched, &desc);
 }
 
@@ -46,8 +46,8 @@ static void record(weft_recorder_desc desc, void (*before)(weft_recorder *log, u
 }
 
 static weft_replay *open_log(weft_replay_desc desc) {
-    desc.allocator = test_allocator_hooks(&rig.memory);
-    desc.diagnostics = recorder_hooks(&rig.log);
+    desc.allocator = test_allocator_hooks(&rt.memory);
+    desc.diagnostics = recorder_hooks(&rt.log);
     return weft_replay_open(&desc);
 }
 
@@ -56,7 +56,7 @@ static uint64_t final_hash;
 static weft_status play_on(weft_pool *pool, weft_replay_desc desc) {
     seen = (weft_replay_report){0};
     weft_replay *replay = open_log(desc);
-    if (!replay) return rig.log.statuses[0];
+    if (!replay) return rt.log.statuses[0];
     const uint64_t fail_at = again.fail_at;
     sim_open(&again, pool, 0);
     again.fail_at = fail_at;
@@ -80,8 +80,8 @@ static void check_agrees(uint64_t snapshots) {
     CHECK_EQ(final_hash, weft_world_hash(live.world));
 }
 
-RIG_TEST(replay, a_file_agrees_at_any_worker_count) {
-    const char *path = rig_path("log");
+RUNTIME_TEST(replay, a_file_agrees_at_any_worker_count) {
+    const char *path = rt_path("log");
     record((weft_recorder_desc){.path = path, .label = "the label"}, NULL);
     static const uint32_t workers[] = {0, 1, 2, 7, 64};
     for (size_t i = 0; i < sizeof workers / sizeof *workers; i++) {
@@ -118,7 +118,7 @@ static void meddle(weft_recorder *log, uint64_t tick) {
     }
 }
 
-RIG_TEST(replay, direct_edits_stray_ticks_and_rollbacks_are_captured) {
+RUNTIME_TEST(replay, direct_edits_stray_ticks_and_rollbacks_are_captured) {
     record((weft_recorder_desc){0}, meddle);
     check_agrees(5);
 }
@@ -128,21 +128,21 @@ static void edit_at_five(weft_recorder *log, uint64_t tick) {
     if (tick == 5) ++*sim_digest(&live);
 }
 
-RIG_TEST(replay, names_the_tick_of_an_edit_that_was_not_captured) {
+RUNTIME_TEST(replay, names_the_tick_of_an_edit_that_was_not_captured) {
     record((weft_recorder_desc){.no_edit_checks = true}, edit_at_five);
     CHECK_EQ(play(bytes.size), WEFT_ERR_DIVERGED);
     CHECK(seen.diverged && seen.tick == 5 && seen.ticks == 6 && seen.hash != seen.logged_hash);
     EXPECT_REPORT(WEFT_ERR_DIVERGED, "tick 5");
 }
 
-RIG_TEST(replay, with_every_nth_hash_names_the_first_checked_tick_that_differs) {
+RUNTIME_TEST(replay, with_every_nth_hash_names_the_first_checked_tick_that_differs) {
     record((weft_recorder_desc){.no_edit_checks = true, .hash_every = 4}, edit_at_five);
     CHECK_EQ(play(bytes.size), WEFT_ERR_DIVERGED);
     CHECK(seen.tick == 7 && seen.checked == 2);
     EXPECT_REPORT(WEFT_ERR_DIVERGED, "tick 7");
 }
 
-RIG_TEST(replay, with_every_nth_hash_still_captures_edits) {
+RUNTIME_TEST(replay, with_every_nth_hash_still_captures_edits) {
     record((weft_recorder_desc){.hash_every = 4}, edit_at_five);
     check_agrees(1);
 }
@@ -152,7 +152,7 @@ static void edit_and_say_so(weft_recorder *log, uint64_t tick) {
     if (tick == 5) weft_recorder_note_edit(log);
 }
 
-RIG_TEST(replay, a_noted_edit_is_captured_without_checks) {
+RUNTIME_TEST(replay, a_noted_edit_is_captured_without_checks) {
     record((weft_recorder_desc){.no_edit_checks = true}, edit_and_say_so);
     check_agrees(1);
 }
@@ -164,7 +164,7 @@ static void shed(weft_recorder *log, uint64_t tick) {
     if (tick == 8) weft_sched_remove(live.sched, weft_sched_find(live.sched, "stir"));
 }
 
-RIG_TEST(replay, disabled_and_removed_systems_are_replayed) {
+RUNTIME_TEST(replay, disabled_and_removed_systems_are_replayed) {
     record((weft_recorder_desc){.no_edit_checks = true}, shed);
     check_agrees(1);
 }
@@ -173,7 +173,7 @@ static void double_digest(weft_ctx *ctx) {
     *sim_digest(weft_ctx_user(ctx)) *= 2;
 }
 
-static void add_latecomer(Sim *sim) {
+static void add_latecomer(simulation *sim) {
     weft_sched_add(sim->sched,
                    &(weft_system_desc){
                        .name = "latecomer", .run = double_digest, .user = sim, .exclusive = true});
@@ -184,7 +184,7 @@ static void add_at_six(weft_recorder *log, uint64_t tick) {
     if (tick == 6) add_latecomer(&live);
 }
 
-RIG_TEST(replay, a_system_added_midway_is_asked_for_by_name) {
+RUNTIME_TEST(replay, a_system_added_midway_is_asked_for_by_name) {
     record((weft_recorder_desc){0}, add_at_six);
     CHECK(play(bytes.size) == WEFT_ERR_DIVERGED && seen.tick == 6);
     EXPECT_REPORT(WEFT_ERR_DIVERGED, "latecomer");
@@ -207,7 +207,7 @@ static void fail_at_three(weft_recorder *log, uint64_t tick) {
     live.fail_at = 4;
 }
 
-RIG_TEST(replay, a_tick_must_fail_exactly_where_it_did) {
+RUNTIME_TEST(replay, a_tick_must_fail_exactly_where_it_did) {
     record((weft_recorder_desc){.hash_every = 100}, fail_at_three);
     CHECK(play(bytes.size) == WEFT_ERR_DIVERGED && seen.tick == 3);
     EXPECT_REPORT(WEFT_ERR_DIVERGED, "\"failed\"");
@@ -226,21 +226,21 @@ static void edit_in_a_hook(const weft_room_state *state) {
     if (state->tick == 3) WEFT_SPAWN(live.world, weft_zeroed(live.value));
 }
 
-RIG_TEST(replay, a_rooms_inputs_overload_and_hooks_are_in_its_log) {
+RUNTIME_TEST(replay, a_rooms_inputs_overload_and_hooks_are_in_its_log) {
     weft_recorder *log = start((weft_recorder_desc){0});
     const weft_room_desc desc =
         sim_room(&live, (weft_room_desc){.recorder = log,
                                          .recover_after = 3,
                                          .before_tick = edit_in_a_hook,
                                          .on_overload = shed_when_overloaded});
-    live.room = weft_room_add(rig.runtime, &desc);
+    live.room = weft_room_add(rt.runtime, &desc);
     for (uint64_t i = 0; i < 30; i++) {
         CHECK_OK(sim_post(&live, i));
-        rig_pass(i == 10 ? 20 * PERIOD : PERIOD);
+        rt_pass(i == 10 ? 20 * PERIOD : PERIOD);
     }
     CHECK(fx.n[0] == 2 && stats_of(&live).slips > 0);
-    weft_room_remove(rig.runtime, live.room);
-    rig_pass(0);
+    weft_room_remove(rt.runtime, live.room);
+    rt_pass(0);
     CHECK_OK(weft_recorder_close(log));
     check_agrees(1);
     CHECK_EQ(seen.ticks, live.ticked);
@@ -257,22 +257,22 @@ static void record_three_to_six(const weft_room_state *state) {
     if (state->tick == 6) CHECK_OK(weft_recorder_close(log));
 }
 
-RIG_TEST(replay, a_hook_starts_and_ends_a_running_rooms_log) {
-    RIG_ADD(&live, .after_tick = record_three_to_six);
-    for (int i = 0; i < 9; i++) rig_pass(PERIOD);
-    CHECK_EQ(weft_room_set_recorder(rig.runtime, live.room, NULL), WEFT_ERR_BUSY);
+RUNTIME_TEST(replay, a_hook_starts_and_ends_a_running_rooms_log) {
+    ADD_ROOM(&live, .after_tick = record_three_to_six);
+    for (int i = 0; i < 9; i++) rt_pass(PERIOD);
+    CHECK_EQ(weft_room_set_recorder(rt.runtime, live.room, NULL), WEFT_ERR_BUSY);
     EXPECT_REPORT(WEFT_ERR_BUSY, "hooks");
     CHECK_OK(play(bytes.size));
     CHECK(seen.first_tick == 3 && seen.ticks == 4 && seen.tick == 6 && !seen.cut);
 }
 
-RIG_TEST(replay, a_log_cut_at_any_byte_ends_at_its_last_whole_tick) {
+RUNTIME_TEST(replay, a_log_cut_at_any_byte_ends_at_its_last_whole_tick) {
     record((weft_recorder_desc){0}, NULL);
     for (size_t size = 0, whole = 0; size < bytes.size; size++) {
         if (whole < TICKS && size == ends[whole + 1]) whole++;
         if (size < ends[0]) {
             CHECK_EQ(play(size), WEFT_ERR_FORMAT);
-            recorder_clear(&rig.log);
+            recorder_clear(&rt.log);
         } else if (size < ends[2] + 2 || size > ends[TICKS - 1] - 2) {
             CHECK_OK(play(size));
             CHECK(seen.cut && seen.ended && seen.ticks == whole);
@@ -280,14 +280,14 @@ RIG_TEST(replay, a_log_cut_at_any_byte_ends_at_its_last_whole_tick) {
     }
 }
 
-RIG_TEST(replay, any_changed_byte_is_damage_and_the_ticks_before_it_replay) {
+RUNTIME_TEST(replay, any_changed_byte_is_damage_and_the_ticks_before_it_replay) {
     record((weft_recorder_desc){0}, NULL);
     for (size_t at = 0; at < bytes.size; at = at + 1 == ends[2] ? ends[TICKS] : at + 1) {
         bytes.bytes[at] ^= 0x10;
         const bool in_version = at >= LOG_MAGIC_SIZE && at < LOG_HEADER_SIZE;
         CHECK_EQ(play(bytes.size), in_version ? WEFT_ERR_VERSION : WEFT_ERR_FORMAT);
         CHECK_EQ(seen.ticks, at >= ends[TICKS] ? TICKS : at >= ends[1]);
-        recorder_clear(&rig.log);
+        recorder_clear(&rt.log);
         bytes.bytes[at] ^= 0x10;
     }
 }
@@ -296,7 +296,7 @@ static size_t payload_size(size_t tick) {
     return ends[tick + 1] - ends[tick] - RECORD_HEAD_SIZE - RECORD_TAIL_SIZE;
 }
 
-RIG_TEST(replay, a_hash_changed_as_the_format_describes_is_a_divergence) {
+RUNTIME_TEST(replay, a_hash_changed_as_the_format_describes_is_a_divergence) {
     record((weft_recorder_desc){0}, NULL);
     bytes.bytes[ends[9] - RECORD_TAIL_SIZE - 1] ^= 1;
     log_seal(bytes.bytes + ends[8], payload_size(8));
@@ -304,8 +304,8 @@ RIG_TEST(replay, a_hash_changed_as_the_format_describes_is_a_divergence) {
     EXPECT_REPORT(WEFT_ERR_DIVERGED, "tick 8");
 }
 
-RIG_TEST(replay, sizes_are_checked_before_memory_is_taken) {
-    const char *path = rig_path("log");
+RUNTIME_TEST(replay, sizes_are_checked_before_memory_is_taken) {
+    const char *path = rt_path("log");
     record((weft_recorder_desc){0}, NULL);
     weft_replay_desc limited = {.bytes = bytes.bytes, .size = bytes.size};
     limited.max_record_size = ends[0] - LOG_HEADER_SIZE - RECORD_HEAD_SIZE - RECORD_TAIL_SIZE;
@@ -334,21 +334,21 @@ static bool fill_up(void *user, const void *data, size_t size) {
     return fx.n[0]++ != 4 && weft_buffer_sink(user).write(user, data, size);
 }
 
-RIG_TEST(replay, a_log_that_cannot_be_written_ends_whole_and_the_ticks_go_on) {
+RUNTIME_TEST(replay, a_log_that_cannot_be_written_ends_whole_and_the_ticks_go_on) {
     sim_open(&live, NULL, 10);
     weft_recorder *log = weft_recorder_create(
         live.sched,
-        &(weft_recorder_desc){.sink = {fill_up, &bytes}, .diagnostics = recorder_hooks(&rig.log)});
+        &(weft_recorder_desc){.sink = {fill_up, &bytes}, .diagnostics = recorder_hooks(&rt.log)});
     const uint64_t nudge = 1;
     for (int i = 0; i < 6; i++)
         CHECK_OK(weft_recorder_tick(log, 1, &(weft_input){live.nudges, &nudge, 8}, 1));
     CHECK(weft_recorder_status(log) == WEFT_ERR_FAILED && *sim_digest(&live) == 1001001001001001);
-    CHECK(weft_recorder_close(log) == WEFT_ERR_FAILED && rig.log.count == 1);
+    CHECK(weft_recorder_close(log) == WEFT_ERR_FAILED && rt.log.count == 1);
     EXPECT_REPORT(WEFT_ERR_FAILED, "sink");
     CHECK(play(bytes.size) == WEFT_OK && seen.cut && seen.ticks == 3);
 }
 
-RIG_TEST(replay, a_refused_input_is_returned_and_left_out) {
+RUNTIME_TEST(replay, a_refused_input_is_returned_and_left_out) {
     weft_recorder *log = start((weft_recorder_desc){0});
     const uint64_t nudge = 5;
     const weft_input inputs[] = {{live.nudges, &nudge, 4}, {live.nudges, &nudge, 8}};
@@ -359,14 +359,14 @@ RIG_TEST(replay, a_refused_input_is_returned_and_left_out) {
     check_agrees(0);
 }
 
-RIG_TEST(replay, paths_that_are_no_logs_are_refused_with_the_reason) {
-    CHECK(!start((weft_recorder_desc){.path = rig_path("no/folder")}));
+RUNTIME_TEST(replay, paths_that_are_no_logs_are_refused_with_the_reason) {
+    CHECK(!start((weft_recorder_desc){.path = rt_path("no/folder")}));
     EXPECT_REPORT(WEFT_ERR_OS, "no/folder");
-    CHECK(!open_log((weft_replay_desc){.path = rig_path("missing")}));
+    CHECK(!open_log((weft_replay_desc){.path = rt_path("missing")}));
     EXPECT_REPORT(WEFT_ERR_OS, "no such file");
-    CHECK(!open_log((weft_replay_desc){.path = rig.folder}));
+    CHECK(!open_log((weft_replay_desc){.path = rt.folder}));
     EXPECT_REPORT(WEFT_ERR_OS, "directory");
-    CHECK_OK(weft_world_save_file(live.world, rig_path("snapshot")));
-    CHECK(!open_log((weft_replay_desc){.path = rig_path("snapshot")}));
+    CHECK_OK(weft_world_save_file(live.world, rt_path("snapshot")));
+    CHECK(!open_log((weft_replay_desc){.path = rt_path("snapshot")}));
     EXPECT_REPORT(WEFT_ERR_FORMAT, "not a replay log");
 }

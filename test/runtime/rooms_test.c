@@ -1,21 +1,21 @@
 // Many rooms on one runtime: they equal linear mode, come and go, and do not harm each other.
 #include "perf/scenes/arena.h"
-#include "test/runtime/rig.h"
+#include "test/runtime/runtime_fixture.h"
 
 #include <stdlib.h>
 
 enum { ROOMS = 3, PASSES = 30 };
 
-typedef struct Arena {
+typedef struct arena_room {
     arena_scene scene;
     weft_sched *sched;
     weft_room room;
     uint64_t trail; ///< Of the hashes after each tick.
-} Arena;
+} arena_room;
 
-static void arena_open(Arena *arena, weft_pool *pool, uint64_t seed) {
+static void arena_open(arena_room *arena, weft_pool *pool, uint64_t seed) {
     weft_world *world = weft_world_create(&(weft_world_desc){.chunk_size = 1024, .seed = seed});
-    *arena = (Arena){
+    *arena = (arena_room){
         .sched = weft_sched_create(world, &(weft_sched_desc){.executor = weft_pool_executor(pool),
                                                              .linear = !pool,
                                                              .always_spread = true})};
@@ -30,12 +30,12 @@ static arena_input input_for(uint64_t tick) {
 
 static void post_input(const weft_room_state *state) {
     const arena_input input = input_for(state->tick);
-    CHECK_OK(weft_room_post(state->runtime, state->room, ((Arena *)state->user)->scene.input,
+    CHECK_OK(weft_room_post(state->runtime, state->room, ((arena_room *)state->user)->scene.input,
                             &input, sizeof input));
 }
 
 static void extend_trail(const weft_room_state *state) {
-    Arena *arena = state->user;
+    arena_room *arena = state->user;
     arena->trail = arena->trail * 31 + weft_world_hash(arena->scene.world);
 }
 
@@ -46,7 +46,7 @@ static void destroy_arena(const weft_room_state *state) {
 }
 
 static uint64_t linear_trail(uint64_t seed, double rate, uint64_t ticks) {
-    Arena arena;
+    arena_room arena;
     arena_open(&arena, NULL, seed);
     const weft_room_state state = {.sched = arena.sched, .user = &arena};
     for (uint64_t tick = 0; tick < ticks; tick++) {
@@ -65,25 +65,25 @@ Test(rooms, at_their_own_rates_equal_linear_mode_at_any_worker_count) {
     for (unsigned i = 0; i < ROOMS; i++)
         wanted[i] = linear_trail(i, 25 << i, (PASSES << i) / 2 + 1);
     for (size_t run = 0; run < sizeof workers / sizeof *workers; run++) {
-        rig_open(workers[run]);
-        Arena arenas[ROOMS];
+        rt_open(workers[run]);
+        arena_room arenas[ROOMS];
         for (unsigned i = 0; i < ROOMS; i++) {
-            arena_open(&arenas[i], rig.pool, i);
+            arena_open(&arenas[i], rt.pool, i);
             arenas[i].room =
-                weft_room_add(rig.runtime, &(weft_room_desc){.sched = arenas[i].sched,
-                                                             .rate = 25 << i,
-                                                             .unstaggered = true,
-                                                             .before_tick = post_input,
-                                                             .after_tick = extend_trail,
-                                                             .on_removed = destroy_arena,
-                                                             .user = &arenas[i]});
+                weft_room_add(rt.runtime, &(weft_room_desc){.sched = arenas[i].sched,
+                                                            .rate = 25 << i,
+                                                            .unstaggered = true,
+                                                            .before_tick = post_input,
+                                                            .after_tick = extend_trail,
+                                                            .on_removed = destroy_arena,
+                                                            .user = &arenas[i]});
         }
-        rig_pass(0);
-        for (int pass = 0; pass < PASSES; pass++) rig_pass(20 * MS);
+        rt_pass(0);
+        for (int pass = 0; pass < PASSES; pass++) rt_pass(20 * MS);
         weft_room_stats stats;
-        CHECK_OK(weft_room_get_stats(rig.runtime, arenas[ROOMS - 1].room, &stats));
+        CHECK_OK(weft_room_get_stats(rt.runtime, arenas[ROOMS - 1].room, &stats));
         CHECK(stats.fallbacks >= 1 && stats.failures == 0); // The comet.
-        rig_close();
+        rt_close();
         for (unsigned i = 0; i < ROOMS; i++)
             cr_assert_eq(arenas[i].trail, wanted[i], "room %u at %u workers", i, workers[run]);
     }
@@ -97,30 +97,30 @@ static void wait_at_gate(const weft_room_state *state) {
 }
 
 Test(rooms, a_stuck_room_and_a_failing_one_do_not_stop_the_others) {
-    rig_open(2);
+    rt_open(2);
     uv_sem_init(&gate, 0);
-    Sim stuck, failing, sound;
-    RIG_ADD(&stuck, .before_tick = wait_at_gate);
-    RIG_ADD(&failing, .name = "failing");
-    RIG_ADD(&sound, .name = "sound");
+    simulation stuck, failing, sound;
+    ADD_ROOM(&stuck, .before_tick = wait_at_gate);
+    ADD_ROOM(&failing, .name = "failing");
+    ADD_ROOM(&sound, .name = "sound");
     failing.fail_at = UINT64_MAX;
     for (uint64_t ticks = 1; ticks <= 10; ticks++) {
         RUN_UNTIL(sound.ticked == ticks && failing.ticked == ticks);
         EXPECT_REPORT(WEFT_ERR_FAILED, "parsley");
-        if (ticks < 10) rig.now += PERIOD;
-        weft_runtime_wake(rig.runtime);
+        if (ticks < 10) rt.now += PERIOD;
+        weft_runtime_wake(rt.runtime);
     }
     CHECK(stuck.ticked == 0 && stats_of(&sound).overruns == 0 && stats_of(&sound).failures == 0);
     CHECK(stats_of(&failing).failures == 10 && failing.last.status == WEFT_ERR_FAILED);
 
     // Its removal waits for the tick that has begun, and lets no other begin.
-    CHECK_OK(weft_room_remove(rig.runtime, stuck.room));
-    uv_run(weft_runtime_loop(rig.runtime), UV_RUN_NOWAIT);
+    CHECK_OK(weft_room_remove(rt.runtime, stuck.room));
+    uv_run(weft_runtime_loop(rt.runtime), UV_RUN_NOWAIT);
     CHECK_EQ(stuck.removed, 0);
     uv_sem_post(&gate);
-    rig_pass(0);
+    rt_pass(0);
     CHECK(stuck.ticked == 1 && stuck.removed == 1);
-    rig_close();
+    rt_close();
     sim_close(&stuck);
     sim_close(&failing);
     sim_close(&sound);
@@ -130,17 +130,17 @@ static void hold_a_worker(weft_ctx *ctx, const weft_view *view) {
     (void)ctx;
     (void)view;
     fx.n[0]++;
-    weft_runtime_wake(rig.runtime);
+    weft_runtime_wake(rt.runtime);
     uv_sem_wait(&gate);
     uv_sem_post(&gate);
 }
 
 static void check_rescue(uint32_t workers) {
-    rig_open(workers);
+    rt_open(workers);
     uv_sem_init(&gate, 0);
     fx.n[0] = 0;
-    Sim hog, sound, linear;
-    RIG_ADD(&hog, .rate = 1);
+    simulation hog, sound, linear;
+    ADD_ROOM(&hog, .rate = 1);
     weft_sched_add(hog.sched, &(weft_system_desc){.name = "hog",
                                                   .stage = WEFT_STAGE_FIRST,
                                                   .query = {weft_reads(hog.value)},
@@ -149,17 +149,17 @@ static void check_rescue(uint32_t workers) {
                                                   .grain = 1});
     RUN_UNTIL(fx.n[0] == workers);
 
-    RIG_ADD(&sound, .name = "sound");
-    uv_run(weft_runtime_loop(rig.runtime), UV_RUN_NOWAIT);
+    ADD_ROOM(&sound, .name = "sound");
+    uv_run(weft_runtime_loop(rt.runtime), UV_RUN_NOWAIT);
     CHECK_EQ(stats_of(&sound).rescues, 0);
     for (uint64_t ticks = 1; ticks <= 10; ticks++) {
-        rig.now += ticks <= 2 ? PERIOD / 2 : PERIOD; // Only the first has to wait.
-        weft_runtime_wake(rig.runtime);
+        rt.now += ticks <= 2 ? PERIOD / 2 : PERIOD; // Only the first has to wait.
+        weft_runtime_wake(rt.runtime);
         RUN_UNTIL(sound.ticked == ticks);
     }
     CHECK(hog.ticked == 0 && stats_of(&sound).rescues == 10 && stats_of(&sound).overruns == 0);
     uv_sem_post(&gate);
-    rig_close();
+    rt_close();
 
     sim_open(&linear, NULL, 100);
     for (int i = 0; i < 10; i++) CHECK_OK(weft_sched_tick(linear.sched, 0.01));
@@ -179,60 +179,60 @@ static uv_sem_t background_gate;
 static void hold_a_background_thread(void *arg) {
     (void)arg;
     fx.n[1]++;
-    weft_runtime_wake(rig.runtime);
+    weft_runtime_wake(rt.runtime);
     uv_sem_wait(&background_gate);
 }
 
 Test(rooms, a_freed_worker_takes_a_tick_that_waits_for_a_busy_rescuer, .timeout = 60) {
     enum { BACKGROUND_THREADS = 2 };
-    rig_open(1);
+    rt_open(1);
     uv_sem_init(&gate, 0);
     uv_sem_init(&background_gate, 0);
     weft_group holders = {0};
     for (int i = 0; i < BACKGROUND_THREADS; i++)
-        CHECK_OK(weft_pool_background(rig.pool, &holders, hold_a_background_thread, NULL));
+        CHECK_OK(weft_pool_background(rt.pool, &holders, hold_a_background_thread, NULL));
     RUN_UNTIL(fx.n[1] == BACKGROUND_THREADS);
-    Sim hog, sound;
-    RIG_ADD(&hog, .rate = 1);
+    simulation hog, sound;
+    ADD_ROOM(&hog, .rate = 1);
     weft_sched_add(hog.sched, &(weft_system_desc){.name = "hog",
                                                   .query = {weft_reads(hog.value)},
                                                   .each = hold_a_worker});
     RUN_UNTIL(fx.n[0] > 0);
 
-    RIG_ADD(&sound, .name = "sound");
-    for (int half = 0; half < 4; half++, rig.now += PERIOD / 2) {
-        weft_runtime_wake(rig.runtime);
-        uv_run(weft_runtime_loop(rig.runtime), UV_RUN_NOWAIT);
+    ADD_ROOM(&sound, .name = "sound");
+    for (int half = 0; half < 4; half++, rt.now += PERIOD / 2) {
+        weft_runtime_wake(rt.runtime);
+        uv_run(weft_runtime_loop(rt.runtime), UV_RUN_NOWAIT);
     }
     CHECK_EQ(sound.ticked, 0);
     uv_sem_post(&gate);
     RUN_UNTIL(sound.ticked > 0);
     CHECK_EQ(stats_of(&sound).rescues, 0);
     for (int i = 0; i < BACKGROUND_THREADS; i++) uv_sem_post(&background_gate);
-    weft_pool_wait(rig.pool, &holders); // They use the runtime, which does not wait for them.
-    rig_close();
+    weft_pool_wait(rt.pool, &holders); // They use the runtime, which does not wait for them.
+    rt_close();
     sim_close(&hog);
     sim_close(&sound);
 }
 
 Test(rooms, of_one_rate_are_spread_over_the_period) {
     enum { COUNT = 40, SLICES = 20 };
-    static Sim sims[COUNT];
-    rig_open(2);
+    static simulation sims[COUNT];
+    rt_open(2);
     for (int i = 0; i < COUNT; i++) {
-        sim_open(&sims[i], rig.pool, 1);
+        sim_open(&sims[i], rt.pool, 1);
         const weft_room_desc desc = sim_room(&sims[i], (weft_room_desc){0});
-        weft_room_add(rig.runtime, &desc);
+        weft_room_add(rt.runtime, &desc);
     }
     uint64_t before = 0;
     for (int slice = 0; slice <= SLICES; slice++) {
-        rig_pass(slice ? PERIOD / SLICES - 1 : 0);
+        rt_pass(slice ? PERIOD / SLICES - 1 : 0);
         uint64_t ticks = 0;
         for (int i = 0; i < COUNT; i++) ticks += sims[i].ticked;
         CHECK(ticks - before <= 3);
         before = ticks;
     }
-    rig_close();
+    rt_close();
     for (int i = 0; i < COUNT; i++) {
         CHECK_EQ(sims[i].ticked, 1);
         sim_close(&sims[i]);
@@ -240,33 +240,33 @@ Test(rooms, of_one_rate_are_spread_over_the_period) {
 }
 
 static void add_again(const weft_room_state *state) {
-    Sim *sim = state->user;
+    simulation *sim = state->user;
     const weft_room_desc desc =
         sim_room(sim, (weft_room_desc){.name = "lobby", .unstaggered = true});
     sim->room = weft_room_add(state->runtime, &desc);
 }
 
 Test(rooms, a_removed_rooms_name_and_world_are_free_and_its_handle_is_stale) {
-    rig_open(2);
-    Sim sim;
-    RIG_ADD(&sim, .name = "lobby", .on_removed = add_again);
+    rt_open(2);
+    simulation sim;
+    ADD_ROOM(&sim, .name = "lobby", .on_removed = add_again);
     const weft_room old = sim.room;
-    CHECK_OK(weft_room_remove(rig.runtime, old));
-    CHECK_OK(weft_room_remove(rig.runtime, old));
-    rig_pass(0);
+    CHECK_OK(weft_room_remove(rt.runtime, old));
+    CHECK_OK(weft_room_remove(rt.runtime, old));
+    rt_pass(0);
     CHECK(sim.room.id && sim.room.id != old.id && sim.ticked == 1);
 
-    const weft_runtime_desc desc = rig_desc();
+    const weft_runtime_desc desc = rt_desc();
     weft_runtime *other = weft_runtime_create(&desc);
     CHECK_EQ(weft_room_pause(other, sim.room), WEFT_ERR_STALE);
     weft_runtime_destroy(other);
     weft_room_stats stats;
-    CHECK_EQ(weft_room_get_stats(rig.runtime, old, &stats), WEFT_ERR_STALE);
-    CHECK_EQ(weft_room_post(rig.runtime, old, sim.nudges, &stats, 8), WEFT_ERR_STALE);
-    CHECK_EQ(weft_room_step(rig.runtime, old), WEFT_ERR_STALE);
-    CHECK_EQ(weft_room_remove(rig.runtime, old), WEFT_ERR_STALE);
+    CHECK_EQ(weft_room_get_stats(rt.runtime, old, &stats), WEFT_ERR_STALE);
+    CHECK_EQ(weft_room_post(rt.runtime, old, sim.nudges, &stats, 8), WEFT_ERR_STALE);
+    CHECK_EQ(weft_room_step(rt.runtime, old), WEFT_ERR_STALE);
+    CHECK_EQ(weft_room_remove(rt.runtime, old), WEFT_ERR_STALE);
     EXPECT_REPORT(WEFT_ERR_STALE, "weft_room_remove");
-    rig_close();
+    rt_close();
     sim_close(&sim);
 }
 
@@ -278,49 +278,49 @@ static bool discard(void *user, const void *bytes, size_t size) {
     return size > 0;
 }
 
-typedef struct Visit {
-    Sim sim; ///< First, so that a hook's user is both.
+typedef struct visit_state {
+    simulation sim; ///< First, so that a hook's user is both.
     uv_sem_t ticked, left;
-} Visit;
+} visit_state;
 
 static void tell_ticked(const weft_room_state *state) {
-    uv_sem_post(&((Visit *)state->user)->ticked);
+    uv_sem_post(&((visit_state *)state->user)->ticked);
 }
 
 static void tell_left(const weft_room_state *state) {
     sim_close(state->user);
-    uv_sem_post(&((Visit *)state->user)->left);
+    uv_sem_post(&((visit_state *)state->user)->left);
 }
 
 static void come_and_go(void *arg) {
     for (int i = 0; i < VISITS; i++) {
-        Visit *visit = arg;
+        visit_state *visit = arg;
         uv_sem_init(&visit->ticked, 0);
         uv_sem_init(&visit->left, 0);
-        rig_add(&visit->sim, (weft_room_desc){.on_ticked = tell_ticked, .on_removed = tell_left});
-        CHECK_OK(weft_room_step(rig.runtime, visit->sim.room));
+        rt_add(&visit->sim, (weft_room_desc){.on_ticked = tell_ticked, .on_removed = tell_left});
+        CHECK_OK(weft_room_step(rt.runtime, visit->sim.room));
         if (i % 2) uv_sem_wait(&visit->ticked);
-        CHECK_OK(weft_room_remove(rig.runtime, visit->sim.room));
+        CHECK_OK(weft_room_remove(rt.runtime, visit->sim.room));
         // These race with the removal.
         const weft_status posted = sim_post(&visit->sim, 1);
         CHECK(posted == WEFT_OK || posted == WEFT_ERR_STALE);
-        CHECK_OK(weft_runtime_write_metrics(rig.runtime, (weft_sink){.write = discard}));
+        CHECK_OK(weft_runtime_write_metrics(rt.runtime, (weft_sink){.write = discard}));
         uv_sem_wait(&visit->left);
         uv_sem_destroy(&visit->ticked);
         uv_sem_destroy(&visit->left);
     }
-    if (++fx.n[0] == THREADS) weft_runtime_stop(rig.runtime);
+    if (++fx.n[0] == THREADS) weft_runtime_stop(rt.runtime);
 }
 
 Test(rooms, come_and_go_from_many_threads_while_the_loop_runs) {
-    rig_open(3);
-    static Visit visits[THREADS];
+    rt_open(3);
+    static visit_state visits[THREADS];
     uv_thread_t threads[THREADS];
     for (int i = 0; i < THREADS; i++) uv_thread_create(&threads[i], come_and_go, &visits[i]);
-    CHECK_OK(weft_runtime_run(rig.runtime));
+    CHECK_OK(weft_runtime_run(rt.runtime));
     for (int i = 0; i < THREADS; i++) uv_thread_join(&threads[i]);
-    for (size_t i = 0; i < rig.log.count && i < RECORDER_KEPT; i++)
-        CHECK_EQ(rig.log.statuses[i], WEFT_ERR_STALE);
-    recorder_clear(&rig.log);
-    rig_close();
+    for (size_t i = 0; i < rt.log.count && i < RECORDER_KEPT; i++)
+        CHECK_EQ(rt.log.statuses[i], WEFT_ERR_STALE);
+    recorder_clear(&rt.log);
+    rt_close();
 }

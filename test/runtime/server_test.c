@@ -2,7 +2,7 @@
 // something to happen, and is bounded by an alarm that takes the server down with the test.
 #define _GNU_SOURCE
 #include "docs/examples/server/protocol.h"
-#include "test/runtime/rig.h"
+#include "test/runtime/runtime_fixture.h"
 
 #include <fcntl.h>
 #include <signal.h>
@@ -12,24 +12,24 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-typedef struct Process {
+typedef struct process {
     pid_t pid;
     FILE *output; ///< Its stdout and stderr.
-} Process;
+} process;
 
-static Process server;
+static process server;
 static char port[8], metrics_port[8];
 
-static void open_rig(void) {
+static void set_up(void) {
     alarm(120);
     signal(SIGPIPE, SIG_IGN);
 }
 
-static void close_rig(void) {
-    rig_close();
+static void tear_down(void) {
+    rt_close();
 }
 
-static Process launch(const char *const *argv) {
+static process launch(const char *const *argv) {
     if (access(argv[0], X_OK) != 0) cr_skip_test("%s is not built", argv[0]);
     int ends[2];
     cr_assert_eq(pipe2(ends, O_CLOEXEC), 0);
@@ -43,7 +43,7 @@ static Process launch(const char *const *argv) {
     }
     cr_assert_gt(pid, 0);
     close(ends[1]);
-    return (Process){pid, fdopen(ends[0], "r")};
+    return (process){pid, fdopen(ends[0], "r")};
 }
 
 #define LAUNCH(program, ...) launch((const char *[]){(WEFT_BIN_DIR "/" program), __VA_ARGS__, NULL})
@@ -52,19 +52,19 @@ static Process launch(const char *const *argv) {
            "200", "--rate", "100", __VA_ARGS__)
 
 // Skips to the line that has `text`, and returns it from there.
-static const char *expect_line(Process process, const char *text) {
+static const char *expect_line(process child, const char *text) {
     static char line[1024];
-    while (fgets(line, sizeof line, process.output))
+    while (fgets(line, sizeof line, child.output))
         if (strstr(line, text)) return strstr(line, text);
     cr_assert_fail("the process ended without saying \"%s\"; its last line was: %s", text, line);
     return "";
 }
 
-static int finish(Process process) {
-    for (int byte; (byte = fgetc(process.output)) != EOF;) fputc(byte, stderr);
-    fclose(process.output);
+static int finish(process child) {
+    for (int byte; (byte = fgetc(child.output)) != EOF;) fputc(byte, stderr);
+    fclose(child.output);
     int status;
-    cr_assert_eq(waitpid(process.pid, &status, 0), process.pid);
+    cr_assert_eq(waitpid(child.pid, &status, 0), child.pid);
     return WIFEXITED(status) ? WEXITSTATUS(status) : -WTERMSIG(status);
 }
 
@@ -81,12 +81,12 @@ static void read_ports(void) {
              2);
 }
 
-static Process start_client(const char *room, const char *updates) {
+static process start_client(const char *room, const char *updates) {
     return LAUNCH("weft-client", "--port", port, "--room", room, "--updates", updates);
 }
 
 // Returns the first tick that it saw.
-static unsigned long long check_client(Process client) {
+static unsigned long long check_client(process client) {
     unsigned long long first = 0;
     const char *line = expect_line(client, "from tick");
     CHECK(sscanf(line, "from tick %llu", &first) == 1 && strstr(line, "with its ship"));
@@ -134,18 +134,18 @@ static unsigned long long metric(const char *name) {
 }
 
 static unsigned long long resume(const char *workers) {
-    server = SERVE("--checkpoints", rig.folder, "--checkpoint-every", "10", "--workers", workers);
+    server = SERVE("--checkpoints", rt.folder, "--checkpoint-every", "10", "--workers", workers);
     const unsigned long long tick =
         strtoull(strrchr(expect_line(server, "room-1.weft resumes at tick"), ' '), NULL, 10);
     read_ports();
     return tick;
 }
 
-RIG_TEST(server, serves_replicas_is_killed_and_resumes_from_its_checkpoint) {
-    server = SERVE("--checkpoints", rig_path(""), "--checkpoint-every", "10", "--workers", "2");
+RUNTIME_TEST(server, serves_replicas_is_killed_and_resumes_from_its_checkpoint) {
+    server = SERVE("--checkpoints", rt_path(""), "--checkpoint-every", "10", "--workers", "2");
     read_ports();
-    const Process stays = start_client("1", "1000000");
-    const Process clients[] = {start_client("0", "30"), start_client("1", "30"),
+    const process stays = start_client("1", "1000000");
+    const process clients[] = {start_client("0", "30"), start_client("1", "30"),
                                start_client("1", "40")};
     for (size_t i = 0; i < 3; i++) check_client(clients[i]);
     unsigned long long saved;
@@ -167,10 +167,10 @@ RIG_TEST(server, serves_replicas_is_killed_and_resumes_from_its_checkpoint) {
     CHECK_EQ(stop_server(SIGINT), 0);
 }
 
-RIG_TEST(server, drops_bad_clients_and_serves_the_good_one_throughout) {
+RUNTIME_TEST(server, drops_bad_clients_and_serves_the_good_one_throughout) {
     server = SERVE("--backlog", "16384", "--timeout", "100000");
     read_ports();
-    const Process good = start_client("0", "0");
+    const process good = start_client("0", "0");
 
     int line = dial(port);
     CHECK_EQ(write(line, "\xff\xff\xff\xff", 4), 4);
@@ -206,7 +206,7 @@ RIG_TEST(server, drops_bad_clients_and_serves_the_good_one_throughout) {
     check_client(good);
 }
 
-RIG_TEST(server, drops_a_client_that_floods_it) {
+RUNTIME_TEST(server, drops_a_client_that_floods_it) {
     server = SERVE("--rate", "1");
     read_ports();
     const int line = dial(port);
@@ -217,7 +217,7 @@ RIG_TEST(server, drops_a_client_that_floods_it) {
     CHECK_EQ(stop_server(SIGTERM), 0);
 }
 
-RIG_TEST(server, drops_silent_connections) {
+RUNTIME_TEST(server, drops_silent_connections) {
     server = SERVE("--timeout", "50");
     read_ports();
     const int lines[] = {dial(port), dial(port), dial(metrics_port)};
@@ -229,12 +229,12 @@ RIG_TEST(server, drops_silent_connections) {
     CHECK_EQ(stop_server(SIGTERM), 0);
 }
 
-RIG_TEST(server, keeps_descriptors_for_its_checkpoints_from_a_crowd) {
+RUNTIME_TEST(server, keeps_descriptors_for_its_checkpoints_from_a_crowd) {
     enum { LIMIT = 100 };
     struct rlimit old;
     getrlimit(RLIMIT_NOFILE, &old);
     setrlimit(RLIMIT_NOFILE, &(struct rlimit){LIMIT, old.rlim_max});
-    server = SERVE("--checkpoints", rig_path(""), "--timeout", "100000");
+    server = SERVE("--checkpoints", rt_path(""), "--timeout", "100000");
     setrlimit(RLIMIT_NOFILE, &old);
     read_ports();
     int lines[LIMIT];
@@ -245,29 +245,29 @@ RIG_TEST(server, keeps_descriptors_for_its_checkpoints_from_a_crowd) {
     for (int i = 0; i < LIMIT - 1; i++) close(lines[i]);
 }
 
-RIG_TEST(server, refuses_a_damaged_checkpoint_and_leaves_it_alone) {
-    const char *path = rig_path("room-1.weft");
+RUNTIME_TEST(server, refuses_a_damaged_checkpoint_and_leaves_it_alone) {
+    const char *path = rt_path("room-1.weft");
     FILE *file = fopen(path, "w+");
     CHECK(fputs("not a world", file) >= 0 && fflush(file) == 0);
-    CHECK_EQ(finish(SERVE("--checkpoints", rig.folder)), 1);
+    CHECK_EQ(finish(SERVE("--checkpoints", rt.folder)), 1);
     char text[32] = "";
     CHECK((file = freopen(path, "r", file)) && fgets(text, sizeof text, file) && fclose(file) == 0);
     cr_assert_str_eq(text, "not a world");
 }
 
-RIG_TEST(server, refuses_bad_flags_and_a_port_that_is_taken) {
+RUNTIME_TEST(server, refuses_bad_flags_and_a_port_that_is_taken) {
     CHECK_EQ(finish(SERVE("--rooms", "0")), 2);
     CHECK_EQ(finish(SERVE("--host", "not an address")), 1);
     server = SERVE("--workers", "1");
     read_ports();
-    const Process second = SERVE("--port", port);
+    const process second = SERVE("--port", port);
     expect_line(second, "address already in use");
     CHECK_EQ(finish(second), 1);
     CHECK_EQ(stop_server(SIGTERM), 0);
 }
 
-RIG_TEST(server, the_rooms_benchmark_reports_on_a_small_load) {
-    const Process bench = LAUNCH("weft-bench", "rooms", "--rooms", "2", "--entities", "100",
+RUNTIME_TEST(server, the_rooms_benchmark_reports_on_a_small_load) {
+    const process bench = LAUNCH("weft-bench", "rooms", "--rooms", "2", "--entities", "100",
                                  "--clients", "3", "--seconds", "1");
     expect_line(bench, "2 rooms of 100 entities at 30 Hz, 3 clients");
     expect_line(bench, "p99");

@@ -2,7 +2,7 @@
 // checksum is the world's hash.
 #include "perf/compare/gauges.h"
 #include "perf/compare/libraries.h"
-#include "perf/rig.h"
+#include "perf/scene_setup.h"
 #include "perf/scenes/arena.h"
 #include "perf/timing.h"
 
@@ -11,28 +11,28 @@
 enum { SHARE_TICKS = 15 };
 
 static void tick(void *state) {
-    const scene_rig *rig = state;
-    compare_require(weft_sched_tick(rig->sched, ARENA_DT) == WEFT_OK, "tick a scene");
+    const scene_setup *setup = state;
+    compare_require(weft_sched_tick(setup->sched, ARENA_DT) == WEFT_OK, "tick a scene");
 }
 
-static scene_rig *start(const scene *chosen, const compare_setting *setting, bool tbb) {
-    scene_rig *rig = compare_allocate(1, sizeof *rig);
-    rig_options options = {.scene = chosen,
-                           .shape = chosen->defaults,
-                           .workers = setting->workers,
-                           .linear = setting->workers == 0,
-                           .tbb = tbb};
+static scene_setup *start(const scene *chosen, const compare_setting *setting, bool tbb) {
+    scene_setup *setup = compare_allocate(1, sizeof *setup);
+    setup_options options = {.scene = chosen,
+                             .shape = chosen->defaults,
+                             .workers = setting->workers,
+                             .linear = setting->workers == 0,
+                             .tbb = tbb};
     options.shape.entities = setting->count;
-    compare_require(rig_open(rig, &options) &&
-                        chosen->populate(rig->state, rig->world, &options.shape),
+    compare_require(scene_setup_open(setup, &options) &&
+                        chosen->populate(setup->state, setup->world, &options.shape),
                     "set a scene up");
     // Passes the one tick that falls back, and the one after it, which recompiles.
-    for (int n = 0; chosen == &scene_arena && n < ARENA_COMET_TICK + 2; n++) tick(rig);
-    return rig;
+    for (int n = 0; chosen == &scene_arena && n < ARENA_COMET_TICK + 2; n++) tick(setup);
+    return setup;
 }
 
 static void destroy(void *state) {
-    rig_close(state);
+    scene_setup_close(state);
     free(state);
 }
 
@@ -52,19 +52,19 @@ static void *create_costly(const compare_setting *setting, const compare_threads
 }
 
 static uint64_t hash_world(void *state) {
-    return weft_world_hash(((scene_rig *)state)->world);
+    return weft_world_hash(((scene_setup *)state)->world);
 }
 
 double gauge_serial_share(const compare_setting *setting) {
-    scene_rig *rig = start(&scene_arena, setting, false);
+    scene_setup *setup = start(&scene_arena, setting, false);
     double shares[SHARE_TICKS];
     for (size_t i = 0; i < SHARE_TICKS; i++) {
-        tick(rig);
-        const weft_tick_report *report = weft_sched_last_tick(rig->sched);
+        tick(setup);
+        const weft_tick_report *report = weft_sched_last_tick(setup->sched);
         compare_require(report->timed && report->work_ns, "get a tick's times");
         shares[i] = 100 * (double)report->serial_ns / (double)report->work_ns;
     }
-    destroy(rig);
+    destroy(setup);
     sort_samples(shares, SHARE_TICKS);
     return quantile(shares, SHARE_TICKS, 0.5);
 }

@@ -1,68 +1,69 @@
 // Sets scenes up. The library's own failures reach stderr through its default diagnostics.
-#include "perf/rig.h"
+#include "perf/scene_setup.h"
 
 #include "perf/output.h"
 #include "perf/tbb_host.h"
 #include <inttypes.h>
 #include <stdlib.h>
 
-static bool start_threads(scene_rig *rig, const rig_options *options) {
+static bool start_threads(scene_setup *setup, const setup_options *options) {
     if (options->linear) return true;
     const uint32_t workers = options->workers ? (uint32_t)options->workers : weft_available_cpus();
     if (options->tbb) {
 #ifdef BENCH_TBB_HOST
-        rig->executor = tbb_host_create(workers);
+        setup->executor = tbb_host_create(workers);
 #endif
-        return rig->executor.submit || complain("oneTBB did not start");
+        return setup->executor.submit || complain("oneTBB did not start");
     }
-    rig->pool =
+    setup->pool =
         weft_pool_create(&(weft_pool_desc){.workers = workers,
                                            .pin = options->pin,
                                            .spin_us = (int32_t)options->tuning.spin_us,
                                            .profiler = weft_trace_profiler(options->trace)});
-    rig->executor = weft_pool_executor(rig->pool);
-    return rig->pool != NULL;
+    setup->executor = weft_pool_executor(setup->pool);
+    return setup->pool != NULL;
 }
 
-static bool install_scene(scene_rig *rig, const rig_options *options) {
-    rig->state = calloc(1, options->scene->state_size);
-    if (!rig->state) return complain("out of memory");
+static bool install_scene(scene_setup *setup, const setup_options *options) {
+    setup->state = calloc(1, options->scene->state_size);
+    if (!setup->state) return complain("out of memory");
     if (options->tuning.interleave) {
-        rig->numa = weft_numa_create();
-        if (!rig->numa) return complain("out of memory");
+        setup->numa = weft_numa_create();
+        if (!setup->numa) return complain("out of memory");
     }
-    rig->world = weft_world_create(&(weft_world_desc){.allocator = weft_numa_allocator(rig->numa),
-                                                      .seed = options->shape.seed,
-                                                      .chunk_size = options->tuning.chunk_size});
-    if (!rig->world) return false;
+    setup->world =
+        weft_world_create(&(weft_world_desc){.allocator = weft_numa_allocator(setup->numa),
+                                             .seed = options->shape.seed,
+                                             .chunk_size = options->tuning.chunk_size});
+    if (!setup->world) return false;
     const weft_sched_desc desc = {
-        .executor = rig->executor,
+        .executor = setup->executor,
         .linear = options->linear,
         .no_chains = options->no_chains,
         .time_all = true,
         .profiler = weft_trace_profiler(options->trace),
     };
-    rig->sched = weft_sched_create(rig->world, &desc);
-    return rig->sched && options->scene->install(rig->state, rig->sched, &options->shape);
+    setup->sched = weft_sched_create(setup->world, &desc);
+    return setup->sched && options->scene->install(setup->state, setup->sched, &options->shape);
 }
 
-bool rig_open(scene_rig *rig, const rig_options *options) {
-    *rig = (scene_rig){0};
-    if (start_threads(rig, options) && install_scene(rig, options)) return true;
-    rig_close(rig);
+bool scene_setup_open(scene_setup *setup, const setup_options *options) {
+    *setup = (scene_setup){0};
+    if (start_threads(setup, options) && install_scene(setup, options)) return true;
+    scene_setup_close(setup);
     return false;
 }
 
-void rig_close(scene_rig *rig) {
-    weft_sched_destroy(rig->sched);
-    weft_world_destroy(rig->world);
-    weft_numa_destroy(rig->numa);
-    weft_pool_destroy(rig->pool);
+void scene_setup_close(scene_setup *setup) {
+    weft_sched_destroy(setup->sched);
+    weft_world_destroy(setup->world);
+    weft_numa_destroy(setup->numa);
+    weft_pool_destroy(setup->pool);
 #ifdef BENCH_TBB_HOST
-    if (!rig->pool && rig->executor.submit) tbb_host_destroy(rig->executor);
+    if (!setup->pool && setup->executor.submit) tbb_host_destroy(setup->executor);
 #endif
-    free(rig->state);
-    *rig = (scene_rig){0};
+    free(setup->state);
+    *setup = (scene_setup){0};
 }
 
 void shape_flags_init(shape_flags *flags) {
@@ -92,7 +93,7 @@ void shape_flags_init(shape_flags *flags) {
     };
 }
 
-bool rig_choose_scene(rig_options *options, const char *name, const shape_flags *flags) {
+bool choose_scene(setup_options *options, const char *name, const shape_flags *flags) {
     options->scene = scene_find(name);
     if (!options->scene)
         return complain("unknown scene \"%s\"; the command's --help lists them", name);

@@ -1,75 +1,75 @@
-// The rig and its simulation.
-#include "test/runtime/rig.h"
+// The fixture and its simulation.
+#include "test/runtime/runtime_fixture.h"
 
 #include <dirent.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 
-Rig rig;
+runtime_fixture rt;
 
 static uint64_t read_clock(void *user) {
     (void)user;
-    return rig.now;
+    return rt.now;
 }
 
-weft_runtime_desc rig_desc(void) {
-    return (weft_runtime_desc){.pool = rig.pool,
+weft_runtime_desc rt_desc(void) {
+    return (weft_runtime_desc){.pool = rt.pool,
                                .clock = {.now = read_clock},
-                               .allocator = test_allocator_hooks(&rig.memory),
-                               .diagnostics = recorder_hooks(&rig.log)};
+                               .allocator = test_allocator_hooks(&rt.memory),
+                               .diagnostics = recorder_hooks(&rt.log)};
 }
 
-void rig_open(uint32_t workers) {
-    rig.now = 5000 * MS;
-    rig.pool = weft_pool_create(
-        &(weft_pool_desc){.workers = workers, .diagnostics = recorder_hooks(&rig.log)});
-    const weft_runtime_desc desc = rig_desc();
-    rig.runtime = weft_runtime_create(&desc);
-    cr_assert(rig.runtime);
+void rt_open(uint32_t workers) {
+    rt.now = 5000 * MS;
+    rt.pool = weft_pool_create(
+        &(weft_pool_desc){.workers = workers, .diagnostics = recorder_hooks(&rt.log)});
+    const weft_runtime_desc desc = rt_desc();
+    rt.runtime = weft_runtime_create(&desc);
+    cr_assert(rt.runtime);
 }
 
-const char *rig_path(const char *name) {
+const char *rt_path(const char *name) {
     static char paths[8][384];
     static unsigned next;
-    if (!*rig.folder) {
+    if (!*rt.folder) {
         // In memory where it can be, since the tests sync hundreds of files.
-        snprintf(rig.folder, sizeof rig.folder, "%s/weft-test-XXXXXX",
+        snprintf(rt.folder, sizeof rt.folder, "%s/weft-test-XXXXXX",
                  access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp");
-        cr_assert(mkdtemp(rig.folder));
+        cr_assert(mkdtemp(rt.folder));
     }
     char *path = paths[next++ % 8];
-    snprintf(path, sizeof *paths, "%s/%s", rig.folder, name);
+    snprintf(path, sizeof *paths, "%s/%s", rt.folder, name);
     return path;
 }
 
 static void remove_folder(void) {
-    DIR *folder = opendir(rig.folder);
+    DIR *folder = opendir(rt.folder);
     cr_assert(folder);
     for (struct dirent *entry; (entry = readdir(folder));)
-        if (*entry->d_name != '.') unlink(rig_path(entry->d_name));
+        if (*entry->d_name != '.') unlink(rt_path(entry->d_name));
     closedir(folder);
-    CHECK_EQ(rmdir(rig.folder), 0);
-    *rig.folder = '\0';
+    CHECK_EQ(rmdir(rt.folder), 0);
+    *rt.folder = '\0';
 }
 
-void rig_close(void) {
-    weft_runtime_destroy(rig.runtime);
-    weft_pool_destroy(rig.pool);
-    rig.runtime = NULL;
-    rig.pool = NULL;
-    if (*rig.folder) remove_folder();
-    cr_assert(rig.log.count == 0, "unexpected: %s", rig.log.messages[0]);
-    CHECK(test_allocator_clean(&rig.memory));
+void rt_close(void) {
+    weft_runtime_destroy(rt.runtime);
+    weft_pool_destroy(rt.pool);
+    rt.runtime = NULL;
+    rt.pool = NULL;
+    if (*rt.folder) remove_folder();
+    cr_assert(rt.log.count == 0, "unexpected: %s", rt.log.messages[0]);
+    CHECK(test_allocator_clean(&rt.memory));
 }
 
-void rig_pass(uint64_t ns) {
-    rig.now += ns;
-    CHECK_OK(weft_runtime_settle(rig.runtime));
+void rt_pass(uint64_t ns) {
+    rt.now += ns;
+    CHECK_OK(weft_runtime_settle(rt.runtime));
 }
 
 static void absorb(weft_ctx *ctx) {
-    const Sim *sim = weft_ctx_user(ctx);
+    const simulation *sim = weft_ctx_user(ctx);
     const weft_events nudges = weft_ctx_events(ctx, sim->nudges, sizeof(uint64_t));
     uint64_t *digest = WEFT_CTX_EDIT_RESOURCE(ctx, uint64_t, sim->digest);
     for (size_t i = 0; i < nudges.count; i++)
@@ -77,7 +77,7 @@ static void absorb(weft_ctx *ctx) {
 }
 
 static void stir(weft_ctx *ctx, const weft_view *view) {
-    const Sim *sim = weft_ctx_user(ctx);
+    const simulation *sim = weft_ctx_user(ctx);
     const uint64_t salt =
         *WEFT_CTX_RESOURCE(ctx, uint64_t, sim->digest) + (uint64_t)(weft_ctx_dt(ctx) * 1e6);
     uint64_t *value = WEFT_WRITE(view, uint64_t, 0);
@@ -85,16 +85,16 @@ static void stir(weft_ctx *ctx, const weft_view *view) {
 }
 
 static void garnish(weft_ctx *ctx, const weft_view *view) {
-    const Sim *sim = weft_ctx_user(ctx);
+    const simulation *sim = weft_ctx_user(ctx);
     if (sim->fail_at == UINT64_MAX || sim->fail_at == weft_ctx_tick(ctx) + 1)
         weft_ctx_fail(ctx, "out of parsley");
     uint64_t *value = WEFT_WRITE(view, uint64_t, 0);
     WEFT_EACH_ROW(view, i) value[i] ^= weft_ctx_random(ctx, weft_view_entity(view, i), 0);
 }
 
-void sim_open(Sim *sim, weft_pool *pool, size_t entities) {
-    *sim = (Sim){.world = weft_world_create(&(weft_world_desc){
-                     .chunk_size = 256, .diagnostics = recorder_hooks(&rig.log)})};
+void sim_open(simulation *sim, weft_pool *pool, size_t entities) {
+    *sim = (simulation){.world = weft_world_create(&(weft_world_desc){
+                            .chunk_size = 256, .diagnostics = recorder_hooks(&rt.log)})};
     sim->sched =
         weft_sched_create(sim->world, &(weft_sched_desc){.executor = weft_pool_executor(pool),
                                                          .linear = !pool,
@@ -125,30 +125,30 @@ void sim_open(Sim *sim, weft_pool *pool, size_t entities) {
         sim->first = WEFT_SPAWN(sim->world, WEFT_VALUE(sim->value, i));
 }
 
-void sim_close(Sim *sim) {
+void sim_close(simulation *sim) {
     weft_sched_destroy(sim->sched);
     weft_world_destroy(sim->world);
 }
 
-uint64_t *sim_digest(const Sim *sim) {
+uint64_t *sim_digest(const simulation *sim) {
     return WEFT_EDIT_RESOURCE(sim->world, uint64_t, sim->digest);
 }
 
-weft_status sim_post(const Sim *sim, uint64_t nudge) {
-    return weft_room_post(rig.runtime, sim->room, sim->nudges, &nudge, sizeof nudge);
+weft_status sim_post(const simulation *sim, uint64_t nudge) {
+    return weft_room_post(rt.runtime, sim->room, sim->nudges, &nudge, sizeof nudge);
 }
 
 static void count_tick(const weft_room_state *state) {
-    Sim *sim = state->user;
+    simulation *sim = state->user;
     sim->last = *state;
     sim->ticked++;
 }
 
 static void count_removal(const weft_room_state *state) {
-    ((Sim *)state->user)->removed++;
+    ((simulation *)state->user)->removed++;
 }
 
-weft_room_desc sim_room(Sim *sim, weft_room_desc desc) {
+weft_room_desc sim_room(simulation *sim, weft_room_desc desc) {
     desc.sched = sim->sched;
     desc.user = sim;
     if (desc.rate == 0) desc.rate = 100;
@@ -157,16 +157,16 @@ weft_room_desc sim_room(Sim *sim, weft_room_desc desc) {
     return desc;
 }
 
-void rig_add(Sim *sim, weft_room_desc desc) {
-    sim_open(sim, rig.pool, 100);
+void rt_add(simulation *sim, weft_room_desc desc) {
+    sim_open(sim, rt.pool, 100);
     desc = sim_room(sim, desc);
     desc.unstaggered = true;
-    sim->room = weft_room_add(rig.runtime, &desc);
+    sim->room = weft_room_add(rt.runtime, &desc);
     CHECK(sim->room.id);
 }
 
-weft_room_stats stats_of(const Sim *sim) {
+weft_room_stats stats_of(const simulation *sim) {
     weft_room_stats stats = {0};
-    CHECK_OK(weft_room_get_stats(rig.runtime, sim->room, &stats));
+    CHECK_OK(weft_room_get_stats(rt.runtime, sim->room, &stats));
     return stats;
 }
