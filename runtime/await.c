@@ -1,7 +1,8 @@
-// Tasks, and the bridge from waiters to the loop. A wait lives on its waiter's stack, and the loop
-// thread's last touch of it is setting its event. Both are counted until they have let go of the
-// runtime, which cannot finish stopping before then.
-#include "runtime/state.h"
+// Tasks, and the waits that they hand to the loop thread. A wait lives on its waiter's stack, so
+// the loop thread must not touch it after setting its event. Tasks and waits are counted until
+// their last use of the runtime, and a stop is complete only when both counts are zero.
+#include "runtime/await.h"
+#include "runtime/assert.h"
 
 struct weft_wait {
     weft_runtime *runtime;
@@ -10,11 +11,12 @@ struct weft_wait {
     int64_t result;
     TAILQ_ENTRY(weft_wait) unstarted_link;
     LIST_ENTRY(weft_wait) cancellable_link;
-    bool cancellable; ///< It is on that list.
+    bool cancellable; ///< It is on the runtime's `cancellable` list.
 };
 
 static void decrement_and_wake(weft_runtime *runtime, size_t *count) {
     uv_mutex_lock(&runtime->lock);
+    WEFT_ASSERT(*count > 0);
     --*count;
     if (runtime->stopping) runtime_wake_locked(runtime);
     uv_mutex_unlock(&runtime->lock);

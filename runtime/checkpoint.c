@@ -1,6 +1,8 @@
 // Checkpoints: the room's job takes a snapshot, and a task saves it while the room ticks on. The
 // room keeps its last snapshot, so that the next one copies only the chunks that changed.
-#include "runtime/room.h"
+#include "runtime/checkpoint.h"
+#include "runtime/assert.h"
+#include "runtime/room_table.h"
 
 #include <weft/save.h>
 
@@ -17,6 +19,7 @@ bool weft__checkpoint_take(struct room *room) {
         count_checkpoint(room, false);
         return false;
     }
+    WEFT_ASSERT(!room->old_snapshot);
     room->old_snapshot = room->snapshot;
     room->snapshot = snapshot;
     room->snapshot_tick = weft_sched_next_tick(room->desc.sched);
@@ -41,7 +44,7 @@ static void save(weft_runtime *runtime, void *arg) {
 
 void weft__checkpoint_save(struct room *room) {
     if (weft_runtime_start_task(room->runtime, save, room) == WEFT_OK) return;
-    // That failure has been reported. Holding up the loop beats losing the checkpoint.
+    // That failure has been reported. Delaying the loop is better than losing the checkpoint.
     write_snapshot(room);
     weft__room_report(room, &room->notices.save_ended);
 }

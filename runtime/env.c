@@ -46,7 +46,7 @@ void *weft__env_allocate(const struct env *env, size_t size) {
 }
 
 void weft__env_release(const struct env *env, void *memory, size_t size) {
-    const weft_allocator allocator = env->allocator; // The owner may be inside `memory`.
+    const weft_allocator allocator = env->allocator; // `env` may be inside `memory`.
     if (!allocator.release)
         free(memory);
     else if (memory)

@@ -1,4 +1,5 @@
-// What each of the layer's objects is given by its user: memory, and somewhere to report failures.
+// The environment that the user gives a runtime, a recorder or a replay: an allocator, and a
+// callback for failures.
 #ifndef WEFT_RUNTIME_ENV_H
 #define WEFT_RUNTIME_ENV_H
 
@@ -21,7 +22,7 @@ weft_status weft__env_no_memory(const struct env *env, const char *purpose);
 
 weft_status weft__env_check_allocator(const struct env *env);
 
-/// Uninitialised memory for any ordinary type, or NULL, quietly.
+/// Returns uninitialised memory for any ordinary type, or NULL without reporting it.
 void *weft__env_allocate(const struct env *env, size_t size);
 void weft__env_release(const struct env *env, void *memory, size_t size);
 

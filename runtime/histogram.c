@@ -1,5 +1,6 @@
-// Log-linear buckets whose weights halve at a fixed count, so that none passes twice the half-life.
+// Log-linear buckets. All weights halve after every HALF_LIFE samples, so a weight fits in 16 bits.
 #include "runtime/histogram.h"
+#include "runtime/assert.h"
 
 enum { HALF_LIFE = 2048 };
 
@@ -20,6 +21,7 @@ void weft__histogram_add(struct histogram *histogram, uint64_t ns) {
     if (histogram->count && histogram->count % HALF_LIFE == 0)
         for (unsigned i = 0; i < HISTOGRAM_BUCKETS; i++) histogram->weights[i] /= 2;
     histogram->weights[bucket_of(ns)]++;
+    WEFT_ASSERT(histogram->weights[bucket_of(ns)] <= 2 * HALF_LIFE);
     histogram->count++;
     histogram->sum += ns;
     if (ns > histogram->max) histogram->max = ns;

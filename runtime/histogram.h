@@ -1,4 +1,4 @@
-// Percentiles of durations in fixed memory. Zero is empty.
+// Percentiles of durations in fixed memory. A zeroed histogram is empty.
 #ifndef WEFT_RUNTIME_HISTOGRAM_H
 #define WEFT_RUNTIME_HISTOGRAM_H
 

@@ -1,5 +1,6 @@
-// The inbox's trays. All of their memory is taken up front, so a post cannot run out.
+// The inbox's two buffers. All of their memory is taken up front, so a post cannot run out.
 #include "runtime/inbox.h"
+#include "runtime/assert.h"
 
 #include <string.h>
 
@@ -22,6 +23,7 @@ void weft__inbox_free(struct inbox *inbox, const struct env *env) {
 
 bool weft__inbox_put(struct inbox *inbox, const weft_input *input) {
     struct input_buffer *buffer = &inbox->filling;
+    WEFT_ASSERT(buffer->count <= inbox->capacity && buffer->bytes <= inbox->byte_capacity);
     if (buffer->count == inbox->capacity || input->size > inbox->byte_capacity - buffer->bytes) {
         buffer->overflowed = true;
         return false;

@@ -1,4 +1,4 @@
-// The replay log's layout (docs/runtime.md), for its writer and its reader. Numbers are
+// The replay log's layout (docs/formats.md), for its writer and its reader. Numbers are
 // little-endian on every machine.
 #ifndef WEFT_RUNTIME_LOG_H
 #define WEFT_RUNTIME_LOG_H

@@ -1,14 +1,16 @@
 // Reads a log's framing, from memory or from a file, holding one record at a time.
 #include "runtime/log_reader.h"
+#include "runtime/assert.h"
 #include "runtime/file.h"
 #include "runtime/log.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-// The range is within the log's length. Returns NULL after a failure.
+// Returns a range of the log's bytes, or NULL after a failure.
 static const unsigned char *fetch(struct log_reader *log, uint64_t at, size_t size,
                                   weft_status *status) {
+    WEFT_ASSERT(at <= log->size && size <= log->size - at);
     *status = WEFT_OK;
     if (log->bytes) return log->bytes + at;
     log->window.size = 0;

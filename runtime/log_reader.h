@@ -1,4 +1,4 @@
-// Splits a log into checked records. The bytes may be anything: a size is believed only once its
+// Splits a log into checked records. The bytes may be anything: a size is trusted only once its
 // check has passed and the log is known to be that long.
 #ifndef WEFT_RUNTIME_LOG_READER_H
 #define WEFT_RUNTIME_LOG_READER_H

@@ -1,7 +1,10 @@
 // The runtime's two handles on the loop, and the pass that both of them trigger. A pass takes only
 // the work that was there when it began, so that the loop's sockets get their turn.
+#include "runtime/loop.h"
+#include "runtime/assert.h"
+#include "runtime/await.h"
 #include "runtime/os.h"
-#include "runtime/room.h"
+#include "runtime/room_drive.h"
 
 static void fire_due_timers(weft_runtime *runtime) {
     if (!runtime->timers.first) return;
@@ -53,6 +56,7 @@ static void end_pass(weft_runtime *runtime) {
     runtime->serving = false;
     uv_mutex_unlock(&runtime->lock);
     if (done) {
+        WEFT_ASSERT(!runtime->in_flight && !runtime->timers.first);
         uv_close((uv_handle_t *)&runtime->wakeup, on_closed);
         uv_close((uv_handle_t *)&runtime->alarm_poll, on_closed);
     } else {
@@ -73,7 +77,7 @@ void weft__loop_serve(weft_runtime *runtime) {
     fire_due_timers(runtime);
     for (struct room *room; budget-- && (room = first_notified(runtime));) {
         weft__room_advance(room);
-        fire_due_timers(runtime); // Its hooks took time.
+        fire_due_timers(runtime); // More may have fallen due during the room's hooks.
     }
     end_pass(runtime);
 }
@@ -86,13 +90,13 @@ static void on_alarm(uv_poll_t *handle, int status, int events) {
     (void)status;
     (void)events;
     weft_runtime *runtime = handle->data;
-    runtime->alarm_deadline = 0; // Setting it again is what silences it.
+    runtime->alarm_deadline = 0; // The descriptor stays readable until the alarm is set again.
     weft__loop_serve(runtime);
 }
 
-// A handle can be closed only by running its loop, which may be the user's. So all that can fail in
-// practice comes before the first handle exists: a loop already has the descriptor that async
-// handles share.
+// A handle can be closed only by running its loop, which may be the user's. So every step that can
+// fail comes before the first handle exists. uv_async_init() cannot fail here, because a loop
+// already has the descriptor that its async handles share.
 int weft__loop_join(weft_runtime *runtime) {
     runtime->alarm = weft__alarm_open();
     if (runtime->alarm < 0) return runtime->alarm;

@@ -1,6 +1,7 @@
 // A room's counters. Its job copies what the scheduler and the world say into them, so that readers
 // on other threads need only the room's lock.
-#include "runtime/room.h"
+#include "runtime/meters.h"
+#include "runtime/room_table.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -36,7 +37,7 @@ struct queue_meter *weft__meters_find_queue(const struct room *room, weft_queue 
     return bsearch(&key, room->queues, room->queue_count, sizeof key, by_queue);
 }
 
-// A list may have gaps.
+// The list may have NULL entries.
 static void free_systems(const struct env *env, struct system_meter **systems, size_t count) {
     for (size_t i = 0; i < count; i++) {
         if (!systems[i]) continue;

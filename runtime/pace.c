@@ -1,5 +1,6 @@
 // Each deadline is computed from the origin, never from the one before, so rounding cannot add up.
 #include "runtime/pace.h"
+#include "runtime/assert.h"
 
 #include <math.h>
 
@@ -9,6 +10,7 @@ static uint64_t deadline_at(const struct pace *pace, uint64_t number) {
 
 // The number of the last deadline at or before `now`, which is not before the origin.
 static uint64_t last_passed(const struct pace *pace, uint64_t now) {
+    WEFT_ASSERT(now >= pace->origin);
     uint64_t number = (uint64_t)((double)(now - pace->origin) * pace->rate / 1e9) + 1;
     while (deadline_at(pace, number) > now) number--;
     return number;

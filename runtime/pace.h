@@ -11,7 +11,7 @@ struct pace {
     uint64_t origin; ///< The time of deadline 0.
     uint64_t next;   ///< The number of the next deadline.
     bool overloaded;
-    uint32_t streak; ///< Ticks in a row that speak for changing `overloaded`.
+    uint32_t streak; ///< Ticks in a row whose result disagrees with `overloaded`.
 };
 
 uint64_t weft__pace_deadline(const struct pace *pace);
@@ -19,8 +19,9 @@ uint64_t weft__pace_deadline(const struct pace *pace);
 /// Makes `deadline` the next one, with the later ones at `rate`.
 void weft__pace_restart(struct pace *pace, uint64_t deadline, double rate);
 
-/// The first time from `now` on that suits the `ordinal`th room since `epoch`. However many rooms
-/// of one rate there are, these times are spread nearly evenly over its period.
+/// Returns the first deadline, at or after `now`, of the `ordinal`th room of a runtime that was
+/// made at `epoch`. However many rooms of one rate there are, these times are spread nearly evenly
+/// over its period.
 uint64_t weft__pace_stagger(double rate, uint64_t ordinal, uint64_t epoch, uint64_t now);
 
 /// Gives up the deadlines that are too far behind `now`, and returns how many.

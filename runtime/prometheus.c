@@ -1,7 +1,8 @@
 // Metrics as Prometheus text. The format wants each family's lines together, so a pass over the
 // rooms fills one buffer a family, and the sink is called afterwards, with no lock held.
 #include "runtime/buffer.h"
-#include "runtime/room.h"
+#include "runtime/meters.h"
+#include "runtime/room_table.h"
 
 #include <inttypes.h>
 #include <stdio.h>

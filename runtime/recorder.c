@@ -8,7 +8,7 @@
 #include <string.h>
 #include <weft/save.h>
 
-// A larger record held a snapshot, and its memory is given back.
+// The record's buffer is freed when it has grown past this, as it does for a snapshot.
 enum { KEPT_RECORD_SIZE = 1 << 20 };
 
 struct weft_recorder {
@@ -22,7 +22,8 @@ struct weft_recorder {
     bool checks_edits;
     weft_status status;
 
-    // The state that the log leads to. Any other before a tick is the host's doing.
+    // The state after the last logged tick. If the next tick starts from another state, the host
+    // made an edit.
     uint64_t next_tick, hash, system_set;
     bool edit_noted;
     struct buffer systems; ///< The list that was last logged.
@@ -45,7 +46,7 @@ static void put_text(struct buffer *buffer, const char *text) {
     put_blob(buffer, text, strlen(text) + 1);
 }
 
-// A blob whose size is not known yet: returns where its bytes start.
+// Begins a blob whose size is not known yet, and returns where its bytes start.
 static size_t open_blob(struct buffer *buffer) {
     put_number(buffer, 8, 0);
     return buffer->size;
@@ -144,7 +145,7 @@ static weft_status first_failure(weft_status earlier, weft_status later) {
     return earlier != WEFT_OK ? earlier : later;
 }
 
-// Logs those that the world takes, unless `record` is NULL.
+// Emits the inputs, and logs those that the world accepts, unless `record` is NULL.
 static weft_status emit_inputs(weft_world *world, const weft_input *inputs, size_t count,
                                struct buffer *record) {
     weft_status first = WEFT_OK;

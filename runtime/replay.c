@@ -34,7 +34,7 @@ static const char *take_system(struct cursor *list, bool *enabled) {
     return name;
 }
 
-// What follows a list's count. A missing list has none.
+// Returns the entries that follow a list's count. An empty blob has none.
 static struct cursor entries_of(struct cursor list) {
     if (list.left) weft__cursor_number(&list, 4);
     return list;

@@ -1,6 +1,6 @@
-// The ready-made waits, each a request on the bridge: timers, blocking calls and files.
+// The ready-made waits, each built on weft__await(): timers, blocking calls and files.
+#include "runtime/await.h"
 #include "runtime/file.h"
-#include "runtime/state.h"
 
 struct sleep {
     weft_runtime *runtime;
@@ -35,7 +35,7 @@ weft_status weft_await_timer(weft_runtime *runtime, uint64_t ns) {
     return weft__await(runtime, &desc, "await a timer", NULL);
 }
 
-/// Work for libuv's threads, with room for the arguments of each kind.
+/// Work for libuv's threads, with the arguments of every kind of call.
 struct blocking_call {
     int64_t (*run)(const struct blocking_call *call); ///< Returns a count, or a libuv error.
     weft_job_fn *function;

@@ -1,6 +1,9 @@
 // Adding a room, and what any thread may ask of one. Nothing here touches a running room's world.
 #include "runtime/room.h"
+#include "runtime/assert.h"
+#include "runtime/meters.h"
 #include "runtime/recorder.h"
+#include "runtime/room_table.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -57,7 +60,7 @@ static struct room *allocate_room(weft_runtime *runtime, const weft_room_desc *d
         .pace = {.max_catch_up = (uint32_t)desc->max_catch_up,
                  .overload_after = desc->overload_after,
                  .recover_after = desc->recover_after},
-        .timer = {.fire = weft__room_advance, .user = room},
+
     };
     if (uv_mutex_init(&room->lock) == 0) return room;
     weft__env_release(&runtime->env, room, sizeof *room);
@@ -93,6 +96,8 @@ static bool init_room(struct room *room) {
 }
 
 void weft__room_free(struct room *room) {
+    WEFT_ASSERT(!room->working && !room->saving && !room->timer.pending);
+    WEFT_ASSERT(!room->is_notified && !room->is_ready);
     const struct env *env = &room->runtime->env;
     weft__meters_free(room);
     weft__inbox_free(&room->inbox, env);
@@ -134,7 +139,7 @@ weft_room weft_room_add_sized(weft_runtime *runtime, const weft_room_desc *desc,
     return (weft_room){0};
 }
 
-// Follows weft__room_find(), once the mail has been changed.
+// Ends a call that found the room with weft__room_find(), and changed its notices.
 static weft_status notify_and_unlock(struct room *room) {
     weft_runtime *runtime = room->runtime;
     weft__room_notify_locked(room);
@@ -210,7 +215,7 @@ weft_status weft_room_set_recorder(weft_runtime *runtime, weft_room room, weft_r
         return weft__env_fail(&runtime->env, WEFT_ERR_BUSY,
                               "weft_room_set_recorder was called while the room may tick; call "
                               "it from one of the room's hooks");
-    // The room cannot go while this thread is inside its hook.
+    // The room cannot be freed while this thread is inside its hook.
     if (recorder && weft__recorder_sched(recorder) != found->desc.sched)
         return refuse_recorder(&runtime->env);
     found->recorder = recorder;
@@ -226,7 +231,7 @@ static weft_status accept_input(struct room *room, const weft_input *input) {
     return taken ? WEFT_OK : WEFT_ERR_FULL;
 }
 
-// Unlocks the room, which may then go, so its name is copied first.
+// Unlocks the room, which may then be freed, so its name is copied first.
 static weft_status explain_post(struct room *room, const weft_input *input, weft_status status) {
     const struct env *env = &room->runtime->env;
     char name[WEFT_MAX_NAME + 1];

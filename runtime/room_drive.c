@@ -1,6 +1,12 @@
-// The loop thread's side of a room: when its job goes out, and what follows its return. A room has
-// at most one job and one save out, so however slow it is, it takes no other room's turn.
+// The loop thread's side of a room: when its job is queued, and what follows the job's end. A room
+// has at most one job and one save in flight, so a slow room cannot queue work ahead of the others.
+#include "runtime/room_drive.h"
+#include "runtime/assert.h"
+#include "runtime/checkpoint.h"
 #include "runtime/room.h"
+#include "runtime/room_job.h"
+#include "runtime/room_queue.h"
+#include "runtime/room_table.h"
 
 static void track_overload(struct room *room) {
     const struct room_job *job = &room->job;
@@ -17,9 +23,11 @@ static void track_overload(struct room *room) {
 }
 
 static void end_job(struct room *room) {
+    WEFT_ASSERT(room->working && room->runtime->in_flight > 0);
     room->working = false;
     room->runtime->in_flight--;
     if (room->job.snapshots) {
+        WEFT_ASSERT(!room->saving);
         room->saving = true;
         room->runtime->in_flight++;
         weft__checkpoint_save(room);
@@ -40,6 +48,7 @@ static void start_job(struct room *room, struct room_job job) {
     }
     weft__timers_cancel(&runtime->timers, &room->timer);
     job.dt = 1 / room->pace.rate;
+    WEFT_ASSERT(!room->working);
     room->job = job;
     room->working = true;
     runtime->in_flight++;
@@ -55,6 +64,7 @@ static void apply_notices(struct room *room, const struct notices *notices) {
         if (!room->desc.unstaggered)
             first = weft__pace_stagger(notices->rate, room->ordinal, runtime->epoch, first);
         weft__pace_restart(pace, first, notices->rate);
+        room->timer = (struct timer){.fire = weft__room_advance, .user = room};
         room->started = true;
     }
     if (notices->rate != pace->rate)
@@ -64,6 +74,7 @@ static void apply_notices(struct room *room, const struct notices *notices) {
         if (weft__pace_deadline(pace) < now) weft__pace_restart(pace, now, pace->rate);
     }
     if (notices->save_ended) {
+        WEFT_ASSERT(room->saving && runtime->in_flight > 0);
         room->saving = false;
         runtime->in_flight--;
     }
@@ -80,7 +91,7 @@ static void apply_notices(struct room *room, const struct notices *notices) {
     }
 }
 
-// A resume may have dropped the steps since the mail was read.
+// A resume may have dropped the steps since the notices were read.
 static bool take_step(struct room *room) {
     uv_mutex_lock(&room->runtime->lock);
     const bool taken = room->notices.steps != 0;
@@ -89,7 +100,8 @@ static bool take_step(struct room *room) {
     return taken;
 }
 
-// Takes the deadline that is due, or sets the timer for it.
+// Returns the job for the deadline that is due. If none is due, sets the timer and returns an empty
+// job.
 static struct room_job take_deadline(struct room *room) {
     struct pace *pace = &room->pace;
     const uint64_t now = runtime_now(room->runtime);

@@ -1,11 +1,15 @@
-// A room's job on the pool: a tick between its hooks, a snapshot, or both. Its last act is to
-// report, after which the room may be gone.
+// A room's job on the pool: a tick between its hooks, a snapshot, or both. The job ends by telling
+// the loop thread, which may then free the room.
+#include "runtime/room_job.h"
+#include "runtime/assert.h"
+#include "runtime/checkpoint.h"
+#include "runtime/meters.h"
 #include "runtime/recorder.h"
-#include "runtime/room.h"
+#include "runtime/room_table.h"
 
 void weft__room_call_hook(struct room *room, weft_room_fn *hook) {
     if (!hook) return;
-    // Relaxed: a thread only ever asks whether this names itself.
+    // Relaxed: a thread only compares this with its own id, which no other thread stores.
     atomic_store_explicit(&room->hook_thread, uv_thread_self(), memory_order_relaxed);
     hook(&room->state);
     atomic_store_explicit(&room->hook_thread, (uv_thread_t){0}, memory_order_relaxed);
@@ -35,9 +39,9 @@ static void tick(struct room *room, uint64_t start) {
     weft__room_call_hook(room, room->desc.after_tick);
 }
 
-void weft__room_run_job(void *arg) {
-    struct room *room = arg;
+void weft__room_run_job(struct room *room) {
     struct room_job *job = &room->job;
+    WEFT_ASSERT(job->ticks || job->snapshots);
     const uint64_t start = runtime_now(room->runtime);
     if (job->ticks) tick(room, start);
     if (job->snapshots) job->snapshots = weft__checkpoint_take(room);

@@ -1,16 +1,22 @@
 // Gets rooms' jobs onto the pool. Ticks are not pre-empted, so slow rooms can hold every worker; a
 // job that is stuck behind them is rescued by a background thread. For that, jobs wait in a list of
-// the runtime's, and the pool holds only tokens, at least one for each, that take its first. A job
-// stays in the list while its rescuer is queued, since the background threads may be busy too.
-#include "runtime/room.h"
+// the runtime's, and the pool is given runners, at least one for each job. A runner runs whichever
+// job is first in the list. A job stays in the list while its rescuer is queued, since the
+// background threads may be busy too.
+#include "runtime/room_queue.h"
+#include "runtime/assert.h"
+#include "runtime/room_job.h"
 
-// A room waits half of its period, within these, for the workers to start any room's job.
+// A room is rescued once the workers have started no room's job for half of its period, clamped to
+// this range.
 enum { MIN_RESCUE_DELAY_NS = 2000000, MAX_RESCUE_DELAY_NS = 50000000 };
 
-// With the lock held. Whoever gets true runs the job.
+// Takes the room off the ready list, with the runtime's lock held. The caller that gets true must
+// run the job.
 static bool claim(weft_runtime *runtime, struct room *room) {
     if (!room || !room->is_ready) return false;
     TAILQ_REMOVE(&runtime->ready, room, ready_link);
+    WEFT_ASSERT(runtime->ready_count > 0);
     runtime->ready_count--;
     room->is_ready = room->wants_rescue = false;
     return true;
@@ -29,7 +35,8 @@ static void run_first_ready(void *arg) {
     if (claimed) weft__room_run_job(room);
 }
 
-// The pool has said why it cannot take the job. Holding up the loop beats losing the tick.
+// For a job that the pool refused, and has reported. Delaying the loop is better than losing the
+// tick.
 static void run_on_loop_thread(weft_runtime *runtime, struct room *room) {
     uv_mutex_lock(&runtime->lock);
     runtime->runners--;
@@ -42,11 +49,13 @@ void weft__room_queue(struct room *room) {
     weft_runtime *runtime = room->runtime;
     const uint64_t now = runtime_now(runtime);
     uv_mutex_lock(&runtime->lock);
+    WEFT_ASSERT(!room->is_ready);
     TAILQ_INSERT_TAIL(&runtime->ready, room, ready_link);
     room->is_ready = true;
     if (!runtime->runners) runtime->runners_progress_at = now;
     const bool needs_runner = ++runtime->ready_count > runtime->runners;
     runtime->runners += needs_runner;
+    WEFT_ASSERT(runtime->runners >= runtime->ready_count);
     uv_mutex_unlock(&runtime->lock);
     if (needs_runner &&
         weft_pool_detach(runtime->desc.pool, NULL, run_first_ready, runtime) != WEFT_OK)

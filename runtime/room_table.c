@@ -1,6 +1,8 @@
-// The table from handles to rooms, and the list of rooms with mail. A room's lock is taken while
-// the runtime's is held, so one that has left the table has no new holders.
-#include "runtime/room.h"
+// The table from handles to rooms, and the list of rooms with notices. A thread that looks up a
+// room takes its lock while it holds the runtime's, so nobody can lock a room that has left the
+// table.
+#include "runtime/room_table.h"
+#include "runtime/assert.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -33,6 +35,7 @@ static weft_status take_entry(weft_runtime *runtime, struct room *room) {
         if (entry->name_hash == wanted.name_hash && !strcmp(entry->room->name, room->name))
             return WEFT_ERR_DUPLICATE;
     }
+    WEFT_ASSERT(!runtime->entries[room->index].room);
     runtime->entries[room->index] = wanted;
     runtime->rooms++;
     room->handle.id = (runtime->id_salt + room->ordinal + 1) * WEFT_MAX_ROOMS + room->index;
@@ -73,7 +76,7 @@ void weft__room_publish(struct room *room) {
     uv_mutex_unlock(&runtime->lock);
 }
 
-// A holder of the room's lock cannot be overtaken: this takes it after them.
+// Returns once a thread that had already locked the room has unlocked it.
 static void wait_for_holders(struct room *room) {
     uv_mutex_lock(&room->lock);
     uv_mutex_unlock(&room->lock);
@@ -83,12 +86,13 @@ void weft__room_unreserve(struct room *room) {
     uv_mutex_lock(&room->runtime->lock);
     room->runtime->entries[room->index].world = NULL;
     uv_mutex_unlock(&room->runtime->lock);
-    wait_for_holders(room); // One that writes metrics may be reading the world's queue names.
+    wait_for_holders(room); // A thread that writes metrics may be reading the world's queue names.
 }
 
 static void unlist(weft_runtime *runtime, struct room *room) {
     if (!room->is_notified) return;
     TAILQ_REMOVE(&runtime->notified, room, notified_link);
+    WEFT_ASSERT(runtime->notified_count > 0);
     runtime->notified_count--;
     room->is_notified = false;
 }
@@ -98,6 +102,7 @@ void weft__room_unregister(struct room *room) {
     uv_mutex_lock(&runtime->lock);
     unlist(runtime, room);
     runtime->entries[room->index] = (struct room_entry){0};
+    WEFT_ASSERT(runtime->rooms > 0);
     runtime->rooms--;
     if (runtime->stopping) runtime_wake_locked(runtime);
     uv_mutex_unlock(&runtime->lock);

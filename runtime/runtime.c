@@ -1,5 +1,7 @@
 // A runtime's life: making it, running its loop, stopping it. It is freed only once stopped.
-#include "runtime/room.h"
+#include "runtime/assert.h"
+#include "runtime/loop.h"
+#include "runtime/room_table.h"
 
 #include <xxhash.h>
 
@@ -33,7 +35,7 @@ static weft_runtime *create(const struct env *env, const weft_runtime_desc *desc
     }
     *runtime = (weft_runtime){.env = *env, .desc = *desc, .loop_thread = uv_thread_self()};
     runtime->epoch = runtime_now(runtime);
-    // So that another runtime's handles are stale here.
+    // The salt makes another runtime's room handles stale in this one.
     const uint64_t identity[] = {(uintptr_t)runtime, uv_hrtime()};
     runtime->id_salt = XXH3_64bits(identity, sizeof identity) >> 16;
     TAILQ_INIT(&runtime->notified);
@@ -157,6 +159,7 @@ void weft_runtime_destroy(weft_runtime *runtime) {
     weft_runtime_stop(runtime);
     while (!runtime->stopped) uv_run(runtime->desc.loop, UV_RUN_ONCE);
     if (runtime->desc.loop == &runtime->own_loop) close_own_loop(runtime);
+    WEFT_ASSERT(!runtime->rooms && !runtime->tasks && !runtime->waits);
     uv_cond_destroy(&runtime->wait_finished);
     uv_mutex_destroy(&runtime->lock);
     weft__env_release(&runtime->env, runtime->entries,

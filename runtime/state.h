@@ -12,7 +12,7 @@
 
 struct room;
 
-/// A place in the table of rooms.
+/// An entry in the table of rooms.
 struct room_entry {
     struct room *room;
     uint64_t id; ///< The room's handle; 0 until it is ready.
@@ -28,23 +28,24 @@ struct weft_runtime {
 
     /// Taken before a room's lock, and never held across a hook or a diagnostic.
     uv_mutex_t lock;
-    uv_cond_t wait_finished; ///< For the waiters that had no stack to suspend.
+    uv_cond_t wait_finished; ///< For waiters that block their thread for lack of a fiber.
     struct room_entry *entries;
     size_t entry_count;
     uint64_t id_salt, rooms_added;
     size_t rooms, tasks, waits;
-    TAILQ_HEAD(, room) notified; ///< The rooms that have news for the loop.
+    TAILQ_HEAD(, room) notified; ///< The rooms that have notices for the loop thread.
     size_t notified_count;
     TAILQ_HEAD(, room) ready; ///< The rooms whose job has not started.
-    size_t ready_count, runners, rescuers;
-    uint64_t runners_progress_at; ///< When one last started, or the first was queued.
+    size_t ready_count;
+    size_t runners, rescuers;     ///< Pool jobs that will each take a room from `ready`.
+    uint64_t runners_progress_at; ///< When a runner last started, or the first was queued.
     TAILQ_HEAD(, weft_wait) unstarted;
     uv_thread_t loop_thread;
     bool running, serving; ///< The loop thread is inside one of our calls, or of our callbacks.
     bool stopping;
     bool closed; ///< `wakeup` may no longer be sent.
 
-    // The loop thread's.
+    // Only the loop thread uses these.
     uv_loop_t own_loop;
     uv_async_t wakeup;
     uv_poll_t alarm_poll;
@@ -61,7 +62,7 @@ static inline uint64_t runtime_now(const weft_runtime *runtime) {
     return clock->now ? clock->now(clock->user) : uv_hrtime();
 }
 
-/// With the lock held, which keeps the handle open for the send.
+/// Call it with the lock held, which keeps the handle from closing during the send.
 static inline void runtime_wake_locked(weft_runtime *runtime) {
     if (!runtime->closed) uv_async_send(&runtime->wakeup);
 }
@@ -76,22 +77,5 @@ static inline weft_status refuse_null(const weft_runtime *runtime, const char *c
     weft__env_fail(env_of(runtime), WEFT_ERR_INVALID, "%s needs %s, not NULL", call, needs);
     return WEFT_ERR_INVALID;
 }
-
-// In loop.c, for the loop thread.
-
-/// Returns a libuv error, with nothing left on the loop, if it cannot.
-int weft__loop_join(weft_runtime *runtime);
-
-/// Does all that is due, and sets the alarm for the rest.
-void weft__loop_serve(weft_runtime *runtime);
-
-// In await.c.
-
-/// Starts the new waits and, in a stop, cancels those that can be. For the loop thread.
-void weft__waits_serve(weft_runtime *runtime);
-
-/// weft_await(), whose failure reads "cannot <verb> <path>". `path` may be NULL.
-weft_status weft__await(weft_runtime *runtime, const weft_await_desc *desc, const char *verb,
-                        const char *path);
 
 #endif

@@ -1,5 +1,6 @@
 // A pairing heap: no timer is earlier than its parent.
 #include "runtime/timers.h"
+#include "runtime/assert.h"
 
 #include <stddef.h>
 
@@ -19,7 +20,8 @@ static struct timer *meld(struct timer *a, struct timer *b) {
     return parent;
 }
 
-// In pairs from the left, then into one from the right, which keeps removal logarithmic.
+// Joins a list of heaps: first in pairs from the left, then the pairs from the right. That order
+// keeps removal logarithmic.
 static struct timer *meld_siblings(struct timer *next) {
     struct timer *pairs = NULL, *root = NULL;
     while (next) {
@@ -44,6 +46,7 @@ static void add_heap(struct timers *timers, struct timer *heap) {
 
 void weft__timers_cancel(struct timers *timers, struct timer *timer) {
     if (!timer->pending) return;
+    WEFT_ASSERT(*timer->link == timer);
     timer->pending = false;
     attach(timer->link, timer->sibling);
     add_heap(timers, meld_siblings(timer->child));
@@ -51,6 +54,7 @@ void weft__timers_cancel(struct timers *timers, struct timer *timer) {
 
 void weft__timers_set(struct timers *timers, struct timer *timer, uint64_t deadline) {
     weft__timers_cancel(timers, timer);
+    WEFT_ASSERT(timer->fire);
     timer->deadline = deadline;
     timer->serial = timers->serial++;
     timer->pending = true;

@@ -1,4 +1,5 @@
-// Deadlines in order, for one thread. The nodes are their owners', so nothing here can fail.
+// Deadlines in order, for one thread. Callers provide the nodes, so nothing here allocates or
+// fails.
 #ifndef WEFT_RUNTIME_TIMERS_H
 #define WEFT_RUNTIME_TIMERS_H
 
@@ -12,10 +13,10 @@ struct timer {
     uint64_t deadline, serial;
     bool pending;
     struct timer *child, *sibling;
-    struct timer **link; ///< What points to it.
+    struct timer **link; ///< The pointer that points to this timer.
 };
 
-/// Zero is empty. It must not move.
+/// A zeroed struct is an empty heap. It must not move in memory.
 struct timers {
     struct timer *first; ///< The earliest; among equals, the one set first.
     uint64_t serial;

@@ -31,11 +31,11 @@ WEFT_API weft_status weft_await_write(weft_runtime *runtime, const char *path, c
 /// Calls a function that blocks on libuv's thread pool, and waits for it.
 WEFT_API weft_status weft_await_call(weft_runtime *runtime, weft_job_fn *call, void *arg);
 
-/// One wait on the bridge. It lasts until it is finished.
+/// One wait in weft_await(). It lasts until it is finished.
 typedef struct weft_wait weft_wait;
 
-/// The bridge to any libuv request. Both functions are called on the loop thread. The request may
-/// live on the waiter's stack.
+/// Describes a wait for any libuv request. Both functions are called on the loop thread. The
+/// request may live on the waiter's stack.
 typedef struct weft_await_desc {
     /// Starts the request, and returns 0; weft_wait_finish() must then follow, once. Or returns a
     /// libuv error, which ends the wait.

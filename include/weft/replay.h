@@ -1,6 +1,6 @@
 // Recording a scheduler's ticks, and replaying them. Neither needs a loop or a pool.
 //
-// A log holds the starting snapshot and all that the host did to each tick. docs/runtime.md gives
+// A log holds the starting snapshot and all that the host did to each tick. docs/formats.md gives
 // its format. A recorder or a replay is used by one thread at a time, between ticks.
 #ifndef WEFT_REPLAY_H
 #define WEFT_REPLAY_H
