@@ -1,11 +1,9 @@
 // Files through libuv's synchronous calls, which need no loop. Short transfers are continued.
 #include "runtime/file.h"
 
-#include <stdio.h>
-#include <string.h>
 #include <uv.h>
 
-enum { MAX_TRANSFER = 1 << 30, MAX_PATH_SIZE = 4096 };
+enum { MAX_TRANSFER = 1 << 30 };
 
 static int cleaned(uv_fs_t *request, int result) {
     uv_fs_req_cleanup(request);
@@ -14,11 +12,17 @@ static int cleaned(uv_fs_t *request, int result) {
 
 static int open_with(const char *path, int flags) {
     uv_fs_t request;
-    return cleaned(&request, uv_fs_open(NULL, &request, path, flags, 0666, NULL));
+    return cleaned(&request, uv_fs_open(NULL, &request, path, flags, 0, NULL));
 }
 
-int weft__file_create(const char *path) {
-    return open_with(path, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_TRUNC);
+bool weft__file_is_stream(const char *path) {
+    uv_fs_t request;
+    if (cleaned(&request, uv_fs_stat(NULL, &request, path, NULL))) return false;
+    return !S_ISREG(request.statbuf.st_mode) || request.statbuf.st_nlink == 0;
+}
+
+int weft__file_open_stream(const char *path) {
+    return open_with(path, UV_FS_O_WRONLY | UV_FS_O_TRUNC);
 }
 
 int weft__file_open(const char *path) {
@@ -80,33 +84,4 @@ int weft__file_commit(int file) {
     const int unclosed = close_file(file);
     // Pipes and devices have nothing to make durable.
     return unsynced && unsynced != UV_EINVAL ? unsynced : unclosed;
-}
-
-// A rename is durable only once its folder is. This overwrites `path`.
-static int commit_folder_of(char *path) {
-    char *slash = strrchr(path, '/');
-    if (slash) slash[1] = '\0';
-    const int folder = weft__file_open(slash ? path : ".");
-    return folder < 0 ? folder : weft__file_commit(folder);
-}
-
-int weft__file_replace(const char *path, const void *bytes, size_t size) {
-    uint64_t nonce;
-    int error = uv_random(NULL, NULL, &nonce, sizeof nonce, 0, NULL);
-    if (error) return error;
-    char draft[MAX_PATH_SIZE];
-    if (snprintf(draft, sizeof draft, "%s.%016llx", path, (unsigned long long)nonce) >=
-        MAX_PATH_SIZE)
-        return UV_ENAMETOOLONG;
-    const int file = open_with(draft, UV_FS_O_WRONLY | UV_FS_O_CREAT | UV_FS_O_EXCL);
-    if (file < 0) return file;
-
-    error = weft__file_write(file, bytes, size);
-    const int uncommitted = weft__file_commit(file);
-    if (!error) error = uncommitted;
-    uv_fs_t request;
-    if (!error) error = cleaned(&request, uv_fs_rename(NULL, &request, draft, path, NULL));
-    if (!error) return commit_folder_of(draft);
-    cleaned(&request, uv_fs_unlink(NULL, &request, draft, NULL));
-    return error;
 }

@@ -2,11 +2,16 @@
 #ifndef WEFT_RUNTIME_FILE_H
 #define WEFT_RUNTIME_FILE_H
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
 
-/// Creates or empties a file for writing, and returns its descriptor.
-int weft__file_create(const char *path);
+/// Whether the path leads to something that cannot be replaced: a FIFO, a device, or an open file
+/// that has no name, as a path under /proc may.
+bool weft__file_is_stream(const char *path);
+
+/// Opens such a thing for writing, and returns its descriptor. Waits for a FIFO's reader.
+int weft__file_open_stream(const char *path);
 
 /// Opens a file for reading, and returns its descriptor. Never waits for a pipe's writer.
 int weft__file_open(const char *path);
@@ -23,8 +28,5 @@ int weft__file_write(int file, const void *bytes, size_t size);
 int weft__file_commit(int file);
 
 void weft__file_close(int file);
-
-/// Leaves either the old file or the whole new one, whenever the process or the machine stops.
-int weft__file_replace(const char *path, const void *bytes, size_t size);
 
 #endif

@@ -209,7 +209,20 @@ weft_status weft_recorder_tick(weft_recorder *recorder, double dt, const weft_in
     return first_failure(emitted, ticked);
 }
 
-// The file is made only once the first record is whole, so a refusal leaves an older log alone.
+// An older file is replaced only once the first record is on the disk.
+static weft_status start_file(weft_recorder *recorder, const char *path) {
+    const struct buffer *record = &recorder->record;
+    recorder->path = weft__env_copy_text(&recorder->env, path);
+    if (!recorder->path) return weft__env_no_memory(&recorder->env, "make a recorder");
+    if (!weft__file_is_stream(path))
+        return weft_file_replace(path, record->bytes, record->size, recorder->env.diagnostics,
+                                 &recorder->file);
+    recorder->file = weft__file_open_stream(path);
+    if (recorder->file < 0)
+        return weft__env_fail_os(&recorder->env, recorder->file, "open the log", path);
+    return write_bytes(recorder, record->bytes, record->size);
+}
+
 static void start_log(weft_recorder *recorder, const weft_recorder_desc *desc) {
     struct buffer *record = &recorder->record;
     weft__buffer_append(record, LOG_MAGIC, LOG_MAGIC_SIZE);
@@ -219,15 +232,10 @@ static void start_log(weft_recorder *recorder, const weft_recorder_desc *desc) {
     put_text(record, desc->label ? desc->label : "");
     put_snapshot(recorder);
     seal_record(recorder);
-    if (recorder->status == WEFT_OK && desc->path) {
-        recorder->path = weft__env_copy_text(&recorder->env, desc->path);
-        if (!recorder->path)
-            recorder->status = weft__env_no_memory(&recorder->env, "make a recorder");
-        else if ((recorder->file = weft__file_create(desc->path)) < 0)
-            recorder->status =
-                weft__env_fail_os(&recorder->env, recorder->file, "create the log", desc->path);
-    }
-    write_record(recorder);
+    if (recorder->status == WEFT_OK && desc->path)
+        recorder->status = start_file(recorder, desc->path);
+    else
+        write_record(recorder);
     weft__buffer_free(record);
 }
 

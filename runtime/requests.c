@@ -2,6 +2,8 @@
 #include "runtime/await.h"
 #include "runtime/file.h"
 
+#include <weft/save.h>
+
 struct sleep {
     weft_runtime *runtime;
     uint64_t deadline;
@@ -41,7 +43,6 @@ struct blocking_call {
     weft_job_fn *function;
     void *arg;
     const char *path;
-    const void *bytes;
     size_t size;
     uint64_t offset;
 
@@ -105,14 +106,26 @@ weft_status weft_await_read(weft_runtime *runtime, const char *path, uint64_t of
     return status;
 }
 
-static int64_t run_write(const struct blocking_call *call) {
-    return weft__file_replace(call->path, call->bytes, call->size);
+struct replacement {
+    const char *path;
+    const void *bytes;
+    size_t size;
+    weft_diagnostics diagnostics;
+    weft_status status;
+};
+
+static void replace_file(void *arg) {
+    struct replacement *file = arg;
+    file->status = weft_file_replace(file->path, file->bytes, file->size, file->diagnostics, NULL);
 }
 
 weft_status weft_await_write(weft_runtime *runtime, const char *path, const void *bytes,
                              size_t size) {
     if (!runtime || !path || (size && !bytes))
         return refuse_null(runtime, "weft_await_write", "a runtime, a path and bytes");
-    struct blocking_call call = {.run = run_write, .path = path, .bytes = bytes, .size = size};
-    return await_blocking(runtime, &call, "write");
+    struct replacement file = {
+        .path = path, .bytes = bytes, .size = size, .diagnostics = runtime->env.diagnostics};
+    struct blocking_call call = {.run = run_call, .function = replace_file, .arg = &file};
+    const weft_status status = await_blocking(runtime, &call, "write");
+    return status == WEFT_OK ? file.status : status;
 }

@@ -24,11 +24,12 @@ WEFT_API weft_status weft_await_timer(weft_runtime *runtime, uint64_t ns);
 WEFT_API weft_status weft_await_read(weft_runtime *runtime, const char *path, uint64_t offset,
                                      void *buffer, size_t capacity, size_t *size);
 
-/// Creates or replaces a file, atomically and durably: a failure leaves the old one whole.
+/// Runs weft_file_replace() on libuv's thread pool: a failure leaves the old file whole.
 WEFT_API weft_status weft_await_write(weft_runtime *runtime, const char *path, const void *bytes,
                                       size_t size);
 
-/// Calls a function that blocks on libuv's thread pool, and waits for it.
+/// Calls a function that blocks on libuv's thread pool, and waits for it. That pool has
+/// four threads by default, which reads and writes need too.
 WEFT_API weft_status weft_await_call(weft_runtime *runtime, weft_job_fn *call, void *arg);
 
 /// One wait in weft_await(). It lasts until it is finished.

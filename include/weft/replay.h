@@ -22,8 +22,10 @@ typedef struct weft_input {
 typedef struct weft_recorder weft_recorder;
 
 typedef struct weft_recorder_desc {
-    const char *path;  ///< The file to create or overwrite; or else
-    weft_sink sink;    ///< what takes the bytes, one whole record a call.
+    /// A file, which is replaced as by weft_file_replace() once the log has its start; or a FIFO or
+    /// a device to stream to.
+    const char *path;
+    weft_sink sink;    ///< Takes the bytes if there is no path, one whole record a call.
     const char *label; ///< Kept for whoever replays: which program and scene to set up, say.
     /// Logs the world's hash after the ticks whose number plus one is a multiple; 0 is 1.
     uint32_t hash_every;
@@ -38,8 +40,8 @@ typedef struct weft_recorder_desc {
 WEFT_API weft_recorder *
 weft_recorder_create_sized(weft_sched *sched, const weft_recorder_desc *desc, size_t desc_size);
 
-/// Starts a log with the scheduler's present state, or returns NULL. Close it before the scheduler
-/// is destroyed.
+/// Starts a log with the scheduler's present state, or returns NULL and leaves an older file whole.
+/// Close it before the scheduler is destroyed.
 static inline weft_recorder *weft_recorder_create(weft_sched *sched,
                                                   const weft_recorder_desc *desc) {
     return weft_recorder_create_sized(sched, desc, sizeof *desc);

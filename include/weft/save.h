@@ -26,8 +26,20 @@ WEFT_API void weft_buffer_free(weft_buffer *buffer);
 /// Any thread may save. After a failure the sink may hold a part, which no load accepts.
 WEFT_API weft_status weft_snapshot_save(const weft_snapshot *snapshot, weft_sink sink);
 
-/// Writes a new file beside `path`, syncs it, and renames it, so that `path` is always whole. It
-/// blocks until the disk has the bytes. A killed process leaves "<path>.tmp-*" behind.
+/// Creates or replaces a file, so that `path` names the old one or the whole new one whenever the
+/// process or the machine stops. Any thread may call it. It blocks until the disk has the bytes.
+///
+/// The file keeps its mode. A symbolic link stays, and its target is written even if that does not
+/// exist yet. A FIFO, a device or a folder is refused. A failure means that the old file is still
+/// there: if only the folder cannot be synced, `diagnostics` is told and the result is WEFT_OK. A
+/// killed process may leave "weft-draft-N.tmp" in the folder, which a later call deletes.
+///
+/// Unless `descriptor` is NULL, it gets the new file, open for writing at its end, which the caller
+/// must close; or -1 after a failure.
+WEFT_API weft_status weft_file_replace(const char *path, const void *bytes, size_t size,
+                                       weft_diagnostics diagnostics, int *descriptor);
+
+/// Saves to a file, which it replaces as weft_file_replace() does.
 WEFT_API weft_status weft_snapshot_save_file(const weft_snapshot *snapshot, const char *path);
 
 /// Take a snapshot and save it.

@@ -133,7 +133,7 @@ WORLD_TEST(file, a_full_disk_or_a_kill_leaves_the_old_file_whole) {
         CHECK(state_of(fx.world) == state);
     }
     CHECK_OK(weft_world_save_file(fx.world, path));
-    CHECK_EQ(remove_folder(), 1 + 3); // Only the killed savers left anything behind.
+    CHECK_EQ(remove_folder(), 1); // Each saver deleted the draft of the killed one before it.
 }
 
 typedef struct Old {
