@@ -1,4 +1,4 @@
-// The two halves of a room's checkpoint.
+// The steps of a room's checkpoint.
 #ifndef WEFT_RUNTIME_CHECKPOINT_H
 #define WEFT_RUNTIME_CHECKPOINT_H
 
@@ -9,5 +9,8 @@ bool weft__checkpoint_take(struct room *room);
 
 /// Starts to write that snapshot, from the loop thread. The notice `save_ended` follows.
 void weft__checkpoint_save(struct room *room);
+
+/// Follows that notice, on the loop thread.
+void weft__checkpoint_end_save(struct room *room);
 
 #endif

@@ -75,6 +75,7 @@ static void apply_notices(struct room *room, const struct notices *notices) {
     }
     if (notices->save_ended) {
         WEFT_ASSERT(room->saving && runtime->in_flight > 0);
+        weft__checkpoint_end_save(room);
         room->saving = false;
         runtime->in_flight--;
     }

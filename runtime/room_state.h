@@ -82,6 +82,9 @@ struct room {
     struct pace pace;
     struct timer timer;
     uint32_t ticks_unsaved;
+    TAILQ_ENTRY(room) unsaved_link;
+    uv_thread_t save_thread;
+    bool has_save_thread;
     bool working, saving; ///< Whether its job, and its save, are in flight.
     bool started, removing, checkpoint_due;
 };

@@ -40,6 +40,7 @@ static weft_runtime *create(const struct env *env, const weft_runtime_desc *desc
     runtime->id_salt = XXH3_64bits(identity, sizeof identity) >> 16;
     TAILQ_INIT(&runtime->notified);
     TAILQ_INIT(&runtime->ready);
+    TAILQ_INIT(&runtime->unsaved);
     TAILQ_INIT(&runtime->unstarted);
     const int error = open_resources(runtime);
     if (!error) return runtime;

@@ -53,7 +53,9 @@ struct weft_runtime {
     uint64_t alarm_deadline; ///< What the alarm is set for; 0 if it must be set again.
     struct timers timers;
     LIST_HEAD(, weft_wait) cancellable;
-    size_t in_flight; ///< Rooms' jobs and saves that have not reported back.
+    size_t in_flight;           ///< Rooms' jobs and saves that have not reported back.
+    TAILQ_HEAD(, room) unsaved; ///< The rooms whose save waits for a thread.
+    size_t save_threads;
     bool stopped;
 };
 
