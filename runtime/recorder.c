@@ -5,6 +5,7 @@
 #include "runtime/file.h"
 #include "runtime/log.h"
 
+#include <stdatomic.h>
 #include <string.h>
 #include <weft/save.h>
 
@@ -21,6 +22,8 @@ struct weft_recorder {
     uint32_t hash_every;
     bool checks_edits;
     weft_status status;
+    weft_recorder **holder; ///< A room's pointer to it, or NULL.
+    atomic_bool busy;
 
     // The state after the last logged tick. If the next tick starts from another state, the host
     // made an edit.
@@ -294,8 +297,25 @@ const weft_sched *weft__recorder_sched(const weft_recorder *recorder) {
     return recorder->sched;
 }
 
+void weft__recorder_set_busy(weft_recorder *recorder, bool busy) {
+    if (recorder) atomic_store(&recorder->busy, busy);
+}
+
+void weft__recorder_attach(weft_recorder **holder, weft_recorder *recorder) {
+    weft_recorder *old = *holder;
+    if (old) old->holder = NULL;
+    weft__recorder_set_busy(old, false);
+    *holder = recorder;
+    if (recorder) recorder->holder = holder;
+}
+
 weft_status weft_recorder_close(weft_recorder *recorder) {
     if (!recorder) return WEFT_OK;
+    if (atomic_load(&recorder->busy))
+        return weft__env_fail(&recorder->env, WEFT_ERR_BUSY,
+                              "weft_recorder_close got a recorder that a room uses; close it in "
+                              "one of the room's hooks, or once the room is removed");
+    if (recorder->holder) *recorder->holder = NULL;
     if (recorder->status == WEFT_OK) {
         open_record(recorder, RECORD_END);
         seal_record(recorder);

@@ -56,7 +56,7 @@ static struct room *allocate_room(weft_runtime *runtime, const weft_room_desc *d
         .desc = *desc,
         .notices = {.rate = desc->rate, .paused = desc->paused},
         .stats = {.paused = desc->paused},
-        .recorder = desc->recorder,
+
         .pace = {.max_catch_up = (uint32_t)desc->max_catch_up,
                  .overload_after = desc->overload_after,
                  .recover_after = desc->recover_after},
@@ -116,10 +116,13 @@ static weft_room add(weft_runtime *runtime, const weft_room_desc *desc) {
     if (weft__room_reserve(room) == WEFT_OK) {
         const weft_room handle = room->handle;
         if (init_room(room)) {
+            weft__recorder_attach(&room->recorder, desc->recorder);
+            weft__recorder_set_busy(room->recorder, true);
             weft__room_publish(room);
             return handle;
         }
         weft__env_no_memory(&runtime->env, "add a room");
+        weft__room_unreserve(room);
         weft__room_unregister(room);
     }
     weft__room_free(room);
@@ -218,7 +221,7 @@ weft_status weft_room_set_recorder(weft_runtime *runtime, weft_room room, weft_r
     // The room cannot be freed while this thread is inside its hook.
     if (recorder && weft__recorder_sched(recorder) != found->desc.sched)
         return refuse_recorder(&runtime->env);
-    found->recorder = recorder;
+    weft__recorder_attach(&found->recorder, recorder);
     return WEFT_OK;
 }
 

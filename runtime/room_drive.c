@@ -3,6 +3,7 @@
 #include "runtime/room_drive.h"
 #include "runtime/assert.h"
 #include "runtime/checkpoint.h"
+#include "runtime/recorder.h"
 #include "runtime/room.h"
 #include "runtime/room_job.h"
 #include "runtime/room_queue.h"
@@ -119,6 +120,7 @@ static struct room_job take_deadline(struct room *room) {
 
 static void finish_removal(struct room *room) {
     weft_snapshot_release(room->snapshot);
+    weft__recorder_attach(&room->recorder, NULL);
     weft__room_unreserve(room);
     weft__room_call_hook(room, room->desc.on_removed);
     weft__room_unregister(room);

@@ -11,7 +11,9 @@ void weft__room_call_hook(struct room *room, weft_room_fn *hook) {
     if (!hook) return;
     // Relaxed: a thread only compares this with its own id, which no other thread stores.
     atomic_store_explicit(&room->hook_thread, uv_thread_self(), memory_order_relaxed);
+    weft__recorder_set_busy(room->recorder, false);
     hook(&room->state);
+    weft__recorder_set_busy(room->recorder, true);
     atomic_store_explicit(&room->hook_thread, (uv_thread_t){0}, memory_order_relaxed);
 }
 

@@ -8,7 +8,7 @@
 /// returns.
 void weft__room_run_job(struct room *room);
 
-/// A NULL hook is ignored.
+/// The hook may close or replace the room's recorder. A NULL hook is ignored.
 void weft__room_call_hook(struct room *room, weft_room_fn *hook);
 
 #endif

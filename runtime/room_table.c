@@ -35,6 +35,8 @@ static weft_status take_entry(weft_runtime *runtime, struct room *room) {
         if (entry->name_hash == wanted.name_hash && !strcmp(entry->room->name, room->name))
             return WEFT_ERR_DUPLICATE;
     }
+    // A room of another runtime may have it.
+    if (weft_sched_set_held(room->desc.sched, true) != WEFT_OK) return WEFT_ERR_BUSY;
     WEFT_ASSERT(!runtime->entries[room->index].room);
     runtime->entries[room->index] = wanted;
     runtime->rooms++;
@@ -87,6 +89,7 @@ void weft__room_unreserve(struct room *room) {
     room->runtime->entries[room->index].world = NULL;
     uv_mutex_unlock(&room->runtime->lock);
     wait_for_holders(room); // A thread that writes metrics may be reading the world's queue names.
+    weft_sched_set_held(room->desc.sched, false);
 }
 
 static void unlist(weft_runtime *runtime, struct room *room) {
@@ -101,6 +104,7 @@ void weft__room_unregister(struct room *room) {
     weft_runtime *runtime = room->runtime;
     uv_mutex_lock(&runtime->lock);
     unlist(runtime, room);
+    WEFT_ASSERT(!runtime->entries[room->index].world);
     runtime->entries[room->index] = (struct room_entry){0};
     WEFT_ASSERT(runtime->rooms > 0);
     runtime->rooms--;

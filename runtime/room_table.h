@@ -5,17 +5,18 @@
 
 #include "runtime/room_state.h"
 
-/// Gives the room a table entry, its handle and its name. Fails if another room has its name or its
-/// world.
+/// Gives the room a table entry, its handle and its name, and holds its scheduler. Fails if another
+/// room has its name or its world.
 weft_status weft__room_reserve(struct room *room);
 
 /// Makes a reserved room reachable, and starts it. It may have been freed when this returns.
 void weft__room_publish(struct room *room);
 
-/// Lets other rooms have its name and its world.
+/// Lets other rooms have its name and its world, and lets its scheduler be destroyed.
 void weft__room_unreserve(struct room *room);
 
-/// Frees its table entry. Afterwards no other thread holds the room, or can find it.
+/// Frees the table entry of an unreserved room. Afterwards no other thread holds the room, or can
+/// find it.
 void weft__room_unregister(struct room *room);
 
 /// Returns the room with the runtime's lock held, or reports why not in `status`.

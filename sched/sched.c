@@ -87,6 +87,12 @@ static void stop_system(struct system *system) {
 }
 
 void weft_sched_destroy(weft_sched *sched) {
+    if (sched && atomic_load(&sched->held)) {
+        weft__fail(sched->world, WEFT_ERR_BUSY,
+                   "weft_sched_destroy got a scheduler that is held, as by a room; remove the "
+                   "room, and destroy the scheduler in or after its on_removed");
+        return;
+    }
     if (!sched || check_between_ticks(sched, __func__)) return;
     if (sched->state.unranked) rank_silently(&sched->state);
     for (uint32_t rank = 0; rank < sched->systems.count; rank++)

@@ -62,7 +62,7 @@ WEFT_API void weft_recorder_note_edit(weft_recorder *recorder);
 WEFT_API weft_status weft_recorder_status(const weft_recorder *recorder);
 
 /// Marks the log complete, makes a file durable, and frees the recorder. Returns its first failure.
-/// NULL is ignored.
+/// A room's recorder is refused with WEFT_ERR_BUSY, except in the room's hooks. NULL is ignored.
 WEFT_API weft_status weft_recorder_close(weft_recorder *recorder);
 
 typedef struct weft_replay weft_replay;

@@ -96,7 +96,8 @@ typedef struct weft_room_state {
 typedef void weft_room_fn(const weft_room_state *state);
 
 typedef struct weft_room_desc {
-    /// Required. It is the runtime's until `on_removed`, and its world is in no other room.
+    /// Required. It is the runtime's until `on_removed`, and cannot be destroyed before then. Its
+    /// world is in no other room.
     weft_sched *sched;
     const char *name; ///< Unique in the runtime; default: "room-" and a number.
     double rate;      ///< Ticks a second, each with a step of 1 / rate; 0 is 60.
@@ -122,7 +123,7 @@ typedef struct weft_room_desc {
     /// Ticks between them; 0 is never. One that is due while another is written waits for that.
     uint32_t checkpoint_every;
 
-    weft_recorder *recorder; ///< Of `sched`; logs every tick. Close it in or after `on_removed`.
+    weft_recorder *recorder; ///< Of `sched`; logs every tick. Close it in a hook, or later.
 
     // These two run on the pool, as part of the tick's job.
     weft_room_fn *before_tick; ///< What it posts is part of this tick.

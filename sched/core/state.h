@@ -154,6 +154,7 @@ struct weft_sched {
     weft_tick_report report;
     struct host_segment *host; // Made when the host first asks for a segment.
 
+    atomic_bool held;          // By weft_sched_set_held().
     struct hash_table names;   // Of `struct system_state`.
     struct hash_table handles; // Of `struct system`.
     uint64_t identity;
