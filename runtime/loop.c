@@ -1,8 +1,9 @@
-// The runtime's two handles on the loop, and the pass that both of them trigger. A pass takes only
+// The two handles that wake the runtime, and the pass that both of them trigger. A pass takes only
 // the work that was there when it began, so that the loop's sockets get their turn.
 #include "runtime/loop.h"
 #include "runtime/assert.h"
 #include "runtime/await.h"
+#include "runtime/loop_thread.h"
 #include "runtime/os.h"
 #include "runtime/room_drive.h"
 
@@ -31,21 +32,17 @@ static struct room *first_notified(weft_runtime *runtime) {
     return room;
 }
 
-static void set_serving(weft_runtime *runtime, bool serving) {
-    uv_mutex_lock(&runtime->lock);
-    runtime->serving = serving;
-    uv_mutex_unlock(&runtime->lock);
-}
-
 static void on_closed(uv_handle_t *handle) {
     weft_runtime *runtime = handle->data;
     if (--runtime->open_handles) return;
     weft__alarm_close(runtime->alarm);
-    runtime->stopped = true;
-    if (!runtime->desc.on_stopped) return;
-    set_serving(runtime, true);
-    runtime->desc.on_stopped(runtime->desc.user);
-    set_serving(runtime, false);
+    uv_mutex_lock(&runtime->lock);
+    runtime->stopped = runtime->serving = true;
+    uv_mutex_unlock(&runtime->lock);
+    if (runtime->desc.on_stopped) runtime->desc.on_stopped(runtime->desc.user);
+    uv_mutex_lock(&runtime->lock);
+    runtime->serving = false;
+    uv_mutex_unlock(&runtime->lock);
 }
 
 static void end_pass(weft_runtime *runtime) {
@@ -59,6 +56,7 @@ static void end_pass(weft_runtime *runtime) {
         WEFT_ASSERT(!runtime->in_flight && !runtime->timers.first);
         uv_close((uv_handle_t *)&runtime->wakeup, on_closed);
         uv_close((uv_handle_t *)&runtime->alarm_poll, on_closed);
+        weft__probe_close(runtime, on_closed);
     } else {
         set_alarm(runtime);
     }
@@ -107,7 +105,7 @@ int weft__loop_join(weft_runtime *runtime) {
     }
     uv_async_init(runtime->desc.loop, &runtime->wakeup, on_wakeup);
     runtime->wakeup.data = runtime->alarm_poll.data = runtime;
-    runtime->open_handles = 2;
+    runtime->open_handles = 2 + weft__probe_open(runtime);
     uv_poll_start(&runtime->alarm_poll, UV_READABLE, on_alarm);
     return 0;
 }

@@ -1,6 +1,7 @@
 // A runtime's life: making it, running its loop, stopping it. It is freed only once stopped.
 #include "runtime/assert.h"
 #include "runtime/loop.h"
+#include "runtime/loop_thread.h"
 #include "runtime/room_table.h"
 
 #include <xxhash.h>
@@ -66,23 +67,6 @@ struct uv_loop_s *weft_runtime_loop(const weft_runtime *runtime) {
     return runtime ? runtime->desc.loop : NULL;
 }
 
-// Makes this the loop thread. libuv's loop must not be entered twice.
-static weft_status enter_loop(weft_runtime *runtime, const char *call) {
-    if (!runtime) return refuse_null(NULL, call, "a runtime");
-    uv_mutex_lock(&runtime->lock);
-    const bool busy = runtime->running || runtime->serving;
-    if (!busy) {
-        runtime->running = true;
-        runtime->loop_thread = uv_thread_self();
-    }
-    uv_mutex_unlock(&runtime->lock);
-    if (!busy) return WEFT_OK;
-    return weft__env_fail(&runtime->env, WEFT_ERR_BUSY,
-                          "%s was called while the loop runs; call weft_runtime_stop() there, "
-                          "and this once the loop has returned",
-                          call);
-}
-
 static bool is_settled(weft_runtime *runtime) {
     weft__loop_serve(runtime);
     uv_mutex_lock(&runtime->lock);
@@ -93,13 +77,11 @@ static bool is_settled(weft_runtime *runtime) {
 }
 
 static weft_status run(weft_runtime *runtime, bool until_settled, const char *call) {
-    const weft_status status = enter_loop(runtime, call);
+    const weft_status status = weft__loop_enter(runtime, call);
     if (status != WEFT_OK) return status;
     while (!runtime->stopped && !(until_settled && is_settled(runtime)))
         uv_run(runtime->desc.loop, UV_RUN_ONCE);
-    uv_mutex_lock(&runtime->lock);
-    runtime->running = false;
-    uv_mutex_unlock(&runtime->lock);
+    weft__loop_leave(runtime);
     return WEFT_OK;
 }
 
@@ -156,7 +138,7 @@ static void close_own_loop(weft_runtime *runtime) {
 }
 
 void weft_runtime_destroy(weft_runtime *runtime) {
-    if (!runtime || enter_loop(runtime, "weft_runtime_destroy") != WEFT_OK) return;
+    if (!runtime || weft__loop_enter(runtime, "weft_runtime_destroy") != WEFT_OK) return;
     weft_runtime_stop(runtime);
     while (!runtime->stopped) uv_run(runtime->desc.loop, UV_RUN_ONCE);
     if (runtime->desc.loop == &runtime->own_loop) close_own_loop(runtime);

@@ -21,6 +21,18 @@ struct room_entry {
     uint64_t name_hash;
 };
 
+/// What loop_thread.c uses to see the loop run. The last three are under the runtime's lock.
+struct loop_probe {
+    uv_timer_t timer;
+    uv_prepare_t prepare;
+    uv_check_t check;
+    bool polling; ///< Some thread is between the prepare and the check handle.
+    /// How many calls of uv_run() were on the stack when the host last ran the loop; 0 if the
+    /// runtime has run it since.
+    unsigned host_depth;
+    const void *frame; ///< Where on the stack that was counted.
+};
+
 struct weft_runtime {
     struct env env;
     weft_runtime_desc desc; ///< With `loop` resolved.
@@ -43,7 +55,9 @@ struct weft_runtime {
     uv_thread_t loop_thread;
     bool running, serving; ///< The loop thread is inside one of our calls, or of our callbacks.
     bool stopping;
-    bool closed; ///< `wakeup` may no longer be sent.
+    bool closed;  ///< `wakeup` may no longer be sent.
+    bool stopped; ///< The handles have closed. The loop thread reads this and `closed` unlocked.
+    struct loop_probe probe;
 
     // Only the loop thread uses these.
     uv_loop_t own_loop;
@@ -56,7 +70,6 @@ struct weft_runtime {
     size_t in_flight;           ///< Rooms' jobs and saves that have not reported back.
     TAILQ_HEAD(, room) unsaved; ///< The rooms whose save waits for a thread.
     size_t save_threads;
-    bool stopped;
 };
 
 static inline uint64_t runtime_now(const weft_runtime *runtime) {

@@ -56,7 +56,7 @@ WEFT_API void weft_runtime_destroy(weft_runtime *runtime);
 WEFT_API struct uv_loop_s *weft_runtime_loop(const weft_runtime *runtime);
 
 /// Runs the loop on this thread until the runtime has stopped. Calling uv_run() does as well.
-/// Refused inside the loop's callbacks.
+/// Refused with WEFT_ERR_BUSY while the loop runs, whoever runs it, and so inside its callbacks.
 WEFT_API weft_status weft_runtime_run(weft_runtime *runtime);
 
 /// Like weft_runtime_run(), until no tick, timer or checkpoint is due or under way. With a replaced
