@@ -19,7 +19,7 @@ enum {
     RECORD_TAIL_SIZE = 8,
 };
 
-enum record_kind { RECORD_START = 1, RECORD_TICK, RECORD_END };
+enum record_kind { RECORD_START = 1, RECORD_TICK, RECORD_END, RECORD_REMOVALS };
 
 static inline uint64_t log_load(const unsigned char *bytes, size_t width) {
     uint64_t value = 0;

@@ -30,6 +30,8 @@ struct weft_recorder {
     uint64_t next_tick, hash, system_set;
     bool edit_noted;
     struct buffer systems; ///< The list that was last logged.
+    struct buffer
+        first_names; ///< Of the systems at the start, each with its 0; until the first tick.
 
     struct buffer record;
     size_t head_at; ///< In `record`.
@@ -177,11 +179,40 @@ static void put_result(weft_recorder *recorder, uint64_t tick, weft_status statu
     put_number(&recorder->record, 8, logs_hash ? recorder->hash : 0);
 }
 
+static void note_first_names(weft_recorder *recorder) {
+    for (size_t i = 0, count = weft_sched_count(recorder->sched); i < count; i++) {
+        const weft_system_report *system = weft_sched_system_at(recorder->sched, i);
+        weft__buffer_append(&recorder->first_names, system->name, strlen(system->name) + 1);
+    }
+    if (recorder->first_names.failed)
+        recorder->status = weft__env_no_memory(&recorder->env, "make a recorder");
+}
+
+// A replay finds removals by comparing each list of systems with the one before. The first tick's
+// list has none before it, so the systems that it lacks get a record of their own.
+static void log_early_removals(weft_recorder *recorder) {
+    struct buffer *names = &recorder->first_names, *record = &recorder->record;
+    bool found = false;
+    for (size_t at = 0; at < names->size;) {
+        const char *name = (const char *)names->bytes + at;
+        at += strlen(name) + 1;
+        if (weft_sched_find(recorder->sched, name).id) continue;
+        if (!found) open_record(recorder, RECORD_REMOVALS);
+        found = true;
+        put_text(record, name);
+    }
+    weft__buffer_free(names);
+    if (!found) return;
+    seal_record(recorder);
+    write_record(recorder);
+}
+
 weft_status weft_recorder_tick(weft_recorder *recorder, double dt, const weft_input *inputs,
                                size_t input_count) {
     if (!recorder || (input_count && !inputs))
         return weft__env_fail(recorder ? &recorder->env : NULL, WEFT_ERR_INVALID,
                               "weft_recorder_tick needs a recorder and its inputs, not NULL");
+    if (recorder->first_names.size) log_early_removals(recorder);
     if (recorder->status != WEFT_OK)
         return weft__tick_unrecorded(recorder->sched, dt, inputs, input_count);
 
@@ -234,6 +265,7 @@ static void start_log(weft_recorder *recorder, const weft_recorder_desc *desc) {
     put_number(record, 8, recorder->next_tick);
     put_text(record, desc->label ? desc->label : "");
     put_snapshot(recorder);
+    if (recorder->status == WEFT_OK) note_first_names(recorder);
     seal_record(recorder);
     if (recorder->status == WEFT_OK && desc->path)
         recorder->status = start_file(recorder, desc->path);
@@ -275,6 +307,7 @@ weft_recorder *weft_recorder_create_sized(weft_sched *sched, const weft_recorder
                                 .next_tick = weft_sched_next_tick(sched),
                                 .system_set = hash_system_set(sched),
                                 .systems.env = &recorder->env,
+                                .first_names.env = &recorder->env,
                                 .record.env = &recorder->env};
     start_log(recorder, &known);
     if (recorder->status != WEFT_OK) {
@@ -327,6 +360,7 @@ weft_status weft_recorder_close(weft_recorder *recorder) {
         status = weft__env_fail_os(&recorder->env, error, "finish the log", recorder->path);
     weft__buffer_free(&recorder->record);
     weft__buffer_free(&recorder->systems);
+    weft__buffer_free(&recorder->first_names);
     weft__env_release_text(&recorder->env, recorder->path);
     weft__env_release(&recorder->env, recorder, sizeof *recorder);
     return status;

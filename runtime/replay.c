@@ -196,9 +196,28 @@ static weft_status play(weft_replay *replay, const struct logged_tick *tick) {
                    hash, tick->hash);
 }
 
+// Removes the systems that the host removed between the log's start and its first tick.
+static weft_status play_removals(weft_replay *replay, struct cursor names) {
+    struct cursor checked = names;
+    while (checked.left) weft__cursor_text(&checked, WEFT_MAX_NAME);
+    if (checked.bad || replay->report.ticks)
+        return weft__log_damaged(&replay->log, "is not a well-formed list of early removals");
+    while (names.left) {
+        const weft_system system =
+            weft_sched_find(replay->sched, weft__cursor_text(&names, WEFT_MAX_NAME));
+        if (system.id) weft_sched_remove(replay->sched, system);
+    }
+    return WEFT_OK;
+}
+
+// Plays the next tick, or finds the log's end.
 static weft_status play_record(weft_replay *replay) {
     struct record record;
-    const weft_status status = weft__log_next(&replay->log, &record);
+    weft_status status = weft__log_next(&replay->log, &record);
+    if (status == WEFT_OK && !record.cut && record.kind == RECORD_REMOVALS) {
+        status = play_removals(replay, record.payload);
+        if (status == WEFT_OK) status = weft__log_next(&replay->log, &record);
+    }
     if (status != WEFT_OK) return status;
     if (record.cut || record.kind == RECORD_END) {
         if (!record.cut && (record.payload.left || replay->log.next_at != replay->log.size))
