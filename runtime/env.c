@@ -1,5 +1,6 @@
 // Memory and diagnostics, with the C library and stderr where the user gave none.
 #include "runtime/env.h"
+#include "runtime/utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -8,7 +9,7 @@
 #include <uv.h>
 
 weft_status weft__env_fail(const struct env *env, weft_status status, const char *format, ...) {
-    char text[2560]; // Room for two names at their limit.
+    char text[2560]; // Fits two names at their limit, or a shortened path.
     va_list values;
     va_start(values, format);
     vsnprintf(text, sizeof text, format, values);
@@ -25,7 +26,8 @@ weft_status weft__env_fail_os(const struct env *env, int error, const char *verb
     char reason[128];
     uv_strerror_r(error, reason, sizeof reason);
     if (!path) return weft__env_fail(env, WEFT_ERR_OS, "cannot %s: %s", verb, reason);
-    return weft__env_fail(env, WEFT_ERR_OS, "cannot %s \"%.2000s\": %s", verb, path, reason);
+    return weft__env_fail(env, WEFT_ERR_OS, "cannot %s \"%.*s\": %s", verb,
+                          weft__utf8_prefix_length(path, 2000), path, reason);
 }
 
 weft_status weft__env_no_memory(const struct env *env, const char *purpose) {

@@ -3,6 +3,7 @@
 #include "runtime/buffer.h"
 #include "runtime/meters.h"
 #include "runtime/room_table.h"
+#include "runtime/utf8.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -65,34 +66,21 @@ static void put(struct buffer *buffer, const char *text) {
     weft__buffer_append(buffer, text, strlen(text));
 }
 
-// How many bytes the character at `text` has, or 0 if they are not UTF-8.
-static size_t character_size(const unsigned char *text) {
-    static const uint32_t least[] = {0, 0, 0x80, 0x800, 0x10000};
-    if (*text < 0x80) return 1;
-    const size_t size = *text >= 0xF8   ? 0
-                        : *text >= 0xF0 ? 4
-                        : *text >= 0xE0 ? 3
-                        : *text >= 0xC0 ? 2
-                                        : 0;
-    uint32_t code = *text & (0x7Fu >> size);
-    for (size_t i = 1; i < size; i++) {
-        if (text[i] >> 6 != 2) return 0;
-        code = code << 6 | (text[i] & 0x3Fu);
-    }
-    const bool surrogate = code >= 0xD800 && code <= 0xDFFF;
-    return code < least[size] || code > 0x10FFFF || surrogate ? 0 : size;
+static bool reads_as_spelt_byte(const char *text) {
+    return text[0] == '\\' && text[1] == 'x' && strspn(text + 2, "0123456789abcdef") >= 2;
 }
 
-// A control character or stray byte is spelt \xNN, so that names which differ there stay apart.
+// A control character or stray byte is spelt \xNN. So is the backslash of a name that itself has
+// such a spelling, so that two names never give one label.
 static void add_label(struct buffer *labels, const char *key, const char *value) {
     if (labels->size) put(labels, ",");
     put(labels, key);
     put(labels, "=\"");
     for (const unsigned char *at = (const unsigned char *)value; *at;) {
-        const size_t size = character_size(at);
+        const size_t size = weft__utf8_character_size(at);
         if (*at == '\n') {
             put(labels, "\\n");
-        } else if (!size || *at < ' ') {
+        } else if (!size || *at < ' ' || reads_as_spelt_byte((const char *)at)) {
             char spelt[8];
             snprintf(spelt, sizeof spelt, "\\\\x%02x", *at);
             put(labels, spelt);
@@ -193,8 +181,8 @@ static void fill(struct page *page, weft_runtime *runtime) {
     weft_runtime_get_stats(runtime, &stats);
     RUNTIME_FAMILIES(ADD_MEMBER)
     add_pool(page, runtime->desc.pool);
-    size_t index = 0;
-    for (struct room *room; (room = weft__room_lock_next(runtime, &index));) {
+    struct room_walk walk = weft__room_walk_begin(runtime);
+    for (struct room *room; (room = weft__room_lock_next(runtime, &walk));) {
         add_room(page, room);
         uv_mutex_unlock(&room->lock);
     }

@@ -4,6 +4,7 @@
 #include "runtime/meters.h"
 #include "runtime/recorder.h"
 #include "runtime/room_table.h"
+#include "runtime/utf8.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -26,8 +27,8 @@ static weft_status check_desc(const struct env *env, const weft_room_desc *desc)
     if (!desc->sched) return weft__env_fail(env, WEFT_ERR_INVALID, "a room needs a .sched to tick");
     if (desc->name && strnlen(desc->name, WEFT_MAX_NAME + 1) > WEFT_MAX_NAME)
         return weft__env_fail(env, WEFT_ERR_LIMIT,
-                              "room \"%.40s...\" has a name over %d bytes; shorten it", desc->name,
-                              WEFT_MAX_NAME);
+                              "room \"%.*s...\" has a name over %d bytes; shorten it",
+                              weft__utf8_prefix_length(desc->name, 40), desc->name, WEFT_MAX_NAME);
     if (desc->inbox_capacity > WEFT_MAX_INBOX_CAPACITY || desc->inbox_bytes > WEFT_MAX_INBOX_BYTES)
         return weft__env_fail(env, WEFT_ERR_LIMIT,
                               "a room's .inbox_capacity is at most %d, and its .inbox_bytes %u",

@@ -74,6 +74,7 @@ void weft__room_publish(struct room *room) {
     weft_runtime *runtime = room->runtime;
     uv_mutex_lock(&runtime->lock);
     runtime->entries[room->index].id = room->handle.id;
+    runtime->entries[room->index].serial = runtime->rooms_published++;
     weft__room_notify_locked(room);
     uv_mutex_unlock(&runtime->lock);
 }
@@ -140,12 +141,20 @@ struct room *weft__room_lock(weft_runtime *runtime, weft_room handle, const char
     return room;
 }
 
-struct room *weft__room_lock_next(weft_runtime *runtime, size_t *index) {
+struct room_walk weft__room_walk_begin(weft_runtime *runtime) {
+    uv_mutex_lock(&runtime->lock);
+    const struct room_walk walk = {.rooms_published = runtime->rooms_published};
+    uv_mutex_unlock(&runtime->lock);
+    return walk;
+}
+
+struct room *weft__room_lock_next(weft_runtime *runtime, struct room_walk *walk) {
     struct room *room = NULL;
     uv_mutex_lock(&runtime->lock);
-    for (; !room && *index < runtime->entry_count; ++*index)
-        if (runtime->entries[*index].id && runtime->entries[*index].world)
-            room = runtime->entries[*index].room;
+    while (!room && walk->index < runtime->entry_count) {
+        const struct room_entry *entry = &runtime->entries[walk->index++];
+        if (entry->id && entry->world && entry->serial < walk->rooms_published) room = entry->room;
+    }
     if (room) uv_mutex_lock(&room->lock);
     uv_mutex_unlock(&runtime->lock);
     return room;

@@ -27,9 +27,17 @@ struct room *weft__room_find(weft_runtime *runtime, weft_room handle, const char
 struct room *weft__room_lock(weft_runtime *runtime, weft_room handle, const char *call,
                              weft_status *status);
 
-/// Returns the next room from `*index` on with its own lock held, and moves `*index` past it.
-/// Returns NULL after the last.
-struct room *weft__room_lock_next(weft_runtime *runtime, size_t *index);
+/// A pass over the rooms. It leaves out those added after it began, since one of them may have the
+/// name of a removed room that it has visited.
+struct room_walk {
+    size_t index;
+    uint64_t rooms_published;
+};
+
+struct room_walk weft__room_walk_begin(weft_runtime *runtime);
+
+/// Returns the walk's next room with its own lock held, or NULL after the last.
+struct room *weft__room_lock_next(weft_runtime *runtime, struct room_walk *walk);
 
 /// Makes the loop thread read the room's notices. Call it with the runtime's lock held.
 void weft__room_notify_locked(struct room *room);

@@ -15,7 +15,8 @@ struct room;
 /// An entry in the table of rooms.
 struct room_entry {
     struct room *room;
-    uint64_t id; ///< The room's handle; 0 until it is ready.
+    uint64_t id;     ///< The room's handle; 0 until it is ready.
+    uint64_t serial; ///< How many rooms were published before it.
     /// What no other room may share. The world is NULL once the room has given both up.
     const weft_world *world;
     uint64_t name_hash;
@@ -43,7 +44,7 @@ struct weft_runtime {
     uv_cond_t wait_finished; ///< For waiters that block their thread for lack of a fiber.
     struct room_entry *entries;
     size_t entry_count;
-    uint64_t id_salt, rooms_added;
+    uint64_t id_salt, rooms_added, rooms_published;
     size_t rooms, tasks, waits;
     TAILQ_HEAD(, room) notified; ///< The rooms that have notices for the loop thread.
     size_t notified_count;
