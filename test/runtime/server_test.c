@@ -239,10 +239,36 @@ RUNTIME_TEST(server, keeps_descriptors_for_its_checkpoints_from_a_crowd) {
     read_ports();
     int lines[LIMIT];
     for (int i = 0; i < LIMIT; i++) lines[i] = dial(port);
-    read_to_end(lines[LIMIT - 1]);
+    read_to_end(lines[0]);
     CHECK_EQ(metric("\nweft_rooms "), 2);
     CHECK_EQ(stop_server(SIGTERM), 0);
-    for (int i = 0; i < LIMIT - 1; i++) close(lines[i]);
+    for (int i = 1; i < LIMIT; i++) close(lines[i]);
+}
+
+RUNTIME_TEST(server, connections_that_say_nothing_give_way_to_those_that_speak) {
+    enum { LIMIT = 80, CROWD = 40 }; // The server then takes 16 clients, and 8 scrapers.
+    struct rlimit old;
+    getrlimit(RLIMIT_NOFILE, &old);
+    setrlimit(RLIMIT_NOFILE, &(struct rlimit){LIMIT, old.rlim_max});
+    server = SERVE("--timeout", "1000000");
+    setrlimit(RLIMIT_NOFILE, &old);
+    read_ports();
+    const process early = start_client("0", "0");
+    while (!metric("weft_room_inputs_total{room=\"room-0\"} "))
+        check_client(start_client("1", "10"));
+
+    int lines[CROWD];
+    for (int i = 0; i < CROWD; i++) lines[i] = dial(i % 2 ? metrics_port : port);
+    check_client(start_client("1", "10"));
+    CHECK_EQ(metric("\nweft_rooms "), 2);
+    CHECK(!*read_to_end(lines[0]) && !*read_to_end(lines[1]));
+    const unsigned long long inputs = metric("weft_room_inputs_total{room=\"room-0\"} ");
+    // The early client kept its place, so its inputs still come.
+    while (metric("weft_room_inputs_total{room=\"room-0\"} ") < inputs + 10)
+        check_client(start_client("1", "10"));
+    CHECK_EQ(stop_server(SIGTERM), 0);
+    check_client(early);
+    for (int i = 2; i < CROWD; i++) close(lines[i]);
 }
 
 RUNTIME_TEST(server, refuses_a_damaged_checkpoint_and_leaves_it_alone) {

@@ -35,6 +35,7 @@ static bool obey(void *user, const unsigned char *frame, size_t size) {
     request asked;
     if (!parse_request(frame, size, !client->game, &asked)) return false;
     client->heard_ms = uv_now(client->socket.loop);
+    client->has_spoken = true;
     if (!client->game) return take_seat(client, asked.room);
     if (++client->inputs <= INPUTS_A_TICK && client->game->room.id)
         post(client->game, client->seat, asked.verb, asked.direction);

@@ -1,6 +1,8 @@
 // Just enough HTTP for Prometheus: one GET a connection, whose head must fit the peer's buffer.
 // The page is made on libuv's threads, since for many rooms that takes milliseconds.
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include "server.h"
 
 #include <stdlib.h>
@@ -46,6 +48,7 @@ const char *metrics_hear(peer *from, size_t count) {
     in->size += count;
     if (!memmem(in->bytes, in->size, "\r\n\r\n", 4))
         return in->size < in->capacity ? NULL : "garbage";
+    from->has_spoken = true;
     uv_read_stop((uv_stream_t *)&from->socket);
     scrape *self = malloc(sizeof *self);
     if (!self) return "no memory for the metrics";

@@ -7,7 +7,6 @@
 
 static void free_peer(uv_handle_t *socket) {
     peer *gone = socket->data;
-    gone->listener->peers--;
     LIST_REMOVE(gone, link);
     free(gone);
 }
@@ -15,6 +14,7 @@ static void free_peer(uv_handle_t *socket) {
 void peer_drop(peer *gone, const char *reason) {
     if (uv_is_closing((uv_handle_t *)&gone->socket)) return;
     if (reason) fprintf(stderr, "dropped a client: %s\n", reason);
+    gone->listener->peers--;
     if (gone->watcher) *gone->watcher = NULL;
     if (gone->game) gone->game->seats[gone->seat] = NULL;
     uv_close((uv_handle_t *)&gone->socket, free_peer);
@@ -62,6 +62,18 @@ static void on_read(uv_stream_t *socket, ssize_t count, const uv_buf_t *buffer) 
     if (fault) peer_drop(from, fault);
 }
 
+// Drops the listener's oldest connection that has sent no whole request. That is the newest one if
+// all the others have spoken.
+static void make_room(const listener *self) {
+    peer *oldest = NULL;
+    // The list has the newest first.
+    for (peer *each = LIST_FIRST(&self->server->peers); each; each = LIST_NEXT(each, link))
+        if (each->listener == self && !each->has_spoken &&
+            !uv_is_closing((uv_handle_t *)&each->socket))
+            oldest = each;
+    if (oldest) peer_drop(oldest, "too many");
+}
+
 static void on_connection(uv_stream_t *socket, int error) {
     listener *self = socket->data;
     if (error) return;
@@ -82,8 +94,8 @@ static void on_connection(uv_stream_t *socket, int error) {
     self->peers++;
 
     uv_stream_t *stream = (uv_stream_t *)&new_peer->socket;
-    if (uv_accept(socket, stream) != 0 || self->peers > self->max_peers) {
-        peer_drop(new_peer, "too many");
+    if (uv_accept(socket, stream) != 0) {
+        peer_drop(new_peer, "vanished");
         return;
     }
     // Left alone, the kernel would hold megabytes of stale updates for a slow client.
@@ -91,6 +103,7 @@ static void on_connection(uv_stream_t *socket, int error) {
     uv_send_buffer_size((uv_handle_t *)stream, &kernel_buffer);
     uv_tcp_nodelay(&new_peer->socket, true);
     uv_read_start(stream, lend_buffer, on_read);
+    if (self->peers > self->max_peers) make_room(self);
 }
 
 bool listener_open(listener *self, unsigned port) {

@@ -48,6 +48,7 @@ struct peer {
     listener *listener;
     LIST_ENTRY(peer) link;
     uint64_t heard_ms;
+    bool has_spoken; ///< It has sent a whole request, so no newcomer can take its place.
     framer in;
     unsigned char in_bytes[2048];
 
