@@ -109,8 +109,9 @@ parsed_flags flags_parse(const command *spec, int argc, char **argv) {
             parsed.status = EXIT_SUCCESS;
             return parsed;
         }
-        const bool taken = argv[i][0] == '-' ? take_flag(spec, argc, argv, &i)
-                                             : take_operand(spec, argv[i], &parsed);
+        const bool is_flag = argv[i][0] == '-' && !is_standard_stream(argv[i]);
+        const bool taken =
+            is_flag ? take_flag(spec, argc, argv, &i) : take_operand(spec, argv[i], &parsed);
         if (!taken) return parsed;
     }
     parsed.stop = parsed.count < spec->min_operands;

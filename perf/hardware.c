@@ -1,6 +1,7 @@
 // Describes the machine through libuv. What cannot be found out is called unknown.
 #include "perf/hardware.h"
 
+#include "perf/output.h"
 #include <uv.h>
 
 #ifdef __clang__
@@ -19,7 +20,9 @@ static hardware describe(void) {
     uv_cpu_info_t *cpus;
     int count;
     if (uv_cpu_info(&cpus, &count) == 0) {
-        if (count > 0) snprintf(found.cpu, sizeof found.cpu, "%s", cpus[0].model);
+        if (count > 0)
+            snprintf(found.cpu, sizeof found.cpu, "%.*s",
+                     whole_characters(cpus[0].model, sizeof found.cpu - 1), cpus[0].model);
         uv_free_cpu_info(cpus, count);
     }
     uv_utsname_t name;

@@ -6,16 +6,22 @@
 #include "perf/json.h"
 #include "perf/measure.h"
 #include "perf/output.h"
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <weft/save.h>
 
 weft_recorder *record_scene(const scene_setup *setup, const setup_options *options,
-                            const char *path) {
+                            const char *path, FILE *stream) {
     char label[128];
     snprintf(label, sizeof label, "%s %" PRIu64 " %" PRIu64 " %a", options->scene->name,
              options->shape.cost, options->shape.systems, options->shape.conflicts);
     return weft_recorder_create(
-        setup->sched, &(weft_recorder_desc){.path = path, .label = label, .no_edit_checks = true});
+        setup->sched, &(weft_recorder_desc){.path = stream ? NULL : path,
+                                            .sink = stream ? output_sink(stream) : (weft_sink){0},
+                                            .label = label,
+                                            .no_edit_checks = true});
 }
 
 static bool read_label(setup_options *options, const char *label) {
@@ -27,9 +33,9 @@ static bool read_label(setup_options *options, const char *label) {
                &shape->conflicts);
         if (shape->systems <= SCENE_MAX_SYSTEMS && shape->cost <= SCENE_MAX_COST) return true;
     }
-    return complain("the log's label, \"%.60s\", is none of the scenes; replay it with the program "
+    return complain("the log's label, \"%.*s\", is none of the scenes; replay it with the program "
                     "that wrote it",
-                    label);
+                    whole_characters(label, 60), label);
 }
 
 static void print_json(const weft_replay_report *report) {
@@ -70,6 +76,21 @@ static bool replay_log(weft_replay *replay, setup_options *options, bool json) {
     return status == WEFT_OK;
 }
 
+// The standard input is read to its end, into `bytes`, which must outlive the replay.
+static weft_replay *open_log(const char *path, weft_buffer *bytes) {
+    if (!is_standard_stream(path)) return weft_replay_open(&(weft_replay_desc){.path = path});
+    const weft_sink sink = weft_buffer_sink(bytes);
+    char part[1 << 16];
+    bool kept = true;
+    for (size_t count; kept && (count = fread(part, 1, sizeof part, stdin)) > 0;)
+        kept = sink.write(sink.user, part, count);
+    if (kept && !ferror(stdin))
+        return weft_replay_open(&(weft_replay_desc){
+            .bytes = bytes->size ? (const void *)bytes->bytes : "", .size = bytes->size});
+    complain("cannot read the standard input: %s", strerror(errno));
+    return NULL;
+}
+
 int replay_main(int argc, char **argv) {
     setup_options options = {0};
     bool json = false;
@@ -91,8 +112,10 @@ int replay_main(int argc, char **argv) {
         NULL};
     const parsed_flags parsed = flags_parse(&spec, argc, argv);
     if (parsed.stop) return parsed.status;
-    weft_replay *const replay = weft_replay_open(&(weft_replay_desc){.path = parsed.operands[0]});
+    weft_buffer bytes = {0};
+    weft_replay *const replay = open_log(parsed.operands[0], &bytes);
     const bool agreed = replay && replay_log(replay, &options, json);
     weft_replay_close(replay);
+    weft_buffer_free(&bytes);
     return agreed ? EXIT_SUCCESS : EXIT_FAILURE;
 }

@@ -3,6 +3,7 @@
 
 #include "perf/commands.h"
 #include "perf/output.h"
+#include "perf/paths.h"
 #include "perf/replay.h"
 #include "perf/timing.h"
 #include <inttypes.h>
@@ -17,12 +18,24 @@ typedef struct run_request {
     const char *trace, *report, *dot, *save, *load, *record;
 } run_request;
 
+// Closes an output whose writer returned `status`. A failed write is left for output_close() to
+// report.
+static bool finish_output(FILE *file, const char *path, weft_status status) {
+    if (status == WEFT_OK || ferror(file)) return output_close(file, path);
+    output_discard(file);
+    return false;
+}
+
+static bool write_save(weft_world *world, const char *path) {
+    if (!is_standard_stream(path)) return weft_world_save_file(world, path) == WEFT_OK;
+    FILE *const file = output_open(path);
+    return file && finish_output(file, path, weft_world_save(world, output_sink(file)));
+}
+
 static bool write_dot(weft_sched *sched, const char *path) {
     FILE *const file = output_open(path);
-    if (!file) return false;
-    const weft_sink sink = output_sink(file);
-    const weft_status status = weft_sched_write_plan(sched, WEFT_PLAN_DOT, sink);
-    return output_close(file, path) && status == WEFT_OK;
+    return file && finish_output(file, path,
+                                 weft_sched_write_plan(sched, WEFT_PLAN_DOT, output_sink(file)));
 }
 
 static bool write_trace(const weft_trace *trace, const char *path) {
@@ -34,13 +47,13 @@ static bool write_trace(const weft_trace *trace, const char *path) {
         complain("the trace filled up, and lacks its last %" PRIu64 " zones; trace fewer --ticks",
                  weft_trace_dropped(trace));
     }
-    return output_close(file, path) && status == WEFT_OK;
+    return finish_output(file, path, status);
 }
 
 // One output that fails does not cost the others.
 static bool write_outputs(const run_request *request, const run_result *result) {
     bool ok = request->json ? print_run_json(result) : print_run_text(result);
-    if (request->save) ok &= weft_world_save_file(result->setup->world, request->save) == WEFT_OK;
+    if (request->save) ok &= write_save(result->setup->world, request->save);
     if (request->dot) ok &= write_dot(result->setup->sched, request->dot);
     if (request->trace) ok &= write_trace(request->options.trace, request->trace);
     if (request->report) ok &= write_run_report(result, request->report);
@@ -48,8 +61,10 @@ static bool write_outputs(const run_request *request, const run_result *result) 
 }
 
 static bool tick_all(const run_request *request, const scene_setup *setup, measurement *taken) {
+    FILE *const stream = is_standard_stream(request->record) ? output_open(request->record) : NULL;
+    if (is_standard_stream(request->record) && !stream) return false;
     weft_recorder *const log =
-        request->record ? record_scene(setup, &request->options, request->record) : NULL;
+        request->record ? record_scene(setup, &request->options, request->record, stream) : NULL;
     bool ok = log || !request->record;
     while (ok && taken->ticks < request->ticks) {
         // A report needs only the last tick's zones.
@@ -59,15 +74,27 @@ static bool tick_all(const run_request *request, const scene_setup *setup, measu
         show_progress("tick", taken->ticks, request->ticks);
     }
     weft_trace_set_paused(request->options.trace, true);
-    return (!log || weft_recorder_close(log) == WEFT_OK) && ok;
+    ok &= weft_recorder_close(log) == WEFT_OK;
+    return (!stream || output_close(stream, request->record)) && ok;
+}
+
+static ptrdiff_t read_stream(void *file, void *bytes, size_t size) {
+    const size_t count = fread(bytes, 1, size, file);
+    return ferror(file) ? -1 : (ptrdiff_t)count;
+}
+
+static bool load(weft_world *world, const char *path) {
+    const weft_load_desc desc = is_standard_stream(path)
+                                    ? (weft_load_desc){.source = {read_stream, stdin}}
+                                    : (weft_load_desc){.path = path};
+    return weft_world_load(world, &desc) == WEFT_OK;
 }
 
 static bool run_in(const run_request *request, const scene_setup *setup) {
     const setup_options *const options = &request->options;
-    const bool filled =
-        request->load
-            ? weft_world_load(setup->world, &(weft_load_desc){.path = request->load}) == WEFT_OK
-            : options->scene->populate(setup->state, setup->world, &options->shape);
+    const bool filled = request->load
+                            ? load(setup->world, request->load)
+                            : options->scene->populate(setup->state, setup->world, &options->shape);
     if (!filled) return false;
     measurement taken;
     bool ok =
@@ -103,6 +130,24 @@ static bool choose_executor(setup_options *options, const char *name) {
     options->tbb = true;
 #endif
     return options->tbb || complain("this build has no oneTBB; install libtbb-dev and build again");
+}
+
+// No output may overwrite another, and only --save may overwrite the loaded file.
+static bool prepare_outputs(const run_request *request) {
+    const path_flag outputs[] = {{"--save", request->save},
+                                 {"--record", request->record},
+                                 {"--dot", request->dot},
+                                 {"--trace", request->trace},
+                                 {"--report", request->report}};
+    const path_flag loaded = {"--load", is_standard_stream(request->load) ? NULL : request->load};
+    for (size_t i = 0; i < sizeof outputs / sizeof *outputs; i++) {
+        if (i > 0 && !paths_differ(loaded, outputs[i])) return false;
+        for (size_t earlier = 0; earlier < i; earlier++) {
+            if (!paths_differ(outputs[earlier], outputs[i])) return false;
+        }
+        if (is_standard_stream(outputs[i].path) && !output_reserve_stdout()) return false;
+    }
+    return true;
 }
 
 int run_main(int argc, char **argv) {
@@ -145,5 +190,6 @@ int run_main(int argc, char **argv) {
         complain("replay uses the default chunk size, so --record cannot go with --chunk-size");
         return EXIT_USAGE;
     }
+    if (!prepare_outputs(&request)) return EXIT_USAGE;
     return run(&request) ? EXIT_SUCCESS : EXIT_FAILURE;
 }

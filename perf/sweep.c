@@ -214,6 +214,8 @@ int sweep_main(int argc, char **argv) {
     if (parsed.stop) return parsed.status;
     if (!choose_workload(&request, parsed.operands[0], &shape)) return EXIT_USAGE;
 
+    if (is_standard_stream(request.report) && !output_reserve_stdout()) return EXIT_FAILURE;
+
     sweep_result sweep = {.name = parsed.operands[0],
                           .ticks = !request.tree,
                           .weak = request.weak,
