@@ -45,7 +45,8 @@ endif()
 
 if(WEFT_RUNTIME)
   weft_install_targets(runtime weft_runtime)
-  weft_install_pc(weft "-lweft_runtime" "weft-sched weft-jobs" libuv)
+  # Users call libuv on the runtime's loop, so it is public in a shared build too.
+  weft_install_pc(weft "-lweft_runtime" "weft-sched weft-jobs libuv" "")
 elseif(WEFT_JOBS)
   weft_install_pc(weft "" "weft-sched weft-jobs" "")
 else()
