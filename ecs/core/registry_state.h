@@ -1,0 +1,52 @@
+// The structs of registered things (registry.c).
+#ifndef WEFT_ECS_CORE_REGISTRY_STATE_H
+#define WEFT_ECS_CORE_REGISTRY_STATE_H
+
+#include <weft/ecs.h>
+
+#include "ecs/base/hash_table.h"
+
+struct archetype;
+struct stream;
+
+/// A handle's id is its registry's base plus its index. The base tells worlds and kinds apart.
+enum { HANDLE_INDEX_BITS = 24 };
+
+struct named {
+    const char *name;
+    uint64_t hash; // Of the name.
+    uint32_t index;
+};
+
+struct registry {
+    uint64_t base;
+    VEC(struct named *) items;
+    struct hash_table names;
+};
+
+/// What hashes and files hold of a value.
+enum coverage { COVER_NOTHING, COVER_BYTES, COVER_FIELDS, COVER_SAVE };
+
+struct type {
+    struct named named;
+    uint32_t size, alignment, field_count;
+    enum coverage coverage;
+    bool owns;         // It has a hook.
+    bool has_entities; // It has a WEFT_ENTITY field.
+    weft_component_desc desc;
+};
+
+struct component {
+    struct type type;
+    VEC(struct archetype *) archetypes; // Those that have it.
+    VEC(weft_query *) queries;          // Those whose first necessary component it is.
+    struct stream *removals;            // NULL while nobody reads them.
+    weft_query *stamps;                 // NULL while no system reads them.
+};
+
+struct resource {
+    struct type type;
+    void *value;
+};
+
+#endif
