@@ -1,5 +1,5 @@
 # `weft-bench compare`. Weft's workloads, the arrays and the peers are one target, so that they get
-# the same flags. Each peer is optional, and one translation unit.
+# the same flags. Each peer is optional.
 file(GLOB sources CONFIGURE_DEPENDS *.c arrays/*.c weft/*.c)
 add_library(weft_compare OBJECT ${sources})
 target_link_libraries(weft_compare PRIVATE weft_scenes)
@@ -8,9 +8,10 @@ if(WEFT_BENCH_NATIVE)
   target_compile_options(weft_compare PRIVATE -march=native)
 endif()
 
-# compare_add_peer(NAME SOURCE [LIBRARY])
-function(compare_add_peer name source)
-  target_sources(weft_compare PRIVATE peers/${source})
+# compare_add_peer(NAME STEM [LIBRARY]) builds peers/STEM.* and peers/STEM_*.
+function(compare_add_peer name stem)
+  file(GLOB sources CONFIGURE_DEPENDS peers/${stem}.c* peers/${stem}_*.c*)
+  target_sources(weft_compare PRIVATE ${sources})
   target_link_libraries(weft_compare PRIVATE ${ARGN})
   target_compile_definitions(weft_compare PRIVATE COMPARE_HAVE_${name})
 endfunction()
@@ -19,7 +20,7 @@ endfunction()
 include(CheckFunctionExists)
 check_function_exists(swapcontext WEFT_HAVE_SWAPCONTEXT)
 if(WEFT_HAVE_SWAPCONTEXT AND NOT WEFT_SANITIZE)
-  compare_add_peer(UCONTEXT ucontext.c)
+  compare_add_peer(UCONTEXT ucontext)
 endif()
 
 if(NOT WEFT_BUILD_PEERS)
@@ -30,27 +31,27 @@ enable_language(CXX)
 
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND)
-  compare_add_peer(OPENMP openmp.c OpenMP::OpenMP_C)
+  compare_add_peer(OPENMP openmp OpenMP::OpenMP_C)
 endif()
 
 find_package(TBB 2021 CONFIG QUIET)
 if(TBB_FOUND AND NOT CMAKE_CROSSCOMPILING)
-  compare_add_peer(TBB tbb.cpp TBB::tbb)
+  compare_add_peer(TBB tbb TBB::tbb)
 endif()
 
 find_package(Taskflow 4.0 CONFIG QUIET)
 if(Taskflow_FOUND)
-  compare_add_peer(TASKFLOW taskflow.cpp Taskflow::Taskflow)
+  compare_add_peer(TASKFLOW taskflow Taskflow::Taskflow)
 endif()
 
 find_package(EnTT CONFIG QUIET)
 if(EnTT_FOUND AND EnTT_VERSION VERSION_GREATER_EQUAL 3.15)
-  compare_add_peer(ENTT entt.cpp EnTT::EnTT)
+  compare_add_peer(ENTT entt EnTT::EnTT)
 endif()
 
 find_package(flecs CONFIG QUIET)
 if(TARGET flecs::flecs_static)
-  compare_add_peer(FLECS flecs.c flecs::flecs_static)
+  compare_add_peer(FLECS flecs flecs::flecs_static)
 elseif(TARGET flecs::flecs)
-  compare_add_peer(FLECS flecs.c flecs::flecs)
+  compare_add_peer(FLECS flecs flecs::flecs)
 endif()

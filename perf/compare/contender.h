@@ -1,5 +1,5 @@
 // What a library supplies to be measured. Contenders of one workload that take the same steps at
-// the same count and variant must end with the same checksum, whatever their workers.
+// the same size must end with the same checksum, whatever their workers.
 #ifndef PERF_COMPARE_CONTENDER_H
 #define PERF_COMPARE_CONTENDER_H
 
@@ -13,12 +13,16 @@ typedef enum compare_variant {
     COMPARE_PLAIN,
     COMPARE_AT_ONCE,
     COMPARE_BY_COMMANDS,
+    COMPARE_SINGLY,
+    COMPARE_BATCHED, ///< Where the library has a call for many ids.
+    COMPARE_CHAINED,
+    COMPARE_UNCHAINED, ///< With `.no_chains`.
+    // The variants above are ways to do one work. Each of these is a work of its own.
     COMPARE_INDEPENDENT,
     COMPARE_CONFLICTING,
     COMPARE_SKIPPED,
     COMPARE_QUERIED,
-    COMPARE_SINGLY,
-    COMPARE_BATCHED, ///< Where the library has a call for many ids.
+    COMPARE_VARIANTS,
 } compare_variant;
 
 typedef struct compare_setting {
@@ -63,7 +67,7 @@ typedef struct compare_library {
     const char *name;
     const char *version;
     const compare_threads *threads;
-    const compare_contender *lists[8];
+    const compare_contender *lists[16];
 } compare_library;
 
 /// Ends the process with status 1 unless `ok`: a benchmark that cannot do its work has no result.

@@ -24,6 +24,8 @@ extern const compare_threads compare_pool_threads;
 extern const compare_contender compare_weft_loops[], compare_weft_structure[],
     compare_weft_systems[], compare_weft_growth[], compare_weft_snapshots[], compare_weft_switch[],
     compare_weft_scenes[], compare_tbb_scenes[];
+extern const compare_contender compare_weft_seven[], compare_array_seven[], compare_entt_seven[],
+    compare_flecs_seven[];
 extern const compare_contender compare_array_tables[], compare_array_systems[], compare_ucontext[],
     compare_memcpy[];
 

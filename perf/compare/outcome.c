@@ -75,7 +75,7 @@ static void enter_all(timed_rounds *r, const char *subject, bool alone) {
     for (size_t i = 1; strcmp(judged->name, subject) != 0; i++) judged = compare_library_at(i);
     enter(r, judged, t->workload, &t->setting, NULL);
     if (alone || !r->count) return;
-    for (size_t i = 0; compare_library_at(i); i++) {
+    for (size_t i = 0; !t->no_peers && compare_library_at(i); i++) {
         if (compare_library_at(i) == judged) continue;
         enter(r, compare_library_at(i), t->workload, &t->setting, NULL);
     }
@@ -87,14 +87,18 @@ static void enter_all(timed_rounds *r, const char *subject, bool alone) {
     }
 }
 
+static bool does_same_work(const participant *one, const participant *other) {
+    const compare_setting *a = &one->setting, *b = &other->setting;
+    const bool both_ways = a->variant < COMPARE_INDEPENDENT && b->variant < COMPARE_INDEPENDENT;
+    return strcmp(one->contender->workload, other->contender->workload) == 0 &&
+           a->count == b->count && (a->variant == b->variant || both_ways);
+}
+
 static bool checksums_agree(const timed_rounds *r, const char *name) {
     const participant *first = r->participants;
     bool agreed = true;
     for (const participant *e = first; e < first + r->count; e++) {
-        const bool same_work = strcmp(e->contender->workload, first->contender->workload) == 0 &&
-                               e->setting.count == first->setting.count &&
-                               e->setting.variant == first->setting.variant;
-        if (!same_work || e->checksum == first->checksum) continue;
+        if (!does_same_work(e, first) || e->checksum == first->checksum) continue;
         agreed = complain("%s: the checksum of %s is %016" PRIx64 ", but that of %s is %016" PRIx64,
                           name, first->name.text, first->checksum, e->name.text, e->checksum);
     }
@@ -189,7 +193,8 @@ void outcome_measure(outcome *result, const trial *t, const method *how) {
     result->checksum = r->participants[0].checksum;
     result->agreed = checksums_agree(r, result->name.text);
     if (how->only_weft) {
-        result->findings[result->count++] = compare_times(r, r->participants, NULL);
+        result->findings[result->count++] =
+            compare_times(r, r->count ? r->participants : NULL, NULL);
     } else {
         add_findings(result, r);
     }

@@ -21,6 +21,9 @@ enum { K = 1000, M = 1000 * K };
     .targets = {{1.3, .count = (size) / 10}, {1.05, .count = (size) / 10, .bytes = true}}
 #define MEMORY(name, size, quick, per, function, most) \
     ROW(name, size, quick, 1, per), .group = "memory", .gauge = (function), .targets = {{.limit = (most)}}
+#define CHAINED(name, size, quick, threads) \
+    ROW(name, size, quick, threads, "ns/entity"), .setting.variant = COMPARE_CHAINED, .group = "chains", \
+    .no_peers = true, .targets = {{1.03, .variant = COMPARE_UNCHAINED}}
 
 #define VS(ratio, name) {.limit = (ratio), .rival = (name)}
 #define OWN_1W(ratio) {.limit = (ratio), .workers = 1}
@@ -31,6 +34,10 @@ enum { K = 1000, M = 1000 * K };
 static const trial trials[] = {
     {ENTITIES("chain", 4 * M, 1), .targets = {VS(0.6, "arrays by system"), VS(1.25, "arrays by chunk")}},
     {ENTITIES("chain", 4 * M, 2), .targets = {VS(0.6, "OpenMP by system"), VS(1.25, "OpenMP by chunk")}},
+    {ENTITIES("seven", M, 1), .steps = 10, .targets = {VS(0.9, "flecs")}},
+    {ENTITIES("seven", M, 2), .steps = 10},
+    {ENTITIES("seven", 16 * K, 1), .steps = 50, .targets = {VS(1, "flecs")}},
+    {ENTITIES("seven", 16 * K, 2), .steps = 50},
     {ENTITIES("mixed", 100 * K, 1), .targets = {VS(1.05, "arrays")}},
     {ENTITIES("mixed", 100 * K, 2), .targets = {VS(1.05, "OpenMP")}},
     {ENTITIES("iterate", 10 * K, 1), .targets = {VS(1.1, "arrays")}},
@@ -51,6 +58,20 @@ static const trial trials[] = {
     {ENTITIES("add-remove", 100 * K, 1), .setting.variant = COMPARE_BY_COMMANDS, .targets = {VS(3, "EnTT")}},
     {ENTITIES("get", M, 1), .setting.variant = COMPARE_SINGLY, .targets = {VS(1, "EnTT")}},
     {ENTITIES("get", M, 1), .setting.variant = COMPARE_BATCHED, .targets = {VS(1, "EnTT")}},
+
+    {CHAINED("chain", 4 * M, 20 * K, 1)},
+    {CHAINED("chain", 4 * M, 20 * K, 2)},
+    {CHAINED("chain", 16 * K, K, 1)},
+    {CHAINED("seven", M, 5 * K, 1)},
+    {CHAINED("seven", M, 5 * K, 2)},
+    {CHAINED("seven", 16 * K, K, 1)},
+    {CHAINED("seven", 16 * K, K, 2)},
+    {CHAINED("mixed", 100 * K, 500, 1)},
+    {CHAINED("mixed", 100 * K, 500, 2)},
+    {CHAINED("arena", 200 * K, K, 1)},
+    {CHAINED("arena", 200 * K, K, 2)},
+    {CHAINED("synthetic", 100 * K, 500, 1)},
+    {CHAINED("synthetic", 100 * K, 500, 2)},
 
     {SYSTEMS(100, 1, INDEPENDENT), .targets = {VS(1.5, "EnTT")}},
     {SYSTEMS(100, 1, CONFLICTING), .targets = {VS(1.5, "EnTT")}},

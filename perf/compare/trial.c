@@ -35,10 +35,21 @@ static void add_count(label *to, size_t count) {
     }
 }
 
+static const char *const variants[COMPARE_VARIANTS] = {
+    [COMPARE_PLAIN] = "",
+    [COMPARE_AT_ONCE] = "at once",
+    [COMPARE_BY_COMMANDS] = "by commands",
+    [COMPARE_SINGLY] = "singly",
+    [COMPARE_BATCHED] = "batched",
+    [COMPARE_CHAINED] = "chained",
+    [COMPARE_UNCHAINED] = "unchained",
+    [COMPARE_INDEPENDENT] = "independent",
+    [COMPARE_CONFLICTING] = "conflicting",
+    [COMPARE_SKIPPED] = "skipped",
+    [COMPARE_QUERIED] = "queried",
+};
+
 label trial_label(const char *workload, const compare_setting *setting, const trial *other) {
-    static const char *const variants[] = {
-        "",        "at once", "by commands", "independent", "conflicting",
-        "skipped", "queried", "singly",      "batched"};
     label made = {""};
     if (!other || strcmp(workload, other->workload) != 0) add_word(&made, workload);
     if (!other || setting->count != other->setting.count) add_count(&made, setting->count);

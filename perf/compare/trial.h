@@ -31,6 +31,7 @@ typedef struct trial {
     double step_ns;      ///< The nanoseconds in a unit, if that is for a whole step.
     size_t steps;        ///< In each sample; default: enough for a few milliseconds.
     const char *subject; ///< The library that is judged; default: Weft.
+    bool no_peers;       ///< No other library takes part.
     bool cpu_time;       ///< Counts the process's CPU time, not the clock's.
     bool best_of_five;   ///< Divides the best samples, not the median of the pairs.
     /// Replaces the timing: the figure that this returns must not pass the first target's limit.

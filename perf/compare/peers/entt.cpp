@@ -359,4 +359,5 @@ constexpr compare_contender contenders[] = {
 
 } // namespace
 
-const compare_library compare_entt = {"EnTT", ENTT_VERSION, nullptr, {contenders}};
+const compare_library compare_entt = {
+    "EnTT", ENTT_VERSION, nullptr, {contenders, compare_entt_seven}};

@@ -389,6 +389,6 @@ const compare_library compare_flecs = {
     "flecs",
     COMPARE_VERSION(FLECS_VERSION_MAJOR, FLECS_VERSION_MINOR, FLECS_VERSION_PATCH),
     NULL,
-    {contenders},
+    {contenders, compare_flecs_seven},
 };
 #endif

@@ -50,8 +50,9 @@ void fixture_destroy(void *state) {
 
 void fixture_reset_sched(fixture *f) {
     weft_sched_destroy(f->sched);
-    f->sched =
-        weft_sched_create(f->world, &(weft_sched_desc){.executor = weft_pool_executor(f->pool)});
+    f->sched = weft_sched_create(
+        f->world, &(weft_sched_desc){.executor = weft_pool_executor(f->pool),
+                                     .no_chains = f->setting.variant == COMPARE_UNCHAINED});
     compare_require(f->sched != NULL, "make a scheduler");
 }
 

@@ -21,6 +21,7 @@ static scene_setup *start(const scene *chosen, const compare_setting *setting, b
                              .shape = chosen->defaults,
                              .workers = setting->workers,
                              .linear = setting->workers == 0,
+                             .no_chains = setting->variant == COMPARE_UNCHAINED,
                              .tbb = tbb};
     options.shape.entities = setting->count;
     compare_require(scene_setup_open(setup, &options) &&
@@ -51,6 +52,11 @@ static void *create_costly(const compare_setting *setting, const compare_threads
     return start(&scene_costly, setting, false);
 }
 
+static void *create_synthetic(const compare_setting *setting, const compare_threads *threads) {
+    (void)threads;
+    return start(&scene_synthetic, setting, false);
+}
+
 static uint64_t hash_world(void *state) {
     return weft_world_hash(((scene_setup *)state)->world);
 }
@@ -70,6 +76,8 @@ double gauge_serial_share(const compare_setting *setting) {
 }
 
 const compare_contender compare_weft_scenes[] = {
+    {"arena", create_arena, tick, hash_world, .destroy = destroy},
+    {"synthetic", create_synthetic, tick, hash_world, .destroy = destroy},
     {"speedup-arena", create_arena, tick, hash_world, .destroy = destroy},
     {"speedup-costly", create_costly, tick, hash_world, .destroy = destroy},
     {"arena-hosted", create_arena, tick, hash_world, .destroy = destroy},
