@@ -90,7 +90,7 @@ weft_status weft__world_acquire(weft_world *world, const char *call) {
 }
 
 void weft__world_release(weft_world *world) {
-    if (world->messages.count) weft__deliver_messages(world);
+    if (world->message_count || world->told_of_memory) weft__deliver_messages(world);
     atomic_store_explicit(&world->owner, OWNER_NONE, memory_order_release);
 }
 

@@ -81,6 +81,12 @@ static inline void tick_begin(weft_world *world, struct sched_state *sched, doub
 
 /// Makes this thread the owner of a world that is between segments, or reports why not.
 weft_status weft__tick_resume(weft_world *world, const char *call);
+/// The calls on the world that have been refused in this tick. Call it once.
+static inline uint64_t tick_refusals(weft_world *world) {
+    return atomic_load_explicit(&world->refusals, memory_order_relaxed) ? weft__take_refusals(world)
+                                                                        : 0;
+}
+
 /// Frees what lasts only a tick, of which `threads` may have had some. Returns the first failure
 /// that no system answers for.
 weft_status weft__tick_end(weft_world *world, struct sched_state *sched, uint32_t threads);

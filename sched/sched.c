@@ -206,6 +206,25 @@ static bool has_same_functions(const struct system *system, const weft_system_de
            !(query && query->on_exit) == !desc->on_exit;
 }
 
+/// Whether the descriptor gives no query, or the system's own.
+static bool has_same_query(const struct system *system, const weft_system_desc *desc) {
+    const weft_query *const query = system->state.query;
+    bool has_terms = false, same_terms = true, has_changed = false, same_changed = true;
+    for (uint32_t i = 0; i < WEFT_MAX_TERMS; i++) {
+        const weft_term term =
+            i < system->report.query_count ? system->report.query[i] : (weft_term){0};
+        has_terms |= desc->query[i].kind != 0;
+        same_terms &= desc->query[i].kind == term.kind && desc->query[i].id == term.id;
+        const uint64_t id = desc->changed[i].id;
+        has_changed |= id != 0;
+        same_changed &= query && i < query->changed_count
+                            ? is_handle(system->sched->world, KIND_COMPONENT, id) &&
+                                  handle_index(id) == query->changed[i]
+                            : !id;
+    }
+    return (!has_terms || same_terms) && (!has_changed || same_changed);
+}
+
 weft_status weft_sched_reload_sized(weft_sched *sched, const weft_system_desc *given,
                                     size_t desc_size) {
     const char *const call = "weft_sched_reload";
@@ -222,6 +241,12 @@ weft_status weft_sched_reload_sized(weft_sched *sched, const weft_system_desc *g
         return weft__fail(sched->world, WEFT_ERR_INVALID,
                           "system \"%s\" cannot gain or lose a function by "
                           "reloading; remove it and add it again",
+                          desc.name);
+    }
+    if (!has_same_query(system, &desc)) {
+        return weft__fail(sched->world, WEFT_ERR_INVALID,
+                          "system \"%s\" cannot get another .query or .changed by reloading; "
+                          "remove it and add it again",
                           desc.name);
     }
     weft__system_bind(system, &desc);

@@ -1,6 +1,7 @@
 // A tick from its beginning to its end, and when it is timed.
 #include <math.h>
 
+#include "ecs/base/float_mode.h"
 #include "sched/plan/plan.h"
 #include "sched/run/dispatch.h"
 #include "sched/run/host_segment.h"
@@ -31,7 +32,7 @@ static void start_report(weft_sched *sched, bool compiled) {
     report->compiled = compiled;
     report->fell_back = false;
     report->systems_run = report->systems_skipped = report->systems_failed = 0;
-    report->commands_applied = report->commands_dropped = 0;
+    report->commands_applied = report->commands_dropped = report->calls_refused = 0;
     report->timed = sched->plan.valid && (sched->time_all || compiled || !sched->untimed_ticks--);
     if (report->timed)
         report->work_ns = report->serial_ns = report->commands_ns = report->critical_path_ns = 0;
@@ -62,6 +63,8 @@ static weft_status begin(weft_sched *sched, double dt, const char *call) {
     }
     atomic_store_explicit(&sched->phase, PHASE_WORKING, memory_order_relaxed);
     tick_begin(world, &sched->state, dt);
+    sched->float_mode = get_float_mode();
+    if (sched->workers) weft__workers_set_float_mode(sched->workers, sched->float_mode);
     sched->segment = sched->skipped = sched->failed = 0;
     sched->may_have_failed = false;
     sched->applied_before = world_stats(world)->commands_applied;
@@ -110,6 +113,7 @@ static weft_status end(weft_sched *sched) {
 
     report->systems_skipped = sched->skipped;
     report->systems_failed = sched->failed;
+    report->calls_refused = tick_refusals(world);
     report->systems_run = sched->systems.count - sched->skipped;
     report->commands_applied = world_stats(world)->commands_applied - sched->applied_before;
     report->commands_dropped = world_stats(world)->commands_dropped - sched->dropped_before;
@@ -138,21 +142,28 @@ weft_status weft_sched_begin(weft_sched *sched, double dt) {
     return status;
 }
 
-static weft_status resume(weft_sched *sched, const char *call) {
+/// Goes on with a tick, maybe on another thread than began it, through a stage or to its end.
+static weft_status resume(weft_sched *sched, int32_t stage, bool ends, const char *call) {
     bool handed = false;
-    const weft_status status = weft__tick_enter(sched, &handed, call);
-    return !status && handed ? weft__host_segment_finish(sched, call) : status;
+    weft_status status = weft__tick_enter(sched, &handed, call);
+    if (status) return status;
+
+    const uint64_t own_mode = swap_float_mode(sched->float_mode);
+    if (handed) status = weft__host_segment_finish(sched, call);
+    if (!status && ends) {
+        status = end(sched);
+    } else if (!status) {
+        run_through(sched, stage);
+        atomic_store(&sched->phase, PHASE_BETWEEN);
+    }
+    swap_float_mode(own_mode);
+    return status;
 }
 
 weft_status weft_sched_run_stage(weft_sched *sched, int32_t stage) {
-    const weft_status status = resume(sched, __func__);
-    if (status) return status;
-    run_through(sched, stage);
-    atomic_store(&sched->phase, PHASE_BETWEEN);
-    return WEFT_OK;
+    return resume(sched, stage, false, __func__);
 }
 
 weft_status weft_sched_end(weft_sched *sched) {
-    const weft_status status = resume(sched, __func__);
-    return status ? status : end(sched);
+    return resume(sched, INT32_MAX, true, __func__);
 }

@@ -23,13 +23,9 @@ void weft_ctx_fail(weft_ctx *ctx, const char *message) {
     weft__violate(ctx, WEFT_ERR_FAILED, "failed: %s", message ? message : "it gave no reason");
 }
 
-static void say_nothing(void *user, weft_status status, const char *message) {
-    (void)user, (void)status, (void)message;
-}
-
 weft_world *weft_ctx_world(weft_ctx *ctx) {
     // Every call checks the owner before it writes, so this one is never written.
-    static const weft_world closed = {.owner = OWNER_SYSTEMS, .diagnostics = {say_nothing, NULL}};
+    static const weft_world closed = {.owner = OWNER_NEVER};
     if (ctx->mode & CTX_OWNER) return ctx->world;
     if (ctx->mode & CTX_SHOULD_RUN) {
         weft__violate_should_run(ctx);

@@ -1,4 +1,5 @@
 // A world's beginning, compaction and end.
+#include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
@@ -104,6 +105,7 @@ void weft_world_destroy(weft_world *world) {
     while (world->queries.count)
         (void)weft_query_destroy(world->queries.at[world->queries.count - 1]);
     while (world->readers.count) weft_reader_destroy(world->readers.at[world->readers.count - 1]);
+    sort_archetypes(world);
     for (uint32_t i = 0; i < world->archetypes.count; i++) {
         if (world->archetypes.at[i]->owns) detach_all(world, world->archetypes.at[i]);
     }

@@ -16,8 +16,7 @@ uint64_t weft__now_ns(void) {
 }
 
 uintptr_t weft__thread_id(void) {
-    static _Thread_local char anchor; // Only its address is used.
-    return (uintptr_t)&anchor;
+    return (uintptr_t)thrd_current();
 }
 
 void weft__backoff(uint32_t round) {

@@ -21,7 +21,7 @@
 /// Monotonic.
 uint64_t weft__now_ns(void);
 
-/// Greater than 1, and unique among living threads.
+/// Greater than 2, unique among living threads, and the same in every copy of Weft in the process.
 uintptr_t weft__thread_id(void);
 
 /// Waits a little: spins while `round` is low, then yields, then naps.

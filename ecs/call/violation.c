@@ -17,7 +17,7 @@ weft_status weft__violate(weft_ctx *ctx, weft_status status, const char *format,
                                         : snprintf(message, sizeof message, "a callback "));
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message + length, sizeof message - length, format, arguments);
+    (void)weft__vformat(message + length, sizeof message - length, format, arguments);
     va_end(arguments);
     const size_t size = strlen(message) + 1;
     struct output_block *const block = weft__output_block_open(ctx, OUTPUT_MESSAGE, size, NULL);

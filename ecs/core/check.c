@@ -7,7 +7,10 @@
 
 #include "ecs/core/archetype_order.h"
 
+enum { MAX_TICK_MESSAGES = 1000, MAX_TICK_REFUSALS = 30 };
+
 static void deliver(const weft_world *world, weft_status status, const char *message) {
+    if (world && world->owner == OWNER_NEVER) return;
     if (world && world->diagnostics.report) {
         world->diagnostics.report(world->diagnostics.user, status, message);
     } else {
@@ -16,6 +19,11 @@ static void deliver(const weft_world *world, weft_status status, const char *mes
 }
 
 static bool hold(weft_world *world, weft_status status, const char *message) {
+    // A lack of memory explains the rest, so it is never left out for them.
+    const bool first_lack = status == WEFT_ERR_NO_MEMORY && !world->told_of_memory;
+    world->told_of_memory |= first_lack;
+    if (!first_lack && ++world->message_count > MAX_TICK_MESSAGES) return true;
+
     const size_t size = strlen(message) + 1;
     if (!VEC_RESERVE(&world->memory, world->messages, world->messages.count + size + 1))
         return false;
@@ -35,7 +43,7 @@ weft_status weft__fail(const weft_world *world, weft_status status, const char *
     }
     va_list arguments;
     va_start(arguments, format);
-    (void)vsnprintf(message + length, sizeof message - (size_t)length, format, arguments);
+    (void)weft__vformat(message + length, sizeof message - (size_t)length, format, arguments);
     va_end(arguments);
     if (!admitted || !hold((weft_world *)world, status, message)) deliver(world, status, message);
     return status;
@@ -55,17 +63,42 @@ void weft__deliver_messages(weft_world *world) {
         deliver(world, (weft_status)entry[0], entry + 1);
     }
     world->messages.count = 0;
+    if (world->message_count > MAX_TICK_MESSAGES) {
+        char message[100];
+        weft__format(message, sizeof message,
+                     "%" PRIu64 " more failures in this tick were not reported",
+                     world->message_count - MAX_TICK_MESSAGES);
+        deliver(world, WEFT_ERR_LIMIT, message);
+    }
+    world->message_count = 0;
+    world->told_of_memory = false;
 }
 
 weft_status weft__check_owner(const weft_world *world, const char *call) {
     if (!world) return weft__fail(NULL, WEFT_ERR_INVALID, "%s got a null world", call);
     const uintptr_t owner = atomic_load_explicit(&world->owner, memory_order_acquire);
     if (owner == OWNER_NONE || owner == weft__thread_id()) return WEFT_OK;
+    if (owner == OWNER_NEVER ||
+        atomic_fetch_add_explicit(&((weft_world *)world)->refusals, 1, memory_order_relaxed) >=
+            MAX_TICK_REFUSALS)
+        return WEFT_ERR_BUSY;
     return weft__fail(
         world, WEFT_ERR_BUSY,
         "%s was called while the world is ticking; a system uses its ctx or commands, "
         "and another thread a snapshot",
         call);
+}
+
+uint64_t weft__take_refusals(weft_world *world) {
+    const uint64_t count = atomic_exchange_explicit(&world->refusals, 0, memory_order_relaxed);
+    if (count > MAX_TICK_REFUSALS) {
+        weft__fail(world, WEFT_ERR_BUSY,
+                   "%" PRIu64
+                   " calls on the world were refused in this tick, and the first %d were reported; "
+                   "a system uses its ctx or commands, and another thread a snapshot",
+                   count, MAX_TICK_REFUSALS);
+    }
+    return count;
 }
 
 weft_status weft__check_settled(const weft_world *world, const char *call) {
@@ -124,8 +157,8 @@ weft_status weft__check_name(const weft_world *world, const char *name, const ch
     if (!name || !*name) return weft__fail(world, WEFT_ERR_INVALID, "a %s needs a name", what);
     if (strlen(name) <= WEFT_MAX_NAME) return WEFT_OK;
     return weft__fail(world, WEFT_ERR_LIMIT,
-                      "the %s name \"%.40s...\" is longer than WEFT_MAX_NAME, %d bytes; shorten it",
-                      what, name, WEFT_MAX_NAME);
+                      "the %s name \"%.*s...\" is longer than WEFT_MAX_NAME, %d bytes; shorten it",
+                      what, weft__text_prefix(name, 40), name, WEFT_MAX_NAME);
 }
 
 weft_status weft__under_iteration(const weft_world *world, const char *call) {

@@ -2,9 +2,8 @@
 #ifndef WEFT_ECS_CORE_CHECK_H
 #define WEFT_ECS_CORE_CHECK_H
 
+#include "ecs/base/text.h"
 #include "ecs/core/state.h"
-
-#define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
 
 enum { MESSAGE_SIZE = 4096 };
 
@@ -20,6 +19,10 @@ COLD weft_status weft__no_memory(const weft_world *world, const char *purpose);
 void weft__deliver_messages(weft_world *world);
 
 COLD weft_status weft__check_owner(const weft_world *world, const char *call);
+
+/// Returns how many calls that has refused since this was last called, and reports those that it
+/// was silent about.
+COLD uint64_t weft__take_refusals(weft_world *world);
 
 static inline bool is_unowned(const weft_world *world) {
     // Acquire: pairs with the release that ends a tick.

@@ -136,7 +136,11 @@ struct change_state {
 
 /// A world's `owner` is none between ticks and the systems while ordinary ones run. At any other
 /// time it is the id of the one thread that may use the world.
-enum { OWNER_NONE = 0, OWNER_SYSTEMS = 1 };
+enum {
+    OWNER_NONE = 0,
+    OWNER_SYSTEMS = 1,
+    OWNER_NEVER = 2, // In the stand-in world that a refused weft_ctx_world() returns.
+};
 
 struct weft_world {
     atomic_uintptr_t owner;
@@ -179,7 +183,10 @@ struct weft_world {
     struct system_state host; // Stands in for a system, in calls that have none.
     struct thread_state thread;
     struct block_pool block_pool;
-    VEC(char) messages; // Held until the tick ends: a status byte, then a string, for each.
+    VEC(char) messages;     // Held until the tick ends: a status byte, then a string, for each.
+    uint64_t message_count; // In this tick, with those past the limit.
+    bool told_of_memory;
+    _Atomic uint64_t refusals; // Calls that were refused because the world was ticking.
 
     // The slab that was last replaced by a larger one is kept until the next is, because the value
     // that a caller is setting may lie in it.

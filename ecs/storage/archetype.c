@@ -2,7 +2,6 @@
 // can see it, or is not made at all.
 #include "ecs/storage/archetype.h"
 
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "ecs/core/archetype_order.h"
@@ -184,10 +183,13 @@ void weft__archetypes_destroy(weft_world *world, bool only_empty) {
 
 void weft__archetype_describe(const weft_world *world, const struct archetype *archetype,
                               char *text, size_t size) {
-    size_t length = (size_t)snprintf(text, size, "[");
-    for (uint32_t i = 0; i < archetype->column_count && length < size; i++) {
-        length += (size_t)snprintf(text + length, size - length, "%s%s", i ? ", " : "",
-                                   component_name(world, archetype->columns[i].component));
+    size_t length = weft__format(text, size, "[");
+    for (uint32_t i = 0; i < archetype->column_count; i++) {
+        const char *const name = component_name(world, archetype->columns[i].component);
+        const bool fits = length + strlen(name) + sizeof ", , ...]" <= size;
+        length +=
+            weft__format(text + length, size - length, "%s%s", i ? ", " : "", fits ? name : "...");
+        if (!fits) break;
     }
-    if (length < size) (void)snprintf(text + length, size - length, "]");
+    weft__format(text + length, size - length, "]");
 }

@@ -20,7 +20,7 @@ weft_status weft__archetype_link(weft_world *world, struct archetype *from, uint
 /// Frees every archetype, or only the empty ones. Values are not detached.
 void weft__archetypes_destroy(weft_world *world, bool only_empty);
 
-/// Writes "[Position, Velocity]", cut short if need be.
+/// Writes "[Position, Velocity]", with "..." for the names that do not fit.
 void weft__archetype_describe(const weft_world *world, const struct archetype *archetype,
                               char *text, size_t size);
 

@@ -44,8 +44,9 @@ WEFT_API uint64_t weft_ctx_random(const weft_ctx *ctx, weft_entity entity, uint3
 /// system, if there is none.
 WEFT_API void *weft_ctx_scratch(weft_ctx *ctx, size_t size);
 
-/// The system's locals. Editing is refused in parallel calls and in `should_run`. A refused call
-/// here or for a resource returns scratch memory, which may be NULL once memory has run out.
+/// The system's locals, aligned to 64. Editing is refused in parallel calls and in `should_run`. A
+/// refused call here or for a resource returns scratch memory, which may be NULL once memory has
+/// run out.
 WEFT_API const void *weft_ctx_locals(weft_ctx *ctx, size_t size);
 WEFT_API void *weft_ctx_edit_locals(weft_ctx *ctx, size_t size);
 #define WEFT_LOCALS(ctx, Type) ((const Type *)weft_ctx_locals(ctx, sizeof(Type)))
@@ -135,6 +136,7 @@ WEFT_API weft_status weft_cmd_tag_remove(weft_ctx *ctx, weft_entity entity, weft
 
 /// Folds the views' partials (weft_view_partial()) in view order, so that a float sum has the same
 /// bits at any worker count. The total starts as the first partial, or zeroed if there is none.
+/// Partials and the total are aligned to 64.
 typedef struct weft_reduce {
     size_t size;
     void (*fold)(void *total, const void *partial, void *user);

@@ -94,7 +94,8 @@ typedef struct weft_system_desc {
     bool ignore_own_changes;  ///< Its writes and commands do not count for its next run.
     bool drop_skipped_events; ///< A skip consumes its events.
 
-    size_t locals_size; ///< State that is kept for it, zeroed at first, and saved in snapshots.
+    /// State that is kept for it: zeroed at first, aligned to 64, and saved in snapshots.
+    size_t locals_size;
 
     weft_hook_fn *on_enter, *on_exit; ///< See weft_query_desc.
     /// Run once, with the whole world: when it is added, before its entries, and when it goes,
@@ -125,7 +126,8 @@ WEFT_API weft_status weft_sched_reload_sized(weft_sched *sched, const weft_syste
 
 /// Replaces all the functions and the `user` of the system of that name, keeping its locals and
 /// cursors. It must have the same kinds of function, and the same `reduce.size`, as before,
-/// `on_init` aside. Other members are ignored.
+/// `on_init` aside. `query` and `changed` must each be empty, or as before. Other members are
+/// ignored.
 static inline weft_status weft_sched_reload(weft_sched *sched, const weft_system_desc *desc) {
     return weft_sched_reload_sized(sched, desc, sizeof *desc);
 }
@@ -169,6 +171,9 @@ typedef struct weft_tick_report {
     uint64_t serial_ns;        ///< The work outside parallel calls, commands included.
     uint64_t commands_ns;      ///< Applying commands, with their hooks.
     uint64_t critical_path_ns; ///< The least that the tick could take on unlimited workers.
+    /// Calls that took the world while it ticked, from ordinary systems or other threads. They did
+    /// nothing, and leave `status` alone.
+    uint64_t calls_refused;
 } weft_tick_report;
 
 /// The report belongs to the scheduler, and changes with each tick.

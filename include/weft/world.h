@@ -1,11 +1,11 @@
 // Worlds, and what is registered in them: components, tags and resources.
 //
 // A world is used by one thread at a time. While it ticks, calls that take it fail with
-// WEFT_ERR_BUSY, except from an exclusive phase or a hook; ordinary systems use their ctx. Such a
-// refusal is reported at once, on the calling thread, and fails neither the system nor the tick.
-// Registering is refused inside a hook or an iteration, and nothing is ever unregistered.
-// Handles name things in one world for its lifetime. Their bits differ between worlds, so keep
-// them out of hashed or saved data.
+// WEFT_ERR_BUSY, except from an exclusive phase or a hook; ordinary systems use their ctx. The
+// first few such refusals in a tick are reported at once, on the calling thread. All are counted in
+// the tick's report, and none fails the system or the tick. Registering is refused inside a hook or
+// an iteration, and nothing is ever unregistered. Handles name things in one world for its
+// lifetime. Their bits differ between worlds, so keep them out of hashed or saved data.
 #ifndef WEFT_WORLD_H
 #define WEFT_WORLD_H
 
@@ -83,8 +83,10 @@ static inline weft_world *weft_world_create(const weft_world_desc *desc) {
     return weft_world_create_sized(desc, sizeof *desc);
 }
 
-/// Destroys the world with its queries and readers, and detaches every value. Refused inside a
-/// callback, and while it has a scheduler: destroy those first. NULL is ignored.
+/// Destroys the world. Its queries go first, the newest first, with their exits; then its readers,
+/// with their logged values. Then it detaches the components, by archetype, row and name, and last
+/// the resources, in the order of their registration. Refused inside a callback, and while it has
+/// a scheduler: destroy those first. NULL is ignored.
 WEFT_API void weft_world_destroy(weft_world *world);
 
 /// Counts the living entities, inactive ones too.

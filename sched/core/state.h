@@ -147,6 +147,7 @@ struct weft_sched {
     bool may_have_failed; // `has_output` was set in some segment of this tick.
     uint32_t skipped, failed;
     struct output_list commands;
+    uint64_t float_mode; // That of the thread that began it, which all others take.
     uint64_t started_ns;
     uint32_t untimed_ticks; // How many ticks pass before the next timed one.
     bool follows_timed;

@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#include "ecs/base/float_mode.h"
+
 enum { FAN_OUT = 2 }; // The most tasks that one worker submits at a time; each submits more.
 
 struct workers {
@@ -20,6 +22,7 @@ struct workers {
     bool ticker_idle;
     weft_latch *ticker_latch;
     weft_executor executor;
+    uint64_t float_mode; // The tick's. Only a task that holds work reads it.
     struct worker at[];
 };
 
@@ -63,6 +66,10 @@ struct worker *weft__workers_first(struct workers *workers) {
 
 uint32_t weft__workers_count(const struct workers *workers) {
     return workers->executor.workers;
+}
+
+void weft__workers_set_float_mode(struct workers *workers, uint64_t mode) {
+    if (workers->float_mode != mode) workers->float_mode = mode;
 }
 
 static void enqueue(struct workers *workers, struct work *work) {
@@ -166,7 +173,9 @@ static void help(void *arg) {
     struct worker *const worker = workers->demand ? take_worker(workers) : NULL;
     for (struct work *work; worker && (work = take(workers, &workers->queue));) {
         unlock_and_wake(workers, wakeups);
+        const uint64_t own_mode = swap_float_mode(workers->float_mode);
         work->run(work, worker);
+        swap_float_mode(own_mode);
         spin_acquire(&workers->lock);
         wakeups = leave(workers, work);
     }

@@ -39,6 +39,9 @@ void weft__workers_release(struct workers *workers);
 struct worker *weft__workers_first(struct workers *workers);
 uint32_t weft__workers_count(const struct workers *workers);
 
+/// Sets the floating-point mode in which tasks run work. No work may be queued or running.
+void weft__workers_set_float_mode(struct workers *workers, uint64_t mode);
+
 /// Queues a list of nodes, linked by `next`.
 void weft__workers_post(struct workers *workers, struct work *nodes);
 

@@ -2,8 +2,6 @@
 // placed. Access plays no part.
 #include "sched/plan/order.h"
 
-#include <stdio.h>
-
 struct ordering {
     weft_sched *sched;
     bool silent, out_of_memory;
@@ -115,10 +113,10 @@ static void report_cycle(const weft_sched *sched, const struct system *system) {
     size_t length = 0;
     const struct system *member = system;
     do {
-        length += (size_t)snprintf(names + length, sizeof names - length, "\"%s\" after ",
-                                   member->state.name);
+        length += weft__format(names + length, sizeof names - length, "\"%s\" after ",
+                               member->state.name);
         member = blocker_of(member);
-    } while (member != system && length < sizeof names);
+    } while (member != system && length + sizeof "\"\" after " < sizeof names);
     weft__fail(sched->world, WEFT_ERR_CYCLE,
                "the systems' orders form a cycle; drop one of them: %s\"%s\"", names,
                system->state.name);

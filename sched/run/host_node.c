@@ -1,4 +1,5 @@
 // The host's calls on the nodes of its segment, from any threads. A refused call changes nothing.
+#include "ecs/base/float_mode.h"
 #include "sched/run/host.h"
 #include "sched/run/turn.h"
 
@@ -78,7 +79,9 @@ static weft_status start(weft_sched *sched, uint32_t rank, struct node **node, c
     status = claim(sched, rank, *node, WAITING, call);
     if (status) return status;
     borrow_worker(sched, &(*node)->worker);
+    const uint64_t own_mode = swap_float_mode(sched->float_mode);
     (*node)->running = admit(sched, sched->systems.at[rank], &(*node)->worker.thread, true);
+    swap_float_mode(own_mode);
     return WEFT_OK;
 }
 
@@ -91,7 +94,9 @@ weft_status weft_node_run(weft_sched *sched, uint32_t rank) {
     struct node *node = NULL;
     const weft_status status = start(sched, rank, &node, __func__);
     if (status) return status;
+    const uint64_t own_mode = swap_float_mode(sched->float_mode);
     if (node->running) perform(sched, sched->systems.at[rank], &node->worker.thread);
+    swap_float_mode(own_mode);
     finish(sched, node);
     return WEFT_OK;
 }
@@ -155,6 +160,7 @@ weft_status weft_node_run_parts(weft_sched *sched, uint32_t rank, size_t begin, 
     if (begin == end) return WEFT_OK;
     const uint64_t token =
         zone_begin(node->worker.thread.profiler, WEFT_ZONE_SYSTEM, system->state.name, 0);
+    const uint64_t own_mode = swap_float_mode(sched->float_mode);
     if (is_split(system)) {
         struct worker worker;
         borrow_worker(sched, &worker);
@@ -163,6 +169,7 @@ weft_status weft_node_run_parts(weft_sched *sched, uint32_t rank, size_t begin, 
     } else {
         make_calls(&node->ctx, system);
     }
+    swap_float_mode(own_mode);
     zone_end(node->worker.thread.profiler, token);
     atomic_fetch_add(&node->parts_done, end - begin);
     return WEFT_OK;
@@ -201,7 +208,9 @@ weft_status weft_node_close(weft_sched *sched, uint32_t rank) {
     }
     status = claim(sched, rank, node, OPEN, __func__);
     if (status) return status;
+    const uint64_t own_mode = swap_float_mode(sched->float_mode);
     if (node->running) close_turn(node, system);
+    swap_float_mode(own_mode);
     finish(sched, node);
     return WEFT_OK;
 }

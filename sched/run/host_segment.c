@@ -2,6 +2,7 @@
 // has had its turn, once.
 #include "sched/run/host_segment.h"
 
+#include "ecs/base/float_mode.h"
 #include "sched/core/system.h"
 #include "sched/run/host.h"
 #include "sched/run/segment.h"
@@ -105,7 +106,11 @@ weft_status weft_sched_next_segment(weft_sched *sched, const weft_segment **segm
     bool handed = false;
     weft_status status = weft__tick_enter(sched, &handed, __func__);
     if (!status && handed) status = check_nodes(sched, ENDED, __func__);
-    if (!status && handed) status = weft__host_segment_finish(sched, __func__);
+    if (!status && handed) {
+        const uint64_t own_mode = swap_float_mode(sched->float_mode);
+        status = weft__host_segment_finish(sched, __func__);
+        swap_float_mode(own_mode);
+    }
     if (status) return status;
     if (sched->segment < sched->plan.segments.count) {
         const struct segment *const next = &sched->plan.segments.at[sched->segment];

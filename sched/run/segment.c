@@ -17,15 +17,16 @@ static void note_fallback(weft_sched *sched, const struct system *system, const 
         const struct segment *const previous = &sched->plan.segments.at[sched->segment - 1];
         const struct system *const last = sched->systems.at[previous->end - 1];
         if (last->alone) {
-            (void)snprintf(cause, sizeof cause, "system \"%.60s\"%s", last->state.name,
+            (void)snprintf(cause, sizeof cause, "system \"%.*s\"%s",
+                           weft__text_prefix(last->state.name, 60), last->state.name,
                            previous->applies ? " or the commands after it" : "");
         } else {
             (void)snprintf(cause, sizeof cause, "the commands or hooks of stage %d", last->stage);
         }
     }
     (void)snprintf(sched->fallback_reason, sizeof sched->fallback_reason,
-                   "%s made archetype %s, which system \"%.100s\" matches", cause, archetype,
-                   system->state.name);
+                   "%s made archetype %s, which system \"%.*s\" matches", cause, archetype,
+                   weft__text_prefix(system->state.name, 100), system->state.name);
     sched->report.fell_back = true;
 }
 

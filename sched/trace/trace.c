@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "ecs/base/memory.h"
+#include "ecs/base/text.h"
 
 enum { BLOCK_SIZE = 16 << 10, NAME_SLOTS = 256, DEFAULT_MAX_BYTES = 64 << 20 };
 
@@ -112,8 +113,8 @@ static zone_record *append(weft_trace *trace, thread_log *log, const weft_zone *
     const char *const name = zone->name ? zone->name : "";
     const char **const copy = &log->names[mix64((uintptr_t)name) % NAME_SLOTS];
     // The text decides, since a freed name's address can come back with another.
-    const bool known = *copy && strncmp(*copy, name, WEFT_MAX_NAME) == 0;
-    const size_t name_size = known ? 0 : strnlen(name, WEFT_MAX_NAME) + 1;
+    const bool known = *copy && strcmp(*copy, name) == 0;
+    const size_t name_size = known ? 0 : (size_t)weft__text_prefix(name, WEFT_MAX_NAME) + 1;
     zone_block *const block = make_room(trace, log, name_size);
     if (!block) return NULL;
     if (!known) {

@@ -1,0 +1,35 @@
+// Cutting text between characters.
+#include "ecs/base/text.h"
+
+#include <stdio.h>
+#include <string.h>
+
+int weft__text_prefix(const char *text, size_t most) {
+    size_t length = 0;
+    while (length < most && text[length]) length++;
+    // A character has at most three continuation bytes.
+    for (int step = 0; step < 3 && length && ((unsigned char)text[length] & 0xC0) == 0x80; step++)
+        length--;
+    return (int)length;
+}
+
+size_t weft__vformat(char *text, size_t size, const char *format, va_list arguments) {
+    static const char ellipsis[] = "...";
+    const size_t length = (size_t)vsnprintf(text, size, format, arguments);
+    if (length < size) return length;
+    if (size < sizeof ellipsis) {
+        text[0] = '\0';
+        return 0;
+    }
+    const size_t kept = (size_t)weft__text_prefix(text, size - sizeof ellipsis);
+    memcpy(text + kept, ellipsis, sizeof ellipsis);
+    return kept + sizeof ellipsis - 1;
+}
+
+size_t weft__format(char *text, size_t size, const char *format, ...) {
+    va_list arguments;
+    va_start(arguments, format);
+    const size_t length = weft__vformat(text, size, format, arguments);
+    va_end(arguments);
+    return length;
+}
