@@ -1,6 +1,7 @@
 // The files that weft-bench reads and writes: "-", files named twice, and replacing.
 #include "test/perf/shell.h"
 #include <signal.h>
+#include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/resource.h>
