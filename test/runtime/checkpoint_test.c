@@ -113,3 +113,74 @@ RUNTIME_TEST(checkpoint, of_a_world_that_refuses_snapshots_does_not_hold_up_the_
     CHECK(sim.removed == 1 && rt.log.count == 2 && strstr(rt.log.messages[0], "Owner"));
     recorder_clear(&rt.log);
 }
+
+static void block(void *arg) {
+    (void)arg;
+    fx.n[0]++;
+    weft_runtime_wake(rt.runtime);
+    uv_sem_wait(&disk);
+    uv_sem_post(&disk);
+}
+
+static void block_a_libuv_thread(weft_runtime *runtime, void *arg) {
+    CHECK_OK(weft_await_call(runtime, block, arg));
+}
+
+RUNTIME_TEST(checkpoint, is_written_while_users_block_every_libuv_and_background_thread) {
+    uv_os_setenv("UV_THREADPOOL_SIZE", "4");
+    uv_sem_init(&disk, 0);
+    for (int i = 0; i < 4; i++)
+        CHECK_OK(weft_runtime_start_task(rt.runtime, block_a_libuv_thread, NULL));
+    RUN_UNTIL(fx.n[0] == 4);
+    for (int i = 0; i < 2; i++) CHECK_OK(weft_pool_background(rt.pool, NULL, block, NULL));
+    RUN_UNTIL(fx.n[0] == 6);
+    ADD_ROOM(&sim, .checkpoint_path = rt_path("room"), .checkpoint_every = 1);
+    for (int i = 0; i < 3; i++) rt_pass(PERIOD);
+    CHECK_EQ(stats_of(&sim).checkpoints, 3);
+    check_file(rt_path("room"), 3);
+    uv_sem_post(&disk);
+}
+
+RUNTIME_TEST(checkpoint, a_stop_saves_more_rooms_than_there_are_threads_for) {
+    enum { ROOMS = 11 };
+    static simulation rooms[ROOMS];
+    char name[2] = "";
+    for (int i = 0; i < ROOMS; i++) {
+        name[0] = (char)('a' + i);
+        ADD_ROOM(&rooms[i], .checkpoint_path = rt_path(name));
+    }
+    rt_pass(0);
+    weft_runtime_stop(rt.runtime);
+    CHECK_OK(weft_runtime_run(rt.runtime));
+    for (int i = 0; i < ROOMS; i++) {
+        name[0] = (char)('a' + i);
+        check_file(rt_path(name), 1);
+        sim_close(&rooms[i]);
+    }
+}
+
+// The entity that is spawned before the rollback and the one after it get one id.
+static void spawn_and_roll_back(const weft_room_state *state) {
+    static weft_snapshot *past;
+    static weft_entity undone;
+    const int64_t call = fx.n[0]++;
+    if (call == 1) past = weft_snapshot_take(sim.world);
+    if (call == 2) undone = WEFT_SPAWN(sim.world, WEFT_VALUE(sim.value, (uint64_t){7}));
+    if (call != 3) return;
+    CHECK_OK(weft_world_restore(weft_sched_world(state->sched), past));
+    weft_snapshot_release(past);
+    CHECK_EQ(WEFT_SPAWN(sim.world, WEFT_VALUE(sim.value, (uint64_t){8})), undone);
+}
+
+RUNTIME_TEST(checkpoint, and_the_rooms_counters_follow_a_rollback) {
+    ADD_ROOM(&sim, .checkpoint_path = rt_path("room"), .checkpoint_every = 1,
+             .before_tick = spawn_and_roll_back);
+    for (int i = 0; i < 4; i++) rt_pass(PERIOD);
+    const weft_room_stats stats = stats_of(&sim);
+    CHECK(stats.checkpoint_tick == 2 && stats.entities == 101 && sim.last.tick == 1);
+    simulation loaded;
+    sim_open(&loaded, NULL, 0);
+    CHECK_OK(weft_world_load(loaded.world, &(weft_load_desc){.path = rt_path("room")}));
+    CHECK_EQ(weft_world_hash(loaded.world), weft_world_hash(sim.world));
+    sim_close(&loaded);
+}

@@ -288,3 +288,74 @@ RUNTIME_TEST(failure, a_steady_recorded_tick_takes_none_of_the_runtimes_memory) 
     rt_pass(0);
     CHECK_OK(weft_recorder_close(log));
 }
+
+RUNTIME_TEST(failure, a_rooms_scheduler_is_neither_destroyed_nor_taken_by_another_runtime) {
+    ADD_ROOM(&other, .name = "hall");
+    weft_sched_destroy(other.sched);
+    EXPECT_REPORT(WEFT_ERR_BUSY, "on_removed");
+    const weft_runtime_desc desc = rt_desc();
+    weft_runtime *second = weft_runtime_create(&desc);
+    CHECK(!weft_room_add(second, &(weft_room_desc){.sched = other.sched}).id);
+    EXPECT_REPORT(WEFT_ERR_BUSY, "another room");
+    weft_runtime_destroy(second);
+    CHECK_EQ(weft_sched_set_held(other.sched, true), WEFT_ERR_BUSY);
+    rt_pass(0);
+    CHECK_EQ(other.ticked, 1);
+}
+
+static void close_the_log(const weft_room_state *state) {
+    if (state->tick == 1) CHECK_OK(weft_recorder_close(state->user));
+}
+
+RUNTIME_TEST(failure, a_rooms_recorder_is_closed_only_in_a_hook_and_the_room_goes_on) {
+    const char *path = rt_path("log");
+    weft_recorder *log = weft_recorder_create(
+        sim.sched, &(weft_recorder_desc){.path = path, .diagnostics = recorder_hooks(&rt.log)});
+    sim.room = weft_room_add(rt.runtime, &(weft_room_desc){.sched = sim.sched,
+                                                           .rate = 100,
+                                                           .unstaggered = true,
+                                                           .recorder = log,
+                                                           .after_tick = close_the_log,
+                                                           .user = log});
+    for (int i = 0; i < 4; i++) {
+        if (i < 2) {
+            CHECK_EQ(weft_recorder_close(log), WEFT_ERR_BUSY);
+            EXPECT_REPORT(WEFT_ERR_BUSY, "hooks");
+        }
+        rt_pass(PERIOD);
+    }
+    CHECK_EQ(stats_of(&sim).ticks, 4);
+    sim_open(&other, NULL, 0);
+    weft_replay *replay = weft_replay_open(&(weft_replay_desc){.path = path});
+    CHECK_OK(weft_replay_run(replay, other.sched, UINT64_MAX));
+    CHECK(weft_replay_get_report(replay)->ticks == 2 && !weft_replay_get_report(replay)->cut);
+    weft_replay_close(replay);
+}
+
+// Every character outside ASCII in these messages is a euro sign.
+static void check_euros(void *user, weft_status status, const char *message) {
+    CHECK(!user && status != WEFT_OK && strstr(message, "\xe2\x82\xac"));
+    for (const char *at = message; *at; at++) {
+        if ((unsigned char)*at < 0x80) continue;
+        cr_assert(!strncmp(at, "\xe2\x82\xac", 3), "a character is cut in: %s", message);
+        at += 2;
+    }
+    fx.n[0]++;
+}
+
+RUNTIME_TEST(failure, a_long_name_or_path_is_cut_between_characters) {
+    weft_runtime_desc desc = rt_desc();
+    desc.diagnostics = (weft_diagnostics){check_euros, NULL};
+    weft_runtime *runtime = weft_runtime_create(&desc);
+    for (int offset = 0; offset < 3; offset++) {
+        static char name[3010];
+        int length = sprintf(name, "%.*s", offset, "xx");
+        while (length < 3000) length += sprintf(name + length, "\xe2\x82\xac");
+        CHECK(!weft_room_add(runtime, &(weft_room_desc){.sched = sim.sched, .name = name}).id);
+        CHECK(
+            !weft_replay_open(&(weft_replay_desc){.path = name, .diagnostics = desc.diagnostics}));
+        CHECK_EQ(weft_file_replace(name, "", 0, desc.diagnostics, NULL), WEFT_ERR_OS);
+    }
+    CHECK_EQ(fx.n[0], 9);
+    weft_runtime_destroy(runtime);
+}

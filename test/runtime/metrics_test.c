@@ -2,6 +2,8 @@
 #include "runtime/histogram.h"
 #include "test/runtime/runtime_fixture.h"
 
+#include <stdatomic.h>
+
 static simulation sim, other;
 static weft_buffer page;
 
@@ -137,4 +139,53 @@ RUNTIME_TEST(metrics, a_sink_that_refuses_is_a_failure) {
     CHECK_EQ(weft_runtime_write_metrics(rt.runtime, (weft_sink){refuse, rt.runtime}),
              WEFT_ERR_FAILED);
     EXPECT_REPORT(WEFT_ERR_FAILED, "sink");
+}
+
+RUNTIME_TEST(metrics, a_name_that_spells_a_byte_gets_a_series_of_its_own) {
+    ADD_ROOM(&sim, .name = "a\x01\\xyz");
+    ADD_ROOM(&other, .name = "a\\x01\\xyz");
+    const char *text = scrape();
+    CHECK_CONTAINS(text, "\nweft_room_paused{room=\"a\\\\x01\\\\xyz\"} 0\n");
+    CHECK_CONTAINS(text, "\nweft_room_paused{room=\"a\\\\x5cx01\\\\xyz\"} 0\n");
+}
+
+static simulation successor, filler;
+static atomic_bool replace_at_large_allocation;
+
+static void replace_the_first_room(void *arg) {
+    (void)arg;
+    CHECK_OK(weft_room_remove(rt.runtime, sim.room));
+    rt_pass(0);
+    ADD_ROOM(&filler, .paused = true);
+    ADD_ROOM(&successor, .name = "hall", .paused = true);
+}
+
+// A scrape allocates when it comes to the second room's long name, and is held there.
+static void *allocate_and_replace(void *user, size_t size, size_t alignment) {
+    if (size > WEFT_MAX_NAME && atomic_exchange(&replace_at_large_allocation, false)) {
+        uv_thread_t thread;
+        uv_thread_create(&thread, replace_the_first_room, NULL);
+        uv_thread_join(&thread);
+    }
+    return test_allocator_hooks(user).allocate(user, size, alignment);
+}
+
+RUNTIME_TEST(metrics, a_room_that_is_replaced_during_a_scrape_is_listed_once) {
+    weft_runtime_destroy(rt.runtime);
+    weft_runtime_desc desc = rt_desc();
+    desc.allocator.allocate = allocate_and_replace;
+    rt.runtime = weft_runtime_create(&desc);
+    static char long_name[WEFT_MAX_NAME + 1];
+    ADD_ROOM(&sim, .name = "hall", .paused = true);
+    ADD_ROOM(&other, .name = memset(long_name, 'n', WEFT_MAX_NAME), .paused = true);
+    rt_pass(0);
+    replace_at_large_allocation = true;
+    const char *const series = "\nweft_room_paused{room=\"hall\"}";
+    const char *first = strstr(scrape(), series);
+    CHECK(sim.removed == 1 && first && !strstr(first + 1, series));
+    CHECK_CONTAINS(scrape(), series);
+    weft_runtime_stop(rt.runtime);
+    CHECK_OK(weft_runtime_run(rt.runtime));
+    sim_close(&successor);
+    sim_close(&filler);
 }

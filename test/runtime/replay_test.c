@@ -169,6 +169,41 @@ RUNTIME_TEST(replay, disabled_and_removed_systems_are_replayed) {
     check_agrees(1);
 }
 
+static void remove_two_at_once(weft_recorder *log, uint64_t tick) {
+    (void)log;
+    if (tick != 0) return;
+    CHECK_OK(weft_sched_remove(live.sched, weft_sched_find(live.sched, "stir")));
+    CHECK_OK(weft_sched_remove(live.sched, live.garnish));
+}
+
+RUNTIME_TEST(replay, systems_removed_before_the_first_tick_go_and_the_replays_own_stay) {
+    record((weft_recorder_desc){0}, remove_two_at_once);
+    check_agrees(1);
+    CHECK_OK(play_on(rt.pool, (weft_replay_desc){.bytes = bytes.bytes, .size = bytes.size}));
+
+    weft_replay *replay = open_log((weft_replay_desc){.bytes = bytes.bytes, .size = bytes.size});
+    sim_open(&again, NULL, 0);
+    weft_sched_add(again.sched, &(weft_system_desc){.name = "viewer", .run = run_nothing});
+    CHECK_OK(weft_replay_run(replay, again.sched, 1));
+    CHECK_EQ(weft_replay_get_report(replay)->ticks, 1);
+    CHECK(weft_sched_count(again.sched) == 2 && weft_sched_find(again.sched, "viewer").id);
+    weft_replay_close(replay);
+    sim_close(&again);
+}
+
+RUNTIME_TEST(replay, early_removals_that_are_cut_or_malformed_replay_no_tick) {
+    record((weft_recorder_desc){0}, remove_two_at_once);
+    unsigned char *head = bytes.bytes + ends[0];
+    CHECK_EQ(log_load(head, 4), RECORD_REMOVALS);
+    const size_t size = log_load(head + RECORD_SIZE_AT, 8);
+    CHECK(play(ends[0] + RECORD_HEAD_SIZE + size + RECORD_TAIL_SIZE) == WEFT_OK && seen.cut &&
+          seen.ticks == 0);
+    head[RECORD_HEAD_SIZE + size - 1] = '!'; // The last name loses its terminator.
+    log_seal(head, size);
+    CHECK(play(bytes.size) == WEFT_ERR_FORMAT && seen.ticks == 0);
+    EXPECT_REPORT(WEFT_ERR_FORMAT, "removals");
+}
+
 static void double_digest(weft_ctx *ctx) {
     *sim_digest(weft_ctx_user(ctx)) *= 2;
 }
