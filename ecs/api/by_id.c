@@ -1,10 +1,11 @@
 // Reading, editing and toggling by id. In a large world each call waits for its entity's record,
 // and the fewer instructions wait with it, the more calls the processor overlaps. So the usual case
-// goes through the chunk's column cache and calls nothing; every other starts afresh, with all its
-// checks.
+// goes through the archetype's column cache and calls nothing; every other starts afresh, with all
+// its checks.
 #include "ecs/change/apply.h"
 #include "ecs/change/change.h"
 #include "ecs/core/check.h"
+#include "ecs/storage/column_cache.h"
 #include "ecs/storage/watch.h"
 
 /// Returns the cache entry of a living entity's component, or NULL if the call needs a second look.
@@ -12,18 +13,7 @@ ALWAYS_INLINE const struct cached_column *find_cached(const weft_world *world, w
                                                       weft_component component,
                                                       struct place *place) {
     if (UNLIKELY(!is_unowned(world) || !find_place(world, entity, place))) return NULL;
-    const struct cached_column *const cached =
-        &place->chunk->column_cache[component.id % CACHED_COLUMNS];
-    return LIKELY(cached->component == component.id) ? cached : NULL;
-}
-
-ALWAYS_INLINE uint32_t cached_index(struct place place, weft_component component) {
-    return place.chunk->cached_indices[component.id % CACHED_COLUMNS];
-}
-
-ALWAYS_INLINE char *cached_value(struct place place, const struct cached_column *cached,
-                                 size_t size) {
-    return place.chunk->slab + cached->offset + place.row * size;
+    return find_column(place->chunk->archetype, component.id);
 }
 
 enum purpose { TO_READ, TO_EDIT };
@@ -51,9 +41,9 @@ ALWAYS_INLINE const void *get(const weft_world *world, weft_entity entity, weft_
                               size_t size) {
     struct place place;
     const struct cached_column *const cached = find_cached(world, entity, component, &place);
-    if (LIKELY(cached && cached->size == size && !place.chunk->masked))
-        return cached_value(place, cached, size);
-    return get_in_full(world, entity, component, size);
+    if (UNLIKELY(!cached || cached->size != size))
+        return get_in_full(world, entity, component, size);
+    return is_disabled(place, cached) ? NULL : cached_value(place, cached);
 }
 
 const void *weft_get(const weft_world *world, weft_entity entity, weft_component component,
@@ -67,18 +57,24 @@ NO_INLINE static void *edit_in_full(weft_world *world, weft_entity entity, weft_
     return find_value(world, entity, component, TO_EDIT);
 }
 
+NO_INLINE static void *mark_for_several(weft_world *world, struct place place, uint32_t column,
+                                        void *value) {
+    mark_row(world, place, column);
+    return value;
+}
+
 ALWAYS_INLINE void *edit(weft_world *world, weft_entity entity, weft_component component,
                          size_t size) {
     struct place place;
     const struct cached_column *const cached = find_cached(world, entity, component, &place);
-    if (UNLIKELY(!cached || cached->size != size || place.chunk->masked))
+    if (UNLIKELY(!cached || cached->size != size))
         return edit_in_full(world, entity, component, size);
-    char *const value = cached_value(place, cached, size);
+    if (is_disabled(place, cached)) return NULL;
+    char *const value = cached_value(place, cached);
     __builtin_prefetch(value, 1);
-    const struct archetype *const archetype = place.chunk->archetype;
-    if (archetype->columns[cached_index(place, component)].watched && !mark_sole(world, place))
-        return edit_in_full(world, entity, component, size);
     advance_clock(world, 1);
+    if (cached->watched && !mark_sole(world, place))
+        return mark_for_several(world, place, cached->column, value);
     mark_dirty(place.chunk);
     return value;
 }
@@ -151,15 +147,15 @@ NO_INLINE static weft_status toggle_in_full(weft_world *world, weft_entity entit
 ALWAYS_INLINE weft_status toggle(weft_world *world, weft_entity entity, weft_component component,
                                  bool enable) {
     struct place place;
-    if (UNLIKELY(!find_cached(world, entity, component, &place) || world->change.hook ||
-                 place.chunk->archetype->watches.count)) {
+    const struct cached_column *const cached = find_cached(world, entity, component, &place);
+    if (UNLIKELY(!cached || world->change.hook || place.chunk->archetype->watches.count)) {
         return toggle_in_full(world, entity, component, enable);
     }
-    uint64_t *const word = &mask_of(place.chunk, cached_index(place, component))[place.row / 64];
+    uint64_t *const word = &place.chunk->masks[cached->mask + place.row / 64];
     if (UNLIKELY(!(*word & row_bit(place.row)) == enable)) return WEFT_OK;
     *word ^= row_bit(place.row);
     advance_clock(world, 1);
-    place.chunk->masked = true;
+    place.chunk->masked += enable ? UINT32_MAX : 1;
     mark_dirty(place.chunk);
     return WEFT_OK;
 }

@@ -2,6 +2,7 @@
 #include "ecs/api/ctx_by_id.h"
 
 #include "ecs/call/violation.h"
+#include "ecs/storage/column_cache.h"
 #include "ecs/storage/tags.h"
 
 static weft_status check_parallel(weft_ctx *ctx, weft_entity entity, weft_component component,
@@ -68,8 +69,37 @@ ALWAYS_INLINE void *find_value(weft_ctx *ctx, weft_entity entity, weft_component
     return value_at(place.chunk, column, place.row);
 }
 
-const void *weft_ctx_get(weft_ctx *ctx, weft_entity entity, weft_component component, size_t size) {
+NO_INLINE static const void *get_in_full(weft_ctx *ctx, weft_entity entity,
+                                         weft_component component, size_t size) {
     return find_value(ctx, entity, component, size, MAY_READ, false);
+}
+
+/// Whether the call may read the component, as far as is clear without a call. The handle is not
+/// checked.
+ALWAYS_INLINE bool plainly_reads(const weft_ctx *ctx, weft_component component) {
+    const uint32_t mode = ctx->mode & (CTX_WHOLE | CTX_PARALLEL | CTX_OWN_ROWS | CTX_SHOULD_RUN);
+    if (UNLIKELY(mode && mode != (CTX_PARALLEL | CTX_OWN_ROWS))) {
+        if (mode == CTX_WHOLE) return true;
+        if (mode != CTX_PARALLEL) return false;
+        // A range or a view of a `.run` system: no pass around it may be writing the component.
+        for (const weft_ctx *call = ctx; call; call = call->parent) {
+            if (call->mode & CTX_BY_DEPTH) return false;
+            if (!(call->mode & CTX_PARALLEL)) break;
+            if (call->query && call->query->write_bloom & bloom_bit((uint32_t)component.id))
+                return false;
+        }
+    }
+    const struct grant *const grant = grant_for(ctx->system, component.id);
+    return grant && grant->rights & MAY_READ;
+}
+
+const void *weft_ctx_get(weft_ctx *ctx, weft_entity entity, weft_component component, size_t size) {
+    struct place place;
+    if (UNLIKELY(!plainly_reads(ctx, component) || !find_place(ctx->world, entity, &place)))
+        return get_in_full(ctx, entity, component, size);
+    const struct cached_column *const cached = find_column(place.chunk->archetype, component.id);
+    if (UNLIKELY(!cached || cached->size != size)) return get_in_full(ctx, entity, component, size);
+    return is_disabled(place, cached) ? NULL : cached_value(place, cached);
 }
 
 const void *weft_ctx_get_raw(weft_ctx *ctx, weft_entity entity, weft_component component,

@@ -72,47 +72,6 @@ bool weft_alive(const weft_world *world, weft_entity entity) {
     return !check_entry(world, __func__) && locate(world, entity).chunk;
 }
 
-ALWAYS_INLINE weft_status set_or_add(weft_world *world, weft_entity entity, weft_value value,
-                                     bool replace, const char *call) {
-    weft_status status = check_entry(world, call);
-    if (!status)
-        status =
-            check_data(world, KIND_COMPONENT, value.component.id, value.data, value.size, call);
-    if (UNLIKELY(status)) return status;
-    if (UNLIKELY(world->change.hook)) {
-        return replace ? weft_cmd_set(world->change.hook, entity, value)
-                       : weft_cmd_add(world->change.hook, entity, value.component);
-    }
-    const uint32_t component = handle_index(value.component.id);
-    const struct place place = locate(world, entity);
-    if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, call);
-    if (UNLIKELY(world->iterating) && column_at(place, component) == NO_COLUMN)
-        return weft__under_iteration(world, call);
-    return finish_change(world,
-                         weft__set_component(world, entity, place, component, value.data, replace));
-}
-
-weft_status weft_set_unpacked(weft_world *world, weft_entity entity, weft_component component,
-                              const void *data, size_t size) {
-    return set_or_add(world, entity, weft_value_of(component, data, size), true, "weft_set");
-}
-
-weft_status weft_add(weft_world *world, weft_entity entity, weft_component component) {
-    return set_or_add(world, entity, weft_zeroed(component), false, __func__);
-}
-
-weft_status weft_remove(weft_world *world, weft_entity entity, weft_component component) {
-    const weft_status status = check_handle(world, KIND_COMPONENT, component.id, __func__);
-    if (UNLIKELY(status)) return status;
-    if (UNLIKELY(world->change.hook)) return weft_cmd_remove(world->change.hook, entity, component);
-    const uint32_t index = handle_index(component.id);
-    const struct place place = locate(world, entity);
-    if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, __func__);
-    if (UNLIKELY(world->iterating) && column_at(place, index) != NO_COLUMN)
-        return weft__under_iteration(world, __func__);
-    return finish_change(world, weft__remove(world, entity, place, index));
-}
-
 weft_status weft_set_active(weft_world *world, weft_entity entity, bool active) {
     const weft_status status = check_entry(world, __func__);
     if (status) return status;

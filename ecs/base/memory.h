@@ -80,6 +80,13 @@ ALWAYS_INLINE void copy_value(char *to, const char *from, size_t size) {
     } else if (size - 4 < 4) {
         memcpy(to, from, 4);
         memcpy(to + size - 4, from + size - 4, 4);
+    } else if (size - 17 < 16) {
+        memcpy(to, from, 16);
+        memcpy(to + size - 16, from + size - 16, 16);
+    } else if (size - 1 < 3) {
+        to[0] = from[0];
+        to[size / 2] = from[size / 2];
+        to[size - 1] = from[size - 1];
     } else if (size) {
         memcpy(to, from, size);
     }

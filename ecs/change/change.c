@@ -8,55 +8,24 @@
 #include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/chunk.h"
-#include "ecs/storage/rows.h"
+#include "ecs/storage/edge.h"
+#include "ecs/storage/move.h"
 #include "ecs/storage/watch.h"
 
-static weft_status prepare_move_slowly(weft_world *world, struct place *from,
-                                       struct archetype *target) {
-    const struct archetype *const source = from->chunk->archetype;
-    const uint32_t index = from->chunk->index;
-    const weft_status status = weft__chunks_reserve(world, target, target->count + (size_t)1);
-    if (status) return status;
-    from->chunk = chunk_at(world, source, index);
+/// Makes room for the entity in the target, and finds it again if that moved the chunk table.
+static weft_status prepare_move(weft_world *world, struct place *from, struct archetype *target) {
+    if (UNLIKELY(!has_room(target))) {
+        const struct archetype *const source = from->chunk->archetype;
+        const uint32_t index = from->chunk->index;
+        const weft_status status = weft__chunks_reserve(world, target, target->count + (size_t)1);
+        if (status) return status;
+        from->chunk = chunk_at(world, source, index);
+    }
     if (reserve_tags_for(world, next_row(world, target).chunk, *from) &&
         prepare_to_remove_row(world, *from)) {
         return WEFT_OK;
     }
     return weft__no_memory(world, "move an entity's tags");
-}
-
-/// Makes room for the entity in the target, and finds it again if that moved the chunk table.
-ALWAYS_INLINE weft_status prepare_move(weft_world *world, struct place *from,
-                                       struct archetype *target) {
-    if (LIKELY(has_room(target) && !from->chunk->tags &&
-               !last_chunk(world, from->chunk->archetype)->tags)) {
-        return WEFT_OK;
-    }
-    return prepare_move_slowly(world, from, target);
-}
-
-/// Moves a row to an archetype that has one column more, or one fewer, at `odd`.
-ALWAYS_INLINE void move_row(weft_world *world, weft_entity entity, struct place to,
-                            struct place from, uint32_t odd, bool adding) {
-    const struct column *const source = from.chunk->archetype->columns;
-    const struct column *const target = to.chunk->archetype->columns;
-    char *const to_data = to.chunk->slab;
-    const char *const from_data = from.chunk->slab;
-    const size_t to_row = slab_row(to), from_row = slab_row(from);
-    const uint32_t shared = (adding ? from : to).chunk->archetype->column_count;
-    take_rows(to, 1);
-    for (uint32_t i = 0; i < shared; i++) {
-        const uint32_t past = i >= odd;
-        const struct column *const in = &source[adding ? i : i + past],
-                                   *const out = &target[adding ? i + past : i];
-        const size_t size = in->size;
-        copy_value(to_data + out->offset + to_row * size, from_data + in->offset + from_row * size,
-                   size);
-    }
-    set_place(world, to, entity);
-    move_extras(world, to, from);
-    remove_row(world, from);
-    advance_clock(world, 1);
 }
 
 static void update_and_fire(weft_world *world, weft_entity entity, struct place place,
@@ -72,8 +41,8 @@ ALWAYS_INLINE void put_mask(weft_world *world, weft_entity entity, struct place 
         update_and_fire(world, entity, place, bloom);
 }
 
-static void replace_value(weft_world *world, weft_entity entity, struct place place,
-                          uint32_t column, const void *data) {
+NO_INLINE static weft_status replace_value(weft_world *world, weft_entity entity,
+                                           struct place place, uint32_t column, const void *data) {
     const struct column *const info = &place.chunk->archetype->columns[column];
     char *const value = value_at(place.chunk, column, place.row);
     if (value != data) {
@@ -86,61 +55,104 @@ static void replace_value(weft_world *world, weft_entity entity, struct place pl
     if (is_masked(place.chunk, column, place.row)) {
         put_mask(world, entity, place, column, false, bloom_bit(info->component));
     }
+    return WEFT_OK;
+}
+
+/// Whether a move along the edge cannot fail, and is one that nothing hears of.
+ALWAYS_INLINE bool is_simple(const struct archetype_edge *edge, struct place from,
+                             struct place last) {
+    return !edge->owns && !(edge->to->watches.count | from.chunk->archetype->watches.count) &&
+           !has_tags(from.chunk) && !has_tags(last.chunk) && has_room(edge->to);
+}
+
+NO_INLINE static weft_status add_in_full(weft_world *world, weft_entity entity, struct place place,
+                                         const struct archetype_edge *edge, const void *data) {
+    const weft_status status = prepare_move(world, &place, edge->to);
+    if (UNLIKELY(status)) return status;
+    const struct place to = next_row(world, edge->to);
+    move_row(world, entity, edge, to, place, last_row(world, place.chunk->archetype), true, data);
+    if (edge->owns) {
+        attach(&component_at(world, edge->component)->type,
+               value_at(to.chunk, edge->column, to.row), entity);
+    }
+    mark_row(world, to, edge->column);
+    update_and_fire(world, entity, to, EVERY_WATCHER);
+    return WEFT_OK;
+}
+
+weft_status weft__add_along(weft_world *world, weft_entity entity, struct place place,
+                            const struct archetype_edge *edge, const void *data) {
+    const struct place last = last_row(world, place.chunk->archetype);
+    if (UNLIKELY(!is_simple(edge, place, last)))
+        return add_in_full(world, entity, place, edge, data);
+    move_row(world, entity, edge, next_row(world, edge->to), place, last, true, data);
+    return WEFT_OK;
+}
+
+NO_INLINE static weft_status remove_in_full(weft_world *world, weft_entity entity,
+                                            struct place place, const struct archetype_edge *edge) {
+    weft_status status = prepare_move(world, &place, edge->to);
+    if (!status && logs_removals(world))
+        status = weft__log_removals(world, place, edge->column, edge->column + 1);
+    if (UNLIKELY(status)) return status;
+    const struct archetype *const source = place.chunk->archetype;
+    const bool heard = edge->owns || source->watches.count || edge->to->watches.count;
+    if (heard)
+        copy_value(world->change.value_buffer, value_at(place.chunk, edge->column, place.row),
+                   edge->size);
+    const struct place to = next_row(world, edge->to);
+    move_row(world, entity, edge, to, place, last_row(world, source), false, NULL);
+    if (!heard) return WEFT_OK;
+    world->change.removed_value.entity = entity;
+    world->change.removed_value.component = edge->component;
+    update_and_fire(world, entity, to, EVERY_WATCHER);
+    world->change.removed_value.entity = 0;
+    detach(&component_at(world, edge->component)->type, world->change.value_buffer, entity);
+    return WEFT_OK;
+}
+
+weft_status weft__remove_along(weft_world *world, weft_entity entity, struct place place,
+                               const struct archetype_edge *edge) {
+    const struct place last = last_row(world, place.chunk->archetype);
+    if (UNLIKELY(!is_simple(edge, place, last) ||
+                 (world->logs.count && component_at(world, edge->component)->removals)))
+        return remove_in_full(world, entity, place, edge);
+    move_row(world, entity, edge, next_row(world, edge->to), place, last, false, NULL);
+    return WEFT_OK;
+}
+
+NO_INLINE static weft_status link_and_move(weft_world *world, weft_entity entity,
+                                           struct place place, uint32_t component,
+                                           const void *data) {
+    const struct archetype_edge *edge;
+    const weft_status status =
+        weft__archetype_link(world, place.chunk->archetype, component, &edge);
+    if (status) return status;
+    return edge->adds ? weft__add_along(world, entity, place, edge, data)
+                      : weft__remove_along(world, entity, place, edge);
+}
+
+ALWAYS_INLINE const struct archetype_edge *edge_from(const weft_world *world, struct place place,
+                                                     uint32_t component) {
+    return find_edge(place.chunk->archetype, world->registries[KIND_COMPONENT].base + component);
 }
 
 weft_status weft__set_component(weft_world *world, weft_entity entity, struct place place,
                                 uint32_t component, const void *data, bool replace) {
-    struct archetype *const source = place.chunk->archetype;
-    const uint32_t present = column_of(source, component);
-    if (present != NO_COLUMN) {
-        if (replace) replace_value(world, entity, place, present, data);
-        return WEFT_OK;
-    }
-    weft_status status = WEFT_OK;
-    if (UNLIKELY(!source->added.to || source->added.component != component)) {
-        status = weft__archetype_link(world, source, component);
-    }
-    const struct archetype_edge link = source->added;
-    if (!status) status = prepare_move(world, &place, link.to);
-    if (UNLIKELY(status)) return status;
-    const struct place to = next_row(world, link.to);
-    char *const value = value_at(to.chunk, link.column, to.row);
-    store_value(value, data, link.to->columns[link.column].size); // First: `data` may be in a row.
-    move_row(world, entity, to, place, link.column, true);
-    if (LIKELY(!link.to->owns && !link.to->watches.count && !world->change.firing.count))
-        return WEFT_OK;
-    attach(&component_at(world, component)->type, value, entity);
-    mark_row(world, to, link.column);
-    update_and_fire(world, entity, to, EVERY_WATCHER);
-    return WEFT_OK;
+    const uint32_t present = column_of(place.chunk->archetype, component);
+    if (present != NO_COLUMN)
+        return replace ? replace_value(world, entity, place, present, data) : WEFT_OK;
+    const struct archetype_edge *const edge = edge_from(world, place, component);
+    return LIKELY(edge) ? weft__add_along(world, entity, place, edge, data)
+                        : link_and_move(world, entity, place, component, data);
 }
 
 weft_status weft__remove(weft_world *world, weft_entity entity, struct place place,
                          uint32_t component) {
-    struct archetype *const source = place.chunk->archetype;
-    weft_status status = WEFT_OK;
-    if (UNLIKELY(!source->removed.to || source->removed.component != component)) {
-        if (column_of(source, component) == NO_COLUMN) return WEFT_OK;
-        status = weft__archetype_link(world, source, component);
-    }
-    const struct archetype_edge link = source->removed;
-    if (!status) status = prepare_move(world, &place, link.to);
-    if (!status && logs_removals(world))
-        status = weft__log_removals(world, place, link.column, link.column + 1);
-    if (UNLIKELY(status)) return status;
-    const bool heard = source->owns || source->watches.count || link.to->watches.count;
-    if (heard)
-        memcpy(world->change.value_buffer, value_at(place.chunk, link.column, place.row),
-               source->columns[link.column].size);
-    const struct place to = next_row(world, link.to);
-    move_row(world, entity, to, place, link.column, false);
-    if (LIKELY(!heard)) return WEFT_OK;
-    world->change.removed_value.entity = entity;
-    world->change.removed_value.component = component;
-    update_and_fire(world, entity, to, EVERY_WATCHER);
-    world->change.removed_value.entity = 0;
-    detach(&component_at(world, component)->type, world->change.value_buffer, entity);
-    return WEFT_OK;
+    const struct archetype_edge *const edge = edge_from(world, place, component);
+    if (LIKELY(edge)) return edge->adds ? WEFT_OK : weft__remove_along(world, entity, place, edge);
+    if (column_of(place.chunk->archetype, component) == NO_COLUMN) return WEFT_OK;
+    return link_and_move(world, entity, place, component, NULL);
 }
 
 weft_status weft__toggle(weft_world *world, weft_entity entity, struct place place,

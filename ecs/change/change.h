@@ -13,6 +13,13 @@ weft_status weft__set_component(weft_world *world, weft_entity entity, struct pl
                                 uint32_t component, const void *data, bool replace);
 weft_status weft__remove(weft_world *world, weft_entity entity, struct place place,
                          uint32_t component);
+
+/// The same two, for a caller that has found the edge from the entity's archetype.
+weft_status weft__add_along(weft_world *world, weft_entity entity, struct place place,
+                            const struct archetype_edge *edge, const void *data);
+weft_status weft__remove_along(weft_world *world, weft_entity entity, struct place place,
+                               const struct archetype_edge *edge);
+
 weft_status weft__toggle(weft_world *world, weft_entity entity, struct place place,
                          uint32_t component, bool enable);
 void weft__activate(weft_world *world, weft_entity entity, struct place place, bool active);

@@ -129,9 +129,11 @@ static weft_status route_removals(struct commit *commit, struct entity_change *c
     for (const struct component_change *edit = change->components; edit; edit = edit->next) {
         struct archetype *const from = change->target;
         if (edit->action != REMOVE_VALUE || column_of(from, edit->component) == NO_COLUMN) continue;
-        const weft_status status = weft__archetype_link(commit->world, from, edit->component);
+        const struct archetype_edge *edge;
+        const weft_status status =
+            weft__archetype_link(commit->world, from, edit->component, &edge);
         if (status) return status;
-        change->target = from->removed.to;
+        change->target = edge->to;
         if (!count_move(commit, from, change->target) ||
             !note_removal(commit, change->entity, edit->component)) {
             return commit_no_memory(commit);

@@ -4,7 +4,7 @@
 
 #include <weft/ecs.h>
 
-#include "ecs/base/memory.h"
+#include "ecs/base/hash_table.h"
 
 struct match;
 
@@ -26,13 +26,14 @@ struct chunk_tags {
     uint32_t ids[];
 };
 
-/// Each chunk caches where its columns are, for calls by id. A component uses entry
-/// `id % CACHED_COLUMNS`, unless another has taken it. An unused entry holds an id that no lookup
-/// of that entry can ask for.
-enum { CACHED_COLUMNS = 8 };
+/// What a call by id needs of a column, found by its handle's id with no other check of the handle.
+/// An unused entry has NO_COLUMN, and an id whose search cannot start at that entry.
 struct cached_column {
-    uint64_t component;    // Its handle's id.
-    uint32_t size, offset; // The offset is that of the chunk's first value, in the slab.
+    uint64_t component; // Its handle's id.
+    uint32_t size, offset;
+    uint32_t mask; // Where its mask starts among a chunk's, in words.
+    uint16_t column;
+    bool watched, owns; // As in `struct column`.
 };
 
 /// Consecutive rows of one archetype, in a slab (slab.c). Each column has a mask whose bits are set
@@ -45,12 +46,10 @@ struct chunk {
     struct chunk_tags *tags;     // May be NULL.
     uint64_t toggled; // One bit for each mask word with toggles that hooks have not seen.
     uint32_t count;
-    uint32_t first; // The index of its first row in the slab.
-    uint32_t index; // Its position among its archetype's chunks.
-    bool masked;    // Some mask bit may be set.
-    bool dirty;     // Set by each change to it, its tags or its marks; only snapshots clear it.
-    uint8_t cached_indices[CACHED_COLUMNS];
-    struct cached_column column_cache[CACHED_COLUMNS]; // Not set in a snapshot.
+    uint32_t first;  // The index of its first row in the slab.
+    uint32_t index;  // Its position among its archetype's chunks.
+    uint32_t masked; // How many mask bits are set. Running systems change it atomically.
+    bool dirty;      // Set by each change to it, its tags or its marks; only snapshots clear it.
 };
 
 struct column {
@@ -64,10 +63,21 @@ struct column_entry {
     uint16_t component, column;
 };
 
-/// Where adding or removing one component led last time.
+/// A column that a move keeps: its offsets in the slabs of the two archetypes, and a value's size.
+struct column_copy {
+    uint32_t from, to, size;
+};
+
+/// Where adding or removing one component leads (edge.c). The offsets follow both layouts, so read
+/// them after making room.
 struct archetype_edge {
     struct archetype *to;
-    uint32_t component, column; // The column is that of the larger archetype.
+    uint32_t component;
+    uint32_t column, offset, size; // The component's column, in the larger archetype.
+    uint32_t copy_count;
+    bool adds;
+    bool owns;                   // The component's type has hooks.
+    struct column_copy copies[]; // The columns that both have, less the markers.
 };
 
 /// Every used chunk but the last is full. Chunks are smaller than `rows_per_chunk` only while there
@@ -81,13 +91,14 @@ struct archetype {
     uint32_t slab_chunks, slab_bytes, slab_alignment, masks_offset;
     uint32_t rows_per_chunk;
     uint32_t lookup_mask;
-    struct column_entry *lookup; // Open-addressed, by component.
-    VEC(struct match *) watches; // Its matches in watching queries, by the queries' serials.
-    uint64_t signature;          // The sum of its components' keys.
-    uint64_t born;               // The world's `archetype_epoch` when it was made.
-    struct archetype_edge added, removed;
-    bool owns;    // Some column's type has hooks.
-    bool toggled; // Some chunk's `toggled` is not 0.
+    struct column_entry *lookup;        // Open-addressed, by component.
+    struct cached_column *column_cache; // In the order of `lookup`; not set in a snapshot.
+    VEC(struct match *) watches;        // Its matches in watching queries, by the queries' serials.
+    uint64_t signature;                 // The sum of its components' keys.
+    uint64_t born;                      // The world's `archetype_epoch` when it was made.
+    struct hash_table edges;            // By the id of the component's handle.
+    bool owns;                          // Some column's type has hooks.
+    bool toggled;                       // Some chunk's `toggled` is not 0.
     const weft_world *world;
     union {                    // Each is valid only during the step that sets it.
         uint32_t first_cell;   // While a plan's conflicts are found.

@@ -69,11 +69,13 @@ static void get_bitmap(const struct parsing *parsing, struct group group, struct
     const unsigned char *const bytes = weft__get_bytes(parsing->decoder, (group.rows + 7) / 8);
     for (uint32_t i = 0, nth = 0; bytes && i < group.chunk_count; i++) {
         struct snapshot_chunk *const stored = snapshot_chunk_at(parsing->snapshot, group.first + i);
-        uint64_t *const words = bitmap_words(stored, bitmap), any = 0;
+        uint64_t *const words = bitmap_words(stored, bitmap);
         for (uint32_t row = 0; row < stored->chunk.count; row++, nth++) {
-            any |= words[row / 64] |= (uint64_t)(bytes[nth / 8] >> nth % 8 & 1) << row % 64;
+            words[row / 64] |= (uint64_t)(bytes[nth / 8] >> nth % 8 & 1) << row % 64;
         }
-        if (any && bitmap.kind == BITMAP_MASK) stored->chunk.masked = true;
+        for (uint32_t word = 0; bitmap.kind == BITMAP_MASK && word * 64 < stored->chunk.count;
+             word++)
+            stored->chunk.masked += count_bits(words[word]);
     }
 }
 

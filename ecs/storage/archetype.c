@@ -7,6 +7,7 @@
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
 #include "ecs/storage/chunk.h"
+#include "ecs/storage/edge.h"
 #include "ecs/storage/place.h"
 #include "ecs/storage/query.h"
 
@@ -18,14 +19,16 @@ static uint32_t lookup_size(uint32_t columns) {
 
 static size_t archetype_size(uint32_t columns) {
     return sizeof(struct archetype) + columns * sizeof(struct column) +
-           lookup_size(columns) * sizeof(struct column_entry);
+           lookup_size(columns) * (sizeof(struct cached_column) + sizeof(struct column_entry));
 }
 
 static void fill(const weft_world *world, struct archetype *archetype,
                  const struct component *const *components) {
-    archetype->lookup =
-        (struct column_entry *)(void *)(archetype->columns + archetype->column_count);
     archetype->lookup_mask = lookup_size(archetype->column_count) - 1;
+    archetype->column_cache =
+        (struct cached_column *)(void *)(archetype->columns + archetype->column_count);
+    archetype->lookup =
+        (struct column_entry *)(void *)(archetype->column_cache + archetype->lookup_mask + 1);
     memset(archetype->lookup, 0xff, (archetype->lookup_mask + 1) * sizeof *archetype->lookup);
     size_t row_size = sizeof(weft_entity);
     for (uint32_t i = 0; i < archetype->column_count; i++) {
@@ -121,7 +124,11 @@ weft_status weft__archetype_of(weft_world *world, const struct component **compo
     return *archetype ? WEFT_OK : weft__no_memory(world, "make an archetype");
 }
 
-weft_status weft__archetype_link(weft_world *world, struct archetype *from, uint32_t component) {
+weft_status weft__archetype_link(weft_world *world, struct archetype *from, uint32_t component,
+                                 const struct archetype_edge **edge) {
+    const uint64_t id = world->registries[KIND_COMPONENT].base + component;
+    *edge = find_edge(from, id);
+    if (*edge) return WEFT_OK;
     const uint32_t column = column_of(from, component);
     if (column == NO_COLUMN && from->column_count == WEFT_MAX_ENTITY_COMPONENTS) {
         return weft__fail(world, WEFT_ERR_LIMIT,
@@ -137,11 +144,10 @@ weft_status weft__archetype_link(weft_world *world, struct archetype *from, uint
     struct archetype *to;
     const weft_status status = weft__archetype_of(world, components, count, &to);
     if (status) return status;
-    if (column == NO_COLUMN) {
-        from->added = (struct archetype_edge){to, component, column_of(to, component)};
-    } else {
-        from->removed = (struct archetype_edge){to, component, column};
-    }
+    const bool adds = column == NO_COLUMN;
+    if (!weft__edges_create(world, adds ? from : to, adds ? to : from, component))
+        return weft__no_memory(world, "link two archetypes");
+    *edge = find_edge(from, id);
     return WEFT_OK;
 }
 
@@ -158,6 +164,8 @@ void weft__archetypes_destroy(weft_world *world, bool only_empty) {
     for (uint32_t i = 0; !only_empty && i < world->archetypes.count; i++) {
         world->archetypes.at[i]->count = world->archetypes.at[i]->used_chunks = 0;
     }
+    for (uint32_t i = 0; i < world->archetypes.count; i++)
+        weft__edges_free(world, world->archetypes.at[i]);
     sort_archetypes(world);
     memset(world->spawn_cache, 0, sizeof world->spawn_cache);
     weft__queries_drop_empty(world);
@@ -169,7 +177,6 @@ void weft__archetypes_destroy(weft_world *world, bool only_empty) {
     uint32_t kept = 0;
     for (uint32_t i = 0; i < world->archetypes.count; i++) {
         struct archetype *const archetype = world->archetypes.at[i];
-        archetype->added.to = archetype->removed.to = NULL;
         weft__chunks_trim(world, archetype);
         if (archetype->count) {
             world->archetypes.at[kept++] = archetype;

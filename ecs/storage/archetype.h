@@ -14,8 +14,10 @@ static inline uint64_t component_key(uint32_t component) {
 weft_status weft__archetype_of(weft_world *world, const struct component **components,
                                uint32_t count, struct archetype **archetype);
 
-/// Sets `from->added` or `from->removed` for the component, as `from` lacks or has it.
-weft_status weft__archetype_link(weft_world *world, struct archetype *from, uint32_t component);
+/// Finds or makes the edge that adds or removes the component, as `from` lacks or has it, and
+/// reports a failure.
+weft_status weft__archetype_link(weft_world *world, struct archetype *from, uint32_t component,
+                                 const struct archetype_edge **edge);
 
 /// Frees every archetype, or only the empty ones. Values are not detached.
 void weft__archetypes_destroy(weft_world *world, bool only_empty);

@@ -81,8 +81,9 @@ static inline bool is_masked(const struct chunk *chunk, uint32_t column, size_t 
 
 /// Sets or clears a row's disabled bit, or with `column_count` for a column its inactive bit.
 ALWAYS_INLINE void put_mask_bit(struct place place, uint32_t column, bool hidden) {
-    put_bit(&mask_of(place.chunk, column)[place.row / 64], place.row, hidden);
-    place.chunk->masked = true;
+    uint64_t *const word = &mask_of(place.chunk, column)[place.row / 64];
+    place.chunk->masked += (uint32_t)hidden - (uint32_t)(*word >> place.row % 64 & 1);
+    put_bit(word, place.row, hidden);
     mark_dirty(place.chunk);
 }
 

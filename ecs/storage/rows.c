@@ -5,10 +5,12 @@
 
 static void move_masks(struct place to, struct place from) {
     const struct archetype *const source = from.chunk->archetype;
-    for (uint32_t column = 0; column <= source->column_count; column++) {
-        uint64_t *const word = &mask_of(from.chunk, column)[from.row / 64];
-        if (!(*word & row_bit(from.row))) continue;
+    const uint32_t columns = source->column_count, words = source->words;
+    uint64_t *word = &from.chunk->masks[from.row / 64];
+    for (uint32_t column = 0; column <= columns; column++, word += words) {
+        if (LIKELY(!(*word & row_bit(from.row)))) continue;
         put_bit(word, from.row, false);
+        from.chunk->masked--;
         if (!to.chunk) continue;
         const struct archetype *const target = to.chunk->archetype;
         const uint32_t kept = column == source->column_count
@@ -16,7 +18,7 @@ static void move_masks(struct place to, struct place from) {
                                   : column_of(target, source->columns[column].component);
         if (kept == NO_COLUMN) continue;
         put_bit(&mask_of(to.chunk, kept)[to.row / 64], to.row, true);
-        to.chunk->masked = true;
+        to.chunk->masked++;
     }
 }
 

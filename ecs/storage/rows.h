@@ -24,7 +24,6 @@ ALWAYS_INLINE uint32_t pack_place(const weft_world *world, struct place place) {
 }
 
 ALWAYS_INLINE void set_place(weft_world *world, struct place place, weft_entity entity) {
-
     put_record(world, (uint32_t)entity,
                (struct record){(uint32_t)(entity >> 32), pack_place(world, place)});
     entities_of(place.chunk)[place.row] = entity;
@@ -97,32 +96,39 @@ ALWAYS_INLINE void move_extras(weft_world *world, struct place to, struct place 
     }
 }
 
+ALWAYS_INLINE struct place last_row(const weft_world *world, const struct archetype *archetype) {
+    struct chunk *const chunk = last_chunk(world, archetype);
+    return (struct place){chunk, chunk->count - 1};
+}
+
+/// Gives up an archetype's last `count` rows, which are in one chunk and have no extras.
+ALWAYS_INLINE void drop_rows(struct chunk *chunk, uint32_t count) {
+    struct archetype *const archetype = chunk->archetype;
+    mark_dirty(chunk);
+    archetype->count -= count;
+    chunk->count -= count;
+    if (UNLIKELY(!chunk->count)) archetype->used_chunks--;
+}
+
 /// Gives up a row whose extras have been moved.
 ALWAYS_INLINE void remove_row(weft_world *world, struct place hole) {
-    struct archetype *const archetype = hole.chunk->archetype;
-    struct chunk *const chunk = last_chunk(world, archetype);
-    const struct place last = {chunk, chunk->count - 1};
+    const struct archetype *const archetype = hole.chunk->archetype;
+    const struct place last = last_row(world, archetype);
     WEFT_ASSERT(hole.row < hole.chunk->count && hole.chunk->index < archetype->used_chunks);
-    if (chunk != hole.chunk || last.row != hole.row) {
+    if (last.chunk != hole.chunk || last.row != hole.row) {
         char *const to = hole.chunk->slab;
-        const char *const from = chunk->slab;
+        const char *const from = last.chunk->slab;
         const size_t to_row = slab_row(hole), from_row = slab_row(last);
         const struct column *column = archetype->columns;
         for (uint32_t left = archetype->column_count; left; left--, column++) {
             const size_t offset = column->offset, size = column->size;
             copy_value(to + offset + to_row * size, from + offset + from_row * size, size);
         }
-        set_place(world, hole, entities_of(chunk)[last.row]);
+        set_place(world, hole, entities_of(last.chunk)[last.row]);
         move_extras(world, hole, last);
         mark_dirty(hole.chunk);
     }
-    mark_dirty(chunk);
-    chunk->count = last.row;
-    archetype->count--;
-    if (!last.row) {
-        chunk->masked = false;
-        archetype->used_chunks--;
-    }
+    drop_rows(last.chunk, 1);
 }
 
 #endif

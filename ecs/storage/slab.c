@@ -2,6 +2,8 @@
 // archetype's first slab starts as one small chunk and doubles, first in rows and then in chunks.
 #include "ecs/storage/slab.h"
 
+#include "ecs/storage/column_cache.h"
+#include "ecs/storage/edge.h"
 #include "ecs/storage/place.h"
 
 enum {
@@ -59,24 +61,12 @@ void weft__slab_lay_out(struct archetype *archetype, struct extent extent) {
     archetype->slab_bytes =
         (uint32_t)(archetype->masks_offset + extent.chunks * masks_stride(archetype));
     archetype->slab_alignment = (uint32_t)alignment;
+    weft__column_cache_fill(archetype);
+    weft__edges_refresh(archetype);
 }
 
 static char *slab_create(weft_world *world, const struct archetype *archetype) {
     return weft__allocate(&world->memory, archetype->slab_bytes, archetype->slab_alignment);
-}
-
-static void fill_column_cache(struct chunk *chunk) {
-    const struct archetype *const archetype = chunk->archetype;
-    for (uint32_t nth = 0; nth < CACHED_COLUMNS; nth++)
-        chunk->column_cache[nth].component = nth + 1;
-    // Backwards, so that the first of the columns that compete for an entry gets it.
-    for (size_t i = min_size(archetype->column_count, UINT8_MAX); i--;) {
-        const struct column *const column = &archetype->columns[i];
-        const uint64_t id = archetype->world->registries[KIND_COMPONENT].base + column->component;
-        chunk->column_cache[id % CACHED_COLUMNS] =
-            (struct cached_column){id, column->size, column->offset + chunk->first * column->size};
-        chunk->cached_indices[id % CACHED_COLUMNS] = (uint8_t)i;
-    }
 }
 
 /// Points a chunk at its part of a slab, and clears its masks.
@@ -88,7 +78,6 @@ static void occupy(struct chunk *chunk, char *slab) {
     chunk->masks = memset(slab + archetype->masks_offset + nth * masks_stride(archetype), 0,
                           masks_size(archetype));
     mark_dirty(chunk);
-    fill_column_cache(chunk);
 }
 
 bool weft__slab_join(weft_world *world, struct chunk *chunk) {

@@ -3,6 +3,7 @@
 #include "ecs/storage/watch.h"
 
 #include "ecs/storage/chunk.h"
+#include "ecs/storage/column_cache.h"
 #include "ecs/storage/filter.h"
 
 static bool listens_to(const weft_query *query, uint32_t component) {
@@ -50,6 +51,7 @@ bool weft__watch_begin(struct match *match) {
         position--;
     VEC_INSERT(archetype->watches, position, match);
     flag_columns(match);
+    weft__column_cache_fill(archetype);
     for (uint32_t index = 0; index < archetype->used_chunks; index++) {
         struct chunk *const chunk = chunk_at(world, archetype, index);
         mark_dirty(chunk);
@@ -65,6 +67,7 @@ void weft__watch_end(struct match *match) {
     if (!match->query->changed_count) return;
     for (uint32_t i = 0; i < archetype->column_count; i++) archetype->columns[i].watched = false;
     for (uint32_t i = 0; i < archetype->watches.count; i++) flag_columns(archetype->watches.at[i]);
+    weft__column_cache_fill(archetype);
 }
 
 const struct match *weft__watch_at(const weft_query *query, struct place place) {
@@ -113,7 +116,7 @@ void weft__toggle_shared(weft_world *world, struct place place, uint32_t column,
     if (is_masked(chunk, column, place.row) != enable) return;
     // Atomic, because views of one chunk may share a word.
     __atomic_fetch_xor(&mask_of(chunk, column)[word], row_bit(place.row), __ATOMIC_RELAXED);
-    share_flag(&chunk->masked);
+    __atomic_fetch_add(&chunk->masked, enable ? UINT32_MAX : 1, __ATOMIC_RELAXED);
     mark_dirty(chunk);
     if (archetype->columns[column].watched) {
         weft__mark_written(chunk, column, word, row_bit(place.row), writer);

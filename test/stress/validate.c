@@ -2,6 +2,8 @@
 #include "test/stress/validate.h"
 
 #include "ecs/core/archetype_order.h"
+#include "ecs/storage/column_cache.h"
+#include "ecs/storage/edge.h"
 #include "ecs/storage/ids.h"
 #include "ecs/storage/tags.h"
 
@@ -61,10 +63,12 @@ static const char *chunk_flaw(const weft_world *world, const struct chunk *chunk
         const struct place place = locate(world, entities_of(chunk)[row]);
         REQUIRE(place.chunk == chunk && place.row == row);
     }
+    uint32_t masked = 0;
     for (uint32_t column = 0; column <= archetype->column_count; column++) {
-        for (uint32_t word = 0; word < archetype->words; word++)
-            REQUIRE(
-                !(mask_of(chunk, column)[word] & ~(chunk->masked ? live_rows(chunk, word) : 0)));
+        for (uint32_t word = 0; word < archetype->words; word++) {
+            REQUIRE(!(mask_of(chunk, column)[word] & ~live_rows(chunk, word)));
+            masked += count_bits(mask_of(chunk, column)[word]);
+        }
         if (column == archetype->column_count) break;
         const struct type *const type =
             &component_at(world, archetype->columns[column].component)->type;
@@ -72,11 +76,13 @@ static const char *chunk_flaw(const weft_world *world, const struct chunk *chunk
         REQUIRE(value_at(chunk, column, archetype->capacity) <= (char *)mask_of(chunk, 0));
         const uint64_t id =
             world->registries[KIND_COMPONENT].base + archetype->columns[column].component;
-        const struct cached_column cached = chunk->column_cache[id % CACHED_COLUMNS];
-        REQUIRE(cached.component != id ||
-                (chunk->cached_indices[id % CACHED_COLUMNS] == column &&
-                 chunk->slab + cached.offset == value_at(chunk, column, 0)));
+        const struct cached_column *const cached = find_column(archetype, id);
+        REQUIRE(cached && cached->column == column && cached->size == type->size);
+        REQUIRE(cached->offset == archetype->columns[column].offset && cached->owns == type->owns);
+        REQUIRE(cached->watched == archetype->columns[column].watched);
+        REQUIRE(chunk->masks + cached->mask == mask_of(chunk, column));
     }
+    REQUIRE(masked == chunk->masked);
     return tags_flaw(chunk);
 }
 
@@ -90,6 +96,28 @@ static bool is_watched(const struct archetype *archetype, uint32_t component) {
     return false;
 }
 
+static const char *edge_flaw(const struct archetype *from, const struct archetype_edge *edge,
+                             uint64_t id) {
+    const struct archetype *const to = edge->to, *const larger = edge->adds ? to : from;
+    REQUIRE(find_edge(from, id) == edge && find_edge(to, id) && find_edge(to, id)->to == from);
+    REQUIRE(to->column_count == (edge->adds ? from->column_count + 1 : from->column_count - 1));
+    const struct column odd = larger->columns[edge->column];
+    REQUIRE(odd.component == handle_index(id) && odd.component == edge->component);
+    REQUIRE(odd.offset == edge->offset && odd.size == edge->size && odd.owns == edge->owns);
+    uint32_t copies = 0;
+    for (uint32_t i = 0; i < from->column_count; i++) {
+        const struct column source = from->columns[i];
+        if (source.component == edge->component || !source.size) continue;
+        const uint32_t kept = column_of(to, source.component);
+        REQUIRE(kept != NO_COLUMN && copies < edge->copy_count);
+        const struct column_copy copy = edge->copies[copies++];
+        REQUIRE(copy.from == source.offset && copy.to == to->columns[kept].offset &&
+                copy.size == source.size);
+    }
+    REQUIRE(copies == edge->copy_count);
+    return NULL;
+}
+
 static const char *archetype_flaw(const weft_world *world, const struct archetype *archetype) {
     uint32_t left = archetype->count;
     for (uint32_t index = 0; index < archetype->chunks.count; index++) {
@@ -101,6 +129,10 @@ static const char *archetype_flaw(const weft_world *world, const struct archetyp
         CHECK(chunk_flaw(world, chunk));
     }
     REQUIRE(!left && !archetype->toggled);
+    for (uint32_t i = 0; i < archetype->edges.capacity; i++) {
+        const struct table_entry entry = archetype->edges.entries[i];
+        if (entry.item) CHECK(edge_flaw(archetype, entry.item, entry.hash));
+    }
     REQUIRE(archetype->chunks.count < 2 || archetype->capacity == archetype->rows_per_chunk);
     for (uint32_t column = 0; column < archetype->column_count; column++) {
         const struct column *const info = &archetype->columns[column];

@@ -1,0 +1,118 @@
+// Setting, adding and removing components by id. The usual case finds a cached column or an edge by
+// the handle's id, which proves the handle good. Every other starts afresh, with all its checks.
+#include "ecs/change/apply.h"
+#include "ecs/change/change.h"
+#include "ecs/core/check.h"
+#include "ecs/storage/column_cache.h"
+#include "ecs/storage/edge.h"
+#include "ecs/storage/rows.h"
+#include "ecs/storage/watch.h"
+
+/// Finds a living entity, if the world is free and changes take effect at once.
+ALWAYS_INLINE bool find_changeable(const weft_world *world, weft_entity entity,
+                                   struct place *place) {
+    return LIKELY(is_unowned(world) && !world->change.hook) && find_place(world, entity, place);
+}
+
+ALWAYS_INLINE weft_status set_or_add(weft_world *world, weft_entity entity, weft_value value,
+                                     bool replace, const char *call) {
+    weft_status status = check_entry(world, call);
+    if (!status)
+        status =
+            check_data(world, KIND_COMPONENT, value.component.id, value.data, value.size, call);
+    if (UNLIKELY(status)) return status;
+    if (UNLIKELY(world->change.hook)) {
+        return replace ? weft_cmd_set(world->change.hook, entity, value)
+                       : weft_cmd_add(world->change.hook, entity, value.component);
+    }
+    const uint32_t component = handle_index(value.component.id);
+    const struct place place = locate(world, entity);
+    if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, call);
+    if (UNLIKELY(world->iterating) && column_at(place, component) == NO_COLUMN)
+        return weft__under_iteration(world, call);
+    return finish_change(world,
+                         weft__set_component(world, entity, place, component, value.data, replace));
+}
+
+NO_INLINE static weft_status set_in_full(weft_world *world, weft_entity entity,
+                                         weft_component component, const void *data, size_t size) {
+    return set_or_add(world, entity, weft_value_of(component, data, size), true, "weft_set");
+}
+
+NO_INLINE static weft_status add_and_finish(weft_world *world, weft_entity entity,
+                                            struct place place, const struct archetype_edge *edge,
+                                            const void *data) {
+    return finish_change(world, weft__add_along(world, entity, place, edge, data));
+}
+
+NO_INLINE static weft_status replace_and_finish(weft_world *world, struct place place,
+                                                const struct cached_column *cached,
+                                                const void *data) {
+    char *const value = cached_value(place, cached);
+    if (value != data) store_value(value, data, cached->size);
+    advance_clock(world, 1);
+    mark_row(world, place, cached->column);
+    return finish_change(world, WEFT_OK);
+}
+
+/// The largest value that is replaced without a call.
+enum { INLINE_SIZE = 32 };
+
+weft_status weft_set_unpacked(weft_world *world, weft_entity entity, weft_component component,
+                              const void *data, size_t size) {
+    struct place place;
+    if (UNLIKELY(!find_changeable(world, entity, &place)))
+        return set_in_full(world, entity, component, data, size);
+    const struct cached_column *const cached = find_column(place.chunk->archetype, component.id);
+    if (!cached) {
+        const struct archetype_edge *const edge = find_edge(place.chunk->archetype, component.id);
+        if (UNLIKELY(!edge || edge->size != size || world->iterating))
+            return set_in_full(world, entity, component, data, size);
+        return add_and_finish(world, entity, place, edge, data);
+    }
+    if (UNLIKELY(cached->size != size || cached->owns || is_disabled(place, cached)))
+        return set_in_full(world, entity, component, data, size);
+    char *const value = cached_value(place, cached);
+    __builtin_prefetch(value, 1);
+    if (UNLIKELY(size > INLINE_SIZE || !data || value == data ||
+                 (cached->watched && !mark_sole(world, place))))
+        return replace_and_finish(world, place, cached, data);
+    advance_clock(world, 1);
+    mark_dirty(place.chunk);
+    copy_value(value, data, size);
+    return finish_change(world, WEFT_OK);
+}
+
+weft_status weft_add(weft_world *world, weft_entity entity, weft_component component) {
+    struct place place;
+    const struct archetype_edge *const edge = find_changeable(world, entity, &place)
+                                                  ? find_edge(place.chunk->archetype, component.id)
+                                                  : NULL;
+    if (LIKELY(edge && edge->adds && !world->iterating))
+        return add_and_finish(world, entity, place, edge, NULL);
+    return set_or_add(world, entity, weft_zeroed(component), false, __func__);
+}
+
+NO_INLINE static weft_status remove_in_full(weft_world *world, weft_entity entity,
+                                            weft_component component) {
+    const char *const call = "weft_remove";
+    const weft_status status = check_handle(world, KIND_COMPONENT, component.id, call);
+    if (UNLIKELY(status)) return status;
+    if (UNLIKELY(world->change.hook)) return weft_cmd_remove(world->change.hook, entity, component);
+    const uint32_t index = handle_index(component.id);
+    const struct place place = locate(world, entity);
+    if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, call);
+    if (UNLIKELY(world->iterating) && column_at(place, index) != NO_COLUMN)
+        return weft__under_iteration(world, call);
+    return finish_change(world, weft__remove(world, entity, place, index));
+}
+
+weft_status weft_remove(weft_world *world, weft_entity entity, weft_component component) {
+    struct place place;
+    const struct archetype_edge *const edge = find_changeable(world, entity, &place)
+                                                  ? find_edge(place.chunk->archetype, component.id)
+                                                  : NULL;
+    if (UNLIKELY(!edge || edge->adds || world->iterating))
+        return remove_in_full(world, entity, component);
+    return finish_change(world, weft__remove_along(world, entity, place, edge));
+}

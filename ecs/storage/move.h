@@ -1,0 +1,72 @@
+// Moving one row along an edge, and filling its hole, in one walk over the columns.
+#ifndef WEFT_ECS_STORAGE_MOVE_H
+#define WEFT_ECS_STORAGE_MOVE_H
+
+#include "ecs/storage/rows.h"
+
+/// shift_value() for a size from `piece` to twice that, as two pieces that may overlap.
+ALWAYS_INLINE void shift_pieces(char *to, char *hole, const char *last, size_t size, size_t piece) {
+    char leaving[2][16], filling[2][16];
+    memcpy(leaving[0], hole, piece);
+    memcpy(leaving[1], hole + size - piece, piece);
+    memcpy(filling[0], last, piece);
+    memcpy(filling[1], last + size - piece, piece);
+    memcpy(to, leaving[0], piece);
+    memcpy(to + size - piece, leaving[1], piece);
+    memcpy(hole, filling[0], piece);
+    memcpy(hole + size - piece, filling[1], piece);
+}
+
+/// Copies `hole` to `to`, and then `last`, which may be the same, to `hole`.
+ALWAYS_INLINE void shift_value(char *to, char *hole, const char *last, size_t size) {
+    if (LIKELY(size - 8 <= 8)) {
+        shift_pieces(to, hole, last, size, 8);
+    } else if (size - 4 < 4) {
+        shift_pieces(to, hole, last, size, 4);
+    } else if (size - 17 < 16) {
+        shift_pieces(to, hole, last, size, 16);
+    } else if (size - 2 < 2) {
+        shift_pieces(to, hole, last, size, 2);
+    } else if (size == 1) {
+        shift_pieces(to, hole, last, 1, 1);
+    } else {
+        memcpy(to, hole, size);
+        memmove(hole, last, size);
+    }
+}
+
+/// Moves the entity to the next row of the edge's target, and its archetype's `last` row into the
+/// hole. There must be room, also for tags. `data` is the added value, and may lie in a row.
+ALWAYS_INLINE void move_row(weft_world *world, weft_entity entity,
+                            const struct archetype_edge *edge, struct place to, struct place from,
+                            struct place last, bool adds, const void *data) {
+    const bool fills = last.chunk != from.chunk || last.row != from.row;
+    take_rows(to, 1);
+    move_extras(world, to, from);
+    if (fills) move_extras(world, from, last);
+    drop_rows(last.chunk, 1);
+    mark_dirty(from.chunk);
+    advance_clock(world, 1);
+    // If the entity is itself the last, its new place is the one that stays.
+    set_place(world, from, entities_of(last.chunk)[last.row]);
+    set_place(world, to, entity);
+
+    char *const to_slab = to.chunk->slab, *const from_slab = from.chunk->slab;
+    const char *const last_slab = last.chunk->slab;
+    const size_t to_row = slab_row(to), from_row = slab_row(from), last_row = slab_row(last);
+    const size_t odd_offset = edge->offset, odd_size = edge->size;
+    if (adds) {
+        store_value(to_slab + odd_offset + to_row * odd_size, data, odd_size);
+    } else if (fills) {
+        copy_value(from_slab + odd_offset + from_row * odd_size,
+                   last_slab + odd_offset + last_row * odd_size, odd_size);
+    }
+    const struct column_copy *const end = edge->copies + edge->copy_count;
+    for (const struct column_copy *copy = edge->copies; copy != end; copy++) {
+        const size_t size = copy->size, offset = copy->from;
+        shift_value(to_slab + copy->to + to_row * size, from_slab + offset + from_row * size,
+                    last_slab + offset + last_row * size, size);
+    }
+}
+
+#endif
