@@ -1,6 +1,7 @@
 // A world's beginning, compaction and end.
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
+#include "ecs/core/id_holders.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/ids.h"
@@ -69,7 +70,8 @@ static void detach_all(weft_world *world, const struct archetype *archetype) {
     }
 }
 
-static void release_spare(weft_world *world) {
+static void release_spare(weft_world *world, bool ending) {
+    if (world->id_holders) world->id_holders->release(world, ending);
     if (world->forget_snapshots) world->forget_snapshots(world);
     weft__block_pool_rewind(&world->block_pool, 1);
     weft__block_pool_trim(&world->block_pool);
@@ -110,7 +112,7 @@ void weft_world_destroy(weft_world *world) {
         if (world->archetypes.at[i]->owns) detach_all(world, world->archetypes.at[i]);
     }
     weft__archetypes_destroy(world, false);
-    release_spare(world);
+    release_spare(world, true);
     weft__registries_destroy(world);
     free_tables(world);
     const weft_allocator memory = world->memory;
@@ -130,7 +132,7 @@ weft_status weft_world_compact(weft_world *world) {
         for (uint32_t i = 0; weft__kinds[kind]->compact && i < count_of_kind(world, kind); i++)
             weft__kinds[kind]->compact(world, named_at(world, kind, i));
     }
-    release_spare(world);
+    release_spare(world, false);
     return WEFT_OK;
 }
 

@@ -86,6 +86,13 @@ struct removal_entry {
     weft_entity entity;
 };
 
+/// A membership hook that has fallen due, and the clock at that moment.
+struct held_hook {
+    struct firing firing;
+    weft_entity entity;
+    uint64_t clock;
+};
+
 /// Start it with the first three members.
 struct commit {
     weft_world *world;
@@ -97,6 +104,8 @@ struct commit {
     struct hash_table dying;
     VEC(struct removal_entry) removals;
     VEC(uint32_t) logged; // By component, the copies past its log's end; `count` is unused.
+    VEC(struct held_hook) hooks;
+    size_t most_hooks; // How many `hooks` must have room for.
 };
 
 bool weft__is_dying(const struct commit *commit, weft_entity entity);

@@ -1,9 +1,11 @@
 // Applying a prepared change set: spawns, then changes, then despawns. Apart from its removals, an
 // entity's changes reach the watchers as one, so hooks see no state that it only passes through.
+// Their hooks are held until all spawns and changes are in, or until a step that runs other user
+// code, which they keep their order with.
 #include "ecs/change/commit_install.h"
 
-#include "ecs/call/hooks.h"
 #include "ecs/change/change.h"
+#include "ecs/change/commit_hooks.h"
 #include "ecs/change/removal_log.h"
 #include "ecs/change/spawn.h"
 #include "ecs/core/registry.h"
@@ -56,12 +58,31 @@ static void install_component(weft_world *world, struct place place, struct comp
     edit->action = KEEP_VALUE;
 }
 
-static void install_entity(weft_world *world, const struct entity_change *change) {
-    const weft_entity entity = change->entity;
-    for (const struct component_change *edit = change->components; edit && !change->spawns;
-         edit = edit->next) {
+static bool attaches_a_value(const weft_world *world, const struct entity_change *change) {
+    for (const struct component_change *edit = change->components; edit; edit = edit->next) {
+        if (edit->action != SET_VALUE || edit->attached) continue;
+        if (type_at(world, KIND_COMPONENT, edit->component)->desc.on_attach) return true;
+    }
+    return false;
+}
+
+static void install_removals(struct commit *commit, const struct entity_change *change) {
+    weft_world *const world = commit->world;
+    for (const struct component_change *edit = change->components; edit; edit = edit->next) {
         if (edit->action != REMOVE_VALUE) continue;
-        (void)weft__remove(world, entity, place_of(world, entity), edit->component);
+        const struct place place = place_of(world, change->entity);
+        if (column_at(place, edit->component) == NO_COLUMN) continue;
+        weft__commit_fire_before_removal(commit, edit->component);
+        (void)weft__remove(world, change->entity, place, edit->component);
+    }
+}
+
+static void install_entity(struct commit *commit, const struct entity_change *change) {
+    weft_world *const world = commit->world;
+    const weft_entity entity = change->entity;
+    if (!change->spawns) {
+        if (commit->hooks.count && attaches_a_value(world, change)) weft__commit_fire_hooks(commit);
+        install_removals(commit, change);
     }
     struct place place = change->spawns ? spawn_row(world, change) : place_of(world, entity);
     const struct archetype *const had = change->spawns ? NULL : place.chunk->archetype;
@@ -75,7 +96,7 @@ static void install_entity(weft_world *world, const struct entity_change *change
         weft__tag_put(place, tagging->tag, tagging->present);
     }
     weft__update_membership(world, place, EVERY_WATCHER);
-    fire_due(world, entity);
+    weft__commit_hold_hooks(commit, entity);
 }
 
 void weft__commit_install(struct commit *commit) {
@@ -87,17 +108,22 @@ void weft__commit_install(struct commit *commit) {
     }
     VEC_FREE(&world->memory, commit->logged);
     world->change.removals_logged = true;
+    // The spawns may pass the limit by as many as are about to die.
+    const uint32_t max_entities = world->max_entities;
+    world->max_entities += commit->deaths.count;
     for (const struct entity_change *change = commit->changes->first; change;
          change = change->next) {
-        if (change->target && change->spawns) install_entity(world, change);
+        if (change->target && change->spawns) install_entity(commit, change);
     }
     for (const struct entity_change *change = commit->changes->first; change;
          change = change->next) {
-        if (change->target && !change->spawns) install_entity(world, change);
+        if (change->target && !change->spawns) install_entity(commit, change);
     }
+    weft__commit_fire_hooks(commit);
     for (uint32_t i = 0; i < commit->deaths.count; i++) {
         const struct place place = locate(world, commit->deaths.at[i]);
         if (place.chunk) (void)weft__despawn(world, commit->deaths.at[i], place);
     }
+    world->max_entities = max_entities;
     world->change.removals_logged = false;
 }

@@ -1,9 +1,11 @@
 // Getting all that a change set needs: ids, archetypes, rows, room for tags, and the copies for
-// removal logs. It follows the route that install.c takes, which then asks for no memory.
+// removal logs. It follows the route that commit_install.c takes, which then asks for no memory.
 #include "ecs/change/commit_prepare.h"
 
 #include <inttypes.h>
 
+#include "ecs/change/commit_deaths.h"
+#include "ecs/change/commit_hooks.h"
 #include "ecs/change/commit_tags.h"
 #include "ecs/change/removal_log.h"
 #include "ecs/core/check.h"
@@ -11,7 +13,6 @@
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/chunk.h"
 #include "ecs/storage/ids.h"
-#include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
 
 static weft_status commit_no_memory(const struct commit *commit) {
@@ -44,11 +45,12 @@ static weft_status check_change(const struct commit *commit, const struct entity
     return WEFT_OK;
 }
 
-/// Spawns come first, so they get the ids that weft_spawn() would give now.
+/// Spawns come first, so they get the ids that weft_spawn() would give now. Only the count that
+/// the commit ends with must be within the limit.
 static weft_status choose_ids(struct commit *commit) {
     weft_world *const world = commit->world;
     struct id_cursor cursor = first_id(world);
-    uint32_t alive = world->alive;
+    uint32_t alive = world->alive - commit->deaths.count;
     for (struct entity_change *change = commit->changes->first; change; change = change->next) {
         if (!change->spawns || change->despawns) continue;
         if (alive++ == world->max_entities) {
@@ -61,42 +63,6 @@ static weft_status choose_ids(struct commit *commit) {
     }
     commit->slots = cursor.slots;
     return weft__records_reserve(world, commit->slots) ? WEFT_OK : commit_no_memory(commit);
-}
-
-static bool add_death(struct commit *commit, weft_entity entity) {
-    if (weft__is_dying(commit, entity)) return true;
-    const weft_allocator *const memory = &commit->world->memory;
-    if (!weft__table_reserve(memory, &commit->dying)) return false;
-    weft__table_insert(&commit->dying, entity_hash(commit->world, entity), commit);
-    return VEC_PUSH(memory, commit->deaths, entity);
-}
-
-static bool add_sources(struct commit *commit, const struct relation *relation,
-                        weft_entity target) {
-    const uint32_t first = relation->despawn_sources ? first_pair(relation, BY_TARGET, target) : 0;
-    for (uint32_t pair = first; pair; pair = next_pair(relation, BY_TARGET, pair, first)) {
-        if (!add_death(commit, relation->pairs.at[pair].source)) return false;
-    }
-    return true;
-}
-
-static bool list_deaths(struct commit *commit) {
-    const uint32_t count = count_of_kind(commit->world, KIND_RELATION);
-    const struct named **const relations = weft__sorted_names(commit->world, KIND_RELATION);
-    bool listed = relations;
-    for (const struct entity_change *change = commit->changes->first; listed && change;
-         change = change->next) {
-        if (!change->despawns || change->spawns) continue;
-        uint32_t next = commit->deaths.count;
-        for (listed = add_death(commit, change->entity); next < commit->deaths.count; next++) {
-            for (uint32_t i = 0; listed && i < count; i++) {
-                listed = add_sources(commit, (const struct relation *)relations[i],
-                                     commit->deaths.at[next]);
-            }
-        }
-    }
-    DELETE(&commit->world->memory, relations, count);
-    return listed;
 }
 
 static bool count_rows(struct commit *commit, struct archetype *archetype, size_t in, size_t out) {
@@ -177,7 +143,11 @@ static weft_status route(struct commit *commit) {
             change->target = place_of(world, change->entity).chunk->archetype;
             status = route_removals(commit, change);
         }
+        const struct archetype *const narrowed = change->target;
         if (!status) status = route_additions(commit, change);
+        if (!status && !weft__commit_reserve_hooks(commit, narrowed, change->target)) {
+            status = commit_no_memory(commit);
+        }
     }
     for (uint32_t i = 0; !status && i < commit->deaths.count; i++) {
         struct archetype *const archetype = place_of(world, commit->deaths.at[i]).chunk->archetype;
@@ -228,8 +198,8 @@ weft_status weft__commit_prepare(struct commit *commit) {
          change = change->next) {
         status = check_change(commit, change);
     }
+    if (!status && !weft__commit_list_deaths(commit)) status = commit_no_memory(commit);
     if (!status) status = choose_ids(commit);
-    if (!status && !list_deaths(commit)) status = commit_no_memory(commit);
     if (!status) status = route(commit);
     if (!status && !weft__commit_reserve_tags(commit)) status = commit_no_memory(commit);
     return status ? status : stage_removals(commit);
@@ -245,5 +215,6 @@ void weft__commit_end(struct commit *commit) {
     VEC_FREE(&world->memory, commit->deaths);
     VEC_FREE(&world->memory, commit->removals);
     VEC_FREE(&world->memory, commit->logged);
+    VEC_FREE(&world->memory, commit->hooks);
     weft__table_free(&world->memory, &commit->dying);
 }

@@ -12,7 +12,7 @@ static const char *message_name(unsigned message) {
     }
 }
 
-static weft_status check_envelope(const struct decoder *decoder, enum message message,
+static weft_status check_envelope(struct decoder *decoder, enum message message,
                                   const unsigned char *bytes, size_t size) {
     const weft_world *const world = decoder->world;
     const char *const subject = decoder->subject;
@@ -33,9 +33,8 @@ static weft_status check_envelope(const struct decoder *decoder, enum message me
                           "%s has format %u, and this Weft reads up to %d; upgrade the library",
                           subject, version, WEFT_FORMAT_VERSION);
     }
-    uint64_t checksum;
-    copy_ordered(&checksum, bytes + size - CHECKSUM_SIZE, CHECKSUM_SIZE, CHECKSUM_SIZE);
-    if (version && checksum == XXH64(bytes, size - CHECKSUM_SIZE, 0)) return WEFT_OK;
+    copy_ordered(&decoder->checksum, bytes + size - CHECKSUM_SIZE, CHECKSUM_SIZE, CHECKSUM_SIZE);
+    if (version && decoder->checksum == XXH64(bytes, size - CHECKSUM_SIZE, 0)) return WEFT_OK;
     return weft__fail(world, WEFT_ERR_FORMAT,
                       "%s is truncated or corrupted: its checksum is wrong; use another copy",
                       subject);

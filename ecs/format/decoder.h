@@ -29,6 +29,7 @@ struct decoder {
     bool strict;             // A loss is a failure.
     weft_status status;
     const unsigned char *start, *next, *end;
+    uint64_t checksum;
     VEC(struct definition *) definitions;
 };
 

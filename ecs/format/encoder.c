@@ -74,7 +74,8 @@ weft_status weft__encoder_end(struct encoder *encoder) {
     // The checksum joins the last bytes, so that a short message is one write.
     if (sizeof encoder->buffer - encoder->used < CHECKSUM_SIZE) drain(encoder);
     XXH64_update(&encoder->checksum, encoder->buffer, encoder->used);
-    put_u64(encoder, XXH64_digest(&encoder->checksum));
+    encoder->digest = XXH64_digest(&encoder->checksum);
+    put_u64(encoder, encoder->digest);
     emit(encoder, encoder->buffer, encoder->used);
     weft__table_free(&encoder->schema_world->memory, &encoder->references);
     VEC_FREE(&encoder->schema_world->memory, encoder->saved);

@@ -15,6 +15,7 @@ struct encoder {
     struct hash_table references; // From the address of a type or tag to its number, plus 1.
     VEC(char) saved;              // What a `save` hook is writing.
     XXH64_state_t checksum;
+    uint64_t digest; // The checksum that it ended with.
     size_t used;
     unsigned char buffer[4096];
 };

@@ -65,6 +65,7 @@ weft_status weft_world_load_sized(weft_world *world, const weft_load_desc *desc,
     bool strict = false;
     weft_status status = load(world, desc, desc_size, "weft_world_load", &snapshot, &strict);
     if (!status) status = check_scheds(world, snapshot, strict);
+    if (!status) status = weft__check_locals(world, snapshot, strict);
     if (!status) status = weft_world_restore(world, snapshot);
     weft_snapshot_release(snapshot);
     return status;

@@ -5,6 +5,7 @@
 #include "ecs/core/archetype_order.h"
 #include "ecs/format/convert.h"
 #include "ecs/snapshot/blocks.h"
+#include "ecs/snapshot/history.h"
 #include "ecs/snapshot/lifetime.h"
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/storage/archetype.h"
@@ -334,6 +335,8 @@ weft_status weft__parse(weft_world *world, const weft_load_desc *desc, const cha
                                .snapshot = made,
                                .schema_world = made->schema_world},
              world);
+    if (!decoder.status)
+        require_memory(&decoder, weft__history_load(world, made, decoder.checksum));
     weft__decoder_free(&decoder);
     if (decoder.status) {
         weft_snapshot_release(made);

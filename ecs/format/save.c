@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "ecs/format/encoder.h"
+#include "ecs/snapshot/history.h"
 #include "ecs/snapshot/take.h"
 #include "ecs/snapshot/value.h"
 #include "ecs/storage/tags.h"
@@ -173,7 +174,9 @@ weft_status weft__save(const weft_snapshot *snapshot, weft_sink sink, const char
     weft__put_number(&encoder, snapshot->states.count);
     for (uint32_t i = 0; i < snapshot->states.count; i++)
         put_state(&encoder, snapshot->states.at[i]);
-    return weft__encoder_end(&encoder);
+    const weft_status status = weft__encoder_end(&encoder);
+    if (!status) weft__history_saved(snapshot, encoder.digest);
+    return status;
 }
 
 weft_status weft_snapshot_save(const weft_snapshot *snapshot, weft_sink sink) {

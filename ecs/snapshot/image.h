@@ -37,6 +37,10 @@ struct page {
     struct record records[];
 };
 
+static inline void release_page(const weft_allocator *memory, struct page *page) {
+    if (ref_drop(&page->shared.references)) weft__release(memory, page, page->shared.bytes);
+}
+
 /// A resource, the unread entries of a stream, or a relation's pairs, oldest first.
 struct snapshot_array {
     struct shared shared;
@@ -82,6 +86,8 @@ struct group {
     uint32_t first, chunk_count, rows;
 };
 
+struct history;
+struct lineage;
 struct snapshot_cache;
 
 struct weft_snapshot {
@@ -90,6 +96,8 @@ struct weft_snapshot {
     weft_world *schema_world;
     struct snapshot_cache *cache; // NULL if it was loaded.
     weft_snapshot *newer, *older; // In the cache's list, under its lock.
+    struct history *history;      // Its world's, and its own place in that.
+    struct lineage *lineage;
 
     VEC(struct snapshot_chunk *)
     chunks;                    // By the chunk ids in the records; NULL where there are no rows.

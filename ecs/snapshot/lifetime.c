@@ -4,6 +4,7 @@
 #include "ecs/core/check.h"
 #include "ecs/snapshot/blocks.h"
 #include "ecs/snapshot/cache.h"
+#include "ecs/snapshot/history.h"
 
 weft_snapshot *weft__snapshot_create(struct schema *schema) {
     weft_world *const schema_world = schema->schema_world;
@@ -38,8 +39,7 @@ static void release_blocks(weft_snapshot *snapshot) {
         weft__snapshot_chunk_release(schema_world, snapshot->chunks.at[id]);
     }
     for (uint32_t i = 0; i < snapshot->pages.count; i++) {
-        struct shared *const page = &snapshot->pages.at[i]->shared;
-        if (ref_drop(&page->references)) weft__release(&schema_world->memory, page, page->bytes);
+        release_page(&schema_world->memory, snapshot->pages.at[i]);
     }
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         for (uint32_t i = 0; i < snapshot->arrays[kind].count; i++) {
@@ -56,6 +56,7 @@ void weft_snapshot_release(const weft_snapshot *snapshot) {
     weft_snapshot *const dying = (weft_snapshot *)snapshot;
     if (!dying || !ref_drop(&dying->references)) return;
     weft__cache_leave(dying);
+    weft__history_leave(dying);
     release_blocks(dying);
     struct schema *const schema = dying->schema;
     const weft_allocator *const memory = &dying->schema_world->memory;

@@ -3,6 +3,7 @@
 #include "ecs/change/apply.h"
 #include "ecs/core/check.h"
 #include "ecs/snapshot/blocks.h"
+#include "ecs/snapshot/history.h"
 #include "ecs/snapshot/restore_arrays.h"
 #include "ecs/snapshot/restore_rows.h"
 #include "ecs/snapshot/saved_state.h"
@@ -65,6 +66,9 @@ static weft_status prepare(struct restoring *restoring) {
     }
     weft_status status = weft__prepare_rows(restoring);
     if (!status) status = weft__prepare_arrays(restoring);
+    if (!status && !weft__history_prepare_restore(world, snapshot)) {
+        status = weft__restore_no_memory(restoring);
+    }
     if (status || !restoring->cache) return status;
     return weft__cache_reserve(restoring->cache, world, snapshot->slots)
                ? WEFT_OK
@@ -83,6 +87,7 @@ static void install(struct restoring *restoring) {
     weft__install_rows(restoring);
     weft__install_arrays(restoring);
     weft__states_restore(world, snapshot);
+    weft__history_restore(world, snapshot);
     if (restoring->cache) weft__cache_promote(restoring->cache, (weft_snapshot *)snapshot);
 }
 

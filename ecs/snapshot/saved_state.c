@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
+#include "ecs/core/check.h"
 #include "ecs/snapshot/blocks.h"
 #include "ecs/storage/filter.h"
 #include "ecs/storage/watch.h"
@@ -133,6 +134,28 @@ const struct saved_state *weft__missing_sched(const weft_world *world,
         if (orphaned) return state;
     }
     return NULL;
+}
+
+weft_status weft__check_locals(const weft_world *world, const weft_snapshot *snapshot,
+                               bool strict) {
+    for (uint32_t t = 0; t < world->scheds.count; t++) {
+        const struct sched_state *const sched = world->scheds.at[t];
+        const uint64_t key = key_of_sched(world, sched);
+        for (uint32_t i = 0; i < sched->systems.count; i++) {
+            const struct system_state *const system = sched->systems.at[i];
+            const struct saved_state *const state =
+                weft__saved_state_find(snapshot, name_key(system->name, key));
+            if (!state || !state->locals_size || state->locals_size == system->locals_size)
+                continue;
+            weft__fail(world, WEFT_ERR_SIZE,
+                       "the snapshot has %zu bytes of locals for the system \"%s\", which has %zu "
+                       "in this world; %s",
+                       state->locals_size, system->name, system->locals_size,
+                       strict ? "add it as it was written" : "they are dropped");
+            if (strict) return WEFT_ERR_SIZE;
+        }
+    }
+    return WEFT_OK;
 }
 
 /// Without a saved state, the system starts as new. Its cursors already have.

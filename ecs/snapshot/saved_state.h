@@ -32,4 +32,8 @@ void weft__marks_restore(const struct chunk *chunk, const struct snapshot_chunk 
 const struct saved_state *weft__missing_sched(const weft_world *world,
                                               const weft_snapshot *snapshot);
 
+/// Reports each system whose saved locals a restore would drop, because their size has changed.
+/// With `strict` that is a failure.
+weft_status weft__check_locals(const weft_world *world, const weft_snapshot *snapshot, bool strict);
+
 #endif

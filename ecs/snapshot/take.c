@@ -2,6 +2,7 @@
 // Dirty flags become versions as they are met, so a take that fails loses no change.
 #include "ecs/snapshot/take.h"
 
+#include "ecs/snapshot/history.h"
 #include "ecs/snapshot/lifetime.h"
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/snapshot/value.h"
@@ -100,7 +101,10 @@ static weft_status take_all(const struct taking *taking) {
     snapshot->first_generation = world->first_generation;
     snapshot->seed = world->seed;
     snapshot->clock = world->clock;
-    if (!take_records(taking) || !weft__states_take(world, snapshot)) return take_no_memory(taking);
+    if (!take_records(taking) || !weft__history_take(taking->world, snapshot, taking->base) ||
+        !weft__states_take(world, snapshot)) {
+        return take_no_memory(taking);
+    }
     weft_status status = take_rows(taking);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         for (uint32_t i = 0; !status && i < snapshot->arrays[kind].count; i++)

@@ -7,6 +7,7 @@
 #include "ecs/change/commit_install.h"
 #include "ecs/change/commit_prepare.h"
 #include "ecs/core/check.h"
+#include "ecs/snapshot/history.h"
 #include "ecs/snapshot/value.h"
 
 weft_transaction *weft_transaction_create(const weft_snapshot *snapshot) {
@@ -295,6 +296,37 @@ static weft_status check_expectation(const weft_transaction *transaction, const 
         type->named.name, expectation.entity, now.chunk ? "it has changed" : "the entity has died");
 }
 
+/// A search among a transaction's ids for one whose spawn a restore has undone.
+struct undone_search {
+    const weft_world *world;
+    const weft_snapshot *snapshot;
+    weft_entity *found;
+};
+
+static weft_entity note_if_undone(weft_entity entity, const void *arg) {
+    const struct undone_search *const search = arg;
+    if (weft__is_undone(search->world, search->snapshot, entity)) *search->found = entity;
+    return entity;
+}
+
+static weft_status check_ids(const weft_transaction *transaction, const weft_world *world) {
+    weft_entity undone = 0;
+    const struct undone_search search = {world, transaction->snapshot, &undone};
+    for (const struct entity_change *change = transaction->changes.first; change;
+         change = change->next) {
+        note_if_undone(change->key, &search);
+    }
+    for (uint32_t i = 0; i < transaction->expectations.count; i++) {
+        note_if_undone(transaction->expectations.at[i].entity, &search);
+    }
+    weft__change_set_map(&transaction->changes, note_if_undone, &search);
+    if (!undone) return WEFT_OK;
+    return weft__fail(world, WEFT_ERR_STALE,
+                      "the transaction names entity 0x%" PRIx64 ", which a restore or a load has "
+                      "undone, so none of it was applied; start again from a new snapshot",
+                      undone);
+}
+
 static weft_status check_commit(const weft_transaction *transaction, const weft_world *world) {
     if (!same_world(world, transaction->snapshot->schema_world)) {
         return weft__fail(world, WEFT_ERR_FOREIGN,
@@ -305,7 +337,7 @@ static weft_status check_commit(const weft_transaction *transaction, const weft_
             world, transaction->first_refusal,
             "one of the transaction's changes was refused, so none of it was applied");
     }
-    weft_status status = WEFT_OK;
+    weft_status status = check_ids(transaction, world);
     for (uint32_t i = 0; !status && i < transaction->expectations.count; i++) {
         status = check_expectation(transaction, world, transaction->expectations.at[i]);
     }

@@ -56,7 +56,8 @@ static inline weft_status weft_delta_write(const weft_delta_desc *desc, weft_sin
 }
 
 /// Mirrors a sender's entities in a world, which may also have entities, components and systems of
-/// its own. Mirrors have local ids; their WEFT_ENTITY fields keep the sender's.
+/// its own. Mirrors have local ids; their WEFT_ENTITY fields keep the sender's. A restore of the
+/// world takes its replicas back too.
 typedef struct weft_replica weft_replica;
 
 /// Returns a replica, to be destroyed before its world, or NULL.
@@ -66,10 +67,12 @@ WEFT_API weft_replica *weft_replica_create(weft_world *world);
 WEFT_API void weft_replica_destroy(weft_replica *replica);
 
 /// Applies a delta whole, and fires its hooks. One whose `from`, `saw` or components are not those
-/// that the last one led to is WEFT_ERR_CONFLICT. A full delta replaces every mirror.
+/// that the last one led to is WEFT_ERR_CONFLICT. A full delta replaces every mirror. Changes to
+/// a mirror that the world has despawned are passed over.
 WEFT_API weft_status weft_replica_apply(weft_replica *replica, const void *bytes, size_t size);
 
-/// The mirror of the sender's entity, and the sender's id of a mirror; 0 if there is none.
+/// The mirror of the sender's entity, and the sender's id of a mirror; 0 if there is none, or it
+/// has died. They read the world: call them from its thread, or from its systems and hooks.
 WEFT_API weft_entity weft_replica_local(const weft_replica *replica, weft_entity remote);
 WEFT_API weft_entity weft_replica_remote(const weft_replica *replica, weft_entity local);
 

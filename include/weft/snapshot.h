@@ -25,10 +25,10 @@ WEFT_API weft_snapshot *weft_snapshot_retain(const weft_snapshot *snapshot);
 /// Drops a reference; the last one frees the snapshot. NULL is ignored.
 WEFT_API void weft_snapshot_release(const weft_snapshot *snapshot);
 
-/// Puts the world and its schedulers back, so that the following ticks repeat exactly. Schedulers
-/// and systems match by name, and an unmatched one starts as new. Fires each `on_restore`, whose
-/// failure is returned but undoes nothing, and no entries or exits. The snapshot may be another
-/// world's, if the two have the same types and chunk size.
+/// Puts the world, its schedulers and its replicas back, so that the following ticks repeat
+/// exactly. Schedulers and systems match by name, and an unmatched one starts as new. Fires each
+/// `on_restore`, whose failure is returned but undoes nothing, and no entries or exits. The
+/// snapshot may be another world's, if the two have the same types and chunk size.
 WEFT_API weft_status weft_world_restore(weft_world *world, const weft_snapshot *snapshot);
 
 // These act as their namesakes for a world. Pointers last as long as the snapshot. What was

@@ -20,9 +20,10 @@ WEFT_API weft_transaction *weft_transaction_create(const weft_snapshot *snapshot
 WEFT_API void weft_transaction_destroy(weft_transaction *transaction);
 
 /// Applies the net changes to the snapshot's world as it is now, under that world's thread rules,
-/// and fires their hooks. If an entity has died (WEFT_ERR_STALE), a component to enable has gone
-/// (WEFT_ERR_ABSENT) or an expectation fails (WEFT_ERR_CONFLICT), nothing changes. A hook's failure
-/// is returned, but undoes nothing. Once committed, a transaction can only resolve ids.
+/// and fires their hooks. If an entity has died or a restore has undone it (WEFT_ERR_STALE), a
+/// component to enable has gone (WEFT_ERR_ABSENT) or an expectation fails (WEFT_ERR_CONFLICT),
+/// nothing changes. A hook's failure is returned, but undoes nothing. Once committed, a transaction
+/// can only resolve ids.
 WEFT_API weft_status weft_transaction_commit(weft_transaction *transaction, weft_world *world);
 
 /// Makes the commit depend on the component's presence and value being those in the snapshot.

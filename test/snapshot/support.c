@@ -52,6 +52,13 @@ weft_buffer export_of(weft_world *world, const weft_selection *selection) {
     return bytes;
 }
 
+weft_status send_delta(weft_replica *replica, const weft_delta_desc *desc) {
+    weft_buffer bytes = delta_of(desc);
+    const weft_status status = weft_replica_apply(replica, bytes.bytes, bytes.size);
+    weft_buffer_free(&bytes);
+    return status;
+}
+
 weft_status load_bytes(weft_world *world, weft_buffer bytes) {
     return weft_world_load(world, &(weft_load_desc){.bytes = bytes.bytes, .size = bytes.size});
 }

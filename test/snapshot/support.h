@@ -21,6 +21,7 @@ weft_buffer bytes_of(weft_world *world);
 weft_buffer delta_of(const weft_delta_desc *desc);
 weft_buffer export_of(weft_world *world, const weft_selection *selection);
 
+weft_status send_delta(weft_replica *replica, const weft_delta_desc *desc);
 weft_status load_bytes(weft_world *world, weft_buffer bytes);
 weft_status import_bytes(weft_world *world, weft_buffer bytes);
 
