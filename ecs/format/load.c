@@ -1,6 +1,5 @@
 // Gathering the bytes of a load. They are all in memory before any is believed.
-#include <stdio.h>
-
+#include "ecs/base/text.h"
 #include "ecs/core/check.h"
 #include "ecs/format/file.h"
 #include "ecs/format/parse.h"
@@ -27,7 +26,7 @@ static weft_status load(weft_world *world, const weft_load_desc *given, size_t d
     if (strict) *strict = desc.strict;
     if (!desc.max_size) desc.max_size = WEFT_MAX_FILE_SIZE;
     char subject[WEFT_MAX_NAME] = "the snapshot";
-    if (desc.path) (void)snprintf(subject, sizeof subject, "the file \"%s\"", desc.path);
+    if (desc.path) weft__format(subject, sizeof subject, "the file \"%s\"", desc.path);
     struct input input = {0};
     if (!desc.bytes) {
         status = gather(world, &desc, call, &input);

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
+#include "ecs/base/text.h"
 #include "ecs/core/check.h"
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/snapshot/value.h"
@@ -202,13 +203,13 @@ static void describe(weft_difference *difference) {
     if (difference->entity) {
         (void)snprintf(entity, sizeof entity, "entity 0x%" PRIx64 ": ", difference->entity);
     }
-    const char *const name = difference->name, *const field = difference->field;
-    (void)snprintf(difference->text, sizeof difference->text, "%s%s%s%.90s%s%.60s", entity,
-                   phrases[difference->kind],
-                   !name                                     ? ""
-                   : difference->kind == WEFT_DIFFERS_SYSTEM ? " in "
-                                                             : " ",
-                   name ? name : "", field ? "." : "", field ? field : "");
+    const char *const name = difference->name ? difference->name : "";
+    const char *const field = difference->field ? difference->field : "";
+    const char *const joint = difference->kind == WEFT_DIFFERS_SYSTEM ? " in " : " ";
+    weft__format(difference->text, sizeof difference->text, "%s%s%s%.*s%s%.*s", entity,
+                 phrases[difference->kind], difference->name ? joint : "",
+                 weft__text_prefix(name, 90), name, difference->field ? "." : "",
+                 weft__text_prefix(field, 60), field);
 }
 
 weft_status weft_snapshot_diff(const weft_snapshot *a, const weft_snapshot *b,

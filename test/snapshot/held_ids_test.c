@@ -11,7 +11,7 @@ static struct {
 } s;
 
 static void open_sender(void) {
-    s.world = bare_world();
+    s.world = weft_world_create(&(weft_world_desc){.chunk_size = FIXTURE_CHUNK_SIZE});
     s.a = weft_component_register_plain(s.world, "Alpha", 8, 0);
     s.b = weft_component_register_plain(s.world, "Beta", 8, 0);
     s.replica = weft_replica_create(fx.world);
