@@ -173,7 +173,7 @@ int run_main(int argc, char **argv) {
          .text = &request.report},
         {"--dot", "FILE", "write the plan for Graphviz", .text = &request.dot},
         {"--save", "FILE", "save the world after the last tick", .text = &request.save},
-        {"--load", "FILE", "start from a saved world, with its entities and seed",
+        {"--load", "FILE", "start from a saved world, with its entities, seed and share",
          .text = &request.load},
         {"--record", "FILE", "log the run for weft-bench replay", .text = &request.record},
         {0},

@@ -82,6 +82,8 @@ void shape_flags_init(shape_flags *flags) {
                 {"--conflicts", "P",
                  "synthetic: the chance that a system reads an earlier one's result",
                  .fraction = &given->conflicts},
+                {"--share", "P", "churn: the share of the entities that get a command in a tick",
+                 .fraction = &given->share},
                 {"--chunk-size", "BYTES", "of components in a chunk; default 32768",
                  .number = &flags->tuning.chunk_size, .min = 1, .max = 1 << 28},
                 {"--spin", "US", "how long an idle worker looks for work; default 50",
@@ -89,7 +91,7 @@ void shape_flags_init(shape_flags *flags) {
                 {"--interleave", NULL, "spread the chunks over the NUMA nodes",
                  .on = &flags->tuning.interleave},
             },
-        .given = {.seed = 1, .conflicts = -1},
+        .given = {.seed = 1, .conflicts = -1, .share = -1},
     };
 }
 
@@ -103,6 +105,7 @@ bool choose_scene(setup_options *options, const char *name, const shape_flags *f
     const char *const unused = given->cost && !shape->cost                ? "--cost"
                                : given->systems && !shape->systems        ? "--systems"
                                : given->conflicts >= 0 && !shape->systems ? "--conflicts"
+                               : given->share >= 0 && shape->share == 0   ? "--share"
                                                                           : NULL;
     if (unused) return complain("the scene %s does not take %s", name, unused);
     options->tuning = flags->tuning;
@@ -111,6 +114,7 @@ bool choose_scene(setup_options *options, const char *name, const shape_flags *f
     if (given->cost) shape->cost = given->cost;
     if (given->systems) shape->systems = given->systems;
     if (given->conflicts >= 0) shape->conflicts = given->conflicts;
+    if (given->share >= 0) shape->share = given->share;
     return true;
 }
 
@@ -125,6 +129,7 @@ void print_scenes(void) {
             printf(" --systems %" PRIu64 " --conflicts %g", listed->defaults.systems,
                    listed->defaults.conflicts);
         }
+        if (listed->defaults.share > 0) printf(" --share %g", listed->defaults.share);
         putchar('\n');
     }
 }

@@ -37,7 +37,7 @@ void scene_setup_close(scene_setup *setup);
 
 /// The flags that shape a scene, for a command's `more_flags`, and what they were given.
 typedef struct shape_flags {
-    flag table[9];
+    flag table[10];
     scene_options given;
     setup_tuning tuning;
 } shape_flags;

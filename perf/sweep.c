@@ -155,7 +155,7 @@ static bool write_report(const sweep_request *request, const sweep_result *sweep
 static bool choose_tree(sweep_request *request, const tree_workload *tree,
                         const scene_options *given) {
     if (request->weak || request->ticks || request->options.no_chains || given->entities ||
-        given->cost || given->systems || given->conflicts >= 0) {
+        given->cost || given->systems || given->conflicts >= 0 || given->share >= 0) {
         return complain("%s is a job workload, so it takes --size and no flags for scenes",
                         tree->name);
     }

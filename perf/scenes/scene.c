@@ -2,7 +2,8 @@
 #include "perf/scenes/scene.h"
 
 const scene *scene_at(size_t index) {
-    static const scene *const scenes[] = {&scene_arena, &scene_costly, &scene_synthetic};
+    static const scene *const scenes[] = {&scene_arena, &scene_churn, &scene_costly,
+                                          &scene_synthetic};
     return index < sizeof scenes / sizeof *scenes ? scenes[index] : NULL;
 }
 

@@ -13,6 +13,7 @@ typedef struct scene_options {
     uint64_t cost;    ///< Rounds of arithmetic for each row, in `costly` and `synthetic`.
     uint64_t systems; ///< In `synthetic`; from 1 to SCENE_MAX_SYSTEMS.
     double conflicts; ///< In `synthetic`: the chance that a system reads another's result.
+    double share;     ///< In `churn`: the chance that an entity gets a command in a tick.
 } scene_options;
 
 /// A function that returns false has told the world's diagnostic callback why.
@@ -26,7 +27,7 @@ typedef struct scene {
     bool (*populate)(void *state, weft_world *world, const scene_options *options);
 } scene;
 
-extern const scene scene_arena, scene_costly, scene_synthetic;
+extern const scene scene_arena, scene_churn, scene_costly, scene_synthetic;
 
 /// Lists the scenes; NULL past the last.
 const scene *scene_at(size_t index);

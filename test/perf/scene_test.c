@@ -1,5 +1,6 @@
 // The scenes give the result of linear mode on any workers, and the arena plays as its header says.
 #include "perf/scenes/arena_game.h"
+#include "perf/scenes/churn.h"
 #include "perf/scenes/scene.h"
 #include "perf/scenes/trees.h"
 #include "test/support/alloc.h"
@@ -97,6 +98,53 @@ Test(arena, has_one_hash_at_any_worker_count_and_another_for_another_seed) {
 Test(arena, builds_the_same_grid_from_several_blocks_and_bands) {
     const scene_options options = {.entities = 30000, .seed = 1};
     cr_assert_eq(hash_after(&scene_arena, options, 7, 2), hash_after(&scene_arena, options, 0, 2));
+}
+
+Test(churn, has_one_hash_at_any_worker_count) {
+    expect_one_hash(&scene_churn, (scene_options){.entities = 2003, .seed = 1, .share = 0.1}, 20);
+}
+
+Test(churn, has_one_hash_when_every_entity_of_a_large_world_changes) {
+    expect_one_hash(&scene_churn, (scene_options){.entities = 20000, .seed = 1, .share = 1}, 3);
+}
+
+static size_t pairs_to(weft_relation relation, weft_entity source, weft_entity target) {
+    size_t count = 0;
+    for (weft_pairs p = weft_pairs_of(room.world, relation, source, 0); weft_pairs_next(&p);) {
+        cr_assert_eq(p.target, target);
+        count++;
+    }
+    return count;
+}
+
+static void expect_pairs_as_ordered(weft_ctx *ctx, const weft_view *view) {
+    const churn_scene *const churn = weft_ctx_user(ctx);
+    const churn_orders *const orders = WEFT_READ(view, churn_orders, 0);
+    WEFT_EACH_ROW(view, i) {
+        cr_assert_eq(pairs_to(churn->commands, weft_view_entity(view, i), orders[i].escort), 1);
+        cr_assert_eq(pairs_to(churn->opposes, weft_view_entity(view, i), orders[i].rival), 1);
+    }
+}
+
+Test(churn, keeps_its_entities_and_pairs_and_changes_the_share_that_it_is_given) {
+    enum { ENTITIES = 8000, TICKS = 20 };
+    open_room(&scene_churn, (scene_options){.entities = ENTITIES, .seed = 1, .share = 0.25}, 2);
+    const churn_scene *const churn = room.state;
+    weft_query *const leaders =
+        weft_query_create(room.world, &(weft_query_desc){.terms = {weft_reads(churn->orders)}});
+    for (int n = 0; n < TICKS; n++) {
+        tick(1);
+        cr_assert_eq(weft_world_count(room.world), ENTITIES);
+        cr_assert_eq(weft_query_count(leaders), ENTITIES / CHURN_GROUP);
+        cr_assert_eq(weft_query_each(leaders, expect_pairs_as_ordered, room.state), WEFT_OK);
+    }
+    // A replacement or a new rival takes several commands, so a change takes 1.425 on average.
+    const weft_world_stats *const stats = weft_world_get_stats(room.world);
+    cr_assert_float_eq((double)stats->commands_applied / (ENTITIES * TICKS), 0.25 * 1.425, 0.01);
+    cr_assert_eq(stats->commands_dropped, 0);
+    cr_assert_gt(report_of("watch health")->rows, 0);
+    cr_assert_lt(report_of("watch health")->rows, ENTITIES / 4);
+    close_room();
 }
 
 Test(costly, has_one_hash_at_any_worker_count) {
