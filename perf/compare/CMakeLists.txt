@@ -8,6 +8,22 @@ if(WEFT_BENCH_NATIVE)
   target_compile_options(weft_compare PRIVATE -march=native)
 endif()
 
+# compare_add_chain(NAME FLAG...) builds the loops of `chain` once more, with flags of their own.
+function(compare_add_chain name)
+  add_library(weft_chain_${name} OBJECT chain_loops.c)
+  target_link_libraries(weft_chain_${name} PRIVATE weft_scenes)
+  target_compile_options(weft_chain_${name} PRIVATE ${ARGN})
+  target_compile_definitions(weft_chain_${name} PRIVATE CHAIN_LOOPS=chain_loops_${name})
+  target_link_libraries(weft-bench PRIVATE weft_chain_${name})
+endfunction()
+
+compare_add_chain(o2 -O2)
+compare_add_chain(o3 -O3)
+if(WEFT_BENCH_NATIVE)
+  compare_add_chain(native -O3 -march=native)
+  target_compile_definitions(weft_compare PRIVATE COMPARE_HAVE_NATIVE)
+endif()
+
 # compare_add_peer(NAME STEM [LIBRARY]) builds peers/STEM.* and peers/STEM_*.
 function(compare_add_peer name stem)
   file(GLOB sources CONFIGURE_DEPENDS peers/${stem}.c* peers/${stem}_*.c*)

@@ -15,7 +15,7 @@ enum { QUICK_ROUNDS = 3, MOST_STEPS = 1000000000 };
 
 typedef struct request {
     parsed_flags workloads;
-    uint64_t rounds, steps;
+    uint64_t rounds, steps, workers;
     const char *match, *page_path;
     bool json, quick, list, only_weft;
 } request;
@@ -24,12 +24,24 @@ static bool is_called(const trial *t, const char *name) {
     return strcmp(name, t->workload) == 0 || (t->group && strcmp(name, t->group) == 0);
 }
 
+/// The trial with --workers in place of its two workers.
+static trial sized_for(const request *asked, const trial *listed) {
+    trial t = *listed;
+    if (t.setting.workers > 1) t.setting.workers = (uint32_t)asked->workers;
+    return t;
+}
+
+static label name_of(const request *asked, const trial *listed) {
+    const trial t = sized_for(asked, listed);
+    return trial_label(t.workload, &t.setting, NULL);
+}
+
 static bool is_chosen(const request *asked, const trial *t) {
     bool named = asked->workloads.count == 0;
     for (size_t i = 0; i < asked->workloads.count; i++) {
         named |= is_called(t, asked->workloads.operands[i]);
     }
-    return named && strstr(trial_label(t->workload, &t->setting, NULL).text, asked->match);
+    return named && strstr(name_of(asked, t).text, asked->match);
 }
 
 /// Returns how many trials are chosen, or complains and returns 0.
@@ -51,7 +63,7 @@ static size_t count_chosen(const request *asked) {
 static void list_chosen(const request *asked) {
     for (size_t i = 0; trial_at(i); i++) {
         const trial *t = trial_at(i);
-        if (is_chosen(asked, t)) puts(trial_label(t->workload, &t->setting, NULL).text);
+        if (is_chosen(asked, t)) puts(name_of(asked, t).text);
     }
 }
 
@@ -63,7 +75,8 @@ static bool measure_chosen(const request *asked, outcome *results, size_t count)
     bool agreed = true;
     for (size_t i = 0, done = 0; done < count; i++) {
         if (!is_chosen(asked, trial_at(i))) continue;
-        const trial t = asked->quick ? trial_quick(trial_at(i)) : *trial_at(i);
+        trial t = sized_for(asked, trial_at(i));
+        if (asked->quick) t = trial_quick(&t);
         if (show_progress) fprintf(stderr, "\r\033[K%zu/%zu %s", done + 1, count, t.workload);
         outcome *result = &results[done++];
         outcome_measure(result, &t, &how);
@@ -76,17 +89,18 @@ static bool measure_chosen(const request *asked, outcome *results, size_t count)
 
 // A peer that spins at its barriers loses whole time slices to other processes, which favours
 // Weft.
-static void warn_if_busy(void) {
+static void warn_if_busy(uint64_t workers) {
     double load = 0;
-    if (getloadavg(&load, 1) != 1 || load < weft_available_cpus() - 1.0) return;
-    complain("the load average is %.1f; rows on two workers need two idle CPUs", load);
+    if (getloadavg(&load, 1) != 1 || load < weft_available_cpus() + 1.0 - (double)workers) return;
+    complain("the load average is %.1f; rows on %u workers need as many idle CPUs", load,
+             (unsigned)workers);
 }
 
 static bool run(const request *asked, size_t count) {
     // Opened first, so that a bad path costs no minutes of measuring.
     FILE *page = asked->page_path ? html_open(asked->page_path, "Weft beside its peers") : NULL;
     if (asked->page_path && !page) return false;
-    if (!asked->quick) warn_if_busy();
+    if (!asked->quick) warn_if_busy(asked->workers);
     outcome *results = compare_allocate(count, sizeof *results);
     if (!asked->json) report_heading(asked->quick);
     bool ok = measure_chosen(asked, results, count);
@@ -105,11 +119,9 @@ static bool run(const request *asked, size_t count) {
 
 static void explain(void) {
     puts(
-        "\nA WORKLOAD is the first word of a row in --list, or a group: speedup, growth, memory, "
-        "\n"
-        "snapshot or chains. A ratio is Weft's cost over a rival's, each for one unit, so under 1 "
-        "Weft is "
-        "the\n"
+        "\nA WORKLOAD is the first word of a row in --list, or a group: flags, chains, cliffs,\n"
+        "speedup, growth, memory or snapshot.\n\n"
+        "A ratio is Weft's cost over a rival's, each for one unit, so under 1 Weft is the\n"
         "cheaper: the median over rounds in which they take turns, with its 95% interval. The\n"
         "speedup rows divide the best of five instead. A target is the greatest ratio allowed, or\n"
         "with no rival the greatest cost. One under 1.3 is \"unclear\" while the ratio is over it\n"
@@ -118,12 +130,14 @@ static void explain(void) {
 }
 
 int compare_main(int argc, char **argv) {
-    request asked = {.match = ""};
+    request asked = {.workers = 2, .match = ""};
     const flag flags[] = {
         {"--rounds", "N", "samples of each contender (7, or 11 to 51 for targets under 1.3)",
          .number = &asked.rounds, .min = 1, .max = MAX_ROUNDS},
         {"--steps", "N", "runs of the workload in a sample (enough for a few milliseconds)",
          .number = &asked.steps, .min = 1, .max = MOST_STEPS},
+        {"--workers", "N", "threads in the rows that use more than one (2)",
+         .number = &asked.workers, .min = 2, .max = WEFT_MAX_WORKERS},
         {"--match", "TEXT", "only the rows whose name in --list holds TEXT, such as 2w",
          .text = &asked.match},
         {"--only-weft", NULL, "run no rivals, for a profiler", .on = &asked.only_weft},

@@ -30,3 +30,11 @@ uint32_t *compare_shuffled(size_t count) {
     }
     return order;
 }
+
+void compare_shuffle(uint64_t *ids, size_t count) {
+    uint32_t *order = compare_shuffled(count);
+    uint64_t *given = memcpy(compare_allocate(count, sizeof *ids), ids, count * sizeof *ids);
+    for (size_t i = 0; i < count; i++) ids[i] = given[order[i]];
+    free(given);
+    free(order);
+}

@@ -7,6 +7,7 @@
 
 WEFT_BEGIN_C
 
+enum { COMPARE_MAX_COLUMNS = 16 };
 enum { COMPARE_FRAME_NS = 16666667 }; ///< The length of a step of `idle`.
 
 typedef enum compare_variant {
@@ -15,6 +16,11 @@ typedef enum compare_variant {
     COMPARE_BY_COMMANDS,
     COMPARE_SINGLY,
     COMPARE_BATCHED, ///< Where the library has a call for many ids.
+    COMPARE_BY_SET,
+    COMPARE_IN_SYSTEM,
+    COMPARE_AFTER_TOGGLES,  ///< Which were undone.
+    COMPARE_AMONG_DISABLED, ///< Other rows of each chunk are.
+    COMPARE_BY_TURNS,       ///< Two components, or two sets of them, alternate.
     COMPARE_CHAINED,
     COMPARE_UNCHAINED, ///< With `.no_chains`.
     // The variants above are ways to do one work. Each of these is a work of its own.
@@ -29,7 +35,15 @@ typedef struct compare_setting {
     size_t count;
     uint32_t workers; ///< 0 is linear mode.
     compare_variant variant;
+    bool shuffled;    ///< The structural workloads visit the ids in random order, not spawn order.
+    uint32_t columns; ///< Of their entities, up to COMPARE_MAX_COLUMNS; 0 is the usual two.
 } compare_setting;
+
+/// How many columns an entity has besides its position and velocity. Each is a vec3, which starts
+/// as the velocity does.
+static inline size_t compare_extra_columns(const compare_setting *setting) {
+    return setting->columns ? setting->columns - 2 : 0;
+}
 
 /// A task library, as the job workloads and the threaded array loops use it. Each call returns
 /// when its work has ended. One that the library has no fair way to make is NULL.
@@ -78,6 +92,9 @@ void *compare_allocate(size_t count, size_t size) __attribute__((returns_nonnull
 
 /// Returns 0 to count - 1 in one fixed random order, for free().
 uint32_t *compare_shuffled(size_t count);
+
+/// Puts ids in that order.
+void compare_shuffle(uint64_t *ids, size_t count);
 
 WEFT_END_C
 

@@ -10,7 +10,8 @@ double gauge_watched_bytes(const compare_setting *setting);
 double gauge_archetype_bytes(const compare_setting *setting);
 double gauge_empty_world_bytes(const compare_setting *setting);
 
-/// The median share of an arena tick's work that is serial, in percent.
+/// The median share of a tick's work that is serial, in percent, in `arena` and in `churn`.
 double gauge_serial_share(const compare_setting *setting);
+double gauge_churn_serial_share(const compare_setting *setting);
 
 #endif

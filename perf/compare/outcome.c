@@ -48,6 +48,7 @@ static compare_setting own_setting(const trial *t, const target *goal) {
     compare_setting setting = t->setting;
     if (goal->count) setting.count = goal->count;
     if (goal->workers || goal->linear) setting.workers = goal->workers;
+    if (goal->columns) setting.columns = goal->columns;
     if (goal->variant) setting.variant = goal->variant;
     return setting;
 }
@@ -91,7 +92,8 @@ static bool does_same_work(const participant *one, const participant *other) {
     const compare_setting *a = &one->setting, *b = &other->setting;
     const bool both_ways = a->variant < COMPARE_INDEPENDENT && b->variant < COMPARE_INDEPENDENT;
     return strcmp(one->contender->workload, other->contender->workload) == 0 &&
-           a->count == b->count && (a->variant == b->variant || both_ways);
+           a->count == b->count && a->columns == b->columns &&
+           (a->variant == b->variant || both_ways);
 }
 
 static bool checksums_agree(const timed_rounds *r, const char *name) {

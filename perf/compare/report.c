@@ -31,7 +31,7 @@ void report_heading(bool quick) {
     printf("%s\nLibraries: %s\n", hardware_line(), list_libraries(true).text);
     printf("Missing peers: %s\n", list_libraries(false).text);
     if (quick) puts(quick_note);
-    printf("\n%-32s %9s %-15s %-19s %9s %7s %-15s %6s\n", "workload", "cost", "unit", "against",
+    printf("\n%-42s %9s %-15s %-22s %9s %7s %-15s %6s\n", "workload", "cost", "unit", "against",
            "its cost", "ratio", " 95% interval", "target");
     fflush(stdout);
 }
@@ -47,7 +47,7 @@ static label figure(double value) {
 
 void report_rows(const outcome *result) {
     for (const finding *f = result->findings; f < result->findings + result->count; f++) {
-        printf("%-32s %9s %-15s %-19s %9s %7s", f == result->findings ? result->name.text : "",
+        printf("%-42s %9s %-15s %-22s %9s %7s", f == result->findings ? result->name.text : "",
                figure(f->cost).text, f->unit, f->rival.text, figure(f->rival_cost).text,
                figure(f->ratio.value).text);
         if (f->ratio.low < f->ratio.high) {

@@ -71,7 +71,8 @@ static void run_round(timed_rounds *r, size_t round, bool rewarm) {
         await_quiet();
         if (rewarm) time_steps(r, e, r->steps / 8 + 1);
         const double step_ns = (double)time_steps(r, e, r->steps) / (double)r->steps;
-        const double unit = r->trial->step_ns > 0 ? r->trial->step_ns : (double)e->setting.count;
+        const size_t units = e->setting.count * (r->trial->per_column ? e->setting.columns : 1);
+        const double unit = r->trial->step_ns > 0 ? r->trial->step_ns : (double)units;
         e->costs[round] = step_ns / unit;
     }
 }

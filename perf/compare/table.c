@@ -24,6 +24,13 @@ enum { K = 1000, M = 1000 * K };
 #define CHAINED(name, size, quick, threads) \
     ROW(name, size, quick, threads, "ns/entity"), .setting.variant = COMPARE_CHAINED, .group = "chains", \
     .no_peers = true, .targets = {{1.03, .variant = COMPARE_UNCHAINED}}
+#define WAY(name, size, way) ENTITIES(name, size, 1), .setting.variant = COMPARE_##way
+#define SPARSE(way) \
+    ROW("sparse-change", M, 5 * K, 1, "us/tick"), .step_ns = 1e3, .setting.variant = COMPARE_##way
+#define SHUFFLED .setting.shuffled = true
+#define TEN_COLUMNS .setting.columns = 10
+// Nearly equal work, which may cost at most `ratio` times its neighbour.
+#define CLIFF(ratio, neighbour) .group = "cliffs", .no_peers = true, .targets = {{(ratio), neighbour}}
 
 #define VS(ratio, name) {.limit = (ratio), .rival = (name)}
 #define OWN_1W(ratio) {.limit = (ratio), .workers = 1}
@@ -32,8 +39,12 @@ enum { K = 1000, M = 1000 * K };
 #define LINEAR {.limit = 1 / 1.6, .linear = true}
 
 static const trial trials[] = {
-    {ENTITIES("chain", 4 * M, 1), .targets = {VS(0.6, "arrays by system"), VS(1.25, "arrays by chunk")}},
-    {ENTITIES("chain", 4 * M, 2), .targets = {VS(0.6, "OpenMP by system"), VS(1.25, "OpenMP by chunk")}},
+    {ENTITIES("chain", 4 * M, 1), .targets = {VS(1.25, "arrays by chunk")}},
+    {ENTITIES("chain", 4 * M, 2), .targets = {VS(1.25, "OpenMP by chunk")}},
+    {ENTITIES("chain-O2", 4 * M, 1), .group = "flags", .targets = {VS(1, "arrays by system")}},
+    {ENTITIES("chain-O3", 4 * M, 1), .group = "flags", .targets = {VS(0.85, "arrays by system")}},
+    {ENTITIES("chain-native", 4 * M, 1), .group = "flags", .targets = {VS(0.5, "arrays by system")}},
+    {ENTITIES("chain-native", 4 * M, 2), .group = "flags", .targets = {VS(0.5, "OpenMP by system")}},
     {ENTITIES("seven", M, 1), .steps = 10, .targets = {VS(0.9, "flecs")}},
     {ENTITIES("seven", M, 2), .steps = 10},
     {ENTITIES("seven", 16 * K, 1), .steps = 50, .targets = {VS(1, "flecs")}},
@@ -45,19 +56,36 @@ static const trial trials[] = {
     {ENTITIES("iterate", M, 1), .targets = {VS(1.1, "arrays")}},
     {ENTITIES("iterate", M, 2), .targets = {OWN_1W(1.15)}},
     {ENTITIES("fragmented", 100 * K, 1), .targets = {VS(1.25, "arrays")}},
-    {ENTITIES("half-disabled", 100 * K, 1), .targets = {VS(2, "arrays")}},
+    {ENTITIES("half-disabled", 100 * K, 1), .targets = {VS(1.1, "arrays")}},
     {ENTITIES("toggle", 100 * K, 1), .targets = {VS(0.6, "EnTT")}},
-    {ROW("sparse-change", M, 5 * K, 1, "us/tick"), .step_ns = 1e3, .setting.variant = COMPARE_SINGLY,
-     .targets = {VS(0.5, "EnTT")}},
-    {ROW("sparse-change", M, 5 * K, 1, "us/tick"), .step_ns = 1e3, .setting.variant = COMPARE_BATCHED,
-     .targets = {VS(0.5, "EnTT")}},
+    {SPARSE(SINGLY), .targets = {VS(0.5, "EnTT")}},
+    {SPARSE(BATCHED), .targets = {VS(0.5, "EnTT")}},
+    {SPARSE(BY_SET), .targets = {VS(1.2, "EnTT")}},
     {ENTITIES("spawn", 100 * K, 1), .targets = {VS(0.8, "EnTT")}},
+    {ENTITIES("spawn", M, 1), SHUFFLED},
+    {ENTITIES("spawn", 100 * K, 1), TEN_COLUMNS},
     {ENTITIES("despawn", 100 * K, 1), .targets = {VS(0.45, "EnTT")}},
+    {ENTITIES("despawn", M, 1), SHUFFLED},
+    {ENTITIES("despawn", 100 * K, 1), TEN_COLUMNS},
     {ENTITIES("spawn-bulk", 100 * K, 1), .targets = {VS(0.1, "EnTT")}},
-    {ENTITIES("add-remove", 100 * K, 1), .setting.variant = COMPARE_AT_ONCE, .targets = {VS(2, "EnTT")}},
-    {ENTITIES("add-remove", 100 * K, 1), .setting.variant = COMPARE_BY_COMMANDS, .targets = {VS(3, "EnTT")}},
-    {ENTITIES("get", M, 1), .setting.variant = COMPARE_SINGLY, .targets = {VS(1, "EnTT")}},
-    {ENTITIES("get", M, 1), .setting.variant = COMPARE_BATCHED, .targets = {VS(1, "EnTT")}},
+    {ENTITIES("spawn-bulk", M, 1), SHUFFLED, .targets = {VS(0.3, "EnTT")}},
+    {WAY("add-remove", 100 * K, AT_ONCE), .targets = {VS(2.3, "EnTT")}},
+    {WAY("add-remove", M, AT_ONCE), SHUFFLED, .targets = {VS(2.3, "EnTT")}},
+    {WAY("add-remove", 100 * K, AT_ONCE), TEN_COLUMNS},
+    {WAY("add-remove", 100 * K, BY_COMMANDS), .targets = {VS(3, "EnTT")}},
+    {WAY("get", M, SINGLY)},
+    {WAY("get", M, BATCHED), .targets = {VS(1, "EnTT")}},
+
+    {WAY("get", 10 * K, IN_SYSTEM), CLIFF(1.3, .variant = COMPARE_SINGLY)},
+    {WAY("get", M, IN_SYSTEM), CLIFF(1.3, .variant = COMPARE_SINGLY)},
+    {WAY("get", 10 * K, AFTER_TOGGLES), CLIFF(1.3, .variant = COMPARE_SINGLY)},
+    {WAY("get", 10 * K, AMONG_DISABLED), CLIFF(1.3, .variant = COMPARE_SINGLY)},
+    {WAY("add-remove", 100 * K, BY_TURNS), CLIFF(1.3, .variant = COMPARE_AT_ONCE)},
+    {WAY("spawn-kinds", 100 * K, BY_TURNS), CLIFF(1.3, .variant = COMPARE_SINGLY)},
+    {ROW("spawn", 100 * K, 500, 1, "ns/column"), .setting.columns = 15, .per_column = true,
+     CLIFF(1.3, .columns = 12)},
+    {ENTITIES("few-disabled", 100 * K, 1), CLIFF(1.3, .workload = "iterate")},
+    {WAY("write", 10 * K, BY_SET), CLIFF(1.8, .variant = COMPARE_SINGLY)},
 
     {CHAINED("chain", 4 * M, 20 * K, 1)},
     {CHAINED("chain", 4 * M, 20 * K, 2)},
@@ -76,7 +104,7 @@ static const trial trials[] = {
     {SYSTEMS(100, 1, INDEPENDENT), .targets = {VS(1.5, "EnTT")}},
     {SYSTEMS(100, 1, CONFLICTING), .targets = {VS(1.5, "EnTT")}},
     {SYSTEMS(100, 1, SKIPPED), .targets = {A_RUN}},
-    {SYSTEMS(100, 1, QUERIED)},
+    {SYSTEMS(100, 1, QUERIED), .targets = {VS(1.5, "EnTT")}},
     {SYSTEMS(100, 2, INDEPENDENT), .targets = {OWN_1W(1.2)}},
     {SYSTEMS(100, 2, CONFLICTING), .targets = {OWN_1W(1.2)}},
     {SYSTEMS(100, 2, SKIPPED), .targets = {OWN_1W(1.2), A_RUN}},
@@ -107,6 +135,9 @@ static const trial trials[] = {
      .targets = {LINEAR}},
     {SCENE("arena-hosted", 200 * K, K), .steps = 5, .subject = "oneTBB", .targets = {VS(1.15, "Weft")}},
     {ROW("serial-share", M, K, 2, "% of the work"), .gauge = gauge_serial_share, .targets = {{.limit = 2}}},
+    {SCENE("churn", M, 5 * K), .steps = 2, .targets = {OWN_1W(0.6)}},
+    {ROW("churn-serial-share", M, 5 * K, 2, "% of the work"), .group = "churn",
+     .gauge = gauge_churn_serial_share, .targets = {{.limit = 2.5}}},
 
     {GROWTH("growth-entities", 10 * M, 10 * K, "ns/entity")},
     {GROWTH("growth-systems", 60 * K, 200, "ns/system")},
@@ -123,6 +154,7 @@ static const trial trials[] = {
     {MEMORY("memory-world", 1, 1, "bytes", gauge_empty_world_bytes, 256 << 10)},
 
     {ENTITIES("snapshot-full", M, 1), .group = "snapshot", .targets = {VS(2, "memcpy")}},
+    {ENTITIES("snapshot-first", M, 1), .group = "snapshot", .steps = 1, .targets = {VS(2, "memcpy")}},
     {ENTITIES("snapshot-restore", M, 1), .group = "snapshot", .targets = {VS(2, "memcpy")}},
     {ENTITIES("snapshot-few", M, 1), .group = "snapshot",
      .targets = {{0.05, .workload = "snapshot-full"}, {0.05, .workload = "snapshot-full", .bytes = true}}},

@@ -41,6 +41,11 @@ static const char *const variants[COMPARE_VARIANTS] = {
     [COMPARE_BY_COMMANDS] = "by commands",
     [COMPARE_SINGLY] = "singly",
     [COMPARE_BATCHED] = "batched",
+    [COMPARE_BY_SET] = "by set",
+    [COMPARE_IN_SYSTEM] = "in a system",
+    [COMPARE_AFTER_TOGGLES] = "after toggles",
+    [COMPARE_AMONG_DISABLED] = "among disabled",
+    [COMPARE_BY_TURNS] = "by turns",
     [COMPARE_CHAINED] = "chained",
     [COMPARE_UNCHAINED] = "unchained",
     [COMPARE_INDEPENDENT] = "independent",
@@ -53,6 +58,10 @@ label trial_label(const char *workload, const compare_setting *setting, const tr
     label made = {""};
     if (!other || strcmp(workload, other->workload) != 0) add_word(&made, workload);
     if (!other || setting->count != other->setting.count) add_count(&made, setting->count);
+    if (setting->shuffled && !other) add_word(&made, "shuffled");
+    if (setting->columns && (!other || setting->columns != other->setting.columns)) {
+        add_number(&made, setting->columns, " columns");
+    }
     if (!other || setting->variant != other->setting.variant) {
         add_word(&made, variants[setting->variant]);
     }

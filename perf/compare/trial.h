@@ -14,7 +14,7 @@ typedef struct target {
     const char *rival;
     const char *workload;
     size_t count;
-    uint32_t workers;
+    uint32_t workers, columns;
     compare_variant variant;
     bool linear;
     bool bytes; ///< Compares memory, not time.
@@ -31,6 +31,7 @@ typedef struct trial {
     double step_ns;      ///< The nanoseconds in a unit, if that is for a whole step.
     size_t steps;        ///< In each sample; default: enough for a few milliseconds.
     const char *subject; ///< The library that is judged; default: Weft.
+    bool per_column;     ///< A unit is one column of one entity.
     bool no_peers;       ///< No other library takes part.
     bool cpu_time;       ///< Counts the process's CPU time, not the clock's.
     bool best_of_five;   ///< Divides the best samples, not the median of the pairs.

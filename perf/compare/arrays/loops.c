@@ -1,6 +1,6 @@
 // The loop workloads over plain arrays, as one would write them by hand. With one worker they run
 // on the caller; with more, on a task library's threads.
-#include "perf/compare/kernels.h"
+#include "perf/compare/chain_loops.h"
 #include "perf/compare/libraries.h"
 
 #include <stdlib.h>
@@ -13,7 +13,8 @@ typedef struct table {
     size_t count;
     const compare_threads *threads;
     void *team;
-    vec3 *pos, *vel, *acc;
+    chain_columns columns;
+    const chain_loops *loops;
     uint64_t *enabled;
     uint32_t *words[MIXED_COLUMNS];
 } table;
@@ -31,9 +32,9 @@ static void destroy(void *state) {
     table *t = state;
     if (t->threads) t->threads->destroy(t->team);
     for (size_t column = 0; column < MIXED_COLUMNS; column++) free(t->words[column]);
-    free(t->pos);
-    free(t->vel);
-    free(t->acc);
+    free(t->columns.pos);
+    free(t->columns.vel);
+    free(t->columns.acc);
     free(t->enabled);
     free(t);
 }
@@ -49,11 +50,11 @@ static void for_all(const table *t, body_fn *body, void *arg) {
 static void *create_bodies(const compare_setting *setting, const compare_threads *threads) {
     table *t = create_table(setting, threads);
     if (!t) return NULL;
-    t->pos = compare_allocate(t->count, sizeof *t->pos);
-    t->vel = compare_allocate(t->count, sizeof *t->vel);
+    t->columns.pos = compare_allocate(t->count, sizeof *t->columns.pos);
+    t->columns.vel = compare_allocate(t->count, sizeof *t->columns.vel);
     for (size_t i = 0; i < t->count; i++) {
-        t->pos[i] = first_pos(i);
-        t->vel[i] = first_vel(i);
+        t->columns.pos[i] = first_pos(i);
+        t->columns.vel[i] = first_vel(i);
     }
     return t;
 }
@@ -61,48 +62,40 @@ static void *create_bodies(const compare_setting *setting, const compare_threads
 static uint64_t sum_positions(void *state) {
     const table *t = state;
     uint64_t sum = 0;
-    for (size_t i = 0; i < t->count; i++) sum = digest_vec3(sum, t->pos[i]);
+    for (size_t i = 0; i < t->count; i++) sum = digest_vec3(sum, t->columns.pos[i]);
     return sum;
 }
 
-// Compilers trust `restrict` only on parameters.
-#define PAIR_LOOP(name, kernel, to, from)                                                          \
-    static void name##_rows(vec3 *restrict written, const vec3 *restrict read, size_t count) {     \
-        for (size_t i = 0; i < count; i++) kernel(&written[i], &read[i]);                          \
-    }                                                                                              \
-    static void name(size_t begin, size_t end, void *arg) {                                        \
-        name##_rows(((table *)arg)->to + begin, ((table *)arg)->from + begin, end - begin);        \
-    }
-#define SINGLE_LOOP(name, kernel, to)                                                              \
-    static void name(size_t begin, size_t end, void *arg) {                                        \
-        vec3 *written = ((table *)arg)->to;                                                        \
-        for (size_t i = begin; i < end; i++) kernel(&written[i]);                                  \
-    }
-
-PAIR_LOOP(pull, negate, acc, pos)
-PAIR_LOOP(drag, damp, acc, vel)
-PAIR_LOOP(accelerate, advance, vel, acc)
-SINGLE_LOOP(limit_speed, clamp_vel, vel)
-PAIR_LOOP(move, advance, pos, vel)
-SINGLE_LOOP(confine, clamp_pos, pos)
-
-static body_fn *const chain[] = {pull, drag, accelerate, limit_speed, move, confine};
-enum { CHAIN_LENGTH = sizeof chain / sizeof *chain };
-
-static void *create_chain(const compare_setting *setting, const compare_threads *threads) {
+static void *create_chain(const compare_setting *setting, const compare_threads *threads,
+                          const chain_loops *loops) {
     table *t = create_bodies(setting, threads);
-    if (t) t->acc = compare_allocate(t->count, sizeof *t->acc);
+    if (!t) return NULL;
+    t->columns.acc = compare_allocate(t->count, sizeof(vec3));
+    t->loops = loops;
     return t;
 }
 
+#define CHAIN_CREATOR(workload, build)                                                             \
+    static void *create_chain_##build(const compare_setting *setting,                              \
+                                      const compare_threads *threads) {                            \
+        return create_chain(setting, threads, &chain_loops_##build);                               \
+    }
+CHAIN_BUILDS(CHAIN_CREATOR)
+
 static void step_by_system(void *state) {
-    for (size_t system = 0; system < CHAIN_LENGTH; system++) for_all(state, chain[system], state);
+    table *t = state;
+    for (size_t system = 0; system < CHAIN_LENGTH; system++) {
+        for_all(t, t->loops->arrays[system], &t->columns);
+    }
 }
 
 static void chain_chunks(size_t begin, size_t end, void *arg) {
+    table *t = arg;
     for (size_t first = begin; first < end; first += CHUNK_ROWS) {
         const size_t last = end - first < CHUNK_ROWS ? end : first + CHUNK_ROWS;
-        for (size_t system = 0; system < CHAIN_LENGTH; system++) chain[system](first, last, arg);
+        for (size_t system = 0; system < CHAIN_LENGTH; system++) {
+            t->loops->arrays[system](first, last, &t->columns);
+        }
     }
 }
 
@@ -110,8 +103,14 @@ static void step_by_chunk(void *state) {
     for_all(state, chain_chunks, state);
 }
 
+static void step_fused(void *state) {
+    table *t = state;
+    for_all(t, t->loops->fused, &t->columns);
+}
+
 static void step_move(void *state) {
-    for_all(state, move, state);
+    table *t = state;
+    for_all(t, chain_loops_default.arrays[CHAIN_MOVE], &t->columns);
 }
 
 static void *create_half_disabled(const compare_setting *setting, const compare_threads *threads) {
@@ -135,7 +134,7 @@ static void move_enabled(const table *t, vec3 *restrict pos, const vec3 *restric
 
 static void step_enabled(void *state) {
     const table *t = state;
-    move_enabled(t, t->pos, t->vel);
+    move_enabled(t, t->columns.pos, t->columns.vel);
 }
 
 static void *create_mixed(const compare_setting *setting, const compare_threads *threads) {
@@ -175,9 +174,16 @@ static uint64_t sum_words(void *state) {
     return sum;
 }
 
+#define CHAIN_CONTENDERS(workload, build)                                                          \
+    {                                                                                              \
+        workload, create_chain_##build, step_by_system, sum_positions,                             \
+        destroy,  .style = "by system"},                                                           \
+        {workload, create_chain_##build, step_by_chunk, sum_positions,                             \
+         destroy,  .style = "by chunk"},                                                           \
+        {workload, create_chain_##build, step_fused, sum_positions, destroy, .style = "fused"},
+
 const compare_contender compare_array_loops[] = {
-    {"chain", create_chain, step_by_system, sum_positions, destroy, .style = "by system"},
-    {"chain", create_chain, step_by_chunk, sum_positions, destroy, .style = "by chunk"},
+    CHAIN_BUILDS(CHAIN_CONTENDERS) // Each brings its commas.
     {"mixed", create_mixed, step_mixed, sum_words, .destroy = destroy},
     {"iterate", create_bodies, step_move, sum_positions, .destroy = destroy},
     {"fragmented", create_bodies, step_move, sum_positions, .destroy = destroy},

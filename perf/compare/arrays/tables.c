@@ -1,5 +1,6 @@
 // The by-id workloads over plain arrays: dense columns, a record from each id to its row, and bit
-// sets. Nothing is checked and nothing grows, so this is a floor, not a library.
+// sets. Nothing is checked and nothing grows, so this is a floor, not a library. It has no
+// free ids and two columns, so it stays out of the shuffled and the wide rows.
 #include "perf/compare/kernels.h"
 #include "perf/compare/libraries.h"
 
@@ -16,6 +17,7 @@ typedef struct table {
 
 static void *create_empty(const compare_setting *setting, const compare_threads *threads) {
     (void)threads;
+    if (setting->shuffled || setting->columns) return NULL;
     table *t = compare_allocate(1, sizeof *t);
     const size_t count = t->count = setting->count;
     t->words = count / 64 + 1;
@@ -76,7 +78,7 @@ static void despawn(void *state) {
 
 static void *create_full(const compare_setting *setting, const compare_threads *threads) {
     table *t = create_empty(setting, threads);
-    spawn(t);
+    if (t) spawn(t);
     return t;
 }
 

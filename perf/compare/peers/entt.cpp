@@ -25,13 +25,28 @@ template <class Entity> struct Bodies {
     std::vector<Entity> ids;
     entt::storage_for_t<Pos, Entity> &pos = registry.template storage<Pos>();
     entt::storage_for_t<Vel, Entity> &vel = registry.template storage<Vel>();
+    std::vector<entt::storage_for_t<vec3, Entity> *> extras;
+    const bool shuffled;
 
-    explicit Bodies(const compare_setting &setting) : ids(setting.count) {
+    explicit Bodies(const compare_setting &setting)
+        : ids(setting.count), shuffled(setting.shuffled) {
+        for (entt::id_type n = 0; n < compare_extra_columns(&setting); n++) {
+            extras.push_back(&registry.template storage<vec3>(n));
+        }
         registry.create(ids.begin(), ids.end());
         for (size_t i = 0; i < ids.size(); i++) {
             pos.emplace(ids[i], first_pos(i));
             vel.emplace(ids[i], first_vel(i));
+            for (auto *extra : extras) extra->emplace(ids[i], first_vel(i));
         }
+        if (shuffled) shuffle();
+    }
+
+    void shuffle() {
+        uint32_t *order = compare_shuffled(ids.size());
+        const std::vector<Entity> spawned = ids;
+        for (size_t i = 0; i < ids.size(); i++) ids[i] = spawned[order[i]];
+        free(order);
     }
 
     uint64_t checksum() {
@@ -179,6 +194,7 @@ struct Lifetimes : Population {
             const entt::entity id = ids[i] = registry.create();
             pos.emplace(id, given_pos[i]);
             vel.emplace(id, given_vel[i]);
+            for (auto *extra : extras) extra->emplace(id, given_vel[i]);
         }
     }
 
@@ -190,6 +206,7 @@ struct Lifetimes : Population {
         uint64_t sum = pos.size();
         for (size_t i = 0; i < pos.size(); i++) {
             sum = digest_vec3(digest_vec3(sum, pos.get(ids[i])), vel.get(ids[i]));
+            for (auto *extra : extras) sum = digest_vec3(sum, extra->get(ids[i]));
         }
         return sum;
     }
@@ -199,6 +216,7 @@ struct Spawn : Lifetimes {
     using Lifetimes::Lifetimes;
 
     void prepare() {
+        if (shuffled) shuffle();
         despawn();
     }
 
@@ -222,6 +240,7 @@ struct Despawn : Lifetimes {
 
     void prepare() {
         spawn();
+        if (shuffled) shuffle();
     }
 
     void step() {
@@ -233,10 +252,7 @@ struct Get : Population {
     uint64_t total = 0;
 
     explicit Get(const compare_setting &setting) : Population(setting) {
-        uint32_t *order = compare_shuffled(ids.size());
-        const std::vector<entt::entity> spawned = ids;
-        for (size_t i = 0; i < ids.size(); i++) ids[i] = spawned[order[i]];
-        free(order);
+        shuffle();
     }
 
     void step() {

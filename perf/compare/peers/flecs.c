@@ -11,7 +11,7 @@
 typedef struct population {
     compare_setting setting;
     ecs_world_t *world;
-    ecs_entity_t pos, vel, value, columns[MIXED_COLUMNS];
+    ecs_entity_t pos, vel, value, columns[MIXED_COLUMNS], extras[COMPARE_MAX_COLUMNS];
     ecs_table_t *bodies;
     ecs_entity_t *ids, *counters;
     vec3 *given_pos, *given_vel;
@@ -38,6 +38,10 @@ static population *create_world(const compare_setting *setting, bool toggles) {
     c->value = component(c, sizeof(uint32_t), _Alignof(uint32_t));
     if (toggles) ecs_add_id(c->world, c->vel, EcsCanToggle);
     c->bodies = ecs_table_add_id(c->world, ecs_table_add_id(c->world, NULL, c->pos), c->vel);
+    for (size_t n = 0; n < compare_extra_columns(setting); n++) {
+        c->extras[n] = component(c, sizeof(vec3), _Alignof(vec3));
+        c->bodies = ecs_table_add_id(c->world, c->bodies, c->extras[n]);
+    }
     c->ids = compare_allocate(2 * setting->count, sizeof *c->ids);
     c->counters = c->ids + setting->count;
     c->given_pos = compare_allocate(2 * setting->count, sizeof(vec3));
@@ -66,10 +70,18 @@ static void spawn(void *state) {
     population *c = state;
     const int32_t pos = ecs_table_get_column_index(c->world, c->bodies, c->pos);
     const int32_t vel = ecs_table_get_column_index(c->world, c->bodies, c->vel);
+    const size_t extra_count = compare_extra_columns(&c->setting);
+    int32_t extras[COMPARE_MAX_COLUMNS];
+    for (size_t n = 0; n < extra_count; n++) {
+        extras[n] = ecs_table_get_column_index(c->world, c->bodies, c->extras[n]);
+    }
     for (size_t i = 0; i < c->setting.count; i++) {
         c->ids[i] = ecs_new_w_table(c->world, c->bodies);
         *(vec3 *)ecs_table_get_column(c->bodies, pos, (int32_t)i) = c->given_pos[i];
         *(vec3 *)ecs_table_get_column(c->bodies, vel, (int32_t)i) = c->given_vel[i];
+        for (size_t n = 0; n < extra_count; n++) {
+            *(vec3 *)ecs_table_get_column(c->bodies, extras[n], (int32_t)i) = c->given_vel[i];
+        }
     }
     c->alive = c->setting.count;
 }
@@ -92,9 +104,21 @@ static void despawn(void *state) {
     c->alive = 0;
 }
 
+static void fill(void *state) {
+    population *c = state;
+    spawn(c);
+    if (c->setting.shuffled) compare_shuffle(c->ids, c->alive);
+}
+
+static void clear(void *state) {
+    population *c = state;
+    if (c->setting.shuffled) compare_shuffle(c->ids, c->alive);
+    despawn(c);
+}
+
 static void *create_full(const compare_setting *setting, const compare_threads *threads) {
     population *c = create_empty(setting, threads);
-    spawn_bulk(c);
+    fill(c);
     return c;
 }
 
@@ -111,6 +135,9 @@ static uint64_t sum_spawned(void *state) {
     uint64_t sum = (uint64_t)ecs_count_id(c->world, c->pos);
     for (size_t i = 0; i < c->alive; i++) {
         sum = digest_vec3(digest_vec3(sum, vec3_of(c, i, c->pos)), vec3_of(c, i, c->vel));
+        for (size_t n = 0; n < compare_extra_columns(&c->setting); n++) {
+            sum = digest_vec3(sum, vec3_of(c, i, c->extras[n]));
+        }
     }
     return sum;
 }
@@ -287,17 +314,9 @@ static uint64_t sum_added(void *state) {
     return sum;
 }
 
-static void shuffle_ids(population *c) {
-    uint32_t *order = compare_shuffled(c->alive);
-    ecs_entity_t *spare = c->counters;
-    for (size_t i = 0; i < c->alive; i++) spare[i] = c->ids[order[i]];
-    memcpy(c->ids, spare, c->alive * sizeof *spare);
-    free(order);
-}
-
 static void *create_shuffled(const compare_setting *setting, const compare_threads *threads) {
     population *c = create_full(setting, threads);
-    shuffle_ids(c);
+    compare_shuffle(c->ids, c->alive);
     return c;
 }
 
@@ -317,7 +336,7 @@ static void note_changed(ecs_iter_t *it) {
 static void *create_watched(const compare_setting *setting, const compare_threads *threads) {
     population *c = create_empty(setting, threads);
     spawn_described(c, &(ecs_bulk_desc_t){.ids = {c->value}});
-    shuffle_ids(c);
+    compare_shuffle(c->ids, c->alive);
     ecs_observer_init(c->world,
                       &(ecs_observer_desc_t){.query.terms = {{.id = c->value, .src.id = EcsSelf}},
                                              .events = {EcsOnSet},
@@ -376,9 +395,9 @@ static const compare_contender contenders[] = {
     {"half-disabled", create_half_disabled, progress, sum_positions, .destroy = destroy},
     {"toggle", create_toggled, toggle, sum_toggles, .destroy = destroy},
     {"sparse-change", create_watched, change_few, sum_so_far, .destroy = destroy},
-    {"spawn", create_empty, spawn, sum_spawned, destroy, .prepare = despawn},
-    {"despawn", create_empty, despawn, sum_spawned, destroy, .prepare = spawn},
-    {"spawn-bulk", create_empty, spawn_bulk, sum_spawned, destroy, .prepare = despawn},
+    {"spawn", create_empty, spawn, sum_spawned, destroy, .prepare = clear},
+    {"despawn", create_empty, despawn, sum_spawned, destroy, .prepare = fill},
+    {"spawn-bulk", create_empty, spawn_bulk, sum_spawned, destroy, .prepare = clear},
     {"add-remove", create_full, add_remove, sum_added, .destroy = destroy},
     {"get", create_shuffled, get, sum_so_far, .destroy = destroy},
     {"systems", create_counters, progress, sum_counters, .destroy = destroy},

@@ -1,6 +1,8 @@
 // Builds and checks the worlds that Weft's contenders run in, through the public API alone.
 #include "perf/compare/weft/fixture.h"
+#include "perf/compare/chain_loops.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -48,6 +50,12 @@ void fixture_destroy(void *state) {
     free(f);
 }
 
+void fixture_trim_heap(void) {
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+}
+
 void fixture_reset_sched(fixture *f) {
     weft_sched_destroy(f->sched);
     f->sched = weft_sched_create(
@@ -88,11 +96,9 @@ void fixture_add(const fixture *f, weft_system_desc *desc) {
     desc->name = NULL;
 }
 
-FIXTURE_PAIR_SYSTEM(move, advance)
-
 void fixture_add_move(const fixture *f) {
     fixture_add(f, &(weft_system_desc){.query = {weft_writes(f->pos), weft_reads(f->vel)},
-                                       .each = move,
+                                       .each = chain_loops_default.systems[CHAIN_MOVE],
                                        .parallel = true});
 }
 

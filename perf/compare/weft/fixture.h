@@ -30,6 +30,9 @@ typedef struct fixture {
 void *fixture_create(size_t size, const compare_setting *setting, bool metered);
 void fixture_destroy(void *state);
 
+/// Gives the heap's free pages back to the system, where the C library can.
+void fixture_trim_heap(void);
+
 /// Replaces the scheduler with one that has no systems.
 void fixture_reset_sched(fixture *f);
 
@@ -49,14 +52,5 @@ void fixture_spawn_all(const fixture *f);
 
 void fixture_tick(void *state);
 uint64_t fixture_sum_positions(void *state);
-
-/// Defines a system that applies a kernel to each row of its two columns.
-#define FIXTURE_PAIR_SYSTEM(name, kernel)                                                          \
-    static void name(weft_ctx *ctx, const weft_view *view) {                                       \
-        (void)ctx;                                                                                 \
-        vec3 *written = WEFT_WRITE(view, vec3, 0);                                                 \
-        const vec3 *read = WEFT_READ(view, vec3, 1);                                               \
-        WEFT_EACH_ROW(view, i) kernel(&written[i], &read[i]);                                      \
-    }
 
 #endif

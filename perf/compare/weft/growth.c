@@ -3,7 +3,6 @@
 #include "perf/compare/libraries.h"
 #include "perf/compare/weft/fixture.h"
 
-#include <malloc.h>
 #include <stdlib.h>
 
 enum {
@@ -30,10 +29,8 @@ static void *create(const compare_setting *setting, const compare_threads *threa
 static void renew(void *state) {
     growth *g = state;
     if (g->fixture) fixture_destroy(g->fixture);
-#ifdef __GLIBC__
     // Otherwise a small world reuses pages that a large one has to fault in.
-    malloc_trim(0);
-#endif
+    fixture_trim_heap();
     g->fixture = fixture_create(sizeof *g->fixture, &g->setting, true);
     g->empty_bytes = g->fixture->memory.live;
 }

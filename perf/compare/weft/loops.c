@@ -1,22 +1,7 @@
 // The loop workloads as Weft systems. A step is one whole tick.
+#include "perf/compare/chain_loops.h"
 #include "perf/compare/libraries.h"
 #include "perf/compare/weft/fixture.h"
-
-FIXTURE_PAIR_SYSTEM(pull, negate)
-FIXTURE_PAIR_SYSTEM(drag, damp)
-FIXTURE_PAIR_SYSTEM(accelerate, advance)
-
-static void limit_speed(weft_ctx *ctx, const weft_view *view) {
-    (void)ctx;
-    vec3 *vel = WEFT_WRITE(view, vec3, 0);
-    WEFT_EACH_ROW(view, i) clamp_vel(&vel[i]);
-}
-
-static void confine(weft_ctx *ctx, const weft_view *view) {
-    (void)ctx;
-    vec3 *pos = WEFT_WRITE(view, vec3, 0);
-    WEFT_EACH_ROW(view, i) clamp_pos(&pos[i]);
-}
 
 static void add_parallel(const fixture *f, weft_each_fn *each, weft_component written,
                          weft_term read) {
@@ -26,19 +11,26 @@ static void add_parallel(const fixture *f, weft_each_fn *each, weft_component wr
 
 static const weft_term nothing = {WEFT_TERM_NONE, 0, 0};
 
-static void *create_chain(const compare_setting *setting, const compare_threads *threads) {
-    (void)threads;
+static void *create_chain(const compare_setting *setting, const chain_loops *loops) {
     fixture *f = fixture_create(sizeof *f, setting, false);
     const weft_component acc = fixture_component(f, "Acc", 0, sizeof(vec3));
     for (size_t i = 0; i < setting->count; i++) fixture_spawn(f, i, &acc, 1);
-    add_parallel(f, pull, acc, weft_reads(f->pos));
-    add_parallel(f, drag, acc, weft_reads(f->vel));
-    add_parallel(f, accelerate, f->vel, weft_reads(acc));
-    add_parallel(f, limit_speed, f->vel, nothing);
-    fixture_add_move(f);
-    add_parallel(f, confine, f->pos, nothing);
+    add_parallel(f, loops->systems[CHAIN_PULL], acc, weft_reads(f->pos));
+    add_parallel(f, loops->systems[CHAIN_DRAG], acc, weft_reads(f->vel));
+    add_parallel(f, loops->systems[CHAIN_ACCELERATE], f->vel, weft_reads(acc));
+    add_parallel(f, loops->systems[CHAIN_LIMIT_SPEED], f->vel, nothing);
+    add_parallel(f, loops->systems[CHAIN_MOVE], f->pos, weft_reads(f->vel));
+    add_parallel(f, loops->systems[CHAIN_CONFINE], f->pos, nothing);
     return f;
 }
+
+#define CHAIN_CREATOR(workload, build)                                                             \
+    static void *create_chain_##build(const compare_setting *setting,                              \
+                                      const compare_threads *threads) {                            \
+        (void)threads;                                                                             \
+        return create_chain(setting, &chain_loops_##build);                                        \
+    }
+CHAIN_BUILDS(CHAIN_CREATOR)
 
 static void *create_iterate(const compare_setting *setting, const compare_threads *threads) {
     (void)threads;
@@ -70,6 +62,15 @@ static void *create_half_disabled(const compare_setting *setting, const compare_
     fixture *f = create_iterate(setting, threads);
     for (size_t i = 0; i < setting->count; i++) {
         if (starts_disabled(i)) weft_disable(f->world, f->ids[i], f->vel);
+    }
+    return f;
+}
+
+static void *create_few_disabled(const compare_setting *setting, const compare_threads *threads) {
+    enum { ONE_IN = 1000 };
+    fixture *f = create_iterate(setting, threads);
+    for (size_t i = ONE_IN / 3; i < setting->count; i += ONE_IN) {
+        compare_require(!weft_disable(f->world, f->ids[i], f->vel), "disable a component");
     }
     return f;
 }
@@ -130,8 +131,14 @@ static uint64_t sum_words(void *state) {
     return sum;
 }
 
+#define CHAIN_CONTENDER(workload, build)                                                           \
+    {workload, create_chain_##build, fixture_tick, fixture_sum_positions,                          \
+     .destroy = fixture_destroy},
+
 const compare_contender compare_weft_loops[] = {
-    {"chain", create_chain, fixture_tick, fixture_sum_positions, .destroy = fixture_destroy},
+    CHAIN_BUILDS(CHAIN_CONTENDER) // Each brings its comma.
+    {"few-disabled", create_few_disabled, fixture_tick, fixture_sum_positions,
+     .destroy = fixture_destroy},
     {"mixed", create_mixed, fixture_tick, sum_words, .destroy = fixture_destroy},
     {"iterate", create_iterate, fixture_tick, fixture_sum_positions, .destroy = fixture_destroy},
     {"fragmented", create_fragmented, fixture_tick, fixture_sum_positions,

@@ -52,6 +52,11 @@ static void *create_costly(const compare_setting *setting, const compare_threads
     return start(&scene_costly, setting, false);
 }
 
+static void *create_churn(const compare_setting *setting, const compare_threads *threads) {
+    (void)threads;
+    return start(&scene_churn, setting, false);
+}
+
 static void *create_synthetic(const compare_setting *setting, const compare_threads *threads) {
     (void)threads;
     return start(&scene_synthetic, setting, false);
@@ -61,8 +66,8 @@ static uint64_t hash_world(void *state) {
     return weft_world_hash(((scene_setup *)state)->world);
 }
 
-double gauge_serial_share(const compare_setting *setting) {
-    scene_setup *setup = start(&scene_arena, setting, false);
+static double serial_share(const scene *chosen, const compare_setting *setting) {
+    scene_setup *setup = start(chosen, setting, false);
     double shares[SHARE_TICKS];
     for (size_t i = 0; i < SHARE_TICKS; i++) {
         tick(setup);
@@ -75,7 +80,16 @@ double gauge_serial_share(const compare_setting *setting) {
     return quantile(shares, SHARE_TICKS, 0.5);
 }
 
+double gauge_serial_share(const compare_setting *setting) {
+    return serial_share(&scene_arena, setting);
+}
+
+double gauge_churn_serial_share(const compare_setting *setting) {
+    return serial_share(&scene_churn, setting);
+}
+
 const compare_contender compare_weft_scenes[] = {
+    {"churn", create_churn, tick, hash_world, .destroy = destroy},
     {"arena", create_arena, tick, hash_world, .destroy = destroy},
     {"synthetic", create_synthetic, tick, hash_world, .destroy = destroy},
     {"speedup-arena", create_arena, tick, hash_world, .destroy = destroy},

@@ -4,6 +4,8 @@
 #include "perf/compare/weft/fixture.h"
 
 #include <stdlib.h>
+#include <sys/mman.h>
+#include <unistd.h>
 #include <weft/snapshot.h>
 
 enum { FEW_WRITES = 10, DESPAWN_STRIDE = 64 };
@@ -83,7 +85,43 @@ static void restore(void *state) {
                     "restore a snapshot");
 }
 
+// A first snapshot is of a new world with the default allocator, so it gets no memory that an
+// earlier one has touched.
+typedef struct first_state {
+    compare_setting setting;
+    snapshot_state *current;
+} first_state;
+
+static void *create_first(const compare_setting *setting, const compare_threads *threads) {
+    (void)threads;
+    first_state *s = compare_allocate(1, sizeof *s);
+    s->setting = *setting;
+    return s;
+}
+
+static void renew(void *state) {
+    first_state *s = state;
+    if (s->current) destroy(s->current);
+    s->current = fixture_create(sizeof *s->current, &s->setting, false);
+    fixture_spawn_all(&s->current->fixture);
+    fixture_trim_heap();
+}
+
+static void take_first(void *state) {
+    take(((first_state *)state)->current);
+}
+
+static uint64_t sum_first(void *state) {
+    return sum_newest(((first_state *)state)->current);
+}
+
+static void destroy_first(void *state) {
+    destroy(((first_state *)state)->current);
+    free(state);
+}
+
 const compare_contender compare_weft_snapshots[] = {
+    {"snapshot-first", create_first, take_first, sum_first, destroy_first, .prepare = renew},
     {"snapshot-full", create, take, sum_newest, destroy, forget, .bytes = newest_bytes},
     {"snapshot-few", create, take, sum_newest, destroy, write_few, .bytes = newest_bytes},
     {"snapshot-restore", create, restore, fixture_sum_positions, destroy, .prepare = disturb},
@@ -121,6 +159,14 @@ static void reallocate(void *state) {
     compare_require(c->to != NULL, "get memory for a copy");
 }
 
+static void reallocate_fresh(void *state) {
+    reallocate(state);
+    const copier *c = state;
+    const size_t page = (size_t)sysconf(_SC_PAGESIZE), skipped = -(uintptr_t)c->to % page;
+    const size_t size = c->size > skipped ? (c->size - skipped) / page * page : 0;
+    compare_require(!madvise((char *)c->to + skipped, size, MADV_DONTNEED), "give pages back");
+}
+
 static uint64_t sum_copy(void *state) {
     const copier *c = state;
     uint64_t sum = 0;
@@ -139,6 +185,9 @@ const compare_contender compare_memcpy[] = {
     {"snapshot-full", create_copier, copy, sum_copy, .destroy = destroy_copier},
     {"snapshot-full", create_copier, copy, sum_copy, destroy_copier, reallocate,
      .style = "after malloc"},
+    {"snapshot-first", create_copier, copy, sum_copy, .destroy = destroy_copier},
+    {"snapshot-first", create_copier, copy, sum_copy, destroy_copier, reallocate_fresh,
+     .style = "to fresh pages"},
     {"snapshot-restore", create_copier, copy, sum_copy, .destroy = destroy_copier},
     {0},
 };
