@@ -106,9 +106,9 @@ weft_status weft__tick_resume(weft_world *world, const char *call) {
 weft_status weft__tick_end(weft_world *world, struct sched_state *sched, uint32_t threads) {
     WEFT_ASSERT(world->callers == 1 && !world->change.hook && !world->iterating);
     WEFT_ASSERT(!world->change.queued.first && !world->change.firing.count);
-    if (world->registries[KIND_QUEUE].items.count || world->logs.count)
-        weft__streams_tidy(world, true);
+    if (world->busy_queues || world->logs.count) weft__streams_tidy(world, true);
     if (world->block_pool.used) weft__block_pool_rewind(&world->block_pool, threads);
+    if (UNLIKELY(world->dummies)) weft__dummies_free(world, false);
     const weft_status status = world->change.outer_error;
     world->change.outer_error = WEFT_OK;
     world->callers--;

@@ -7,6 +7,7 @@
 #include "ecs/call/violation.h"
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
+#include "ecs/core/dummy.h"
 #include "ecs/pass/chain_pass.h"
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/query.h"
@@ -75,6 +76,7 @@ weft_status weft__world_acquire(weft_world *world, const char *call);
 void weft__world_release(weft_world *world);
 
 static inline void tick_begin(weft_world *world, struct sched_state *sched, double dt) {
+    if (UNLIKELY(has_many_empty_archetypes(world))) weft__archetypes_make_dormant(world);
     world->callers++;
     sched->dt = dt;
 }
@@ -95,7 +97,7 @@ weft_status weft__tick_end(weft_world *world, struct sched_state *sched, uint32_
 /// systems.
 static inline void segment_begin(weft_world *world, struct sched_state *sched, uint32_t begin,
                                  uint32_t end) {
-    WEFT_ASSERT(!world->unsorted && !world->change.queued.first);
+    WEFT_ASSERT(!world->outdated && !world->change.queued.first);
     sched->stamp_base = world->clock + 1 - begin;
     advance_clock(world, end - begin);
     atomic_store_explicit(&world->owner, OWNER_SYSTEMS, memory_order_release);

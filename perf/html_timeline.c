@@ -43,6 +43,13 @@ static double place(const timeline *line, double ns) {
     return LEFT + fmin(fmax(share, 0), 1) * (RIGHT - LEFT);
 }
 
+// A chain's zone starts with its first member's name.
+static bool is_named_for(const char *zone, const weft_system_report *system) {
+    const size_t length = strlen(system->name);
+    return strncmp(zone, system->name, length) == 0 &&
+           (!zone[length] || (system->chain && strncmp(zone + length, " + ", 3) == 0));
+}
+
 static const char *colour_of(const timeline *line, const weft_zone *zone) {
     if (zone->kind == WEFT_ZONE_COMMANDS) return COMMANDS_COLOUR;
     if (zone->kind == WEFT_ZONE_SLEEP) return SLEEP_COLOUR;
@@ -50,8 +57,7 @@ static const char *colour_of(const timeline *line, const weft_zone *zone) {
     if (zone->kind == WEFT_ZONE_STEAL) return STEAL_COLOUR;
     size_t index = 0;
     const weft_system_report *system;
-    while ((system = weft_sched_system_at(line->sched, index)) &&
-           strcmp(system->name, zone->name) != 0)
+    while ((system = weft_sched_system_at(line->sched, index)) && !is_named_for(zone->name, system))
         index++;
     return html_colour(index);
 }

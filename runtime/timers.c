@@ -54,7 +54,6 @@ void weft__timers_cancel(struct timers *timers, struct timer *timer) {
 
 void weft__timers_set(struct timers *timers, struct timer *timer, uint64_t deadline) {
     weft__timers_cancel(timers, timer);
-    WEFT_ASSERT(timer->fire);
     timer->deadline = deadline;
     timer->serial = timers->serial++;
     timer->pending = true;

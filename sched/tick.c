@@ -117,7 +117,12 @@ static weft_status end(weft_sched *sched) {
     report->systems_run = sched->systems.count - sched->skipped;
     report->commands_applied = world_stats(world)->commands_applied - sched->applied_before;
     report->commands_dropped = world_stats(world)->commands_dropped - sched->dropped_before;
+    const uint64_t start = report->timed ? weft__now_ns() : 0;
     const weft_status other = weft__tick_end(world, &sched->state, sched->worker_count + 1);
+    const uint64_t end_ns = report->timed ? weft__now_ns() - start : 0;
+    report->work_ns += end_ns;
+    report->serial_ns += end_ns;
+    report->critical_path_ns += end_ns;
     const weft_status failure = first_failure(sched);
     const weft_status status = report->status = failure ? failure : other;
     if (is_clocked(sched)) finish_timing(sched);

@@ -118,14 +118,17 @@ weft_presence weft_ctx_presence_of(weft_ctx *ctx, weft_entity entity, weft_compo
 
 weft_status weft__ctx_toggle(weft_ctx *ctx, struct place place, uint32_t column, bool enable) {
     weft_world *const world = ctx->world;
-    if (!(ctx->mode & CTX_OWNER)) {
+    if (!(ctx->mode & CTX_OWNER) && !world->change.hook) {
         weft__toggle_shared(world, place, column, enable, writer_of(ctx));
         return WEFT_OK;
     }
     const weft_entity entity = entities_of(place.chunk)[place.row];
     const weft_component component = {world->registries[KIND_COMPONENT].base +
                                       place.chunk->archetype->columns[column].component};
-    return enable ? weft_enable(world, entity, component) : weft_disable(world, entity, component);
+    // Inside a hook every change is a command, in its parallel calls too.
+    if (!(ctx->mode & CTX_OWNER))
+        return (enable ? weft_cmd_enable : weft_cmd_disable)(ctx, entity, component);
+    return (enable ? weft_enable : weft_disable)(world, entity, component);
 }
 
 static weft_status toggle(weft_ctx *ctx, weft_entity entity, weft_component component,

@@ -1,6 +1,7 @@
 // The public calls with which a system makes passes of its own, and the checks that keep parallel
 // ones apart.
 #include "ecs/call/violation.h"
+#include "ecs/core/archetype_order.h"
 #include "ecs/pass/pass.h"
 #include "ecs/storage/query.h"
 
@@ -81,5 +82,7 @@ weft_status weft_ctx_pass_sized(weft_ctx *ctx, const weft_pass_desc *given, size
 }
 
 size_t weft_ctx_count(weft_ctx *ctx, const weft_query *query) {
-    return check_query(ctx, &query) ? 0 : weft__count_rows(query, scope_of(ctx, query));
+    if (check_query(ctx, &query)) return 0;
+    if (ctx->mode & CTX_OWNER) sort_archetypes(ctx->world);
+    return weft__count_rows(query, scope_of(ctx, query));
 }

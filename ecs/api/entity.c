@@ -4,6 +4,7 @@
 #include "ecs/change/spawn.h"
 #include "ecs/core/check.h"
 #include "ecs/storage/tags.h"
+#include "ecs/storage/watch.h"
 
 weft_entity weft_spawn(weft_world *world, const weft_value *values, size_t value_count) {
     if (check_entry(world, __func__)) return 0;
@@ -121,8 +122,14 @@ weft_component weft_entity_component_at(const weft_world *world, weft_entity ent
 weft_tag weft_entity_tag_at(const weft_world *world, weft_entity entity, size_t index) {
     if (check_entry(world, __func__)) return (weft_tag){0};
     const struct place place = locate(world, entity);
-    const struct named *tag =
-        place.chunk && has_tags(place.chunk) ? weft__tag_after(world, place, NULL) : NULL;
-    for (; tag && index; index--) tag = weft__tag_after(world, place, tag);
+    if (!place.chunk) return (weft_tag){0};
+    // A loop over the indices goes on from the last answer, which no caller can tell.
+    struct listed_tag *const last = &((weft_world *)world)->listed_tag;
+    if (last->entity != entity || last->stamp != outer_stamp(world) || last->index > index)
+        *last =
+            (struct listed_tag){entity, outer_stamp(world), 0, weft__tag_after(world, place, NULL)};
+    for (; last->tag && last->index < index; last->index++)
+        last->tag = weft__tag_after(world, place, last->tag);
+    const struct named *const tag = last->tag;
     return (weft_tag){tag ? world->registries[KIND_TAG].base + tag->index : 0};
 }

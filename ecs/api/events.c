@@ -127,6 +127,7 @@ weft_events weft_reader_take(weft_reader *reader, size_t size) {
         weft__bad_size(reader->world, stream->type, size, __func__);
         return (weft_events){0};
     }
+    if (!reader->world->scheds.count) weft__stream_settle_taken(stream);
     // During a tick, the running system's own window may lie in the same array.
     if (!reader->world->callers) weft__stream_tidy(reader->world, stream);
     weft__cursor_take(reader->cursor);

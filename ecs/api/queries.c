@@ -1,6 +1,7 @@
 // The public calls on standalone queries, which run as the world's owner.
 #include "ecs/call/hooks.h"
 #include "ecs/change/apply.h"
+#include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
 #include "ecs/pass/pass.h"
 #include "ecs/storage/query.h"
@@ -40,7 +41,9 @@ static weft_status check_query(const weft_query *query, const char *call) {
 }
 
 size_t weft_query_count(const weft_query *query) {
-    return check_query(query, __func__) ? 0 : weft__count_rows(query, (struct scope){ALL_ROWS, 0});
+    if (check_query(query, __func__)) return 0;
+    sort_archetypes(query->world);
+    return weft__count_rows(query, (struct scope){ALL_ROWS, 0});
 }
 
 struct iteration {

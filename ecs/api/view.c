@@ -225,6 +225,5 @@ void *weft_view_partial(const weft_view *rows, size_t size) {
         if (output->partial) return memset(output->partial, 0, size);
     }
     view->rows.count = 0;
-    void *const dummy = weft__dummy_buffer(view->ctx, size);
-    return dummy || !reduce || reduce->size < size ? dummy : view->pass->sum;
+    return weft__dummy_buffer(view->ctx, size);
 }

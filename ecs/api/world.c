@@ -1,9 +1,11 @@
 // A world's beginning, compaction and end.
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
+#include "ecs/core/dummy.h"
 #include "ecs/core/id_holders.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
+#include "ecs/storage/chunk.h"
 #include "ecs/storage/ids.h"
 #include "ecs/storage/place.h"
 #include "ecs/storage/stream.h"
@@ -77,6 +79,7 @@ static void release_spare(weft_world *world, bool ending) {
     weft__block_pool_trim(&world->block_pool);
     weft__release(&world->memory, world->outgrown, world->outgrown_size);
     world->outgrown = NULL;
+    VEC_FREE(&world->memory, world->change.cascade);
     set_free_slots(world, first_free_slot(world));
     VEC_FREE(&world->memory, world->recent_slots);
     VEC_FREE(&world->memory, world->messages);
@@ -88,8 +91,9 @@ static void free_tables(weft_world *world) {
     VEC_FREE(memory, world->dirty_pages);
     VEC_FREE(memory, world->chunks);
     VEC_FREE(memory, world->archetypes);
-    VEC_FREE(memory, world->queries);
-    VEC_FREE(memory, world->loose_queries);
+    VEC_FREE(memory, world->active);
+    LIST_FREE(memory, world->queries);
+    LIST_FREE(memory, world->loose_queries);
     VEC_FREE(memory, world->logs);
     VEC_FREE(memory, world->readers);
     VEC_FREE(memory, world->scheds);
@@ -115,6 +119,7 @@ void weft_world_destroy(weft_world *world) {
     release_spare(world, true);
     weft__registries_destroy(world);
     free_tables(world);
+    weft__dummies_free(world, true);
     const weft_allocator memory = world->memory;
     DELETE(&memory, world, 1);
 }
@@ -127,6 +132,7 @@ weft_status weft_world_compact(weft_world *world) {
     const weft_status status = weft__check_idle(world, __func__);
     if (status) return status;
     weft__archetypes_destroy(world, true);
+    weft__chunks_renumber(world);
     weft__streams_tidy(world, false);
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         for (uint32_t i = 0; weft__kinds[kind]->compact && i < count_of_kind(world, kind); i++)

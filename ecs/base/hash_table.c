@@ -14,18 +14,29 @@ void weft__table_insert(struct hash_table *table, uint64_t hash, void *item) {
     table->count++;
 }
 
-bool weft__table_reserve(const weft_allocator *memory, struct hash_table *table) {
-    if ((table->count + 1) * 2 <= table->capacity) return true;
-    struct hash_table grown = {.capacity = table->capacity ? table->capacity * 2 : 8};
-    grown.entries = NEW(memory, struct table_entry, grown.capacity);
-    if (!grown.entries) return false;
+static bool resize(const weft_allocator *memory, struct hash_table *table, uint32_t capacity) {
+    struct hash_table resized = {.capacity = capacity};
+    resized.entries = NEW(memory, struct table_entry, resized.capacity);
+    if (!resized.entries) return false;
     for (uint32_t i = 0; i < table->capacity; i++) {
         const struct table_entry entry = table->entries[i];
-        if (entry.item) weft__table_insert(&grown, entry.hash, entry.item);
+        if (entry.item) weft__table_insert(&resized, entry.hash, entry.item);
     }
     weft__table_free(memory, table);
-    *table = grown;
+    *table = resized;
     return true;
+}
+
+bool weft__table_reserve(const weft_allocator *memory, struct hash_table *table) {
+    return (table->count + 1) * 2 <= table->capacity ||
+           resize(memory, table, table->capacity ? table->capacity * 2 : 8);
+}
+
+void weft__table_shrink(const weft_allocator *memory, struct hash_table *table) {
+    uint32_t capacity = 8;
+    while (capacity < table->count * 4) capacity *= 2;
+    if (!table->count) weft__table_free(memory, table);
+    if (capacity < table->capacity) (void)resize(memory, table, capacity);
 }
 
 void weft__table_erase(struct hash_table *table, uint64_t hash, const void *item) {

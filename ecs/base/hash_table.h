@@ -18,6 +18,9 @@ struct hash_table {
 bool weft__table_reserve(const weft_allocator *memory, struct hash_table *table);
 void weft__table_insert(struct hash_table *table, uint64_t hash, void *item);
 void weft__table_erase(struct hash_table *table, uint64_t hash, const void *item);
+/// Gives back spare room, if there is memory for a smaller table.
+void weft__table_shrink(const weft_allocator *memory, struct hash_table *table);
+
 void weft__table_free(const weft_allocator *memory, struct hash_table *table);
 
 /// Returns the items with this hash one by one, then NULL. `*probe` starts at 0.

@@ -62,6 +62,20 @@ bool weft__vec_grow(const weft_allocator *memory, void *at, uint32_t *capacity, 
     return true;
 }
 
+void weft__vec_shrink(const weft_allocator *memory, void *at, uint32_t *capacity, size_t needed,
+                      size_t element_size) {
+    if (*capacity <= needed * 2) return;
+    void *const fresh =
+        needed ? weft__allocate(memory, needed * element_size, _Alignof(max_align_t)) : NULL;
+    if (needed && !fresh) return;
+    void *stale;
+    memcpy(&stale, at, sizeof stale);
+    if (fresh) memcpy(fresh, stale, needed * element_size);
+    weft__release(memory, stale, *capacity * element_size);
+    memcpy(at, &fresh, sizeof fresh);
+    *capacity = (uint32_t)needed;
+}
+
 void weft__pointers_insert(void *at, uint32_t *count, uint32_t index, const void *item) {
     char *const place = (char *)at + index * sizeof item;
     memmove(place + sizeof item, place, (*count - index) * sizeof item);

@@ -42,6 +42,14 @@ bool weft__vec_grow(const weft_allocator *memory, void *at, uint32_t *capacity, 
 #define VEC_FREE(memory, vec)                                                                      \
     (DELETE(memory, (vec).at, (vec).capacity), (vec).at = NULL, (vec).count = (vec).capacity = 0)
 
+/// Gives back the room of an array that is less than half full. Without memory for that, it stays
+/// as it is.
+void weft__vec_shrink(const weft_allocator *memory, void *at, uint32_t *capacity, size_t needed,
+                      size_t element_size);
+#define VEC_SHRINK_TO(memory, vec, needed)                                                         \
+    weft__vec_shrink(memory, &(vec).at, &(vec).capacity, needed, sizeof *(vec).at)
+#define VEC_SHRINK(memory, vec) VEC_SHRINK_TO(memory, vec, (vec).count)
+
 /// For arrays of pointers; both keep the order. Inserting needs room, and a missing item is
 /// ignored.
 void weft__pointers_insert(void *at, uint32_t *count, uint32_t index, const void *item);

@@ -2,6 +2,8 @@
 // queue, until the change that fired it is complete.
 #include "ecs/call/hooks.h"
 
+#include <stdlib.h>
+
 #include "ecs/call/output.h"
 #include "ecs/core/archetype_order.h"
 #include "ecs/storage/filter.h"
@@ -14,15 +16,21 @@ static uint64_t rank_of(const weft_query *query) {
     return sched->serial << 20 | query->system->rank;
 }
 
+static int by_rank(const void *a, const void *b) {
+    const uint64_t left = ((const struct firing *)a)->rank,
+                   right = ((const struct firing *)b)->rank;
+    return (left > right) - (left < right);
+}
+
 static void sort_firing(weft_world *world) {
     struct firing *const firing = world->change.firing.at;
-    for (uint32_t i = 1; i < world->change.firing.count; i++) {
-        const struct firing next = firing[i];
-        uint32_t at = i;
-        for (; at && rank_of(firing[at - 1].query) > rank_of(next.query); at--)
-            firing[at] = firing[at - 1];
-        firing[at] = next;
+    const uint32_t count = world->change.firing.count;
+    bool sorted = true;
+    for (uint32_t i = 0; count > 1 && i < count; i++) {
+        firing[i].rank = rank_of(firing[i].query);
+        sorted &= !i || firing[i - 1].rank < firing[i].rank;
     }
+    if (!sorted) qsort(firing, count, sizeof *firing, by_rank);
 }
 
 static void call_hook(weft_world *world, const weft_query *query, weft_hook_fn *hook,
@@ -103,8 +111,8 @@ void weft__settle_toggles(weft_world *world) {
     if (!world->toggled || world->change.hook) return;
     world->toggled = false;
     sort_archetypes(world);
-    for (uint32_t i = 0; i < world->archetypes.count; i++) {
-        struct archetype *const archetype = world->archetypes.at[i];
+    for (uint32_t i = 0; i < world->active.count; i++) {
+        struct archetype *const archetype = world->active.at[i];
         for (uint32_t index = 0; archetype->toggled && index < archetype->used_chunks; index++) {
             settle_chunk(world, chunk_at(world, archetype, index));
         }

@@ -126,7 +126,9 @@ struct output_list weft__ctx_finish(weft_ctx *ctx) {
             blocks_append(&kept, block, block);
         } else if (!ctx->status) {
             block->link.key = key++;
-            link_push(&queue_stream(ctx->world, block->detail)->pending, &block->link);
+            struct stream *const stream = queue_stream(ctx->world, block->detail);
+            mark_busy(ctx->world, stream);
+            link_push(&stream->pending, &block->link);
             share_flag(&ctx->world->events_pending);
         }
     }
@@ -183,9 +185,9 @@ weft_status weft__merge_all_events(weft_world *world) {
     if (!world->events_pending) return WEFT_OK;
     world->events_pending = false;
     bool whole = true;
-    for (uint32_t i = 0; i < world->registries[KIND_QUEUE].items.count; i++) {
-        if (queue_stream(world, i)->pending)
-            whole &= weft__merge_events(world, queue_stream(world, i));
+    for (struct link *link = world->busy_queues; link; link = link->next) {
+        struct stream *const stream = (struct stream *)link;
+        if (stream->pending) whole &= weft__merge_events(world, stream);
     }
     return whole ? WEFT_OK : weft__no_memory(world, "queue events");
 }

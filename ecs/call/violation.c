@@ -5,6 +5,7 @@
 #include <stdio.h>
 
 #include "ecs/call/output.h"
+#include "ecs/core/dummy.h"
 #include "ecs/storage/query.h"
 
 weft_status weft__violate(weft_ctx *ctx, weft_status status, const char *format, ...) {
@@ -66,7 +67,7 @@ void *weft__dummy_buffer(weft_ctx *ctx, size_t size) {
         &ctx->thread->bump, size, max_size(CACHE_LINE, min_size(size & -size, WEFT_MAX_ALIGNMENT)));
     if (memory) return memset(memory, 0, size);
     share_flag(&ctx->system->out_of_memory);
-    return size <= ctx->world->change.value_buffer_size ? ctx->world->change.value_buffer : NULL;
+    return weft__dummy_take(ctx->world, size);
 }
 
 bool weft__pass_holds(const weft_ctx *ctx, uint32_t component, uint32_t rights) {

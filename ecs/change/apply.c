@@ -8,6 +8,7 @@
 #include "ecs/change/change.h"
 #include "ecs/change/spawn.h"
 #include "ecs/core/check.h"
+#include "ecs/core/dummy.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/relation.h"
 
@@ -244,13 +245,21 @@ static size_t count_commands(struct output_list blocks) {
     return count;
 }
 
+/// A cascade may make so many times its first round's changes, if that is above the least limit.
+enum { CASCADE_GROWTH = 16 };
+
 void weft__drain(weft_world *world) {
     if (world->change.draining || world->iterating || world->change.hook) return;
     world->change.draining = true;
-    size_t changes = 0;
+    size_t changes = 0, limit = WEFT_MAX_CASCADE_CHANGES;
     for (uint32_t round = 0; world->change.queued.first; round++) {
-        if (round) changes += count_commands(world->change.queued);
-        if (round == WEFT_MAX_CASCADE_DEPTH || changes > WEFT_MAX_CASCADE_CHANGES) {
+        const size_t count = count_commands(world->change.queued);
+        if (round) {
+            changes += count;
+        } else {
+            limit = max_size(limit, count * CASCADE_GROWTH);
+        }
+        if (round == WEFT_MAX_CASCADE_DEPTH || changes > limit) {
             const char *const name = world->change.queued.first->output->system->name;
             note_error(world, weft__fail(world, WEFT_ERR_CYCLE,
                                          "the hooks of %s%s%s were still making changes after %u "
@@ -275,6 +284,7 @@ weft_status weft__finish_change(weft_world *world, weft_status status) {
     if (!status) status = world->change.outer_error;
     world->change.outer_error = WEFT_OK;
     weft__block_pool_rewind(&world->block_pool, 1);
+    if (UNLIKELY(world->dummies)) weft__dummies_free(world, false);
     return status;
 }
 

@@ -15,8 +15,7 @@ weft_status weft__removal_stage(weft_world *world, struct stream *log, uint32_t 
         memcpy(stream_value(log, number), value, desc->size);
     } else if (!desc->copy(stream_value(log, number), value, desc->user)) {
         return weft__fail(world, WEFT_ERR_FAILED,
-                          "the copy hook of %s failed, so its removal could not be logged and "
-                          "nothing was changed",
+                          "the copy hook of %s failed, so its removal could not be logged",
                           desc->name);
     }
     return WEFT_OK;

@@ -2,12 +2,11 @@
 #include "ecs/change/spawn.h"
 
 #include "ecs/call/hooks.h"
+#include "ecs/change/cascade.h"
 #include "ecs/change/removal_log.h"
 #include "ecs/core/check.h"
-#include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/chunk.h"
-#include "ecs/storage/relation.h"
 #include "ecs/storage/rows.h"
 #include "ecs/storage/watch.h"
 
@@ -200,12 +199,22 @@ static weft_status despawn_pending(weft_world *world) {
         const weft_entity entity = weft__next_pending_despawn(world);
         const struct place place = locate(world, entity);
         const weft_status status = place.chunk ? despawn_one(world, entity, place) : WEFT_OK;
+        if (!status) continue;
         if (!first) first = status;
+        // Only a `copy` hook can have failed. The source goes unlogged rather than be left behind.
+        world->change.removals_logged = true;
+        (void)despawn_one(world, entity, place);
+        world->change.removals_logged = false;
     }
     return first;
 }
 
 weft_status weft__despawn(weft_world *world, weft_entity entity, struct place place) {
+    // A commit has made room for all of its despawns.
+    if (UNLIKELY(has_dependents(world, entity)) && !world->change.removals_logged) {
+        const weft_status status = weft__cascade_reserve(world, entity);
+        if (status) return status;
+    }
     const weft_status status = despawn_one(world, entity, place);
     return UNLIKELY(world->change.pending_despawns) ? despawn_pending(world) : status;
 }

@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "ecs/core/query_state.h"
+
 enum { INSERTION_LIMIT = 256 };
 
 int weft__archetype_compare(const weft_world *world, const struct archetype *a,
@@ -53,14 +55,34 @@ static void sort_in(void *array, uint32_t count, uint32_t unsorted,
 
 void weft__sort_matches(weft_query *query) {
     sort_in(query->matches.at, query->matches.count, query->unsorted, compare_matches);
-    query->unsorted = 0;
+    query->unsorted = query->active.count = 0;
+    query->active_epoch++;
+    for (uint32_t i = 0; i < query->matches.count; i++) {
+        if (!query->matches.at[i]->archetype->dormant)
+            query->active.at[query->active.count++] = query->matches.at[i];
+    }
+}
+
+void weft__outdate_query(weft_query *query) {
+    weft_world *const world = query->world;
+    world->outdated = true;
+    if (query->outdated) return;
+    query->outdated = true;
+    query->next_outdated = world->outdated_queries;
+    world->outdated_queries = query;
 }
 
 void weft__sort_archetypes(weft_world *world) {
     sort_in(world->archetypes.at, world->archetypes.count, world->unsorted, compare_archetypes);
-    world->unsorted = 0;
-    for (; world->unsorted_queries;
-         world->unsorted_queries = world->unsorted_queries->next_unsorted) {
-        weft__sort_matches(world->unsorted_queries);
+    world->unsorted = world->active.count = 0;
+    for (uint32_t i = 0; i < world->archetypes.count; i++) {
+        if (!world->archetypes.at[i]->dormant)
+            world->active.at[world->active.count++] = world->archetypes.at[i];
     }
+    for (weft_query *query = world->outdated_queries; query; query = query->next_outdated) {
+        weft__sort_matches(query);
+        query->outdated = false;
+    }
+    world->outdated_queries = NULL;
+    world->outdated = false;
 }

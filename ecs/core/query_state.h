@@ -59,7 +59,10 @@ struct query_term {
 
 struct weft_query {
     VEC(struct match *) matches; // In the order of their archetypes, but for the last `unsorted`.
+    VEC(struct match *) active;  // The matches that are not dormant. It has room for all.
+    uint64_t active_epoch;       // Counts the changes to `active`.
     uint32_t unsorted;
+    bool outdated; // It is in the world's `outdated_queries`.
     uint32_t term_count, changed_count;
     uint32_t watching;
     bool include_inactive;
@@ -70,7 +73,7 @@ struct weft_query {
     uint64_t matched_epoch;      // The world's `archetype_epoch` when `matches` last changed.
     struct system_state *system; // The system that owns it, or NULL.
     uint32_t users; // The number of systems that use it, which keep it from being destroyed.
-    weft_query *next_unsorted;
+    weft_query *next_outdated;
     weft_hook_fn *on_enter, *on_exit;
     weft_run_fn *on_restore;
     void *user;

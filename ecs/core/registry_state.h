@@ -5,6 +5,7 @@
 #include <weft/ecs.h>
 
 #include "ecs/base/hash_table.h"
+#include "ecs/base/list.h"
 
 struct archetype;
 struct stream;
@@ -39,7 +40,7 @@ struct type {
 struct component {
     struct type type;
     VEC(struct archetype *) archetypes; // Those that have it.
-    VEC(weft_query *) queries;          // Those whose first necessary component it is.
+    LIST(weft_query *) queries;         // Those whose first necessary component it is.
     struct stream *removals;            // NULL while nobody reads them.
     weft_query *stamps;                 // NULL while no system reads them.
 };

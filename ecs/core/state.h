@@ -16,6 +16,8 @@
 
 /// Entries are numbered from the stream's start; it holds those from `first` up to `end`.
 struct stream {
+    struct link link; // In the world's `busy_queues`.
+    bool busy;
     const struct type *type;
     bool is_log;
     char *values;
@@ -25,6 +27,7 @@ struct stream {
     uint64_t first, end;
     uint64_t settled; // `end` when the last tick ended, which is where a queue's new readers start.
     uint64_t bound;
+    uint32_t reserved; // Entries that a cascade is making room for.
     VEC(struct cursor *) cursors;
     bool lent; // Someone may be reading `values`, which must then stay where it is.
     struct retired *retired;
@@ -109,9 +112,18 @@ struct spawn_cache {
     } values[CACHED_SPAWN_VALUES];
 };
 
+/// The last answer of weft_entity_tag_at().
+struct listed_tag {
+    weft_entity entity;
+    uint64_t stamp;
+    size_t index;
+    const struct named *tag;
+};
+
 struct firing {
     weft_query *query;
     bool enter;
+    uint64_t rank; // Set just before the hooks fire.
 };
 
 /// All that a change in progress keeps outside the rows, whoever asked for it.
@@ -122,6 +134,7 @@ struct change_state {
     bool draining;             // `queued` is being applied.
     bool removals_logged;      // A commit has logged the removals that it is making.
     uint32_t pending_despawns; // Ended pairs whose sources are yet to die.
+    VEC(weft_entity) cascade;  // The entities that a despawn is making room for (cascade.c).
     weft_status pending_error; // The first failure of a hook or a queued command.
     weft_status outer_error;   // An inner call returned it, and the outermost must too.
     const weft_query *ignored_watcher; // It is not told of writes: they are its own system's.
@@ -165,12 +178,16 @@ struct weft_world {
     VEC(struct archetype *)
     archetypes;        // Sorted by their components' names, except the last `unsorted`.
     uint32_t unsorted; // sort_archetypes() brings this to 0.
-    weft_query *unsorted_queries;
+    VEC(struct archetype *) active; // Those that are not dormant. It has room for all.
+    uint32_t active_empty;          // How many of those have no rows.
+    bool outdated;                  // The order, or some `active` list, is out of date.
+    weft_query *outdated_queries;
     struct hash_table archetype_table; // By signature.
     uint64_t archetype_epoch;          // Counts the making and freeing of archetypes.
-    VEC(weft_query *) queries;
-    VEC(weft_query *) loose_queries; // Those with no necessary component.
+    LIST(weft_query *) queries;
+    LIST(weft_query *) loose_queries; // Those with no necessary component.
     VEC(struct stream *) logs;
+    struct link *busy_queues; // Those that a tick has to look at, in no order.
     VEC(weft_reader *) readers;
     VEC(struct sched_state *) scheds;
     uint64_t serial;
@@ -183,6 +200,8 @@ struct weft_world {
     struct system_state host; // Stands in for a system, in calls that have none.
     struct thread_state thread;
     struct block_pool block_pool;
+    struct link *dummy, *dummies; // The buffer that is set aside, and those in use (dummy.h).
+    size_t dummy_size;
     VEC(char) messages;     // Held until the tick ends: a status byte, then a string, for each.
     uint64_t message_count; // In this tick, with those past the limit.
     bool told_of_memory;
@@ -197,6 +216,7 @@ struct weft_world {
     struct id_holders *id_holders; // What must follow a restore; NULL while there is nothing.
 
     struct spawn_cache spawn_cache[CACHED_SPAWNS];
+    struct listed_tag listed_tag;
     weft_world_stats stats;
     weft_allocator memory;
     weft_diagnostics diagnostics;

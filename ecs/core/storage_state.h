@@ -5,6 +5,7 @@
 #include <weft/ecs.h>
 
 #include "ecs/base/hash_table.h"
+#include "ecs/base/list.h"
 
 struct match;
 
@@ -80,6 +81,12 @@ struct archetype_edge {
     struct column_copy copies[]; // The columns that both have, less the markers.
 };
 
+/// How many rows a cascade takes from an archetype, and the tags of the rows that may fill the
+/// holes.
+struct leaving {
+    uint32_t rows, tags, most_tags;
+};
+
 /// Every used chunk but the last is full. Chunks are smaller than `rows_per_chunk` only while there
 /// is just one. Emptied chunks stay, as spares, until compaction.
 struct archetype {
@@ -93,17 +100,19 @@ struct archetype {
     uint32_t lookup_mask;
     struct column_entry *lookup;        // Open-addressed, by component.
     struct cached_column *column_cache; // In the order of `lookup`; not set in a snapshot.
-    VEC(struct match *) watches;        // Its matches in watching queries, by the queries' serials.
+    LIST(struct match *) watches;       // Its matches in watching queries, by the queries' serials.
     uint64_t signature;                 // The sum of its components' keys.
     uint64_t born;                      // The world's `archetype_epoch` when it was made.
     struct hash_table edges;            // By the id of the component's handle.
     bool owns;                          // Some column's type has hooks.
     bool toggled;                       // Some chunk's `toggled` is not 0.
+    bool dormant; // It is empty, and is left out of the `active` lists (archetype_order.h).
     const weft_world *world;
-    union {                    // Each is valid only during the step that sets it.
-        uint32_t first_cell;   // While a plan's conflicts are found.
-        uint32_t chain_index;  // While a chain's archetypes are listed.
-        uint32_t commit_index; // While a commit counts the rows that come and go.
+    union {                     // Each is valid only during the step that sets it.
+        uint32_t first_cell;    // While a plan's conflicts are found.
+        uint32_t chain_index;   // While a chain's archetypes are listed.
+        struct leaving leaving; // While a cascade makes room.
+        uint32_t commit_index;  // While a commit counts the rows that come and go.
     };
     struct column columns[]; // In the order of their components' names.
 };

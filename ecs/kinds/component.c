@@ -2,21 +2,17 @@
 // removal logs.
 #include "ecs/kinds/component.h"
 
+#include "ecs/core/dummy.h"
 #include "ecs/kinds/stream_state.h"
 #include "ecs/snapshot/restore_values.h"
 #include "ecs/snapshot/take.h"
 #include "ecs/storage/stream.h"
 
-// The value buffer is also the dummy buffer of last resort, so it has room for a small resource
-// too.
-enum { LEAST_VALUE_BUFFER = 256 };
-
 static bool fit_value_buffer(weft_world *world, const struct type *type) {
     if (type->size <= world->change.value_buffer_size &&
         type->alignment <= world->change.value_buffer_alignment)
         return true;
-    const size_t size =
-        max_size(max_size(world->change.value_buffer_size, type->size), LEAST_VALUE_BUFFER);
+    const size_t size = max_size(world->change.value_buffer_size, type->size);
     const size_t alignment = max_size(world->change.value_buffer_alignment, type->alignment);
     char *const value_buffer = weft__allocate_zeroed(&world->memory, size, alignment);
     if (!value_buffer) return false;
@@ -32,7 +28,10 @@ weft_component weft_component_register_sized(weft_world *world, const weft_compo
     struct type *const type =
         weft__type_from(world, KIND_COMPONENT, desc, desc_size, "weft_component_register");
     if (!type) return (weft_component){0};
-    if (fit_value_buffer(world, type))
+    if (fit_value_buffer(world, type) &&
+        weft__dummy_reserve(
+            world, max_size(type->size,
+                            min_size(world->chunk_size, (size_t)type->size * WEFT_MAX_CHUNK_ROWS))))
         return (weft_component){weft__register(world, KIND_COMPONENT, &type->named)};
     weft__type_destroy(world, KIND_COMPONENT, type);
     weft__no_memory(world, "register a component");
@@ -82,7 +81,7 @@ static void compact(weft_world *world, struct named *item) {
 static void free_component(weft_world *world, struct named *item) {
     struct component *const component = (struct component *)item;
     VEC_FREE(&world->memory, component->archetypes);
-    VEC_FREE(&world->memory, component->queries);
+    LIST_FREE(&world->memory, component->queries);
 }
 
 const struct kind_info weft__component_kind = {

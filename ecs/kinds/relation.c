@@ -84,15 +84,10 @@ static weft_status prepare_restore(struct restoring *restoring, struct named *it
     fresh->despawn_sources = relation->despawn_sources;
     fresh->dirty = true;
     if (!array) return WEFT_OK;
-    if (!weft__pairs_reserve(world, fresh, array->count, 0)) {
-        return weft__restore_no_memory(restoring);
-    }
-    weft_status status = WEFT_OK;
-    for (size_t i = 0; !status && i < array->count; i++) {
-        status = weft__pair_put(world, fresh, array->entities[2 * i], array->entities[2 * i + 1],
-                                array->values + i * fresh->type.size);
-    }
-    return status;
+    return weft__pairs_fill(world, fresh, array->entities, array->values, array->count,
+                            restoring->snapshot->cache != NULL)
+               ? WEFT_OK
+               : weft__restore_no_memory(restoring);
 }
 
 static void restore(struct restoring *restoring, struct named *item) {

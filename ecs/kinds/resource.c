@@ -1,6 +1,7 @@
 // Resources: one value for each, which never moves.
 #include "ecs/kinds/resource.h"
 
+#include "ecs/core/dummy.h"
 #include "ecs/snapshot/restore_values.h"
 #include "ecs/snapshot/take.h"
 #include "ecs/snapshot/value.h"
@@ -12,8 +13,9 @@ weft_resource weft_resource_register_sized(weft_world *world, const weft_resourc
         weft__type_from(world, KIND_RESOURCE, desc, desc_size, "weft_resource_register");
     if (!type) return (weft_resource){0};
     struct resource *const resource = (struct resource *)type;
-    resource->value =
-        weft__allocate_zeroed(&world->memory, type->size, max_size(type->alignment, CACHE_LINE));
+    if (weft__dummy_reserve(world, type->size))
+        resource->value = weft__allocate_zeroed(&world->memory, type->size,
+                                                max_size(type->alignment, CACHE_LINE));
     if (!resource->value) {
         weft__type_destroy(world, KIND_RESOURCE, type);
         weft__no_memory(world, "register a resource");

@@ -53,6 +53,7 @@ void weft__stream_restore(struct restoring *restoring, struct stream *stream) {
     if (!stream) return;
     const struct snapshot_array *const array = entries_for(restoring, stream);
     const size_t count = array ? array->count : 0;
+    mark_busy(restoring->world, stream);
     weft__stream_drop(stream, stream->end);
     stream->end = MAX_LAG;
     stream->base = MAX_LAG - count;

@@ -2,13 +2,17 @@
 // run by itself.
 #include "ecs/pass/chain_pass.h"
 
-/// An archetype's `chain_index` is its index in the chain, if the chain has it there.
-bool weft__chain_list_archetypes(const weft_allocator *memory, struct chain *chain) {
+/// Lists the archetypes of the members' active matches, or with `all` of all their matches. An
+/// archetype's `chain_index` is its index in the chain, if the chain has it there.
+static bool list_archetypes(const weft_allocator *memory, struct chain *chain, bool all) {
+    chain->archetypes.count = 0;
+
     const size_t width = chain->members.count;
     for (size_t member = 0; member < width; member++) {
         const weft_query *const query = chain->members.at[member].system->query;
-        for (uint32_t nth = 0; nth < query->matches.count; nth++) {
-            struct archetype *const archetype = query->matches.at[nth]->archetype;
+        for (uint32_t nth = 0; nth < (all ? query->matches.count : query->active.count); nth++) {
+            struct archetype *const archetype =
+                (all ? query->matches.at : query->active.at)[nth]->archetype;
             if (archetype->chain_index >= chain->archetypes.count ||
                 chain->archetypes.at[archetype->chain_index] != archetype) {
                 archetype->chain_index = chain->archetypes.count;
@@ -23,6 +27,22 @@ bool weft__chain_list_archetypes(const weft_allocator *memory, struct chain *cha
         }
     }
     return VEC_RESERVE(memory, chain->first_chunks, chain->archetypes.count + 1);
+}
+
+bool weft__chain_reserve(const weft_allocator *memory, struct chain *chain) {
+    chain->active_epochs = 0;
+    return list_archetypes(memory, chain, true);
+}
+
+static void update_archetypes(struct chain *chain) {
+    uint64_t epochs = 0;
+    for (uint32_t i = 0; i < chain->members.count; i++)
+        epochs += chain->members.at[i].system->query->active_epoch;
+    if (epochs == chain->active_epochs) return;
+    chain->active_epochs = epochs;
+    const bool listed =
+        list_archetypes(&chain->members.at[0].system->query->world->memory, chain, false);
+    WEFT_ASSERT(listed); // It has room for all the matches that the plan was made for.
 }
 
 enum {
@@ -49,7 +69,7 @@ static void plan_fetching(const struct chain *chain, struct piece *piece, size_t
         const struct chain_member *const member = &chain->members.at[i];
         if (!member->running || matches[i] == NO_INDEX || member->pass.scope.kind != ALL_ROWS)
             continue;
-        const struct match *const match = member->pass.query->matches.at[matches[i]];
+        const struct match *const match = member->pass.query->active.at[matches[i]];
         for (uint32_t term = 0; term < match->query->term_count; term++) {
             const struct term_column resolved = match->terms[term];
             if (resolved.column < 64 && resolved.size <= CACHE_LINE &&
@@ -82,7 +102,7 @@ static void run_chunk(struct chain *chain, struct piece *piece, size_t row, stru
         struct chain_member *const member = &chain->members.at[i];
         if (!member->running || matches[i] == NO_INDEX) continue;
         if (member->pass.scope.kind == CAPTURED_ROWS) {
-            if (!weft__capture_chunk(member->pass.query->matches.at[matches[i]], chunk)) continue;
+            if (!weft__capture_chunk(member->pass.query->active.at[matches[i]], chunk)) continue;
             share_flag(&member->captured);
         } else if (piece->next) {
             fetch_share(piece, piece->next, step++);
@@ -128,6 +148,7 @@ static void run_chunks(struct job *job, struct thread_state *thread, size_t begi
 }
 
 void weft__chain_divide(struct chain *chain) {
+    update_archetypes(chain);
     size_t chunks = 0;
     for (uint32_t i = 0; i < chain->archetypes.count; i++) {
         chain->first_chunks.at[i] = chunks;
@@ -138,6 +159,7 @@ void weft__chain_divide(struct chain *chain) {
 }
 
 void weft__chain_free(const weft_allocator *memory, struct chain *chain) {
+    weft__release_string(memory, chain->name);
     VEC_FREE(memory, chain->members);
     VEC_FREE(memory, chain->archetypes);
     VEC_FREE(memory, chain->matches);

@@ -17,14 +17,17 @@ struct chain_member {
 struct chain {
     struct job job; // Its items are chunks.
     uint32_t number;
+    char *name; // Its members' names, if there is a profiler.
     VEC(struct chain_member) members;
-    VEC(const struct archetype *) archetypes; // That any member matches.
+    uint64_t active_epochs; // The sum of the members' queries', when the lists below were made.
+    VEC(const struct archetype *) archetypes; // The active ones that any member matches.
     VEC(uint32_t) matches;                    // By archetype, then member: an index, or NO_INDEX.
     VEC(size_t) first_chunks;                 // By archetype, and one more.
 };
 
-/// Lists the archetypes of a chain whose members' systems are set. False if there is no memory.
-bool weft__chain_list_archetypes(const weft_allocator *memory, struct chain *chain);
+/// Makes room for the archetypes of a chain whose members' systems are set. False if there is no
+/// memory.
+bool weft__chain_reserve(const weft_allocator *memory, struct chain *chain);
 /// Makes the chain's job anew, for the chunks that there are now.
 void weft__chain_divide(struct chain *chain);
 void weft__chain_free(const weft_allocator *memory, struct chain *chain);

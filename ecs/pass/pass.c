@@ -62,8 +62,8 @@ ALWAYS_INLINE void walker_init(struct view *view, weft_ctx *ctx, const struct pa
 /// A small archetype's rows take less time than finding them does, which is four cache misses in a
 /// row. So each match asks for one step of each of the next four.
 ALWAYS_INLINE void fetch_matches(const weft_query *query, uint32_t nth) {
-    if (nth + 4 >= query->matches.count) return;
-    struct match *const *const matches = query->matches.at + nth;
+    if (nth + 4 >= query->active.count) return;
+    struct match *const *const matches = query->active.at + nth;
     __builtin_prefetch(matches[4]);
     __builtin_prefetch(matches[4]->terms);
     __builtin_prefetch(matches[3]->archetype);
@@ -132,9 +132,9 @@ ALWAYS_INLINE void walk_all(struct pass *pass) {
     const uint32_t grain = pass->grain ? pass->grain : WEFT_MAX_CHUNK_ROWS;
     const bool ordinals = pass->ordinals || !pass->parallel, usual = is_usual(pass, ctx.thread);
     size_t rows = 0;
-    for (uint32_t nth = 0; nth < query->matches.count; nth++) {
+    for (uint32_t nth = 0; nth < query->active.count; nth++) {
         fetch_matches(query, nth);
-        view.match = query->matches.at[nth];
+        view.match = query->active.at[nth];
         const struct archetype *const archetype = view.match->archetype;
         const uint32_t used = archetype->used_chunks;
         for (uint32_t index = 0; index < used; index++) {
@@ -159,7 +159,7 @@ size_t weft__pass_chunk(struct pass *pass, struct thread_state *thread, uint32_t
     weft_ctx ctx;
     struct view view;
     walker_init(&view, &ctx, pass, thread);
-    view.match = pass->query->matches.at[nth];
+    view.match = pass->query->active.at[nth];
     view.chunk = chunk;
     view.begin = 0;
     view.end = chunk->count;
@@ -180,7 +180,7 @@ static size_t views_in(const struct pass *pass, const struct archetype *archetyp
 /// Points the view at the pass's `index`th, moving `*nth` forward to its match.
 ALWAYS_INLINE void seek(const struct pass *pass, struct view *view, size_t index, uint32_t *nth) {
     while (pass->first_views[*nth + 1] <= index) fetch_matches(pass->query, ++*nth);
-    view->match = pass->query->matches.at[*nth];
+    view->match = pass->query->active.at[*nth];
     const struct archetype *const archetype = view->match->archetype;
     uint32_t chunk = (uint32_t)(index - pass->first_views[*nth]);
     const uint32_t grain = rows_per_view(pass, archetype);
@@ -199,7 +199,7 @@ static void walk_some(struct job *job, struct thread_state *thread, size_t begin
     weft_ctx ctx;
     struct view view;
     walker_init(&view, &ctx, pass, thread);
-    uint32_t nth = (uint32_t)last_not_above(pass->first_views, pass->query->matches.count, begin);
+    uint32_t nth = (uint32_t)last_not_above(pass->first_views, pass->query->active.count, begin);
     const bool usual = is_usual(pass, thread);
     size_t rows = 0;
     for (size_t index = begin; index < end;) {
@@ -237,11 +237,11 @@ bool weft__pass_divide(struct pass *pass) {
     pass->job = (struct job){.run = walk_some, .name = pass->ctx->system->name};
     pass->first_rows = NULL;
     pass->first_views = weft__ctx_take(
-        pass->ctx, (query->matches.count + (size_t)1) * sizeof(size_t), sizeof(size_t));
+        pass->ctx, (query->active.count + (size_t)1) * sizeof(size_t), sizeof(size_t));
     if (!pass->first_views) return false;
     size_t views = 0;
-    for (uint32_t nth = 0; nth < query->matches.count; nth++) {
-        const struct archetype *const archetype = query->matches.at[nth]->archetype;
+    for (uint32_t nth = 0; nth < query->active.count; nth++) {
+        const struct archetype *const archetype = query->active.at[nth]->archetype;
         pass->first_views[nth] = views;
         if (!pass->grain) {
             views += archetype->used_chunks;
@@ -251,7 +251,7 @@ bool weft__pass_divide(struct pass *pass) {
         views += archetype->count / full * views_in(pass, archetype, full) +
                  views_in(pass, archetype, archetype->count % full);
     }
-    pass->first_views[query->matches.count] = pass->job.count = views;
+    pass->first_views[query->active.count] = pass->job.count = views;
     if (!pass->ordinals || number_rows(pass)) return true;
     pass->job.count = 0;
     return false;

@@ -15,8 +15,7 @@ struct pass {
     weft_each_fn *each;
     void *user;
     const weft_reduce *reduce; // NULL if there is none.
-    void *sum; // Its total, which until the end serves as the dummy buffer for a partial that finds
-               // no memory.
+    void *sum;                 // Its total.
     struct scope scope;
     uint32_t mode; // Of its calls.
     uint32_t grain;

@@ -7,6 +7,7 @@
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/chunk.h"
 #include "ecs/storage/ids.h"
+#include "ecs/storage/query.h"
 #include "ecs/storage/tags.h"
 
 static weft_status find_archetype(const struct restoring *restoring, const struct archetype *layout,
@@ -139,6 +140,8 @@ static void install_group(struct restoring *restoring, struct archetype *archety
         *version = stored->shared.version;
         chunk->dirty = false;
     }
+    if (!archetype->count) weft__archetype_filled(archetype);
+    if (!group.rows) archetype_emptied(archetype);
     archetype->used_chunks = group.chunk_count;
     archetype->count = group.rows;
 }

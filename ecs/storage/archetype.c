@@ -53,6 +53,7 @@ static bool make_room(weft_world *world, const struct archetype *archetype) {
         if (!VEC_ROOM(&world->memory, component->archetypes)) return false;
     }
     return VEC_ROOM(&world->memory, world->archetypes) &&
+           VEC_RESERVE(&world->memory, world->active, world->archetypes.capacity) &&
            weft__table_reserve(&world->memory, &world->archetype_table);
 }
 
@@ -63,12 +64,14 @@ static void add_to_world(weft_world *world, struct archetype *archetype) {
     }
     world->archetypes.at[world->archetypes.count++] = archetype;
     world->unsorted++;
+    world->active_empty++;
+    world->outdated = true;
     weft__table_insert(&world->archetype_table, archetype->signature, archetype);
 }
 
 static void release(weft_world *world, struct archetype *archetype) {
     VEC_FREE(&world->memory, archetype->chunks);
-    VEC_FREE(&world->memory, archetype->watches);
+    LIST_FREE(&world->memory, archetype->watches);
     weft__release(&world->memory, archetype, archetype_size(archetype->column_count));
 }
 
@@ -173,6 +176,7 @@ void weft__archetypes_destroy(weft_world *world, bool only_empty) {
         struct component *const component = component_at(world, i);
         component->archetypes.count =
             keep_occupied(component->archetypes.at, component->archetypes.count);
+        VEC_SHRINK(&world->memory, component->archetypes);
     }
     uint32_t kept = 0;
     for (uint32_t i = 0; i < world->archetypes.count; i++) {
@@ -186,6 +190,11 @@ void weft__archetypes_destroy(weft_world *world, bool only_empty) {
         }
     }
     world->archetypes.count = kept;
+    world->active_empty = 0;
+    VEC_SHRINK(&world->memory, world->archetypes);
+    VEC_SHRINK_TO(&world->memory, world->active, kept);
+    weft__table_shrink(&world->memory, &world->archetype_table);
+    weft__sort_archetypes(world);
 }
 
 void weft__archetype_describe(const weft_world *world, const struct archetype *archetype,

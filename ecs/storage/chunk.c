@@ -3,6 +3,7 @@
 #include "ecs/storage/chunk.h"
 
 #include "ecs/core/check.h"
+#include "ecs/storage/ids.h"
 #include "ecs/storage/slab.h"
 #include "ecs/storage/tags.h"
 
@@ -186,4 +187,30 @@ void weft__chunks_trim(weft_world *world, struct archetype *archetype) {
     // Without the memory for a smaller slab, the larger one serves.
     if (archetype->used_chunks && is_smaller(extent, extent_of(archetype)))
         (void)resize(world, archetype, extent);
+}
+
+/// Gives a chunk the id of a free entry.
+static void renumber(weft_world *world, struct chunk *chunk, uint32_t id) {
+    world->chunks.at[id] = *chunk;
+    chunk->archetype->chunks.at[chunk->index] = id;
+    for (uint32_t row = 0; row < chunk->count; row++) {
+        const weft_entity entity = entities_of(chunk)[row];
+        put_record(world, (uint32_t)entity,
+                   (struct record){(uint32_t)(entity >> 32), id << ROW_BITS | row});
+    }
+    mark_dirty(&world->chunks.at[id]);
+    chunk->archetype = NULL;
+}
+
+void weft__chunks_renumber(weft_world *world) {
+    struct chunk *const chunks = world->chunks.at;
+    uint32_t count = world->chunks.count;
+    for (uint32_t id = 0; id < count; id++) {
+        while (id < count && !chunks[id].archetype) {
+            if (chunks[--count].archetype) renumber(world, &chunks[count], id);
+        }
+    }
+    world->chunks.count = count;
+    world->free_chunk = NO_INDEX;
+    VEC_SHRINK(&world->memory, world->chunks);
 }

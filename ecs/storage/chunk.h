@@ -2,6 +2,7 @@
 #ifndef WEFT_ECS_STORAGE_CHUNK_H
 #define WEFT_ECS_STORAGE_CHUNK_H
 
+#include "ecs/core/query_state.h"
 #include "ecs/core/state.h"
 
 /// Makes room for `rows` rows in all, with every watcher's marks, and reports a failure. It may
@@ -18,5 +19,8 @@ size_t weft__marks_size(const struct match *match, uint32_t capacity);
 bool weft__marks_reserve(weft_world *world, struct match *match);
 
 void weft__marks_trim(weft_world *world, struct match *match, uint32_t keep);
+
+/// Closes the gaps in the world's table of chunks, and shrinks it.
+void weft__chunks_renumber(weft_world *world);
 
 #endif

@@ -142,8 +142,8 @@ uint32_t weft__count_selected(const struct match *match, const struct chunk *chu
 
 size_t weft__count_rows(const weft_query *query, struct scope scope) {
     size_t count = 0;
-    for (uint32_t i = 0; i < query->matches.count; i++) {
-        const struct match *const match = query->matches.at[i];
+    for (uint32_t i = 0; i < query->active.count; i++) {
+        const struct match *const match = query->active.at[i];
         for (uint32_t index = 0; index < match->archetype->used_chunks; index++) {
             const struct chunk *const chunk = chunk_at(query->world, match->archetype, index);
             count += weft__count_selected(match, chunk, scope, 0, chunk->count);

@@ -94,7 +94,9 @@ static struct match *match_create(weft_query *query, struct archetype *archetype
 
 static bool add_match(weft_query *query, struct archetype *archetype) {
     if (!accepts(query, archetype)) return true;
-    if (!VEC_ROOM(&query->world->memory, query->matches)) return false;
+    if (!VEC_ROOM(&query->world->memory, query->matches) ||
+        !VEC_RESERVE(&query->world->memory, query->active, query->matches.capacity))
+        return false;
     struct match *const match = match_create(query, archetype);
     if (match) query->matches.at[query->matches.count++] = match;
     return match;
@@ -114,9 +116,8 @@ static bool confirm_match(weft_query *query, struct archetype *archetype) {
     weft_world *const world = query->world;
     if (!was_matched(query, archetype)) return true;
     query->matched_epoch = world->archetype_epoch;
-    if (query->unsorted++) return true;
-    query->next_unsorted = world->unsorted_queries;
-    world->unsorted_queries = query;
+    query->unsorted++;
+    weft__outdate_query(query);
     return true;
 }
 
@@ -141,6 +142,34 @@ bool weft__queries_match(weft_world *world, struct archetype *archetype) {
     return matched;
 }
 
+static bool outdate_if_matched(weft_query *query, struct archetype *archetype) {
+    if (!query->outdated && accepts(query, archetype)) weft__outdate_query(query);
+    return true;
+}
+
+static void set_dormant(weft_world *world, struct archetype *archetype, bool dormant) {
+    archetype->dormant = dormant;
+    world->outdated = true;
+    each_candidate(world, archetype, outdate_if_matched);
+}
+
+void weft__archetype_filled(struct archetype *archetype) {
+    weft_world *const world = (weft_world *)archetype->world;
+    if (archetype->dormant) {
+        set_dormant(world, archetype, false);
+    } else {
+        world->active_empty--;
+    }
+}
+
+void weft__archetypes_make_dormant(weft_world *world) {
+    sort_archetypes(world);
+    for (uint32_t i = 0; i < world->active.count; i++) {
+        if (!world->active.at[i]->count) set_dormant(world, world->active.at[i], true);
+    }
+    world->active_empty = 0;
+}
+
 void weft__queries_drop_empty(weft_world *world) {
     for (uint32_t q = 0; q < world->queries.count; q++) {
         weft_query *const query = world->queries.at[q];
@@ -155,6 +184,9 @@ void weft__queries_drop_empty(weft_world *world) {
             }
         }
         query->matches.count = kept;
+        VEC_SHRINK(&world->memory, query->matches);
+        VEC_SHRINK_TO(&world->memory, query->active, kept);
+        weft__sort_matches(query);
     }
 }
 
@@ -204,10 +236,10 @@ static weft_status read_changed(weft_query *query, const weft_query_desc *desc, 
 static bool add_to_world(weft_query *query) {
     weft_world *const world = query->world;
     struct component *const necessary = first_necessary(query);
-    if (!VEC_PUSH(&world->memory, world->queries, query) ||
+    if (!LIST_PUSH(&world->memory, world->queries, query) ||
         !VEC_RESERVE(&world->memory, world->change.firing, world->queries.count) ||
-        !(necessary ? VEC_PUSH(&world->memory, necessary->queries, query)
-                    : VEC_PUSH(&world->memory, world->loose_queries, query))) {
+        !(necessary ? LIST_PUSH(&world->memory, necessary->queries, query)
+                    : LIST_PUSH(&world->memory, world->loose_queries, query))) {
         return false;
     }
     struct archetype *const *const candidates =
@@ -248,14 +280,15 @@ weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
 void weft__query_destroy(weft_query *query) {
     weft_world *const world = query->world;
     struct component *const necessary = first_necessary(query);
-    sort_archetypes(world); // Takes it off the list of the unsorted.
+    sort_archetypes(world); // Takes it off the list of the outdated.
     for (uint32_t i = 0; i < query->matches.count; i++) match_destroy(query->matches.at[i]);
     VEC_FREE(&world->memory, query->matches);
-    VEC_ERASE(world->queries, query);
+    VEC_FREE(&world->memory, query->active);
+    LIST_ERASE(world->queries, query);
     if (necessary) {
-        VEC_ERASE(necessary->queries, query);
+        LIST_ERASE(necessary->queries, query);
     } else {
-        VEC_ERASE(world->loose_queries, query);
+        LIST_ERASE(world->loose_queries, query);
     }
     DELETE(&world->memory, query, 1);
 }

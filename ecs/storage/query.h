@@ -2,6 +2,7 @@
 #ifndef WEFT_ECS_STORAGE_QUERY_H
 #define WEFT_ECS_STORAGE_QUERY_H
 
+#include "ecs/core/query_state.h"
 #include "ecs/core/state.h"
 
 /// What a query term lets its holder do; MAY_TEST means that it reads the enable bits.
@@ -27,5 +28,18 @@ bool weft__queries_match(weft_world *world, struct archetype *archetype);
 
 /// Takes the empty archetypes out of every query.
 void weft__queries_drop_empty(weft_world *world);
+
+/// Call these when an archetype gets its first row, and when it loses its last.
+void weft__archetype_filled(struct archetype *archetype);
+static inline void archetype_emptied(const struct archetype *archetype) {
+    ((weft_world *)archetype->world)->active_empty++;
+}
+
+/// Waking one costs about a walk of all, so a few empty archetypes are left active.
+static inline bool has_many_empty_archetypes(const weft_world *world) {
+    return world->active_empty > 8 + world->active.count / 4;
+}
+
+void weft__archetypes_make_dormant(weft_world *world);
 
 #endif

@@ -82,6 +82,16 @@ static const void *follow(const struct relation *relation, const void *payload, 
     return offset < old_size ? relation->payloads + offset : payload;
 }
 
+/// There must be room.
+static uint32_t add_pair(struct relation *relation, weft_entity source, weft_entity target) {
+    if (!relation->pairs.count) relation->pairs.count = 1;
+    const uint32_t index = relation->free_pair ? relation->free_pair : relation->pairs.count++;
+    if (relation->free_pair) relation->free_pair = relation->pairs.at[index].next[BY_AGE];
+    relation->pairs.at[index] = (struct pair){.source = source, .target = target};
+    link_pair(relation, index);
+    return index;
+}
+
 weft_status weft__pair_put(weft_world *world, struct relation *relation, weft_entity source,
                            weft_entity target, const void *payload) {
     const size_t size = relation->type.size;
@@ -94,16 +104,48 @@ weft_status weft__pair_put(weft_world *world, struct relation *relation, weft_en
             return weft__no_memory(world, "relate two entities");
         }
         payload = follow(relation, payload, old_array, old_size);
-        if (!relation->pairs.count) relation->pairs.count = 1;
-        index = relation->free_pair ? relation->free_pair : relation->pairs.count++;
-        if (relation->free_pair) relation->free_pair = relation->pairs.at[index].next[BY_AGE];
-        relation->pairs.at[index] = (struct pair){.source = source, .target = target};
-        link_pair(relation, index);
+        index = add_pair(relation, source, target);
     }
     if (size && payload) memmove(payload_of(relation, index), payload, size);
     if (size && !payload) memset(payload_of(relation, index), 0, size);
     relation->dirty = true;
     return WEFT_OK;
+}
+
+/// Only a file that Weft did not write repeats a pair. The first keeps its place, with the last
+/// one's payload.
+static void merge_repeats(struct relation *relation, uint32_t first, uint32_t *latest_to) {
+    for (uint32_t index = first, next; index; index = next) {
+        next = next_pair(relation, BY_SOURCE, index, first);
+        const struct pair pair = relation->pairs.at[index];
+        uint32_t *const latest = &latest_to[(uint32_t)pair.target];
+        if (!*latest || relation->pairs.at[*latest].source != pair.source) {
+            *latest = index;
+            continue;
+        }
+        copy_value(payload_of(relation, *latest), payload_of(relation, index), relation->type.size);
+        unlink_pair(relation, index);
+        free_pair(relation, index);
+    }
+}
+
+bool weft__pairs_fill(weft_world *world, struct relation *relation, const weft_entity *ends,
+                      const char *payloads, size_t count, bool distinct) {
+    size_t slots = 0;
+    for (size_t i = 0; i < 2 * count; i++) slots = max_size(slots, (uint32_t)ends[i] + (size_t)1);
+    if (!weft__pairs_reserve(world, relation, count, slots)) return false;
+    const size_t size = relation->type.size;
+    for (size_t i = 0; i < count; i++)
+        copy_value(payload_of(relation, add_pair(relation, ends[2 * i], ends[2 * i + 1])),
+                   payloads + i * size, size);
+    if (distinct) return true;
+
+    uint32_t *const latest_to = NEW(&world->memory, uint32_t, slots);
+    if (!latest_to) return false;
+    for (size_t slot = 0; slot < slots; slot++)
+        merge_repeats(relation, relation->heads.at[slot].first[BY_SOURCE], latest_to);
+    DELETE(&world->memory, latest_to, slots);
+    return true;
 }
 
 void weft__pair_erase(struct relation *relation, weft_entity source, weft_entity target) {

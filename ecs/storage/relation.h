@@ -36,6 +36,11 @@ bool weft__pairs_reserve(weft_world *world, struct relation *relation, size_t pa
 /// Makes the pair or replaces its payload (NULL: zeros), and reports a failure.
 weft_status weft__pair_put(weft_world *world, struct relation *relation, weft_entity source,
                            weft_entity target, const void *payload);
+/// Gives a relation with no pairs these, whose `ends` are a source and a target for each, in linear
+/// time. Unless they are known to be `distinct`, repeats are merged. False if there is no memory.
+bool weft__pairs_fill(weft_world *world, struct relation *relation, const weft_entity *ends,
+                      const char *payloads, size_t count, bool distinct);
+
 void weft__pair_erase(struct relation *relation, weft_entity source, weft_entity target);
 
 /// Ends a dying entity's pairs. Sources that must follow it come from weft__next_pending_despawn(),

@@ -4,6 +4,7 @@
 #define WEFT_ECS_STORAGE_ROWS_H
 
 #include "ecs/storage/ids.h"
+#include "ecs/storage/query.h"
 #include "ecs/storage/tags.h"
 
 /// NULL data means zeros.
@@ -45,6 +46,7 @@ ALWAYS_INLINE struct place next_row(const weft_world *world, const struct archet
 ALWAYS_INLINE void take_rows(struct place place, uint32_t count) {
     struct archetype *const archetype = place.chunk->archetype;
     WEFT_ASSERT(place.row == place.chunk->count && place.row + count <= archetype->capacity);
+    if (UNLIKELY(!archetype->count)) weft__archetype_filled(archetype);
     archetype->used_chunks = place.chunk->index + 1;
     archetype->count += count;
     place.chunk->count = place.row + count;
@@ -107,7 +109,8 @@ ALWAYS_INLINE void drop_rows(struct chunk *chunk, uint32_t count) {
     mark_dirty(chunk);
     archetype->count -= count;
     chunk->count -= count;
-    if (UNLIKELY(!chunk->count)) archetype->used_chunks--;
+    if (UNLIKELY(!chunk->count))
+        if (!--archetype->used_chunks) archetype_emptied(archetype);
 }
 
 /// Gives up a row whose extras have been moved.

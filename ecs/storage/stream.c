@@ -5,6 +5,8 @@
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
 
+enum { KEPT_WITHOUT_TICKS = 1024 };
+
 /// Heads each array, so that retiring one needs no memory.
 struct retired {
     struct retired *next;
@@ -42,15 +44,8 @@ static void move_entries(struct stream *stream, char *values, weft_entity *entit
     stream->base = stream->first;
 }
 
-bool weft__stream_reserve(weft_world *world, struct stream *stream, size_t count) {
-    if (stream->end - stream->base + count <= stream->room) return true;
-    const size_t needed = stream->end - stream->first + count;
-    if (!stream->lent && needed <= stream->room - stream->room / 4) {
-        move_entries(stream, stream->values, stream->entities);
-        return true;
-    }
-    const size_t room = max_size(needed * 2, max_size(stream->room, 8)),
-                 header = header_size(stream);
+static bool move_to_new_array(weft_world *world, struct stream *stream, size_t room) {
+    const size_t header = header_size(stream);
     const size_t values_end = align_up(header + room * stream->stride, sizeof(weft_entity));
     const size_t size = values_end + (stream->is_log ? room * sizeof(weft_entity) : 0);
     char *const array = weft__allocate(&world->memory, size, header);
@@ -69,9 +64,20 @@ bool weft__stream_reserve(weft_world *world, struct stream *stream, size_t count
     return true;
 }
 
+bool weft__stream_reserve(weft_world *world, struct stream *stream, size_t count) {
+    if (stream->end - stream->base + count <= stream->room) return true;
+    const size_t needed = stream->end - stream->first + count;
+    if (!stream->lent && needed <= stream->room - stream->room / 4) {
+        move_entries(stream, stream->values, stream->entities);
+        return true;
+    }
+    return move_to_new_array(world, stream, max_size(needed * 2, max_size(stream->room, 8)));
+}
+
 bool weft__stream_append(weft_world *world, struct stream *stream, const void *events,
                          size_t count) {
     if (!count) return true;
+    mark_busy(world, stream);
     if (!weft__stream_reserve(world, stream, count)) return false;
     if (events && stream->type->size) {
         memcpy(stream_value(stream, stream->end), events, count * stream->stride);
@@ -129,23 +135,34 @@ void weft__stream_free(weft_world *world, struct stream *stream) {
     VEC_FREE(&world->memory, stream->cursors);
 }
 
-/// Lists the queues' streams, then the logs; NULL past the last.
-static struct stream *stream_at(const weft_world *world, uint32_t index) {
-    const uint32_t queues = world->registries[KIND_QUEUE].items.count;
-    if (index < queues) return queue_stream(world, index);
-    return index - queues < world->logs.count ? world->logs.at[index - queues] : NULL;
-}
-
 void weft__streams_tidy(weft_world *world, bool tick_ended) {
-    struct stream *stream;
-    for (uint32_t i = 0; (stream = stream_at(world, i)); i++) {
-        if (tick_ended) stream->settled = stream->end;
-        weft__stream_tidy(world, stream);
+    for (struct link **link = &world->busy_queues; *link;) {
+        struct stream *const queue = (struct stream *)*link;
+        if (tick_ended) queue->settled = queue->end;
+        weft__stream_tidy(world, queue);
+        queue->busy = queue->first != queue->end || queue->settled != queue->end;
+        if (queue->busy) {
+            link = &queue->link.next;
+        } else {
+            *link = queue->link.next;
+        }
     }
+    for (uint32_t i = 0; i < world->logs.count; i++) weft__stream_tidy(world, world->logs.at[i]);
 }
 
 void weft__stream_trim(weft_world *world, struct stream *stream) {
-    if (stream->first == stream->end) free_array(world, stream);
+    const size_t count = stream->end - stream->first;
+    if (!count) free_array(world, stream);
+    // Without the memory for a smaller array, the larger one serves.
+    if (stream->room > count * 4 + 8) (void)move_to_new_array(world, stream, count * 2);
+}
+
+void weft__stream_settle_taken(struct stream *stream) {
+    uint64_t taken = stream->end;
+    for (uint32_t i = 0; i < stream->cursors.count; i++) {
+        if (stream->cursors.at[i]->next < taken) taken = stream->cursors.at[i]->next;
+    }
+    if (taken > stream->settled + KEPT_WITHOUT_TICKS) stream->settled = taken;
 }
 
 static void close_unread_log(weft_world *world, struct stream *stream) {

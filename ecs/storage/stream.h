@@ -12,6 +12,13 @@ static inline char *stream_value(const struct stream *stream, uint64_t number) {
     return stream->values + (number - stream->base) * stream->stride;
 }
 
+/// Call it before a queue gets entries or pending events. Running systems may call it together.
+static inline void mark_busy(weft_world *world, struct stream *stream) {
+    if (!stream->is_log && !LOAD(stream->busy) &&
+        !__atomic_exchange_n(&stream->busy, true, __ATOMIC_RELAXED))
+        link_push(&world->busy_queues, &stream->link);
+}
+
 /// The first entry that a system has yet to read, or that a new one would.
 uint64_t weft__stream_unread(const struct stream *stream);
 
@@ -33,8 +40,11 @@ void weft__stream_free(weft_world *world, struct stream *stream);
 /// Tidies every stream. When a tick ends, its events are no longer owed to readers to come.
 void weft__streams_tidy(weft_world *world, bool tick_ended);
 
-/// Frees the memory of an empty stream.
+/// Gives back a tidy stream's spare memory.
 void weft__stream_trim(weft_world *world, struct stream *stream);
+/// For a world with no scheduler, where no tick ends: once all readers have taken many events,
+/// those are no longer owed to readers to come.
+void weft__stream_settle_taken(struct stream *stream);
 
 /// Opens a cursor for a term that reads a queue or a component's removals, whose handle is valid.
 /// Reports a failure, and returns NULL. A log exists while it has a cursor.

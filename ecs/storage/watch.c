@@ -44,7 +44,7 @@ void weft__watch_reset(const struct match *match, const struct chunk *chunk) {
 bool weft__watch_begin(struct match *match) {
     weft_world *const world = match->query->world;
     struct archetype *const archetype = match->archetype;
-    if (!VEC_ROOM(&world->memory, archetype->watches) || !weft__marks_reserve(world, match))
+    if (!LIST_ROOM(&world->memory, archetype->watches) || !weft__marks_reserve(world, match))
         return false;
     uint32_t position = archetype->watches.count;
     while (position && archetype->watches.at[position - 1]->query->serial > match->query->serial)
@@ -60,14 +60,24 @@ bool weft__watch_begin(struct match *match) {
     return true;
 }
 
+static bool has_listener(const struct archetype *archetype, uint32_t component) {
+    for (uint32_t i = 0; i < archetype->watches.count; i++) {
+        if (listens_to(archetype->watches.at[i]->query, component)) return true;
+    }
+    return false;
+}
+
 void weft__watch_end(struct match *match) {
     struct archetype *const archetype = match->archetype;
-    weft__marks_trim(match->query->world, match, 0);
-    VEC_ERASE(archetype->watches, match);
-    if (!match->query->changed_count) return;
-    for (uint32_t i = 0; i < archetype->column_count; i++) archetype->columns[i].watched = false;
-    for (uint32_t i = 0; i < archetype->watches.count; i++) flag_columns(archetype->watches.at[i]);
-    weft__column_cache_fill(archetype);
+    const weft_query *const query = match->query;
+    weft__marks_trim(query->world, match, 0);
+    LIST_ERASE(archetype->watches, match);
+    for (uint32_t i = 0; i < query->changed_count; i++) {
+        const uint32_t column = column_of(archetype, query->changed[i]);
+        if (column != NO_COLUMN)
+            archetype->columns[column].watched = has_listener(archetype, query->changed[i]);
+    }
+    if (query->changed_count) weft__column_cache_fill(archetype);
 }
 
 const struct match *weft__watch_at(const weft_query *query, struct place place) {
@@ -135,7 +145,7 @@ void weft__toggle_shared(weft_world *world, struct place place, uint32_t column,
 static void schedule(weft_world *world, weft_query *query, bool enter) {
     if (enter ? query->on_enter : query->on_exit) {
         WEFT_ASSERT(world->change.firing.count < world->change.firing.capacity);
-        world->change.firing.at[world->change.firing.count++] = (struct firing){query, enter};
+        world->change.firing.at[world->change.firing.count++] = (struct firing){query, enter, 0};
     }
 }
 
@@ -244,8 +254,8 @@ bool weft__capture_chunk(const struct match *match, struct chunk *chunk) {
 
 bool weft__capture_changes(const weft_query *query) {
     bool any = false;
-    for (uint32_t i = 0; i < query->matches.count; i++) {
-        const struct match *const match = query->matches.at[i];
+    for (uint32_t i = 0; i < query->active.count; i++) {
+        const struct match *const match = query->active.at[i];
         // Spare chunks too: a structural system may move rows into one.
         for (uint32_t index = 0; index < match->marks.count; index++) {
             any |= capture_chunk(match, &match->marks.at[index],

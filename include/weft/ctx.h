@@ -45,8 +45,7 @@ WEFT_API uint64_t weft_ctx_random(const weft_ctx *ctx, weft_entity entity, uint3
 WEFT_API void *weft_ctx_scratch(weft_ctx *ctx, size_t size);
 
 /// The system's locals, aligned to 64. Editing is refused in parallel calls and in `should_run`. A
-/// refused call here or for a resource returns scratch memory, which may be NULL once memory has
-/// run out.
+/// refused call here or for a resource returns scratch memory, even once the allocator has none.
 WEFT_API const void *weft_ctx_locals(weft_ctx *ctx, size_t size);
 WEFT_API void *weft_ctx_edit_locals(weft_ctx *ctx, size_t size);
 #define WEFT_LOCALS(ctx, Type) ((const Type *)weft_ctx_locals(ctx, sizeof(Type)))

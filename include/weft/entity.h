@@ -37,8 +37,8 @@ WEFT_API weft_entity weft_spawn(weft_world *world, const weft_value *values, siz
 WEFT_API weft_status weft_spawn_many(weft_world *world, size_t count, const weft_value *values,
                                      size_t value_count, weft_entity *entities);
 
-/// Also ends its pairs, and with them any sources that die with their target. If memory runs out
-/// for such a source, the call fails with the entity gone and that source alive.
+/// Also ends its pairs, and with them any sources that die with their target. If memory runs out,
+/// nothing changes. A source whose `copy` hook fails dies without an entry in the removal logs.
 WEFT_API weft_status weft_despawn(weft_world *world, weft_entity entity);
 
 /// Despawns in order. All must be alive at the call; those that die on the way are passed over.

@@ -14,7 +14,7 @@ typedef struct weft_relation_desc {
     const char *name;
     size_t size, alignment;
     weft_field fields[WEFT_MAX_FIELDS];
-    bool despawn_sources; ///< Sources die with their target, breadth first, after it.
+    bool despawn_sources; ///< Sources die after their target, in the order of docs/sharing.md.
 } weft_relation_desc;
 
 WEFT_API weft_relation weft_relation_register_sized(weft_world *world,

@@ -167,8 +167,8 @@ typedef struct weft_tick_report {
     uint64_t commands_applied, commands_dropped;
     bool timed; ///< This tick was timed; the times are those of the last one that was.
     uint64_t wall_ns;
-    uint64_t work_ns;          ///< Summed over the workers.
-    uint64_t serial_ns;        ///< The work outside parallel calls, commands included.
+    uint64_t work_ns;   ///< Summed over the workers.
+    uint64_t serial_ns; ///< The work outside parallel calls, with commands and the merge of events.
     uint64_t commands_ns;      ///< Applying commands, with their hooks.
     uint64_t critical_path_ns; ///< The least that the tick could take on unlimited workers.
     /// Calls that took the world while it ticked, from ordinary systems or other threads. They did
@@ -207,7 +207,9 @@ typedef struct weft_system_report {
     uint64_t rows;             ///< Visited, over all of its passes.
     uint64_t commands_dropped; ///< Their entities were dead.
     uint64_t events_lost;      ///< They went over a queue's capacity before it read them.
-    uint64_t work_ns;          ///< Summed over the workers, in the last timed tick.
+    /// Summed over the workers, in the last timed tick. If that tick skipped the system, it is 0
+    /// until the system next runs, and then that turn's.
+    uint64_t work_ns;
 } weft_system_report;
 
 /// Counts the systems, disabled ones too.

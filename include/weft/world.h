@@ -29,8 +29,9 @@ WEFT_BEGIN_C
 #define WEFT_MAX_ALIGNMENT 4096
 #define WEFT_MAX_NAME 1023 ///< Bytes, without the terminator.
 #define WEFT_MAX_CHUNK_ROWS 4096
-#define WEFT_MAX_CASCADE_DEPTH 65536      ///< Rounds of hooks whose changes fire more hooks.
-#define WEFT_MAX_CASCADE_CHANGES 0x100000 ///< Changes in a cascade, after its first round.
+#define WEFT_MAX_CASCADE_DEPTH 65536 ///< Rounds of hooks whose changes fire more hooks.
+/// Changes in a cascade after its first round. It is 16 times that round's, if that is more.
+#define WEFT_MAX_CASCADE_CHANGES 0x100000
 
 typedef struct weft_world weft_world;
 

@@ -40,7 +40,10 @@ struct system {
     uint64_t rows, events_lost;
     struct output_list output;
     uint64_t work_ns, serial_ns, span_ns; // If it was timed.
-    uint64_t earliest_end_ns;             // In its segment, on unlimited workers.
+    uint64_t conditions_ns;   // In a timed tick: `should_run`, merging its events and capturing its
+                              // changes.
+    bool needs_timing;        // It was skipped in a timed tick, so its next turn is timed.
+    uint64_t earliest_end_ns; // In its segment, on unlimited workers.
 
     weft_reduce reduce;
     uint32_t every, offset;
@@ -49,11 +52,13 @@ struct system {
     // In the plan.
     uint32_t batch;
     uint32_t first_edge, edge_count;           // The plan's edges that end at this system.
+    uint32_t first_wait, wait_count;           // In the plan's `waits`.
     uint32_t first_successor, successor_count; // In the plan's `successors`.
     uint32_t position;                         // In the plan's `sequence`.
     // While the plan is compiled.
     uint32_t unplaced;     // Predecessors that have no place in plan order yet.
     uint32_t latest_edge;  // The index of the latest edge that starts here.
+    bool unvisited;        // By weft__each_edge().
     uint64_t sequence_key; // What the sequence is sorted by.
 
     // As a node of a running graph.
@@ -97,10 +102,27 @@ struct edge {
     bool own_rows; // Every reason is a conflict between the two systems' own queries.
 };
 
+/// A system that a join waits for.
+struct join_source {
+    uint32_t rank;
+    bool writes;
+};
+
+/// A large group of systems that others all depend on. With it, many writers and many readers of
+/// one thing need an edge each, and not one for each pair.
+struct join {
+    uint32_t first_source, source_count;       // In the plan's `sources`.
+    uint32_t first_successor, successor_count; // In the plan's `successors`.
+    uint32_t batch_after;                      // One more than the highest of its sources' batches.
+    uint64_t earliest_end_ns;
+    atomic_uint waiting;
+};
+
 /// Systems between two divides: a stage's end, a flush, or either side of an exclusive phase.
 struct segment {
     uint32_t begin, end; // Ranks.
-    bool applies;        // Commands apply after it.
+    uint32_t first_join, end_join;
+    bool applies; // Commands apply after it.
 
     bool spread; // When it was last timed, its systems were worth running side by side.
 };
@@ -116,7 +138,10 @@ struct plan {
     uint32_t batches;
     VEC(struct segment) segments;
     VEC(struct edge) edges;
-    VEC(uint32_t) successors;
+    VEC(struct join) joins;
+    VEC(struct join_source) sources;
+    VEC(struct edge) waits;        // Edges whose `from` is a join's index.
+    VEC(uint32_t) successors;      // Ranks; or for a join, its index plus the number of systems.
     VEC(struct system *) sequence; // An order for one thread, with each chain's members together.
     VEC(struct chain *) chains;
 };

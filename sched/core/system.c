@@ -80,7 +80,11 @@ static bool copy_lists(struct system *system, const weft_system_desc *desc) {
     system->state.name = weft__copy_string(memory, desc->name);
     if (desc->locals_size)
         system->state.locals = weft__allocate_zeroed(memory, desc->locals_size, CACHE_LINE);
-    return system->state.name && (system->state.locals || !desc->locals_size);
+    return system->state.name &&
+           weft__dummy_reserve(
+               system->sched->world,
+               max_size(desc->locals_size, min_size(desc->reduce.size, WEFT_MAX_RESOURCE_SIZE))) &&
+           (system->state.locals || !desc->locals_size);
 }
 
 static weft_status make_query(struct system *system, const weft_system_desc *desc) {

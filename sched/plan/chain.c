@@ -5,6 +5,8 @@
 
 #include <stdlib.h>
 
+#include "sched/plan/edges.h"
+
 /// Union-find over ranks. All but `parent` is valid in roots.
 struct group {
     uint32_t parent, size;
@@ -49,6 +51,9 @@ static bool try_joining(const weft_sched *sched, struct group *groups, const str
         }
         joined.outside_batches = (uint32_t)max_size(joined.outside_batches, outside);
     }
+    for (uint32_t n = 0; n < system->wait_count; n++)
+        joined.outside_batches =
+            (uint32_t)max_size(joined.outside_batches, join_of(sched, system, n)->batch_after);
     if (joined.outside_batches > joined.first_batch) return false;
     for (uint32_t i = 0; i < system->edge_count; i++) {
         if (is_link(sched, groups, &edges[i], only))
@@ -59,7 +64,7 @@ static bool try_joining(const weft_sched *sched, struct group *groups, const str
     return true;
 }
 
-static void join(const weft_sched *sched, struct group *groups, const struct system *system) {
+static void join_group(const weft_sched *sched, struct group *groups, const struct system *system) {
     const uint32_t rank = system->state.rank;
     groups[rank] = (struct group){
         .parent = rank, .first_batch = system->batch, .outside_batches = system->batch};
@@ -100,7 +105,7 @@ static bool chain_segment(weft_sched *sched, struct group *groups, const struct 
     struct system *const *const systems = sched->systems.at;
     const uint32_t chains_before = sched->plan.chains.count;
     for (uint32_t rank = segment->begin; rank < segment->end; rank++)
-        join(sched, groups, systems[rank]);
+        join_group(sched, groups, systems[rank]);
     for (uint32_t rank = segment->begin; rank < segment->end; rank++) groups[rank].size = 0;
     for (uint32_t rank = segment->begin; rank < segment->end; rank++)
         groups[root_of(groups, rank)].size++;
@@ -121,6 +126,16 @@ static bool chain_segment(weft_sched *sched, struct group *groups, const struct 
     return true;
 }
 
+static bool name_chain(const weft_allocator *memory, struct chain *chain) {
+    char name[WEFT_MAX_NAME + 1];
+    size_t length = 0;
+    for (uint32_t i = 0; i < chain->members.count && length + sizeof " + ..." < sizeof name; i++)
+        length += weft__format(name + length, sizeof name - length, "%s%s", i ? " + " : "",
+                               chain->members.at[i].system->name);
+    chain->name = weft__copy_string(memory, name);
+    return chain->name;
+}
+
 bool weft__find_chains(weft_sched *sched) {
     const weft_allocator *const memory = memory_of(sched);
     struct plan *const plan = &sched->plan;
@@ -129,7 +144,8 @@ bool weft__find_chains(weft_sched *sched) {
     for (uint32_t i = 0; whole && i < plan->segments.count; i++)
         whole = chain_segment(sched, groups, &plan->segments.at[i]);
     for (uint32_t i = 0; whole && i < plan->chains.count; i++)
-        whole = weft__chain_list_archetypes(memory, plan->chains.at[i]);
+        whole = weft__chain_reserve(memory, plan->chains.at[i]) &&
+                (!sched->profiler.begin || name_chain(memory, plan->chains.at[i]));
     DELETE(memory, groups, sched->systems.count);
     return whole;
 }

@@ -10,6 +10,8 @@ struct cell {
     uint32_t latest, earlier; // Lists of users; 0 ends one.
     uint32_t segment;         // The cell is empty in any other. Counted from 1.
     enum use use;             // Of `latest`.
+    uint32_t latest_count, earlier_count;
+    uint32_t join; // One more than the index of the join of `earlier`, or 0.
 };
 
 struct user {
@@ -49,15 +51,43 @@ static void add_edge(struct finder *finder, struct edge edge) {
     finder->out_of_memory |= !VEC_PUSH(memory_of(finder->sched), plan->edges, edge);
 }
 
+/// Groups with at least so many users on both sides of a conflict meet through a join.
+enum { LEAST_JOINED = 16 };
+
+static void add_wait(struct finder *finder, struct cell *cell, struct edge edge) {
+    struct plan *const plan = &finder->sched->plan;
+    const weft_allocator *const memory = memory_of(finder->sched);
+    if (!cell->join) {
+        const struct join join = {.first_source = plan->sources.count,
+                                  .source_count = cell->earlier_count};
+        for (uint32_t at = cell->earlier; at; at = finder->users.at[at].next) {
+            const struct user user = finder->users.at[at];
+            finder->out_of_memory |=
+                !VEC_PUSH(memory, plan->sources, (struct join_source){user.rank, user.writes});
+        }
+        finder->out_of_memory |= !VEC_PUSH(memory, plan->joins, join);
+        cell->join = plan->joins.count;
+    }
+    edge.from = cell->join - 1;
+    finder->out_of_memory |= !VEC_PUSH(memory, plan->waits, edge);
+}
+
 /// `edge` describes the use, but for its source.
 static void use_cell(struct finder *finder, size_t index, enum use use, struct edge edge) {
     struct cell *const cell = &finder->cells[index];
     if (cell->segment != finder->segment) *cell = (struct cell){.segment = finder->segment};
     if (cell->use != use || use == USE_WRITE)
-        *cell = (struct cell){0, cell->latest, cell->segment, use};
+        *cell = (struct cell){.earlier = cell->latest,
+                              .earlier_count = cell->latest_count,
+                              .segment = cell->segment,
+                              .use = use};
     const struct user user = {finder->system->state.rank, cell->latest, edge.to_writes,
                               edge.own_rows};
-    for (uint32_t at = cell->earlier; at; at = finder->users.at[at].next) {
+    // Ranks ascend, so a system that is in the earlier group itself is its head.
+    const bool joins = cell->latest_count >= LEAST_JOINED && cell->earlier_count >= LEAST_JOINED &&
+                       !edge.own_rows && finder->users.at[cell->earlier].rank != user.rank;
+    if (joins) add_wait(finder, cell, edge);
+    for (uint32_t at = joins ? 0 : cell->earlier; at; at = finder->users.at[at].next) {
         edge.from = finder->users.at[at].rank;
         edge.from_writes = finder->users.at[at].writes;
         edge.own_rows = user.own_rows && finder->users.at[at].own_rows;
@@ -65,6 +95,7 @@ static void use_cell(struct finder *finder, size_t index, enum use use, struct e
     }
     if (VEC_PUSH(memory_of(finder->sched), finder->users, user)) {
         cell->latest = finder->users.count - 1;
+        cell->latest_count++;
     } else {
         finder->out_of_memory = true;
     }
@@ -149,6 +180,7 @@ static void find_edges(struct finder *finder, const struct segment *segment,
     finder->system = system;
     system->latest_edge = NO_INDEX;
     system->first_edge = finder->sched->plan.edges.count;
+    system->first_wait = finder->sched->plan.waits.count;
     for (uint32_t i = 0; i < system->predecessors.count; i++) {
         const uint32_t rank = system->predecessors.at[i]->state.rank;
         if (rank >= segment->begin)
@@ -160,6 +192,7 @@ static void find_edges(struct finder *finder, const struct segment *segment,
         for (uint32_t i = 0; i < state->grants.count; i++) use_grant(finder, &state->grants.at[i]);
     }
     system->edge_count = finder->sched->plan.edges.count - system->first_edge;
+    system->wait_count = finder->sched->plan.waits.count - system->first_wait;
 }
 
 static size_t number_cells(struct finder *finder) {
@@ -179,14 +212,17 @@ bool weft__find_conflicts(weft_sched *sched) {
     const size_t cell_count = number_cells(&finder);
     finder.cells = NEW(memory, struct cell, cell_count);
     finder.out_of_memory = !finder.cells || !VEC_PUSH(memory, finder.users, (struct user){0});
-    sched->plan.edges.count = 0;
+    sched->plan.edges.count = sched->plan.waits.count = 0;
+    sched->plan.joins.count = sched->plan.sources.count = 0;
     for (uint32_t i = 0; !finder.out_of_memory && i < sched->plan.segments.count; i++) {
-        const struct segment *const segment = &sched->plan.segments.at[i];
+        struct segment *const segment = &sched->plan.segments.at[i];
+        segment->first_join = sched->plan.joins.count;
         finder.segment = i + 1;
         finder.users.count = 1;
         for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
             find_edges(&finder, segment, sched->systems.at[rank]);
         }
+        segment->end_join = sched->plan.joins.count;
     }
     DELETE(memory, finder.cells, cell_count);
     VEC_FREE(memory, finder.users);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <weft/plan.h>
 
-#include "sched/core/state.h"
+#include "sched/plan/edges.h"
 
 enum { REASON_SIZE = 2 * WEFT_MAX_NAME + 600 };
 
@@ -49,6 +49,18 @@ static const char *explain_divide(const struct system *before, const struct syst
     return first->alone ? "this runs alone" : before->alone ? "that runs alone" : "linear mode";
 }
 
+struct edge_visitor {
+    weft_edge_fn *visit;
+    void *user;
+};
+
+static void visit_edge(const struct edge *edge, const struct system *to, void *user) {
+    const struct edge_visitor *const visitor = user;
+    char reason[REASON_SIZE];
+    explain_edge(to->sched, edge, reason);
+    visitor->visit(edge->from, to->state.rank, reason, visitor->user);
+}
+
 static void visit_edges(const weft_sched *sched, weft_edge_fn *visit, void *user) {
     struct system *const *const systems = sched->systems.at;
     uint32_t latest = 0; // The system with the highest batch so far.
@@ -60,15 +72,10 @@ static void visit_edges(const weft_sched *sched, weft_edge_fn *visit, void *user
             if (system->batch >= systems[latest]->batch) latest = rank;
             if (sched->linear && rank) {
                 visit(rank - 1, rank, explain_divide(systems[rank - 1], system), user);
-            } else if (i && !system->edge_count) {
+            } else if (i && !system->edge_count && !system->wait_count) {
                 visit(divide, rank, explain_divide(systems[divide], systems[segment->begin]), user);
             }
-            for (uint32_t n = 0; n < system->edge_count; n++) {
-                char reason[REASON_SIZE];
-                const struct edge *const edge = &sched->plan.edges.at[system->first_edge + n];
-                explain_edge(sched, edge, reason);
-                visit(edge->from, rank, reason, user);
-            }
+            weft__each_edge(sched, system, visit_edge, &(struct edge_visitor){visit, user});
         }
     }
 }

@@ -5,6 +5,7 @@
 #include "sched/core/system.h"
 #include "sched/plan/chain.h"
 #include "sched/plan/conflict.h"
+#include "sched/plan/edges.h"
 #include "sched/plan/order.h"
 
 static bool divide(weft_sched *sched) {
@@ -25,6 +26,16 @@ static bool divide(weft_sched *sched) {
     return true;
 }
 
+/// A join's sources all come before the first system that waits for it.
+static uint32_t batch_after(const weft_sched *sched, struct join *join) {
+    if (!join->batch_after) {
+        for (uint32_t i = 0; i < join->source_count; i++)
+            join->batch_after =
+                (uint32_t)max_size(join->batch_after, source_of(sched, join, i)->batch + 1);
+    }
+    return join->batch_after;
+}
+
 static void number_batches(weft_sched *sched) {
     struct plan *const plan = &sched->plan;
     plan->batches = 0;
@@ -38,28 +49,61 @@ static void number_batches(weft_sched *sched) {
                     sched->systems.at[plan->edges.at[system->first_edge + n].from]->batch + 1;
                 if (after > system->batch) system->batch = after;
             }
+            for (uint32_t n = 0; n < system->wait_count; n++)
+                system->batch = (uint32_t)max_size(system->batch,
+                                                   batch_after(sched, join_of(sched, system, n)));
             if (system->batch >= plan->batches) plan->batches = system->batch + 1;
+        }
+    }
+}
+
+static void add_successor(struct plan *plan, uint32_t first, uint32_t *count, uint32_t successor,
+                          bool counting) {
+    if (!counting) plan->successors.at[first + *count] = successor;
+    ++*count;
+}
+
+static void add_successors(weft_sched *sched, bool counting) {
+    struct plan *const plan = &sched->plan;
+    struct system *const *const systems = sched->systems.at;
+    for (uint32_t rank = 0; rank < sched->systems.count; rank++) {
+        struct system *const system = systems[rank];
+        system->successor_count = 0;
+        for (uint32_t n = 0; n < system->edge_count; n++) {
+            struct system *const from = systems[plan->edges.at[system->first_edge + n].from];
+            add_successor(plan, from->first_successor, &from->successor_count, rank, counting);
+        }
+        for (uint32_t n = 0; n < system->wait_count; n++) {
+            struct join *const join = join_of(sched, system, n);
+            add_successor(plan, join->first_successor, &join->successor_count, rank, counting);
+        }
+    }
+    for (uint32_t index = 0; index < plan->joins.count; index++) {
+        for (uint32_t i = 0; i < plan->joins.at[index].source_count; i++) {
+            struct system *const from = source_of(sched, &plan->joins.at[index], i);
+            add_successor(plan, from->first_successor, &from->successor_count,
+                          sched->systems.count + index, counting);
         }
     }
 }
 
 static bool list_successors(weft_sched *sched) {
     struct plan *const plan = &sched->plan;
-    struct system *const *const systems = sched->systems.at;
-    if (!VEC_RESERVE(memory_of(sched), plan->successors, plan->edges.count)) return false;
-    for (uint32_t rank = 0; rank < sched->systems.count; rank++) systems[rank]->successor_count = 0;
-    for (uint32_t i = 0; i < plan->edges.count; i++)
-        systems[plan->edges.at[i].from]->successor_count++;
-    for (uint32_t rank = 0, first = 0; rank < sched->systems.count; rank++) {
-        struct system *const system = systems[rank];
-        system->first_successor = first;
-        first += system->successor_count;
-        system->successor_count = 0;
-        for (uint32_t n = 0; n < system->edge_count; n++) {
-            struct system *const from = systems[plan->edges.at[system->first_edge + n].from];
-            plan->successors.at[from->first_successor + from->successor_count++] = rank;
-        }
+    if (!VEC_RESERVE(memory_of(sched), plan->successors,
+                     (size_t)plan->edges.count + plan->waits.count + plan->sources.count))
+        return false;
+    add_successors(sched, true);
+    uint32_t first = 0;
+    for (uint32_t rank = 0; rank < sched->systems.count; rank++) {
+        sched->systems.at[rank]->first_successor = first;
+        first += sched->systems.at[rank]->successor_count;
     }
+    for (uint32_t index = 0; index < plan->joins.count; index++) {
+        plan->joins.at[index].first_successor = first;
+        first += plan->joins.at[index].successor_count;
+        plan->joins.at[index].successor_count = 0;
+    }
+    add_successors(sched, false);
     return true;
 }
 
@@ -114,6 +158,9 @@ void weft__plan_free(weft_sched *sched) {
     VEC_FREE(memory_of(sched), sched->plan.chains);
     VEC_FREE(memory_of(sched), sched->plan.segments);
     VEC_FREE(memory_of(sched), sched->plan.edges);
+    VEC_FREE(memory_of(sched), sched->plan.joins);
+    VEC_FREE(memory_of(sched), sched->plan.sources);
+    VEC_FREE(memory_of(sched), sched->plan.waits);
     VEC_FREE(memory_of(sched), sched->plan.successors);
     VEC_FREE(memory_of(sched), sched->plan.sequence);
 }

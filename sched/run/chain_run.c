@@ -22,10 +22,10 @@ uint64_t weft__chain_cost(const struct chain *chain) {
     return cost;
 }
 
-/// Returns the first member that is to run, or NULL.
-static const struct system *admit_members(const weft_sched *sched, struct chain *chain,
-                                          struct thread_state *thread) {
-    const struct system *first = NULL;
+/// Returns whether any member is to run.
+static bool admit_members(const weft_sched *sched, struct chain *chain,
+                          struct thread_state *thread) {
+    bool any = false;
     for (uint32_t i = 0; i < chain->members.count; i++) {
         struct chain_member *const member = &chain->members.at[i];
         struct system *const system = system_of(member->system);
@@ -37,9 +37,9 @@ static const struct system *admit_members(const weft_sched *sched, struct chain 
         member->captured = member->pass.scope.kind != CAPTURED_ROWS;
         chain->job.timed |= system->state.timed && member->captured;
         system->admitted = member->captured;
-        if (!first) first = system;
+        any = true;
     }
-    return first;
+    return any;
 }
 
 static void end_member(const struct chain *chain, struct chain_member *member,
@@ -64,9 +64,8 @@ static void end_member(const struct chain *chain, struct chain_member *member,
 void weft__chain_run(const weft_sched *sched, struct chain *chain, struct thread_state *thread) {
     struct job *const job = &chain->job;
     job->timed = sched->report.timed;
-    const struct system *const first = admit_members(sched, chain, thread);
-    if (!first) return;
-    job->name = first->state.name;
+    if (!admit_members(sched, chain, thread)) return;
+    job->name = chain->name;
     const uint64_t token = zone_begin(thread->profiler, WEFT_ZONE_SYSTEM, job->name, chain->number);
     const uint64_t cost_ns = weft__chain_cost(chain);
     if (thread->spread && cost_ns >= thread->spread_above_ns) {

@@ -2,6 +2,7 @@
 // the workers at the first system that is worth it, so small ticks wake nobody.
 #include "sched/run/dispatch.h"
 
+#include "sched/plan/edges.h"
 #include "sched/run/chain_run.h"
 #include "sched/run/quick.h"
 #include "sched/run/segment.h"
@@ -16,21 +17,36 @@ static bool is_fused(const struct system *node) {
     return second != node && second->node == node;
 }
 
-/// Adds the nodes that were waiting only for this system to a list.
-static struct work **release_successors(const weft_sched *sched, const struct system *system,
-                                        struct work **tail) {
-    for (uint32_t i = 0; i < system->successor_count; i++) {
-        struct system *const next =
-            sched->systems.at[sched->plan.successors.at[system->first_successor + i]]->node;
-        // Acquire and release: whoever counts to 0 has seen the work of every predecessor.
-        if (next == system->node ||
-            atomic_fetch_sub_explicit(&next->waiting, 1, memory_order_acq_rel) > 1)
+/// Counts down, and returns whether that reached 0.
+static bool is_last(atomic_uint *waiting) {
+    // Acquire and release: whoever counts to 0 has seen the work of every predecessor.
+    return atomic_fetch_sub_explicit(waiting, 1, memory_order_acq_rel) == 1;
+}
+
+/// Adds the nodes that were waiting only for `node` to a list. A join has no node, and is followed
+/// only by systems.
+static struct work **release(const weft_sched *sched, const struct system *node, uint32_t first,
+                             uint32_t count, struct work **tail) {
+    for (uint32_t i = 0; i < count; i++) {
+        const uint32_t successor = sched->plan.successors.at[first + i];
+        if (successor >= sched->systems.count) {
+            struct join *const join = &sched->plan.joins.at[successor - sched->systems.count];
+            if (is_last(&join->waiting))
+                tail = release(sched, NULL, join->first_successor, join->successor_count, tail);
             continue;
+        }
+        struct system *const next = sched->systems.at[successor]->node;
+        if (next == node || !is_last(&next->waiting)) continue;
         *tail = &next->work;
         tail = &next->work.next;
     }
     *tail = NULL;
     return tail;
+}
+
+static struct work **release_successors(const weft_sched *sched, const struct system *system,
+                                        struct work **tail) {
+    return release(sched, system->node, system->first_successor, system->successor_count, tail);
 }
 
 /// Keeps one of the ready nodes for this worker, if it may run one, and posts the rest.
@@ -66,6 +82,13 @@ static void run_nodes(struct work *work, struct worker *worker) {
 /// Runs the systems from a position in the sequence on; those before it have ended.
 static void run_graph(weft_sched *sched, const struct segment *segment, uint32_t from) {
     struct system *const *const sequence = sched->plan.sequence.at;
+    for (uint32_t index = segment->first_join; index < segment->end_join; index++) {
+        struct join *const join = &sched->plan.joins.at[index];
+        uint32_t waiting = 0;
+        for (uint32_t i = 0; i < join->source_count; i++)
+            waiting += source_of(sched, join, i)->position >= from;
+        atomic_store_explicit(&join->waiting, waiting, memory_order_relaxed);
+    }
     bool fused =
         false; // The latest chain runs as one node. Its members are together in the sequence.
     for (uint32_t at = segment->begin; at < segment->end; at++) {
@@ -83,6 +106,9 @@ static void run_graph(weft_sched *sched, const struct segment *segment, uint32_t
                 sched->systems.at[sched->plan.edges.at[system->first_edge + i].from];
             waiting += source->position >= from && source->node != system->node;
         }
+        for (uint32_t n = 0; n < system->wait_count; n++)
+            waiting += atomic_load_explicit(&join_of(sched, system, n)->waiting,
+                                            memory_order_relaxed) != 0;
         atomic_store_explicit(&system->node->waiting, waiting, memory_order_relaxed);
         system->work = (struct work){.run = run_nodes, .pinned = system->pinned};
     }

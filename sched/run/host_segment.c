@@ -4,9 +4,18 @@
 
 #include "ecs/base/float_mode.h"
 #include "sched/core/system.h"
+#include "sched/plan/edges.h"
 #include "sched/run/host.h"
 #include "sched/run/segment.h"
 #include "sched/run/turn.h"
+
+static size_t most_edges(const weft_sched *sched) {
+    size_t count = sched->plan.edges.count;
+    for (uint32_t i = 0; i < sched->plan.joins.count; i++)
+        count +=
+            (size_t)sched->plan.joins.at[i].source_count * sched->plan.joins.at[i].successor_count;
+    return count;
+}
 
 static bool make_room(weft_sched *sched, uint32_t count) {
     const weft_allocator *const memory = memory_of(sched);
@@ -21,28 +30,31 @@ static bool make_room(weft_sched *sched, uint32_t count) {
     }
     return host && host->nodes && VEC_RESERVE(memory, host->systems, count) &&
            VEC_RESERVE(memory, host->first_edges, count + 1) &&
-           VEC_RESERVE(memory, host->edges, max_size(sched->plan.edges.count, count));
+           VEC_RESERVE(memory, host->edges, max_size(most_edges(sched), count));
+}
+
+static void add_edge(const struct edge *edge, const struct system *to, void *user) {
+    struct host_segment *const host = user;
+    host->edges.at[host->edges.count++] = (weft_edge){edge->from, to->state.rank};
 }
 
 static void hand_out(weft_sched *sched, const struct segment *segment) {
     struct host_segment *const host = sched->host;
-    uint32_t edges = 0;
+    host->edges.count = 0;
     for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
         struct system *const system = sched->systems.at[rank];
         const uint32_t nth = rank - segment->begin;
         atomic_store_explicit(&host->nodes[nth].state, WAITING, memory_order_relaxed);
         host->systems.at[nth] = weft__report_of(system);
-        host->first_edges.at[nth] = edges;
-        if (is_serial(sched) && nth) host->edges.at[edges++] = (weft_edge){rank - 1, rank};
-        for (uint32_t i = 0; !is_serial(sched) && i < system->edge_count; i++) {
-            host->edges.at[edges++] =
-                (weft_edge){sched->plan.edges.at[system->first_edge + i].from, rank};
-        }
+        host->first_edges.at[nth] = host->edges.count;
+        if (is_serial(sched) && nth)
+            host->edges.at[host->edges.count++] = (weft_edge){rank - 1, rank};
+        if (!is_serial(sched)) weft__each_edge(sched, system, add_edge, host);
     }
-    host->first_edges.at[segment->end - segment->begin] = edges;
+    host->first_edges.at[segment->end - segment->begin] = host->edges.count;
     host->thread_id = weft__thread_id();
     host->segment = (weft_segment){segment->begin, segment->end - segment->begin, host->systems.at,
-                                   host->edges.at, edges};
+                                   host->edges.at, host->edges.count};
     atomic_store(&host->handed, true);
 }
 

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 
+#include "sched/plan/edges.h"
 #include "sched/plan/plan.h"
 
 static void note_fallback(weft_sched *sched, const struct system *system, const weft_query *query) {
@@ -56,9 +57,21 @@ static void collect_outputs(weft_sched *sched, const struct segment *segment) {
     sched->may_have_failed = true;
 }
 
+/// Its sources have been tallied, since they come before all that wait for it.
+static uint64_t join_end_ns(const weft_sched *sched, struct join *join) {
+    if (!join->earliest_end_ns) {
+        for (uint32_t i = 0; i < join->source_count; i++)
+            join->earliest_end_ns =
+                max_size(join->earliest_end_ns, source_of(sched, join, i)->earliest_end_ns);
+    }
+    return join->earliest_end_ns;
+}
+
 /// Adds a timed segment to the report, and decides how it runs from now on.
 static void tally_time(weft_sched *sched, struct segment *segment) {
     uint64_t work = 0, path = 0;
+    for (uint32_t index = segment->first_join; index < segment->end_join; index++)
+        sched->plan.joins.at[index].earliest_end_ns = 0;
     for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
         struct system *const system = sched->systems.at[rank];
         uint64_t start = is_serial(sched) ? path : 0;
@@ -67,10 +80,14 @@ static void tally_time(weft_sched *sched, struct segment *segment) {
                              sched->systems.at[sched->plan.edges.at[system->first_edge + i].from]
                                  ->earliest_end_ns);
         }
-        system->earliest_end_ns = start + system->span_ns;
+        for (uint32_t n = 0; n < system->wait_count; n++)
+            start = max_size(start, join_end_ns(sched, join_of(sched, system, n)));
+        system->earliest_end_ns = start + system->conditions_ns + system->span_ns;
         path = max_size(path, system->earliest_end_ns);
-        work += system->report.work_ns = system->work_ns;
-        sched->report.serial_ns += system->serial_ns;
+        work += system->conditions_ns + system->work_ns;
+        sched->report.serial_ns += system->conditions_ns + system->serial_ns;
+        system->report.work_ns = system->work_ns ? system->conditions_ns + system->work_ns : 0;
+        system->conditions_ns = 0;
     }
     sched->report.work_ns += work;
     sched->report.critical_path_ns += path;

@@ -5,7 +5,9 @@ void weft__skip(struct system *system, weft_outcome outcome) {
     system->outcome = outcome;
     if (outcome != WEFT_FAILED) __atomic_fetch_add(&system->sched->skipped, 1, __ATOMIC_RELAXED);
     system->state.elapsed += system->state.sched->dt;
-    if (system->state.timed) system->work_ns = system->serial_ns = system->span_ns = 0;
+    if (!system->sched->report.timed) return;
+    system->work_ns = system->serial_ns = system->span_ns = 0;
+    system->needs_timing = true;
 }
 
 static bool follows_failure(const struct system *system) {
@@ -65,9 +67,13 @@ static weft_outcome check_input(struct system *system, struct thread_state *thre
 }
 
 bool weft__check_conditions(struct system *system, struct thread_state *thread, bool capture) {
+    const bool timed = system->sched->report.timed &&
+                       (system->should_run || system->reactive || system->state.cursor_count);
+    const uint64_t start = timed ? weft__now_ns() : 0;
     weft_outcome outcome = check_schedule(system, thread);
     if (system->reactive || system->state.cursor_count)
         outcome = check_input(system, thread, outcome, capture);
+    if (timed) system->conditions_ns = weft__now_ns() - start;
     if (outcome != WEFT_RAN) weft__skip(system, outcome);
     if (outcome == WEFT_SKIPPED_SHOULD_RUN && !system->alone && !system->chain &&
         system->every <= 1 && !system->predecessors.count && !system->drop_skipped_events &&
@@ -93,7 +99,8 @@ static void keep_time(struct system *system, uint64_t wall_ns) {
     system->state.cost_ns = system->work_ns = system->serial_ns + parallel_time.work_ns;
     system->span_ns = system->serial_ns + parallel_time.span_ns;
     system->state.parallel_time = (struct parallel_time){0};
-    system->state.timed = false;
+    system->report.work_ns = system->work_ns;
+    system->state.timed = system->needs_timing = false;
 }
 
 void weft__turn_begin(weft_ctx *ctx, struct system *system, struct thread_state *thread) {

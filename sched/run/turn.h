@@ -21,7 +21,7 @@ ALWAYS_INLINE bool admit(const weft_sched *sched, struct system *system,
     system->quick = QUICK_NEVER;
     state->status = WEFT_OK;
     state->commands_dropped = system->rows = system->events_lost = 0;
-    state->timed = sched->report.timed || state->cost_ns == UNKNOWN_COST;
+    state->timed = sched->report.timed || system->needs_timing || state->cost_ns == UNKNOWN_COST;
     return LIKELY(!system->conditional) || weft__check_conditions(system, thread, capture);
 }
 

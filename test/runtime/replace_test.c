@@ -7,6 +7,7 @@
 #include <signal.h>
 #include <sys/file.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
@@ -160,16 +161,17 @@ RUNTIME_TEST(replace, every_writer_that_fails_leaves_the_old_file_and_no_draft) 
     }
 }
 
-static void die_at_once(int signal_number) {
-    (void)signal_number;
-    kill(getpid(), SIGKILL);
+// SIGXFSZ ends the process in the middle of its write.
+static void die_while_writing(const char *path) {
+    prctl(PR_SET_DUMPABLE, 0);
+    _exit(write_to_a_full_disk(by_replace, path, SIG_DFL));
 }
 
 RUNTIME_TEST(replace, killed_writers_leave_one_draft_which_the_next_writer_deletes) {
     for (int i = 0; i < 5; i++) {
         const char *path = rt_path((const char[]){(char)('a' + i), '\0'});
         const pid_t child = fork();
-        if (child == 0) _exit(write_to_a_full_disk(by_replace, path, die_at_once));
+        if (child == 0) die_while_writing(path);
         int ending;
         CHECK(waitpid(child, &ending, 0) == child && WIFSIGNALED(ending));
         CHECK(count_files() == 1 && facts_of("weft-draft-0.tmp").st_size == 100);

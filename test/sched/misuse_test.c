@@ -54,3 +54,24 @@ SCENARIO(misuse, a_reload_may_repeat_the_query_but_not_give_another) {
     TICK(1);
     CHECK_EQ(sum_of(fx.a), 1);
 }
+
+typedef struct Large {
+    char bytes[100000];
+} Large;
+
+static void use_what_is_refused(weft_ctx *ctx, const weft_view *view) {
+    (void)weft_ctx_world(ctx);
+    test_allocator_refuse(&fx.memory, 0, SIZE_MAX);
+    Large *const buffers[] = {WEFT_CTX_EDIT_RESOURCE(ctx, Large, fx.score),
+                              WEFT_EDIT_LOCALS(ctx, Large), WEFT_WRITE(view, Large, 0),
+                              WEFT_PARTIAL(view, Large)};
+    for (size_t i = 0; i < 4; i++) CHECK(buffers[i] && buffers[i]->bytes[sizeof(Large) - 1]++ == 0);
+    test_allocator_refuse(&fx.memory, 0, 0);
+}
+
+WORLD_TEST(misuse, a_refused_call_gets_a_buffer_when_the_allocator_has_none) {
+    populate(1, ALPHA_ONLY);
+    ADD(.name = "greedy", .query = {weft_reads(fx.a)}, .each = use_what_is_refused);
+    CHECK_EQ(try_tick(), WEFT_ERR_ACCESS);
+    CHECK_REPORTED(WEFT_ERR_ACCESS, "greedy");
+}

@@ -125,6 +125,22 @@ WORLD_TEST(large_limits, cascade_changes) {
     CHECK(!world_flaw(fx.world));
 }
 
+static void start_many(weft_ctx *ctx, weft_entity entity) {
+    for (int64_t n = 0; n < fx.n[1]; n++) pass_on(ctx, entity);
+}
+
+WORLD_TEST(large_limits, cascade_changes_after_a_large_first_round) {
+    QUERY(.terms = {weft_tagged(fx.hot)}, .on_enter = start_many);
+    QUERY(.terms = {weft_tagged(fx.cold)}, .on_enter = flood);
+    populate(2, ALPHA_ONLY);
+    fx.n[1] = 70000;
+    fx.n[0] = 16 * fx.n[1];
+    CHECK_OK(weft_tag_add(fx.world, fx.e[0], fx.hot));
+    fx.n[0]++;
+    CHECK_EQ(weft_tag_add(fx.world, fx.e[1], fx.hot), WEFT_ERR_CYCLE);
+    CHECK_REPORTED(WEFT_ERR_CYCLE, "1120001 changes");
+}
+
 static void spawn_given(weft_ctx *ctx) {
     (void)weft_cmd_spawn(ctx, weft_ctx_user(ctx), (size_t)fx.n[0]);
 }

@@ -229,6 +229,12 @@ static const char *query_flaw(const weft_world *world, const weft_query *query) 
         CHECK(match_flaw(world, *match, &rows));
     }
     REQUIRE(rows == weft_query_count(query));
+    uint32_t active = 0;
+    for (uint32_t i = 0; i < query->matches.count; i++) {
+        if (query->matches.at[i]->archetype->dormant) continue;
+        REQUIRE(active < query->active.count && query->active.at[active++] == query->matches.at[i]);
+    }
+    REQUIRE(active == query->active.count);
     return NULL;
 }
 
@@ -269,13 +275,15 @@ const char *world_flaw(const weft_world *world) {
             !world->change.pending_despawns);
     REQUIRE(!world->change.pending_error && !world->change.outer_error && !world->messages.count);
     CHECK(records_flaw(world));
-    uint32_t rows = 0;
+    uint32_t rows = 0, empty = 0;
     for (uint32_t i = 0; i < world->archetypes.count; i++) {
         const struct archetype *const archetype = world->archetypes.at[i];
         CHECK(archetype_flaw(world, archetype));
+        REQUIRE(!archetype->dormant || !archetype->count);
         rows += archetype->count;
+        empty += !archetype->dormant && !archetype->count;
     }
-    REQUIRE(rows == world->alive);
+    REQUIRE(rows == world->alive && empty == world->active_empty);
     for (uint32_t i = 0; i < world->queries.count; i++)
         CHECK(query_flaw(world, world->queries.at[i]));
     for (uint32_t i = 0; i < world->registries[KIND_RELATION].items.count; i++)
