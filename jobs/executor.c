@@ -13,7 +13,7 @@ static bool submit_task(void *user, void (*task)(void *arg), void *arg) {
     if ((!worker || worker->is_lane) && weft__thread_group_start(&pool->foreground, 1) != 0)
         return false;
     if (worker)
-        return weft__grow_and_push(worker, (struct job){task, arg, NULL, worker->frame->job.root});
+        return grow_and_push(worker, (struct job){task, arg, NULL, worker->frame->job.root});
     return weft__post(&pool->foreground, (struct job){task, arg, NULL, thread_identity()});
 }
 

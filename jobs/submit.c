@@ -37,9 +37,8 @@ static ALWAYS_INLINE const struct job_group *root_for(const struct worker *worke
 bool weft__pool_try_submit(weft_pool *pool, weft_group *opaque, weft_job_fn *fn, void *arg) {
     struct job_group *group = (struct job_group *)opaque;
     struct worker *worker = worker_in(pool);
-    if (worker)
-        return weft__grow_and_push(worker, (struct job){fn, arg, group, root_for(worker, group)});
-    return weft__push_on_lane(&pool->foreground, false, (struct job){fn, arg, group, group});
+    if (worker) return grow_and_push(worker, (struct job){fn, arg, group, root_for(worker, group)});
+    return push_on_lane(&pool->foreground, false, (struct job){fn, arg, group, group});
 }
 
 static NOINLINE weft_status submit_slowly(weft_pool *pool, weft_group *group, weft_job_fn *fn,
