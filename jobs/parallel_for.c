@@ -10,6 +10,7 @@ struct loop {
     size_t count, grain;
     weft_range_fn *body;
     void *arg;
+    struct float_mode mode; ///< The caller's, in which every range starts.
 };
 
 /// Some of a loop's ranges, by number.
@@ -30,8 +31,10 @@ static void run_span(void *arg) {
     }
     for (size_t range = span.first; range < span.end; range++) {
         size_t begin = range * loop->grain, left = loop->count - begin;
+        float_mode_ensure(&loop->mode);
         loop->body(begin, begin + (left < loop->grain ? left : loop->grain), loop->arg);
     }
+    float_mode_ensure(&loop->mode);
     weft_pool_wait(loop->pool, &group);
 }
 
@@ -39,7 +42,8 @@ weft_status weft_pool_for(weft_pool *pool, size_t count, size_t grain, weft_rang
                           void *arg) {
     if (!pool || !body) return weft__pool_refuse_null(pool, "weft_pool_for", "pool and body");
     if (count == 0) return WEFT_OK;
-    struct loop loop = {pool, count, grain ? grain : (count - 1) / DEFAULT_RANGES + 1, body, arg};
+    struct loop loop = {pool, count, grain ? grain : (count - 1) / DEFAULT_RANGES + 1,
+                        body, arg,   float_mode_get()};
     run_span(&(struct span){&loop, 0, (count - 1) / loop.grain + 1});
     return WEFT_OK;
 }

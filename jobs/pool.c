@@ -129,6 +129,7 @@ weft_pool *weft__pool_create(const weft_pool_desc *given, const struct os_calls 
     }
     *pool = (weft_pool){.desc = desc,
                         .os_calls = *os_calls,
+                        .float_mode = float_mode_get(),
                         .thread_main = thread_main,
                         .fiber_main = weft__fiber_main,
                         .oversubscribed = desc.workers > cpus,

@@ -7,6 +7,7 @@
 static void complete(struct worker *worker, const struct completion *completion) {
     if (!completion->queued) {
         completion->fn(completion->arg);
+        float_mode_ensure(&worker->env.default_mode);
         return;
     }
     struct job_group *next = completion->next;

@@ -24,6 +24,7 @@ static ALWAYS_INLINE bool stack_has_room(const struct worker *worker) {
 /// Calls the frame's job, and leaves it counted in its group.
 static ALWAYS_INLINE void call_job(struct worker *worker, struct frame *frame) {
     const struct frame *outer = worker->frame;
+    WEFT_ASSERT(env_is_default(&worker->env));
     frame->top = STACK_HERE();
     worker->frame = frame;
     count_up(&worker->counters.started, 1);
@@ -34,6 +35,7 @@ static ALWAYS_INLINE void call_job(struct worker *worker, struct frame *frame) {
     } else {
         frame->job.fn(frame->job.arg);
     }
+    float_mode_ensure(&worker->env.default_mode);
     WEFT_ASSERT(worker->frame == frame);
     worker->frame = outer;
 }

@@ -16,6 +16,7 @@ void weft__worker_init(struct worker *worker, struct thread_group *threads, uint
     worker->profiled = threads->pool->desc.profiler.begin != NULL;
     worker->is_lane = index == threads->size;
     worker->takes_any_job = true;
+    worker->env.default_mode = threads->pool->float_mode;
 }
 
 struct worker *weft__workers_allocate(const struct thread_group *threads, uint32_t count) {

@@ -10,6 +10,7 @@
 
 #include "jobs/context.h"
 #include "jobs/deque.h"
+#include "jobs/job_env.h"
 #include "jobs/parker.h"
 #include "jobs/placement.h"
 
@@ -96,7 +97,7 @@ struct worker {
     struct thread_group *threads;
     const struct frame *frame;
     uintptr_t floor; ///< A copy of the running fiber's.
-    int *errno_address;
+    struct thread_env env;
     bool profiled;
     bool is_lane;
     bool slept_long;     ///< Its last sleep was long, so its next idle spell probably is.
@@ -131,6 +132,7 @@ struct weft_pool {
     weft_pool_desc desc; ///< With every default filled in.
     struct os_calls os_calls;
     struct placement placement;
+    struct float_mode float_mode; ///< The creating thread's, in which every job starts.
     // These come from the top of the library, and are called from below through pointers.
     void *(*thread_main)(void *worker);
     void (*fiber_main)(struct context *context);

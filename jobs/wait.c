@@ -23,13 +23,13 @@ NOINLINE weft_status weft_pool_wait(weft_pool *pool, weft_group *opaque) {
     struct job_group *group = (struct job_group *)opaque;
     struct worker *worker = worker_in(pool);
     struct frame frame;
-    if (LIKELY(worker && group && stack_has_room(worker) &&
+    if (LIKELY(worker && group && stack_has_room(worker) && env_is_default(&worker->env) &&
                deque_pop(&worker->deque, group, &frame.job))) {
-        int saved_errno = *worker->errno_address;
+        int saved_errno = *worker->env.errno_address;
         if (UNLIKELY(frame.job.root != worker->frame->job.root))
             weft__job_inherit_root(worker, &frame.job);
         bool done = run_jobs(worker, &frame, group, TURNS);
-        *worker->errno_address = saved_errno;
+        *worker->env.errno_address = saved_errno;
         if (LIKELY(done)) return WEFT_OK;
     }
     return wait_slowly(pool, group);

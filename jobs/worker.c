@@ -82,6 +82,9 @@ static struct fiber *run_from_base(struct worker *worker, struct job first_job) 
 // Each round may be on another thread, so this function must not touch thread-locals.
 void weft__fiber_main(struct context *context) {
     struct fiber *self = (struct fiber *)context;
+    // A new thread has the mode of the thread that started it, and a new ucontext that of its
+    // maker.
+    float_mode_ensure(&self->worker->env.default_mode);
     for (;;) {
         struct worker *worker = self->worker;
         struct fiber *next = run_from_base(worker, self->first_job);
@@ -146,7 +149,8 @@ static void end_wait(struct worker *worker, const struct waiter *waiter) {
 }
 
 static void await(struct worker *worker, struct waiter *waiter, bool eager) {
-    int saved_errno = *worker->errno_address;
+    struct job_env env;
+    env_save(&worker->env, &env);
     begin_wait(worker, waiter);
     if (eager) waiter_enlist(waiter);
     for (struct idle_state idle = {0}; !waiter_is_over(waiter);) {
@@ -162,13 +166,13 @@ static void await(struct worker *worker, struct waiter *waiter, bool eager) {
     end_wait(worker, waiter);
     // A lane may lie unused for good, so it keeps just the one fiber that most waits need.
     weft__fiber_trim(worker, waiter == worker->first_wait ? 1 : SPARE_FIBERS);
-    *worker->errno_address = saved_errno;
+    env_restore(&worker->env, &env);
 }
 
 // Nothing is known of the thread's own stack, so it counts as having no room.
 static void bind_to_thread(struct worker *worker) {
     worker->outer = weft__current;
-    worker->errno_address = &errno;
+    weft__thread_env_bind(&worker->env);
     worker->fiber = &worker->root;
     worker->floor = worker->root.floor = UINTPTR_MAX;
     weft__current = worker;
