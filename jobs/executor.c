@@ -14,13 +14,13 @@ static bool submit_task(void *user, void (*task)(void *arg), void *arg) {
         return false;
     if (worker)
         return grow_and_push(worker, (struct job){task, arg, NULL, worker->frame->job.root});
-    return weft__post(&pool->foreground, (struct job){task, arg, NULL, thread_identity()});
+    return weft__post(&pool->foreground, (struct job){task, arg, NULL, thread_identity(pool)});
 }
 
 static void wait_latch(void *user, weft_latch *latch) {
     struct job_event *event = (struct job_event *)latch;
     if (event_is_set(event)) return;
-    weft__pool_await(user, &(struct waiter){.event = event, .scope = thread_identity()}, false);
+    weft__pool_await(user, &(struct waiter){.event = event, .scope = thread_identity(user)}, false);
 }
 
 static void signal_latch(void *user, weft_latch *latch) {

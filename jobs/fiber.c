@@ -34,8 +34,7 @@ static struct fiber *map_fiber(weft_pool *pool, bool past_limit) {
     struct fiber *fiber = (struct fiber *)(mapping + offset);
     fiber->mapping = mapping;
     fiber->floor = (uintptr_t)mapping + STACK_GUARD + pool->desc.stack_size + FLOOR_MARGIN;
-    weft__context_init(&fiber->context, mapping + STACK_GUARD, offset - STACK_GUARD,
-                       pool->fiber_main);
+    pool->init_fiber(&fiber->context, mapping + STACK_GUARD, offset - STACK_GUARD);
     return fiber;
 }
 

@@ -40,7 +40,8 @@ static bool lease_again(struct worker *lane, uintptr_t last_user) {
 // A thread gets its last lane back, so that it finds the jobs that it left there. Any thread may
 // take an empty lane, so the lanes of threads that have ended are reused.
 struct worker *weft__lane_lease(struct thread_group *threads, bool detached) {
-    uintptr_t last_user = (uintptr_t)thread_identity() | (detached ? HOLDS_DETACHED : 0);
+    uintptr_t last_user =
+        (uintptr_t)thread_identity(threads->pool) | (detached ? HOLDS_DETACHED : 0);
     struct worker *head = atomic_load(&threads->lanes), *lane;
     for (lane = head; lane; lane = lane->next_lane)
         if (lease_again(lane, last_user)) return lane;

@@ -131,7 +131,8 @@ weft_pool *weft__pool_create(const weft_pool_desc *given, const struct os_calls 
                         .os_calls = *os_calls,
                         .float_mode = float_mode_get(),
                         .thread_main = thread_main,
-                        .fiber_main = weft__fiber_main,
+                        .init_fiber = weft__worker_init_fiber,
+                        .current_slot = weft__current_slot,
                         .oversubscribed = desc.workers > cpus,
                         .mapping_size = weft__fiber_mapping_size(desc.stack_size),
                         .thread_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -156,14 +157,13 @@ weft_pool *weft_pool_create_sized(const weft_pool_desc *desc, size_t desc_size) 
 }
 
 static bool runs_in(const weft_pool *pool) {
-    for (const struct worker *worker = weft__current; worker; worker = worker->outer)
+    for (const struct worker *worker = *pool->current_slot(); worker; worker = worker->outer)
         if (worker->pool == pool) return true;
     return false;
 }
 
-static void run_one_job(void *arg) {
-    (void)arg;
-    struct worker *worker = weft__current;
+static void run_one_job(void *pool) {
+    struct worker *worker = worker_in(pool);
     struct frame frame;
     if (weft__job_steal(worker, NULL, &frame.job)) run_jobs(worker, &frame, frame.job.group, 1);
 }
@@ -173,7 +173,7 @@ static bool help_drain(weft_pool *pool) {
     struct thread_group *threads = &pool->foreground;
     if (atomic_load(&threads->started) || !weft__thread_group_queued(threads, 1)) return false;
     weft_group group = {0};
-    if (!weft__pool_try_submit(pool, &group, run_one_job, NULL))
+    if (!weft__pool_try_submit(pool, &group, run_one_job, pool))
         return weft__thread_group_start(threads, 1) == 0;
     weft_pool_wait(pool, &group);
     return true;

@@ -4,7 +4,10 @@
 #include <string.h>
 
 _Thread_local struct worker *weft__current;
-const struct frame weft__no_frame = {0};
+
+struct worker **weft__current_slot(void) {
+    return &weft__current;
+}
 
 void weft__worker_init(struct worker *worker, struct thread_group *threads, uint32_t index) {
     memset(worker, 0, offsetof(struct worker, first_slots));
@@ -12,7 +15,7 @@ void weft__worker_init(struct worker *worker, struct thread_group *threads, uint
     worker->index = index;
     worker->pool = threads->pool;
     worker->threads = threads;
-    worker->frame = &weft__no_frame;
+    worker->frame = &threads->pool->no_frame;
     worker->profiled = threads->pool->desc.profiler.begin != NULL;
     worker->is_lane = index == threads->size;
     worker->takes_any_job = true;

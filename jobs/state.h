@@ -133,10 +133,14 @@ struct weft_pool {
     struct os_calls os_calls;
     struct placement placement;
     struct float_mode float_mode; ///< The creating thread's, in which every job starts.
-    // These come from the top of the library, and are called from below through pointers.
+    // A process may hold several copies of the library, as when a plug-in links its own. These are
+    // functions of the copy that made the pool, so that all copies agree on which worker a thread
+    // is, and so that no thread or idle fiber is left in the code of a plug-in that is unloaded.
+    struct worker **(*current_slot)(void);
     void *(*thread_main)(void *worker);
-    void (*fiber_main)(struct context *context);
-    bool oversubscribed; ///< More workers than CPUs.
+    void (*init_fiber)(struct context *context, void *stack, size_t size);
+    struct frame no_frame; ///< All zero: what worker.frame points to between jobs.
+    bool oversubscribed;   ///< More workers than CPUs.
     _Atomic bool stopping;
     size_t mapping_size;
 
@@ -147,21 +151,30 @@ struct weft_pool {
     _Atomic bool shortage_reported;
 };
 
-/// The worker that this thread is, if any. Initial-exec, so that reading it is one instruction.
-extern _Thread_local struct worker *weft__current __attribute__((tls_model("initial-exec")));
+/// The worker that this thread is, if it is one of a pool that this copy of the library made. Its
+/// model must not be initial-exec, with which a plug-in that links the library may fail to load.
+extern _Thread_local struct worker *weft__current;
 
-/// What worker.frame points to between jobs.
-extern const struct frame weft__no_frame;
+/// Returns the address of this thread's weft__current.
+struct worker **weft__current_slot(void);
+
+static ALWAYS_INLINE struct worker *if_in_pool(struct worker *worker, const weft_pool *pool) {
+    return LIKELY(worker && worker->pool == pool) ? worker : NULL;
+}
 
 /// Returns this thread's worker if it belongs to the pool.
 static inline struct worker *worker_in(const weft_pool *pool) {
-    struct worker *worker = weft__current;
-    return worker && worker->pool == pool ? worker : NULL;
+    return if_in_pool(*pool->current_slot(), pool);
+}
+
+/// A faster worker_in, which also returns NULL for a NULL pool and for one that another copy made.
+static ALWAYS_INLINE struct worker *worker_in_own(const weft_pool *pool) {
+    return if_in_pool(weft__current, pool);
 }
 
 /// An address that no other living thread has, and no group.
-static inline const struct job_group *thread_identity(void) {
-    return (const struct job_group *)(const void *)&weft__current;
+static inline const struct job_group *thread_identity(const weft_pool *pool) {
+    return (const struct job_group *)(const void *)pool->current_slot();
 }
 
 static inline void count_up(_Atomic uint64_t *counter, uint64_t amount) {

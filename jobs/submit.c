@@ -52,7 +52,7 @@ static NOINLINE weft_status submit_slowly(weft_pool *pool, weft_group *group, we
 NOINLINE weft_status weft_pool_submit(weft_pool *pool, weft_group *opaque, weft_job_fn *job,
                                       void *arg) {
     struct job_group *group = (struct job_group *)opaque;
-    struct worker *worker = worker_in(pool);
+    struct worker *worker = worker_in_own(pool);
     if (UNLIKELY(!worker || !group || !job || !deque_has_room(&worker->deque)))
         return submit_slowly(pool, opaque, job, arg);
     push(worker, (struct job){job, arg, group, root_for(worker, group)});

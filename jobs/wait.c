@@ -21,7 +21,7 @@ static NOINLINE weft_status wait_slowly(weft_pool *pool, struct job_group *group
 // Never inlined, since its frame marks where the locals of the jobs that it runs begin.
 NOINLINE weft_status weft_pool_wait(weft_pool *pool, weft_group *opaque) {
     struct job_group *group = (struct job_group *)opaque;
-    struct worker *worker = worker_in(pool);
+    struct worker *worker = worker_in_own(pool);
     struct frame frame;
     if (LIKELY(worker && group && stack_has_room(worker) && env_is_default(&worker->env) &&
                deque_pop(&worker->deque, group, &frame.job))) {

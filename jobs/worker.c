@@ -63,7 +63,7 @@ static bool take_in_turn(struct worker *worker, struct job *job) {
 // Runs jobs from the base of a fiber, and returns the fiber that should run instead.
 static struct fiber *run_from_base(struct worker *worker, struct job first_job) {
     struct frame frame = {.job = first_job};
-    worker->frame = &weft__no_frame;
+    worker->frame = &worker->pool->no_frame;
     if (first_job.fn) run(worker, &frame);
     for (struct idle_state idle = {0};;) {
         struct fiber *fiber = next_fiber(worker, NULL);
@@ -80,7 +80,7 @@ static struct fiber *run_from_base(struct worker *worker, struct job first_job) 
 }
 
 // Each round may be on another thread, so this function must not touch thread-locals.
-void weft__fiber_main(struct context *context) {
+static void fiber_main(struct context *context) {
     struct fiber *self = (struct fiber *)context;
     // A new thread has the mode of the thread that started it, and a new ucontext that of its
     // maker.
@@ -92,6 +92,10 @@ void weft__fiber_main(struct context *context) {
         push_spare(worker, self);
         switch_to(worker, next);
     }
+}
+
+void weft__worker_init_fiber(struct context *context, void *stack, size_t size) {
+    weft__context_init(context, stack, size, fiber_main);
 }
 
 static ALWAYS_INLINE void suspend(struct worker *worker, struct waiter *waiter,
@@ -142,7 +146,7 @@ static void begin_wait(struct worker *worker, struct waiter *waiter) {
 }
 
 static void end_wait(struct worker *worker, const struct waiter *waiter) {
-    WEFT_ASSERT(worker == weft__current && worker->fiber == waiter->fiber);
+    WEFT_ASSERT(worker == worker_in(worker->pool) && worker->fiber == waiter->fiber);
     if (waiter->older) waiter->older->newer = waiter->newer;
     *(waiter->newer ? &waiter->newer->older : &worker->waits) = waiter->older;
     worker_end_search(worker);
@@ -170,21 +174,22 @@ static void await(struct worker *worker, struct waiter *waiter, bool eager) {
 }
 
 // Nothing is known of the thread's own stack, so it counts as having no room.
-static void bind_to_thread(struct worker *worker) {
-    worker->outer = weft__current;
+static void bind_to_thread(struct worker *worker, struct worker **current) {
+    worker->outer = *current;
     weft__thread_env_bind(&worker->env);
     worker->fiber = &worker->root;
     worker->floor = worker->root.floor = UINTPTR_MAX;
-    weft__current = worker;
+    *current = worker;
 }
 
 void weft__worker_main(struct worker *worker) {
-    bind_to_thread(worker);
+    bind_to_thread(worker, &weft__current);
     switch_to(worker, assign_fiber(worker, (struct job){0}));
     weft__current = NULL;
 }
 
-static NOINLINE void await_on_lane(weft_pool *pool, struct waiter *waiter, bool eager) {
+static NOINLINE void await_on_lane(weft_pool *pool, struct worker **current, struct waiter *waiter,
+                                   bool eager) {
     int saved_errno = errno;
     struct worker *lane;
     while (!(lane = weft__lane_lease(&pool->foreground, false)) && !waiter_is_over(waiter)) {
@@ -192,21 +197,21 @@ static NOINLINE void await_on_lane(weft_pool *pool, struct waiter *waiter, bool 
         weft__os_nap();
     }
     if (lane) {
-        bind_to_thread(lane);
+        bind_to_thread(lane, current);
         lane->first_wait = waiter;
         lane->takes_any_job = false;
         await(lane, waiter, eager);
-        weft__current = lane->outer;
+        *current = lane->outer;
         lane_release(lane);
     }
     errno = saved_errno;
 }
 
 void weft__pool_await(weft_pool *pool, struct waiter *waiter, bool eager) {
-    struct worker *worker = worker_in(pool);
+    struct worker **current = pool->current_slot(), *worker = if_in_pool(*current, pool);
     if (worker) {
         await(worker, waiter, eager);
     } else {
-        await_on_lane(pool, waiter, eager);
+        await_on_lane(pool, current, waiter, eager);
     }
 }
