@@ -63,8 +63,9 @@ void weft__deque_reroot(struct deque *deque, const struct job_group *group,
 static bool accepts(const struct job_filter *filter, const struct job *job) {
     if (!filter) return true;
     if (filter->skips_tasks && !job->group) return false;
+    const struct job_group *root = filter->ignores_roots ? NULL : root_unmarked(job->root);
     for (uint32_t i = 0; i < filter->count; i++)
-        if (job->group == filter->groups[i] || job->root == filter->groups[i]) return true;
+        if (job->group == filter->groups[i] || root == filter->groups[i]) return true;
     return false;
 }
 

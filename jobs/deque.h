@@ -26,10 +26,26 @@ struct job {
     const struct job_group *root; ///< The outermost group that cannot end before the job does.
 };
 
+// The lowest bit of a root marks the jobs that descend from an executor's task, and so from a tick.
+enum { ROOT_IN_TICK = 1 };
+
+static inline const struct job_group *root_in_tick(const struct job_group *root) {
+    return root ? (const struct job_group *)((uintptr_t)root | ROOT_IN_TICK) : NULL;
+}
+
+static inline bool root_is_in_tick(const struct job_group *root) {
+    return (uintptr_t)root & ROOT_IN_TICK;
+}
+
+static inline const struct job_group *root_unmarked(const struct job_group *root) {
+    return (const struct job_group *)((uintptr_t)root & ~(uintptr_t)ROOT_IN_TICK);
+}
+
 /// Accepts the jobs that some group of the list cannot finish without. NULL accepts all.
 struct job_filter {
     uint32_t count;
-    bool skips_tasks; ///< Refuses jobs with no group, such as an executor's tasks.
+    bool ignores_roots; ///< Accepts only the groups' own jobs.
+    bool skips_tasks;   ///< Refuses jobs with no group, such as an executor's tasks.
     const struct job_group *groups[FILTER_GROUPS];
 };
 

@@ -13,8 +13,10 @@ static bool submit_task(void *user, void (*task)(void *arg), void *arg) {
     if ((!worker || worker->is_lane) && weft__thread_group_start(&pool->foreground, 1) != 0)
         return false;
     if (worker)
-        return grow_and_push(worker, (struct job){task, arg, NULL, worker->frame->job.root});
-    return weft__post(&pool->foreground, (struct job){task, arg, NULL, thread_identity(pool)});
+        return grow_and_push(worker,
+                             (struct job){task, arg, NULL, root_in_tick(worker->frame->job.root)});
+    return weft__post(&pool->foreground,
+                      (struct job){task, arg, NULL, root_in_tick(thread_identity(pool))});
 }
 
 static void wait_latch(void *user, weft_latch *latch) {

@@ -110,6 +110,7 @@ struct worker {
     uint32_t spare_count;
     uint32_t resumes;            ///< Fibers resumed since a job last started.
     uint32_t takes;              ///< Attempts to take a job.
+    uint64_t searched_slots;     ///< Slots of its deque that its waits have searched.
     uint64_t awaits_stack_since; ///< When it began to wait for a stack, or 0.
     struct waiter *ready, *ready_last;
     struct waiter *waits;      ///< The newest.

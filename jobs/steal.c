@@ -9,11 +9,16 @@
 // A victim with this many jobs holds a flat list rather than a tree, so a thief takes several.
 enum { BULK_FROM = 64, BULK_JOBS = 32 };
 
+// A worker may search this many slots for each job that it has queued, so that many waits over a
+// long deque do not take quadratic time.
+enum { SEARCHED_SLOTS_PER_JOB = 256 };
+
 // Accepts the jobs of a lane's outermost wait and of its newest ones. Other threads run the jobs of
 // any wait that does not fit.
 static const struct job_filter *filter_of(const struct worker *worker, struct job_filter *filter) {
     if (worker->takes_any_job) return NULL;
     filter->count = 0;
+    filter->ignores_roots = false;
     // A task only brings a thread into a tick, and a thread that waits on a latch is in it already.
     filter->skips_tasks = !worker->first_wait->group;
     if (worker->first_wait->scope) filter->groups[filter->count++] = worker->first_wait->scope;
@@ -129,4 +134,36 @@ void weft__job_inherit_root(struct worker *worker, struct job *job) {
 bool weft__job_move_runnable_to_bottom(struct worker *lane) {
     struct job_filter storage;
     return move_to_bottom(lane, filter_of(lane, &storage));
+}
+
+static struct job_filter only(const struct job_group *group) {
+    return (struct job_filter){.count = 1, .ignores_roots = true, .groups = {group}};
+}
+
+void weft__job_bring_forward(struct worker *worker, const struct job_group *group) {
+    struct deque *deque = &worker->deque;
+    const uint64_t size = deque_size(deque);
+    if (size < 2) return;
+    const struct job_filter own = only(group);
+    if (weft__deque_has_match(deque, &own, true)) return;
+    struct job oldest;
+    if (weft__deque_steal(deque, &own, &oldest)) {
+        deque_push(deque, oldest);
+        notify_pushed(worker->threads, oldest.root);
+        return;
+    }
+    const uint64_t queued =
+        RELAXED(&worker->counters.submitted) + RELAXED(&worker->counters.steals);
+    if (worker->searched_slots > queued * SEARCHED_SLOTS_PER_JOB) return;
+    worker->searched_slots += size;
+    move_to_bottom(worker, &own);
+}
+
+bool weft__job_take_for(struct worker *worker, const struct job_group *group, struct job *job) {
+    if (group && deque_size(&worker->deque)) {
+        const struct job_filter own = only(group);
+        if (deque_pop(&worker->deque, group, job) || weft__job_steal(worker, &own, job))
+            return true;
+    }
+    return weft__job_take(worker, job);
 }

@@ -18,4 +18,10 @@ void weft__job_inherit_root(struct worker *worker, struct job *job);
 /// Moves the jobs that a lane may run to the bottom of its deque. False if there are none.
 bool weft__job_move_runnable_to_bottom(struct worker *lane);
 
+/// Moves a job of the group to the bottom of the worker's deque, if newer jobs lie on top of it.
+void weft__job_bring_forward(struct worker *worker, const struct job_group *group);
+/// Like weft__job_take, but prefers a job of `group`, which may be NULL, to the worker's other
+/// jobs.
+bool weft__job_take_for(struct worker *worker, const struct job_group *group, struct job *job);
+
 #endif

@@ -27,11 +27,15 @@ static ALWAYS_INLINE bool is_local(const struct frame *frame, const struct job_g
 }
 
 // A job cannot end before a group among its locals has, nor can its own group before its siblings.
-// So whoever waits for the running job's root is waiting for such a group's jobs too.
+// So whoever waits for the running job's root is waiting for such a group's jobs too. In a tick,
+// every group is taken to be one that the tick waits for, so that the ticking thread helps with it.
 static ALWAYS_INLINE const struct job_group *root_for(const struct worker *worker,
                                                       const struct job_group *group) {
     const struct frame *frame = worker->frame;
-    return is_local(frame, group) || group == frame->job.group ? frame->job.root : group;
+    const struct job_group *root = frame->job.root;
+    return LIKELY(is_local(frame, group)) || group == frame->job.group || root_is_in_tick(root)
+               ? root
+               : group;
 }
 
 bool weft__pool_try_submit(weft_pool *pool, weft_group *opaque, weft_job_fn *fn, void *arg) {

@@ -58,7 +58,7 @@ static void wake_outside_sleepers(struct thread_group *threads, const struct job
 void weft__wake_for_job(struct thread_group *threads, const struct job_group *root) {
     if (sleepers(threads) && atomic_load(&threads->searching) == 0) wake_one(threads);
     if (atomic_load(&threads->sleep_counts) >= OUTSIDE_SLEEPER)
-        wake_outside_sleepers(threads, root);
+        wake_outside_sleepers(threads, root_unmarked(root));
 }
 
 void weft__worker_stop_searching(struct worker *worker) {

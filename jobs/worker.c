@@ -112,24 +112,31 @@ static ALWAYS_INLINE void suspend(struct worker *worker, struct waiter *waiter,
     if (worker->profiled) weft__pool_zone_end(worker, token);
 }
 
+static void run_on_wait(struct worker *worker, const struct waiter *waiter, struct frame *frame) {
+    run(worker, frame);
+    // The job may have left jobs of other groups on top of those that the wait still needs.
+    if (!group_is_done(waiter->group)) weft__job_bring_forward(worker, waiter->group);
+}
+
 // Returns false if there was nothing to do. A job is taken only with a stack to run it on.
 static NOINLINE bool help(struct worker *worker, struct waiter *waiter) {
     const struct job_group *own = stack_has_room(worker) ? waiter->group : NULL;
     struct frame frame;
     if (own && deque_pop(&worker->deque, own, &frame.job)) {
-        run(worker, &frame);
+        if (frame.job.root != worker->frame->job.root) weft__job_inherit_root(worker, &frame.job);
+        run_on_wait(worker, waiter, &frame);
         return true;
     }
     if (!worker->spare && !weft__job_available(worker)) return false;
     if (weft__fiber_reserve(worker, false)) {
-        if (!weft__job_take(worker, &frame.job)) return false;
+        if (!weft__job_take_for(worker, waiter->group, &frame.job)) return false;
     } else if (!own || !weft__job_take_needed(worker, own, &frame.job)) {
         weft__worker_await_stack(worker);
         return true;
     }
     // With no spare fiber, the job is one that the group needs, so it can run on top of the wait.
     if (!worker->spare || (own && frame.job.group == own)) {
-        run(worker, &frame);
+        run_on_wait(worker, waiter, &frame);
     } else {
         suspend(worker, waiter, assign_fiber(worker, frame.job));
     }
@@ -157,6 +164,9 @@ static void await(struct worker *worker, struct waiter *waiter, bool eager) {
     env_save(&worker->env, &env);
     begin_wait(worker, waiter);
     if (eager) waiter_enlist(waiter);
+    // A lane's first wait passes over other groups' jobs anyway.
+    if (waiter->group && waiter != worker->first_wait)
+        weft__job_bring_forward(worker, waiter->group);
     for (struct idle_state idle = {0}; !waiter_is_over(waiter);) {
         struct fiber *fiber = next_fiber(worker, waiter);
         if (fiber) {
