@@ -1,5 +1,6 @@
 // The pool as a scheduler's executor: a task is a job with no group, and a latch is an event.
 #include "jobs/event.h"
+#include "jobs/fork.h"
 #include "jobs/push.h"
 #include "jobs/thread_group.h"
 #include "jobs/worker.h"
@@ -9,6 +10,7 @@
 // task's share itself.
 static bool submit_task(void *user, void (*task)(void *arg), void *arg) {
     weft_pool *pool = user;
+    if (!pool_is_usable(pool)) return false;
     struct worker *worker = worker_in(pool);
     if ((!worker || worker->is_lane) && weft__thread_group_start(&pool->foreground, 1) != 0)
         return false;
@@ -21,6 +23,8 @@ static bool submit_task(void *user, void (*task)(void *arg), void *arg) {
 
 static void wait_latch(void *user, weft_latch *latch) {
     struct job_event *event = (struct job_event *)latch;
+    // This wait cannot fail, so without a usable pool it polls.
+    while (!event_is_set(event) && !pool_is_usable(user)) weft__os_nap();
     if (event_is_set(event)) return;
     weft__pool_await(user, &(struct waiter){.event = event, .scope = thread_identity(user)}, false);
 }

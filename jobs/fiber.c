@@ -97,3 +97,17 @@ void weft__fiber_free_idle(weft_pool *pool) {
         unmap_fiber(pool, fiber);
     }
 }
+
+static uint64_t list_length(const struct fiber *fiber) {
+    uint64_t length = 0;
+    for (; fiber; fiber = fiber->next) length++;
+    return length;
+}
+
+void weft__fiber_recount(weft_pool *pool) {
+    uint64_t count = list_length(pool->idle_fibers);
+    for (const struct worker *lane = atomic_load(&pool->foreground.lanes); lane;
+         lane = lane->next_lane)
+        count += lane->spare_count;
+    atomic_store(&pool->stack_count, count);
+}

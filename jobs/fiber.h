@@ -10,6 +10,8 @@ bool weft__fiber_reserve(struct worker *worker, bool past_limit);
 /// Gives back all but `keep` of the worker's spare fibers, and all when stacks are scarce.
 void weft__fiber_trim(struct worker *worker, uint32_t keep);
 void weft__fiber_free_idle(weft_pool *pool);
+/// Counts the stacks again, for a pool that has no thread and no wait.
+void weft__fiber_recount(weft_pool *pool);
 
 static inline void push_spare(struct worker *worker, struct fiber *fiber) {
     fiber->next = worker->spare;

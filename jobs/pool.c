@@ -3,6 +3,7 @@
 #include "jobs/pool.h"
 
 #include "jobs/fiber.h"
+#include "jobs/fork.h"
 #include "jobs/heap.h"
 #include "jobs/report.h"
 #include "jobs/run.h"
@@ -104,7 +105,8 @@ static weft_status start_pool(weft_pool *pool) {
     uint64_t spin_ns = desc->spin_us > 0 ? (uint64_t)desc->spin_us * 1000 : 0;
     pool->foreground.spin_ns = desc->spin_us ? spin_ns : DEFAULT_SPIN_NS;
     pool->foreground.short_spin_ns = desc->spin_us ? spin_ns : DEFAULT_SHORT_SPIN_NS;
-    if (!weft__thread_group_init(&pool->foreground, pool, desc->workers, FIRST_LANES) ||
+    if (!weft__fork_watch(pool) ||
+        !weft__thread_group_init(&pool->foreground, pool, desc->workers, FIRST_LANES) ||
         !weft__thread_group_init(&pool->background, pool, desc->background_threads, 0) ||
         (desc->pin && !weft__placement_init(&pool->placement, desc->workers, &desc->allocator)))
         return no_memory(desc);
@@ -186,7 +188,11 @@ void weft_pool_destroy(weft_pool *pool) {
                         "a job tried to destroy its own pool; destroy it from an outside thread");
         return;
     }
-    while (!weft__pool_is_quiescent(pool))
+    if (!pool_is_usable(pool)) {
+        weft__fork_refuse(pool);
+        return;
+    }
+    while (weft__pool_unfinished(pool))
         if (!help_drain(pool)) weft__os_nap();
     // A call whose job has already run may not have released its lane yet.
     weft__thread_group_await_lanes(&pool->background);

@@ -14,13 +14,25 @@ static void complete(struct worker *worker, const struct completion *completion)
     struct frame frame = {.job = {completion->fn, completion->arg, next, next}};
     // No caller is left to get an error, so without memory the job runs here.
     if (!weft__post(&worker->pool->foreground, frame.job)) call_job(worker, &frame);
-    if (next) weft__finish_in_group(worker, next, 1, GROUP_JOB);
+    // The completion has counted in `next` since it was attached.
+    struct watchers watchers;
+    if (!next || !weft__group_finish(next, 1, GROUP_JOB, &watchers)) return;
+    weft__waiters_wake(watchers.waiters);
+    if (watchers.completion.fn) complete(worker, &watchers.completion);
 }
 
 void weft__finish_in_group(struct worker *worker, struct job_group *group, uint64_t jobs,
                            uint64_t state) {
     struct watchers watchers;
-    if (!weft__group_finish(group, jobs, state, &watchers)) return;
-    weft__waiters_wake(watchers.waiters);
-    if (watchers.completion.fn) complete(worker, &watchers.completion);
+    if (!weft__group_finish(group, jobs, state, &watchers)) {
+        count_up(&worker->counters.finished, jobs);
+    } else if (!watchers.completion.fn) {
+        // Counted first, so that a waiter that forks as soon as it wakes finds the pool idle.
+        count_up(&worker->counters.finished, jobs);
+        weft__waiters_wake(watchers.waiters);
+    } else {
+        weft__waiters_wake(watchers.waiters);
+        complete(worker, &watchers.completion);
+        count_up(&worker->counters.finished, jobs);
+    }
 }

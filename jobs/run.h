@@ -12,8 +12,8 @@ enum { TURNS = 64 };
 /// keep locals elsewhere.
 #define STACK_HERE() ((uintptr_t)__builtin_frame_address(0))
 
-/// Uncounts jobs, given a guess at the group's state. If they were its last, wakes its waiters and
-/// starts its completion.
+/// The slow half of finish_jobs, given a guess at the group's state. If the jobs were its last,
+/// wakes its waiters and starts its completion.
 void weft__finish_in_group(struct worker *worker, struct job_group *group, uint64_t jobs,
                            uint64_t state);
 
@@ -44,11 +44,13 @@ static ALWAYS_INLINE void call_job(struct worker *worker, struct frame *frame) {
 static ALWAYS_INLINE bool finish_jobs(struct worker *worker, struct job_group *group,
                                       uint64_t jobs) {
     uint64_t state = jobs * GROUP_JOB;
-    bool done = group && atomic_compare_exchange_strong_explicit(
-                             &group->state, &state, 0, memory_order_acq_rel, memory_order_relaxed);
-    if (UNLIKELY(group && !done)) weft__finish_in_group(worker, group, jobs, state);
+    if (group && UNLIKELY(!atomic_compare_exchange_strong_explicit(
+                     &group->state, &state, 0, memory_order_acq_rel, memory_order_relaxed))) {
+        weft__finish_in_group(worker, group, jobs, state);
+        return false;
+    }
     count_up(&worker->counters.finished, jobs);
-    return done;
+    return group != NULL;
 }
 
 /// Runs the frame's job and then those of its group at the bottom of the deque, `most` in all. They

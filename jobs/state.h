@@ -143,6 +143,8 @@ struct weft_pool {
     struct frame no_frame; ///< All zero: what worker.frame points to between jobs.
     bool oversubscribed;   ///< More workers than CPUs.
     _Atomic bool stopping;
+    const uint32_t *fork_count; ///< Changes in a forked child.
+    _Atomic uint32_t fork_state;
     size_t mapping_size;
 
     _Alignas(CACHE_LINE) pthread_mutex_t thread_lock; ///< Held to start a thread.

@@ -18,12 +18,11 @@ static uint64_t total(const weft_pool *pool, size_t offset) {
     return sum;
 }
 
-bool weft__pool_is_quiescent(const weft_pool *pool) {
+uint64_t weft__pool_unfinished(const weft_pool *pool) {
     // Both sums only grow, and `finished` never exceeds `submitted`. It is read first, so equal
-    // sums
-    // mean that they were equal at the moment between the two reads.
+    // sums mean that they were equal at the moment between the two reads.
     uint64_t finished = TOTAL(pool, finished);
-    return finished == TOTAL(pool, submitted);
+    return TOTAL(pool, submitted) - finished;
 }
 
 static weft_pool_stats gather(const weft_pool *pool) {

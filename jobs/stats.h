@@ -4,7 +4,8 @@
 
 #include "jobs/state.h"
 
-/// Tells whether, at some moment of the call, every job submitted had finished.
-bool weft__pool_is_quiescent(const weft_pool *pool);
+/// Counts the queued and started jobs. Returns 0 only if there were none at some moment of the
+/// call.
+uint64_t weft__pool_unfinished(const weft_pool *pool);
 
 #endif

@@ -1,6 +1,7 @@
 // The public calls that queue a job, or attach one to the end of a group.
 #include "jobs/submit.h"
 
+#include "jobs/fork.h"
 #include "jobs/push.h"
 #include "jobs/report.h"
 #include "jobs/run.h"
@@ -42,13 +43,15 @@ bool weft__pool_try_submit(weft_pool *pool, weft_group *opaque, weft_job_fn *fn,
     struct job_group *group = (struct job_group *)opaque;
     struct worker *worker = worker_in(pool);
     if (worker) return grow_and_push(worker, (struct job){fn, arg, group, root_for(worker, group)});
-    return push_on_lane(&pool->foreground, false, (struct job){fn, arg, group, group});
+    return pool_is_usable(pool) &&
+           push_on_lane(&pool->foreground, false, (struct job){fn, arg, group, group});
 }
 
 static NOINLINE weft_status submit_slowly(weft_pool *pool, weft_group *group, weft_job_fn *fn,
                                           void *arg) {
     if (!pool || !group || !fn)
         return weft__pool_refuse_null(pool, "weft_pool_submit", "pool, group and job");
+    if (!pool_is_usable(pool)) return weft__fork_refuse(pool);
     return queue_status(pool, weft__pool_try_submit(pool, group, fn, arg));
 }
 
@@ -73,6 +76,7 @@ static weft_status need_thread(struct thread_group *threads, uint32_t wanted) {
 static weft_status post_to_threads(struct thread_group *threads, weft_group *opaque,
                                    weft_job_fn *fn, void *arg) {
     struct job_group *group = (struct job_group *)opaque;
+    if (!pool_is_usable(threads->pool)) return weft__fork_refuse(threads->pool);
     weft_status status = need_thread(threads, threads->size);
     if (status != WEFT_OK) return status;
     return queue_status(threads->pool, weft__post(threads, (struct job){fn, arg, group, group}));
@@ -90,6 +94,7 @@ weft_status weft_pool_background(weft_pool *pool, weft_group *group, weft_job_fn
 
 static weft_status on_completion(weft_pool *pool, struct job_group *group,
                                  const struct completion *completion) {
+    if (!pool_is_usable(pool)) return weft__fork_refuse(pool);
     weft_status status = need_thread(&pool->foreground, 1);
     if (status != WEFT_OK) return status;
     status = weft__group_attach(group, completion);

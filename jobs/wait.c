@@ -1,6 +1,7 @@
 // The public waits. A wait for a group first runs those of its jobs that are next in the deque.
 #include "jobs/event.h"
 #include "jobs/fiber.h"
+#include "jobs/fork.h"
 #include "jobs/report.h"
 #include "jobs/run.h"
 #include "jobs/steal.h"
@@ -9,6 +10,7 @@
 static NOINLINE weft_status wait_slowly(weft_pool *pool, struct job_group *group) {
     if (!pool || !group) return weft__pool_refuse_null(pool, "weft_pool_wait", "pool and group");
     if (group_is_done(group)) return WEFT_OK;
+    if (!pool_is_usable(pool)) return weft__fork_refuse(pool);
     const struct worker *worker = worker_in(pool);
     if (worker && worker->frame->job.group == group)
         return weft__pool_fail(&pool->desc, WEFT_ERR_CYCLE,
@@ -40,6 +42,7 @@ weft_status weft_pool_wait_event(weft_pool *pool, weft_job_event *opaque) {
     if (!pool || !event)
         return weft__pool_refuse_null(pool, "weft_pool_wait_event", "pool and event");
     if (event_is_set(event)) return WEFT_OK;
+    if (!pool_is_usable(pool)) return weft__fork_refuse(pool);
     // The job that will set the event may be next in this thread's queue, and needs a stack.
     struct worker *worker = worker_in(pool);
     if (worker && !worker->spare && !weft__fiber_reserve(worker, false))
