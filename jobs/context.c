@@ -1,12 +1,17 @@
 // Builds and switches contexts, in assembly or with ucontext. Every switch is bracketed for
-// AddressSanitizer and announced to ThreadSanitizer.
+// AddressSanitizer and announced to ThreadSanitizer, and valgrind is told of every stack.
 #include "jobs/context.h"
+
+#include "jobs/asan.h"
 
 #include <signal.h>
 #include <stdint.h>
 
-#ifdef WEFT_ASAN
-#include <sanitizer/asan_interface.h>
+#if __has_include(<valgrind/valgrind.h>)
+#include <valgrind/valgrind.h>
+#else
+#define VALGRIND_STACK_REGISTER(start, end) 0
+#define VALGRIND_STACK_DEREGISTER(id) (void)(id)
 #endif
 #ifdef WEFT_TSAN
 #include <sanitizer/tsan_interface.h>
@@ -14,9 +19,7 @@
 
 static void finish_switch(struct context *context) {
 #ifdef WEFT_ASAN
-    // This is also how the bounds of a thread's own stack become known.
-    struct context *previous = context->previous;
-    __sanitizer_finish_switch_fiber(context->sanitizer, &previous->stack, &previous->stack_size);
+    weft__asan_enter(context);
 #else
     (void)context;
 #endif
@@ -69,26 +72,27 @@ void weft__context_init(struct context *context, void *stack, size_t size,
                         void (*entry)(struct context *)) {
     *context = (struct context){.entry = entry, .stack = stack, .stack_size = size};
     prepare(context, stack, size);
+    context->valgrind_id = VALGRIND_STACK_REGISTER(stack, (char *)stack + size);
 #ifdef WEFT_TSAN
     context->sanitizer = __tsan_create_fiber(0);
 #endif
 }
 
 void weft__context_free(struct context *context) {
+    VALGRIND_STACK_DEREGISTER(context->valgrind_id);
 #if defined(WEFT_ASAN)
-    // The dropped frames' red zones would outlive the mapping.
-    __asan_unpoison_memory_region(context->stack, context->stack_size);
+    weft__asan_free(context);
 #elif defined(WEFT_TSAN)
     __tsan_destroy_fiber(context->sanitizer);
-#else
-    (void)context;
 #endif
 }
 
-void weft__context_switch(struct context *from, struct context *to) {
+void weft__context_switch(struct context *from, struct context *to, bool in_use) {
+    (void)in_use;
 #if defined(WEFT_ASAN)
-    to->previous = from;
-    __sanitizer_start_switch_fiber(&from->sanitizer, to->stack, to->stack_size);
+    // Spills the callee-saved registers into this frame, where LeakSanitizer will look.
+    __builtin_unwind_init();
+    weft__asan_leave(from, to, in_use);
 #elif defined(WEFT_TSAN)
     from->sanitizer = __tsan_get_current_fiber();
     __tsan_switch_to_fiber(to->sanitizer, 0);

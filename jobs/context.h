@@ -19,6 +19,7 @@
 #define WEFT_TSAN
 #endif
 
+#include <stdbool.h>
 #include <stddef.h>
 #ifdef WEFT_USE_UCONTEXT
 #include <ucontext.h>
@@ -32,10 +33,16 @@ struct context {
     void *stack_pointer;
 #endif
     void (*entry)(struct context *context);
-    const void *stack;
+    const void *stack; ///< NULL for a thread's own stack, until AddressSanitizer tells.
     size_t stack_size;
-    struct context *previous; ///< Under AddressSanitizer, who switched here.
-    void *sanitizer;          ///< AddressSanitizer's fake stack, or ThreadSanitizer's fiber.
+    void *sanitizer; ///< AddressSanitizer's fake stack, or ThreadSanitizer's fiber.
+    unsigned valgrind_id;
+#ifdef WEFT_ASAN
+    struct context *previous; ///< The context that last switched to this one.
+    const void *live;         ///< Where the frames of a waiting context begin, or NULL.
+    const void *live_fake, *live_fake_end; ///< The range of its fake frames, or NULL.
+    bool has_roots;                        ///< LeakSanitizer knows both ranges.
+#endif
 };
 
 /// The first switch to the context calls `entry`, which never returns.
@@ -43,7 +50,8 @@ void weft__context_init(struct context *context, void *stack, size_t size,
                         void (*entry)(struct context *));
 /// The context must not be running; its frames are dropped.
 void weft__context_free(struct context *context);
-/// Returns when something switches back to `from`.
-void weft__context_switch(struct context *from, struct context *to);
+/// Returns when something switches back to `from`. Set `in_use` if the frames that it leaves may
+/// hold the only pointers to some memory.
+void weft__context_switch(struct context *from, struct context *to, bool in_use);
 
 #endif

@@ -33,13 +33,13 @@ static ALWAYS_INLINE struct fiber *next_fiber(struct worker *worker, const struc
     return first && first == worker->waits && first->due && first->suspended ? first->fiber : NULL;
 }
 
-static ALWAYS_INLINE void switch_to(struct worker *worker, struct fiber *fiber) {
+static ALWAYS_INLINE void switch_to(struct worker *worker, struct fiber *fiber, bool in_wait) {
     struct fiber *running = worker->fiber;
     WEFT_ASSERT(fiber != running);
     WEFT_ASSERT(fiber == &worker->root || fiber->worker == worker);
     worker->fiber = fiber;
     worker->floor = fiber->floor;
-    weft__context_switch(&running->context, &fiber->context);
+    weft__context_switch(&running->context, &fiber->context, in_wait);
 }
 
 static struct fiber *assign_fiber(struct worker *worker, struct job job) {
@@ -90,7 +90,7 @@ static void fiber_main(struct context *context) {
         struct fiber *next = run_from_base(worker, self->first_job);
         worker_end_search(worker);
         push_spare(worker, self);
-        switch_to(worker, next);
+        switch_to(worker, next, false);
     }
 }
 
@@ -107,7 +107,7 @@ static ALWAYS_INLINE void suspend(struct worker *worker, struct waiter *waiter,
     const struct frame *frame = worker->frame;
     uint64_t token = worker->profiled ? weft__pool_zone_begin(worker, WEFT_ZONE_WAIT, 0) : 0;
     waiter->suspended = true;
-    switch_to(worker, next);
+    switch_to(worker, next, true);
     worker->frame = frame;
     if (worker->profiled) weft__pool_zone_end(worker, token);
 }
@@ -188,13 +188,14 @@ static void bind_to_thread(struct worker *worker, struct worker **current) {
     worker->outer = *current;
     weft__thread_env_bind(&worker->env);
     worker->fiber = &worker->root;
+    worker->root.context.stack = NULL;
     worker->floor = worker->root.floor = UINTPTR_MAX;
     *current = worker;
 }
 
 void weft__worker_main(struct worker *worker) {
     bind_to_thread(worker, &weft__current);
-    switch_to(worker, assign_fiber(worker, (struct job){0}));
+    switch_to(worker, assign_fiber(worker, (struct job){0}), false);
     weft__current = NULL;
 }
 
