@@ -1,8 +1,14 @@
 // The stack switch for AArch64 (AAPCS64). A suspended stack holds, from its pointer up: x19 to x30,
-// then d8 to d15.
+// then d8 to d15. The return address is signed with the stack pointer from above that frame.
 #if defined(__aarch64__) && !defined(WEFT_USE_UCONTEXT)
 
 #define FRAME 160
+
+// Written as hints, which every assembler accepts and older CPUs ignore.
+#define BTI_C hint #34
+#define PACIASP hint #25
+#define AUTIASP hint #29
+#define PACIA1716 hint #8
 
 .macro routine name
     .p2align 4
@@ -47,6 +53,8 @@
 
 // void weft__stack_switch(void **save, void *load)
 routine weft__stack_switch
+    PACIASP                     // Also a landing pad.
+    .cfi_negate_ra_state
     sub sp, sp, #FRAME
     .cfi_adjust_cfa_offset FRAME
     each_pair save
@@ -56,16 +64,20 @@ routine weft__stack_switch
     each_pair load
     add sp, sp, #FRAME
     .cfi_adjust_cfa_offset -FRAME
+    AUTIASP
+    .cfi_negate_ra_state
     ret
 end_routine weft__stack_switch
 
 // void *weft__stack_prepare(void *top, void (*start)(struct context *), void *arg)
 routine weft__stack_prepare
-    and x0, x0, #-16
-    sub x0, x0, #FRAME
+    BTI_C
+    and x16, x0, #-16
+    sub x0, x16, #FRAME
     stp x1, x2, [x0]            // x19 and x20
-    adr x3, .Lenter
-    stp xzr, x3, [x0, #80]      // x29, which ends the chain of frame pointers, and x30
+    adr x17, .Lenter
+    PACIA1716
+    stp xzr, x17, [x0, #80]     // x29, which ends the chain of frame pointers, and x30
     ret
 end_routine weft__stack_prepare
 
@@ -81,4 +93,4 @@ end_routine weft__fiber_entry
 
 #endif
 
-    .section .note.GNU-stack, "", %progbits
+#include "jobs/elf_notes.inc"

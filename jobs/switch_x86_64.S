@@ -1,6 +1,5 @@
 // The stack switch for x86-64 (System V). A suspended stack holds, from its pointer up: r15, r14,
-// r13, r12, rbx, rbp and the return address. The file carries no shadow-stack note, so a program
-// that links it runs without shadow stacks, under which the switch would fault.
+// r13, r12, rbx, rbp and the return address.
 #if defined(__x86_64__) && !defined(WEFT_USE_UCONTEXT)
 
 .macro function name
@@ -21,6 +20,7 @@
 
 // void weft__stack_switch(void **save, void *load)
 function weft__stack_switch
+    endbr64
     .irp register, rbp, rbx, r12, r13, r14, r15
     pushq %\register
     .cfi_adjust_cfa_offset 8
@@ -38,6 +38,7 @@ end weft__stack_switch
 
 // void *weft__stack_prepare(void *top, void (*start)(struct context *), void *arg)
 function weft__stack_prepare
+    endbr64
     andq $-16, %rdi
     leaq -72(%rdi), %rax
     movq %rsi, 24(%rax)         // r12
@@ -60,4 +61,4 @@ end weft__fiber_entry
 
 #endif
 
-    .section .note.GNU-stack, "", %progbits
+#include "jobs/elf_notes.inc"
