@@ -6,7 +6,7 @@ weft_require(WEFT_CK ck "install libck-dev, or configure with -DWEFT_JOBS=OFF")
 target_link_libraries(weft_jobs PRIVATE PkgConfig::WEFT_CK Threads::Threads)
 
 if(WEFT_HWLOC)
-  pkg_check_modules(WEFT_HWLOC_LIB QUIET IMPORTED_TARGET GLOBAL hwloc>=2)
+  pkg_check_modules(WEFT_HWLOC_LIB QUIET IMPORTED_TARGET GLOBAL hwloc>=2.5)
 endif()
 if(TARGET PkgConfig::WEFT_HWLOC_LIB)
   target_compile_definitions(weft_jobs PRIVATE WEFT_HAVE_HWLOC)

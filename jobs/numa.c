@@ -3,12 +3,9 @@
 // between from slabs, which are reused by size and kept until the end.
 #include "jobs/heap.h"
 #include "jobs/os.h"
+#include "jobs/topology.h"
 
 #include <weft/jobs.h>
-
-#ifdef WEFT_HAVE_HWLOC
-#include <hwloc.h>
-#endif
 
 enum {
     SMALLEST_BLOCK = 8 << 10,
@@ -125,13 +122,7 @@ weft_numa *weft_numa_create(void) {
     if (!numa) return NULL;
     *numa = (weft_numa){.lock = PTHREAD_MUTEX_INITIALIZER};
 #ifdef WEFT_HAVE_HWLOC
-    hwloc_topology_t topology;
-    if (hwloc_topology_init(&topology) != 0) return numa;
-    if (hwloc_topology_load(topology) == 0) {
-        numa->topology = topology;
-    } else {
-        hwloc_topology_destroy(topology);
-    }
+    numa->topology = topology_load();
 #endif
     return numa;
 }

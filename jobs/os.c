@@ -1,19 +1,22 @@
 // The pool's calls into Linux: clock, futex, memory maps, threads, affinity and small files.
+#ifndef _GNU_SOURCE
 #define _GNU_SOURCE
+#endif
 #include "jobs/os.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/syscall.h>
 #include <time.h>
 #include <unistd.h>
-
-// Several cpu_set_t in a row, for machines with more CPUs than one holds.
-enum { CPU_SETS = 8, MAX_CPUS = CPU_SETS * CPU_SETSIZE };
 
 uint64_t weft__os_now(void) {
     struct timespec now;
@@ -84,21 +87,22 @@ void weft__os_name_this_thread(const char *name) {
     pthread_setname_np(pthread_self(), name);
 }
 
-bool weft__os_pin_this_thread(const uint32_t *cpus, uint32_t count) {
-    cpu_set_t sets[CPU_SETS];
-    CPU_ZERO_S(sizeof sets, sets);
-    for (uint32_t i = 0; i < count; i++) CPU_SET_S(cpus[i], sizeof sets, sets);
-    return sched_setaffinity(0, sizeof sets, sets) == 0;
+void weft__os_get_affinity(struct cpu_mask *mask) {
+    *mask = (struct cpu_mask){0};
+    if (sched_getaffinity(0, sizeof mask->words, (cpu_set_t *)mask->words) != 0)
+        cpu_mask_add(mask, 0);
 }
 
-uint32_t weft__os_allowed_cpus(uint32_t *cpus, uint32_t capacity) {
-    cpu_set_t sets[CPU_SETS];
-    CPU_ZERO_S(sizeof sets, sets);
-    if (sched_getaffinity(0, sizeof sets, sets) != 0) CPU_SET_S(0, sizeof sets, sets);
-    uint32_t count = (uint32_t)CPU_COUNT_S(sizeof sets, sets), listed = 0;
-    for (uint32_t cpu = 0; cpu < MAX_CPUS && listed < count && listed < capacity; cpu++)
-        if (CPU_ISSET_S(cpu, sizeof sets, sets)) cpus[listed++] = cpu;
-    return count;
+bool weft__os_set_affinity(const struct cpu_mask *mask) {
+    return sched_setaffinity(0, sizeof mask->words, (const cpu_set_t *)mask->words) == 0;
+}
+
+// strerror_r is one of two different functions, depending on the feature macros. %m is not.
+void weft__os_describe_error(int error, char *text, size_t size) {
+    const int saved_errno = errno;
+    errno = error;
+    snprintf(text, size, "%m");
+    errno = saved_errno;
 }
 
 bool weft__os_read_text(const char *path, char *text, size_t size) {
@@ -108,5 +112,18 @@ bool weft__os_read_text(const char *path, char *text, size_t size) {
     close(file);
     if (length < 0) return false;
     text[length] = '\0';
+    return true;
+}
+
+bool weft__os_read_lines(const char *path, void (*visit)(char *line, void *arg), void *arg) {
+    FILE *file = fopen(path, "re");
+    if (!file) return false;
+    char *line = NULL;
+    for (size_t capacity = 0; getline(&line, &capacity, file) > 0;) {
+        line[strcspn(line, "\n")] = '\0';
+        visit(line, arg);
+    }
+    free(line);
+    fclose(file);
     return true;
 }

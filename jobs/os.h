@@ -2,6 +2,8 @@
 #ifndef WEFT_JOBS_OS_H
 #define WEFT_JOBS_OS_H
 
+#include "jobs/cpu_mask.h"
+
 #include <pthread.h>
 #include <weft/base.h>
 
@@ -28,14 +30,18 @@ void *weft__os_map_stack(size_t size);
 int weft__os_start_thread(pthread_t *thread, void *(*run)(void *), void *arg);
 void weft__os_join_thread(pthread_t thread);
 void weft__os_name_this_thread(const char *name);
-/// Keeps the thread to these CPUs.
-bool weft__os_pin_this_thread(const uint32_t *cpus, uint32_t count);
 
-/// Returns how many CPUs the thread may run on, at least 1, and lists the first `capacity`.
-uint32_t weft__os_allowed_cpus(uint32_t *cpus, uint32_t capacity);
+/// Gets the CPUs that this thread may run on, of which there is at least one.
+void weft__os_get_affinity(struct cpu_mask *mask);
+bool weft__os_set_affinity(const struct cpu_mask *mask);
+
+/// Writes the system's description of an errno value.
+void weft__os_describe_error(int error, char *text, size_t size);
 
 /// Reads the start of a file as a string. False if it cannot.
 bool weft__os_read_text(const char *path, char *text, size_t size);
+/// Calls `visit` with each line of a file, without its newline. False if the file cannot be opened.
+bool weft__os_read_lines(const char *path, void (*visit)(char *line, void *arg), void *arg);
 
 /// Tells the CPU that this is a spin loop.
 static inline void cpu_relax(void) {

@@ -4,6 +4,8 @@
 #ifndef WEFT_JOBS_PARKER_H
 #define WEFT_JOBS_PARKER_H
 
+#include "jobs/ck_ordering.h"
+
 #include <ck_ec.h>
 
 struct parker {

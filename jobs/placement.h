@@ -2,6 +2,8 @@
 #ifndef WEFT_JOBS_PLACEMENT_H
 #define WEFT_JOBS_PLACEMENT_H
 
+#include "jobs/cpu_mask.h"
+
 #include <weft/base.h>
 
 /// All zero for a pool that does not pin.
@@ -11,9 +13,9 @@ struct placement {
     uint16_t *order; ///< A row a worker: all workers, nearest first and itself last.
 };
 
-/// False without memory.
+/// `allowed` must not be empty. False without memory.
 bool weft__placement_init(struct placement *placement, uint32_t workers,
-                          const weft_allocator *allocator);
+                          const struct cpu_mask *allowed, const weft_allocator *allocator);
 void weft__placement_free(struct placement *placement, const weft_allocator *allocator);
 
 static inline const uint16_t *placement_order(const struct placement *placement, uint32_t worker) {

@@ -2,6 +2,7 @@
 // every job has ended and no thread is inside the pool.
 #include "jobs/pool.h"
 
+#include "jobs/cpus.h"
 #include "jobs/fiber.h"
 #include "jobs/fork.h"
 #include "jobs/heap.h"
@@ -57,10 +58,11 @@ static weft_pool_desc with_defaults(weft_pool_desc desc, uint32_t cpus) {
 
 static void pin(const struct worker *worker, bool foreground) {
     const struct placement *placement = &worker->pool->placement;
+    const struct cpu_mask *allowed = &worker->pool->allowed_cpus;
     // A background thread would otherwise inherit the one CPU of a worker that started it.
     if (!foreground) {
-        weft__os_pin_this_thread(placement->cpus, placement->workers);
-    } else if (!weft__os_pin_this_thread(&placement->cpus[worker->index], 1)) {
+        weft__pin_this_thread(placement->cpus, placement->workers, allowed);
+    } else if (!weft__pin_this_thread(&placement->cpus[worker->index], 1, allowed)) {
         weft__pool_fail(&worker->pool->desc, WEFT_ERR_OS,
                         "worker %u cannot be pinned to CPU %u and runs unpinned; allow the "
                         "process that CPU, or unset .pin",
@@ -72,7 +74,11 @@ static void *thread_main(void *arg) {
     struct worker *worker = arg;
     bool foreground = worker->threads == &worker->pool->foreground;
     weft__os_name_this_thread(foreground ? "weft-worker" : "weft-background");
-    if (worker->pool->desc.pin) pin(worker, foreground);
+    if (worker->pool->desc.pin) {
+        pin(worker, foreground);
+    } else if (worker->inherits_pin) {
+        weft__os_set_affinity(&worker->pool->allowed_cpus);
+    }
     weft__worker_main(worker);
     return NULL;
 }
@@ -108,7 +114,8 @@ static weft_status start_pool(weft_pool *pool) {
     if (!weft__fork_watch(pool) ||
         !weft__thread_group_init(&pool->foreground, pool, desc->workers, FIRST_LANES) ||
         !weft__thread_group_init(&pool->background, pool, desc->background_threads, 0) ||
-        (desc->pin && !weft__placement_init(&pool->placement, desc->workers, &desc->allocator)))
+        (desc->pin && !weft__placement_init(&pool->placement, desc->workers, &pool->allowed_cpus,
+                                            &desc->allocator)))
         return no_memory(desc);
     int error = weft__thread_group_start(&pool->foreground, desc->workers - 1);
     if (error) return weft__pool_fail_to_start(desc, error);
@@ -120,7 +127,9 @@ static weft_status start_pool(weft_pool *pool) {
 }
 
 weft_pool *weft__pool_create(const weft_pool_desc *given, const struct os_calls *os_calls) {
-    uint32_t cpus = weft_available_cpus();
+    struct cpu_mask allowed;
+    os_calls->allowed_cpus(&allowed);
+    uint32_t cpus = weft__usable_cpu_count(&allowed);
     weft_pool_desc desc = with_defaults(*given, cpus);
     if (check(&desc) != WEFT_OK) return NULL;
     weft_pool *pool =
@@ -139,7 +148,8 @@ weft_pool *weft__pool_create(const weft_pool_desc *given, const struct os_calls 
                         .mapping_size = weft__fiber_mapping_size(desc.stack_size),
                         .thread_lock = PTHREAD_MUTEX_INITIALIZER,
                         .fiber_lock = PTHREAD_MUTEX_INITIALIZER,
-                        .stack_limit = desc.max_stacks};
+                        .stack_limit = desc.max_stacks,
+                        .allowed_cpus = allowed};
     if (start_pool(pool) == WEFT_OK) return pool;
     free_pool(pool);
     return NULL;
@@ -155,7 +165,8 @@ weft_pool *weft_pool_create_sized(const weft_pool_desc *desc, size_t desc_size) 
                         "version whose headers the program was built with");
         return NULL;
     }
-    return weft__pool_create(&known, &(struct os_calls){weft__os_map_stack, weft__os_start_thread});
+    return weft__pool_create(
+        &known, &(struct os_calls){weft__os_map_stack, weft__os_start_thread, weft__allowed_cpus});
 }
 
 static bool runs_in(const weft_pool *pool) {

@@ -3,7 +3,6 @@
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 
 weft_status weft__pool_fail(const weft_pool_desc *desc, weft_status status, const char *format,
                             ...) {
@@ -27,8 +26,7 @@ weft_status weft__pool_refuse_null(const weft_pool *pool, const char *call, cons
 
 weft_status weft__pool_fail_to_start(const weft_pool_desc *desc, int error) {
     char reason[64];
-    if (strerror_r(error, reason, sizeof reason) != 0)
-        snprintf(reason, sizeof reason, "error %d", error);
+    weft__os_describe_error(error, reason, sizeof reason);
     return weft__pool_fail(desc, WEFT_ERR_OS,
                            "the pool cannot start a thread (%s); ask for fewer, or raise the "
                            "process's limits on threads and memory",

@@ -86,6 +86,7 @@ struct worker {
     _Atomic(const struct job_group *) scope; ///< The scope of a sleeping lane's first wait.
     pthread_t thread;
     uint32_t index;
+    bool inherits_pin; ///< A pinned thread started its thread.
 
     // Written by other threads.
     _Alignas(CACHE_LINE) _Atomic(struct waiter *) inbox; ///< Woken waits, newest first.
@@ -122,10 +123,11 @@ struct worker {
     _Alignas(CACHE_LINE) struct deque_slot first_slots[FIRST_RING_SLOTS];
 };
 
-/// The two calls that tests replace to make them fail.
+/// The calls that tests replace, to make them fail or to stand for another machine.
 struct os_calls {
     void *(*map_stack)(size_t size);
     int (*start_thread)(pthread_t *thread, void *(*run)(void *), void *arg);
+    void (*allowed_cpus)(struct cpu_mask *allowed);
 };
 
 struct weft_pool {
@@ -152,6 +154,7 @@ struct weft_pool {
     struct fiber *idle_fibers;
     _Atomic uint64_t stack_count, stack_limit;
     _Atomic bool shortage_reported;
+    struct cpu_mask allowed_cpus;
 };
 
 /// The worker that this thread is, if it is one of a pool that this copy of the library made. Its

@@ -2,6 +2,7 @@
 // any thread may walk them at any time.
 #include "jobs/thread_group.h"
 
+#include "jobs/cpus.h"
 #include "jobs/fiber.h"
 #include "jobs/lane.h"
 
@@ -33,6 +34,7 @@ struct worker *weft__thread_group_next(const struct thread_group *threads,
 // Each thread brings one stack of its own, so the limit never keeps a thread from starting.
 static int start_thread(struct worker *worker) {
     weft_pool *pool = worker->pool;
+    worker->inherits_pin = weft__this_thread_is_pinned();
     atomic_fetch_add(&pool->stack_limit, 1);
     int error = weft__fiber_reserve(worker, true)
                     ? pool->os_calls.start_thread(&worker->thread, pool->thread_main, worker)

@@ -2,6 +2,7 @@
 // leaks nothing, and leaves every accepted job to run.
 #include "test/jobs/support.h"
 
+#include "jobs/cpus.h"
 #include "jobs/pool.h"
 
 #include <criterion/redirect.h>
@@ -65,7 +66,8 @@ static int start_thread(pthread_t *thread, void *(*run)(void *), void *arg) {
 
 static void open_fallible(weft_pool_desc desc) {
     desc = observed(desc);
-    pool = weft__pool_create(&desc, &(struct os_calls){map_stack, start_thread});
+    pool =
+        weft__pool_create(&desc, &(struct os_calls){map_stack, start_thread, weft__allowed_cpus});
 }
 
 static void fail_each_call(weft_pool_desc desc, long run_length) {
@@ -104,7 +106,8 @@ static int never_start(pthread_t *thread, void *(*run)(void *), void *arg) {
 
 Test(failure, one_worker_gets_by_when_no_thread_can_start) {
     weft_pool_desc desc = observed((weft_pool_desc){.workers = 1});
-    pool = weft__pool_create(&desc, &(struct os_calls){weft__os_map_stack, never_start});
+    pool = weft__pool_create(
+        &desc, &(struct os_calls){weft__os_map_stack, never_start, weft__allowed_cpus});
     weft_group group = {0};
     weft_job_event gate = {0};
     cr_assert_eq(weft_pool_detach(pool, &group, increment, &runs), WEFT_ERR_OS);

@@ -1,6 +1,10 @@
 // Fitting the machine: CPU quotas, pinning, steal order and interleaved memory.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include "test/jobs/support.h"
 
+#include "jobs/cgroup.h"
 #include "jobs/cpus.h"
 #include "jobs/pool.h"
 #include "jobs/steal.h"
@@ -12,6 +16,12 @@
 #include <unistd.h>
 
 POOL_SUITE(machine);
+
+static uint32_t affinity_count(void) {
+    struct cpu_mask mask;
+    weft__os_get_affinity(&mask);
+    return cpu_mask_count(&mask);
+}
 
 Test(machine, cgroup_quotas_are_read_from_v1_and_v2_files) {
     static const struct {
@@ -32,7 +42,7 @@ Test(machine, cgroup_quotas_are_read_from_v1_and_v2_files) {
 Test(machine, default_pool_has_a_worker_for_each_usable_cpu) {
     pool = weft_pool_create(NULL);
     cr_assert_eq(weft_pool_workers(pool), weft_available_cpus());
-    cr_assert_leq(weft_available_cpus(), weft__os_allowed_cpus(NULL, 0));
+    cr_assert_leq(weft_available_cpus(), affinity_count());
     cr_assert_eq(fib(10), 55);
     close_pool();
 }
@@ -40,24 +50,29 @@ Test(machine, default_pool_has_a_worker_for_each_usable_cpu) {
 static atomic_int met;
 
 static void note_affinity(void *cpu) {
-    if (weft__os_allowed_cpus(cpu, 1) != 1) *(uint32_t *)cpu = UINT32_MAX;
+    *(uint32_t *)cpu = affinity_count() == 1 ? (uint32_t)sched_getcpu() : UINT32_MAX;
     meet(&met);
 }
 
 Test(machine, pinned_workers_get_a_cpu_each_and_the_caller_stays_free) {
-    uint32_t allowed = weft__os_allowed_cpus(NULL, 0), cpus[2];
+    uint32_t allowed = affinity_count(), cpus[2];
     open_pool((weft_pool_desc){.workers = 2, .pin = true});
     for (int i = 0; i < 2; i++) weft_pool_detach(pool, NULL, note_affinity, &cpus[i]);
     close_pool();
     cr_assert(cpus[0] != UINT32_MAX && cpus[1] != UINT32_MAX && heard.count == 0);
     cr_assert(allowed == 1 || cpus[0] != cpus[1]);
-    cr_assert_eq(weft__os_allowed_cpus(NULL, 0), allowed);
+    cr_assert_eq(affinity_count(), allowed);
 }
 
 #ifdef WEFT_HAVE_HWLOC
 
 // 128 cores of 2 threads: 8 cores to a cache, 32 to a NUMA node, 64 to a package.
 static const char large_machine[] = "package:2 numa:2 l3:4 core:8 pu:2";
+
+static void allow_256_cpus(struct cpu_mask *allowed) {
+    *allowed = (struct cpu_mask){0};
+    for (uint32_t cpu = 0; cpu < 256; cpu++) cpu_mask_add(allowed, cpu);
+}
 
 static int distance(uint32_t a, uint32_t b) {
     return (a / 2 != b / 2) + (a / 16 != b / 16) + (a / 64 != b / 64) + (a / 128 != b / 128);
@@ -78,9 +93,11 @@ static bool row_is_nearest_first(const struct placement *placement, uint32_t wor
 Test(machine, workers_spread_over_128_cores_and_steal_nearest_first) {
     setenv("HWLOC_SYNTHETIC", large_machine, 1);
     weft_allocator allocator = observed((weft_pool_desc){0}).allocator;
+    struct cpu_mask allowed;
+    allow_256_cpus(&allowed);
     for (uint32_t workers = 4; workers <= 256; workers *= 2) {
         struct placement placement;
-        cr_assert(weft__placement_init(&placement, workers, &allocator));
+        cr_assert(weft__placement_init(&placement, workers, &allowed, &allocator));
         int wrong = 0;
         for (uint32_t i = 0; i < workers; i++)
             wrong += placement.cpus[i] != i * 256 / workers || !row_is_nearest_first(&placement, i);
@@ -101,7 +118,8 @@ static int start_nothing(pthread_t *thread, void *(*run)(void *), void *arg) {
 Test(machine, thief_follows_its_steal_order) {
     setenv("HWLOC_SYNTHETIC", large_machine, 1);
     weft_pool_desc desc = observed((weft_pool_desc){.workers = 16, .pin = true});
-    pool = weft__pool_create(&desc, &(struct os_calls){weft__os_map_stack, start_nothing});
+    pool = weft__pool_create(&desc,
+                             &(struct os_calls){weft__os_map_stack, start_nothing, allow_256_cpus});
     struct worker *workers = pool->foreground.workers;
     static const int expected[] = {0, 1, 2, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     for (int i = 0; i < 15; i++)

@@ -1,5 +1,8 @@
 // Sleeping and waking under stress, and what the counters and the profiler show of it. A lost
 // wake-up shows as a timeout.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include "test/jobs/support.h"
 
 #include "jobs/os.h"
@@ -74,9 +77,9 @@ Test(wake, mixed_work_from_several_threads_finishes) {
 }
 
 Test(wake, sixty_four_workers_share_one_cpu) {
-    uint32_t cpu;
-    weft__os_allowed_cpus(&cpu, 1);
-    cr_assert(weft__os_pin_this_thread(&cpu, 1));
+    struct cpu_mask one = {0};
+    cpu_mask_add(&one, (uint32_t)sched_getcpu());
+    cr_assert(weft__os_set_affinity(&one));
     cr_assert_eq(weft_available_cpus(), 1);
     open_pool((weft_pool_desc){.workers = CROWD});
     on_threads(3, submit_mixed_work);
