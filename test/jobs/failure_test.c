@@ -113,7 +113,7 @@ Test(failure, one_worker_gets_by_when_no_thread_can_start) {
     cr_assert_eq(weft_pool_detach(pool, &group, increment, &runs), WEFT_ERR_OS);
     cr_assert_eq(weft_pool_background(pool, &group, increment, &runs), WEFT_ERR_OS);
     cr_assert_eq(weft_pool_notify(pool, &group, increment, &runs), WEFT_ERR_OS);
-    assert_heard(WEFT_ERR_OS, "cannot start a thread");
+    assert_heard(WEFT_ERR_OS, "cannot start a thread (Resource temporarily unavailable)");
     cr_assert(weft_group_done(&group));
     // Only by running a stranger's job can the caller get out of this wait.
     weft_pool_submit(pool, &group, set_event, &gate);

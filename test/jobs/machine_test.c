@@ -31,7 +31,8 @@ Test(machine, cgroup_quotas_are_read_from_v1_and_v2_files) {
                  {"v2-no-proc", 1},         {"v2-unlimited", UINT32_MAX},
                  {"v1-quota", 6},           {"v1-container", 2},
                  {"malformed", UINT32_MAX}, {"v1-unlimited", UINT32_MAX},
-                 {"absent", UINT32_MAX}};
+                 {"absent", UINT32_MAX},    {"v2-moved", 3},
+                 {"v1-moved", 2},           {"v2-other-tree", UINT32_MAX}};
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
         char root[4096];
         snprintf(root, sizeof root, WEFT_SOURCE_DIR "/test/jobs/cgroups/%s", cases[i].fixture);
@@ -62,6 +63,43 @@ Test(machine, pinned_workers_get_a_cpu_each_and_the_caller_stays_free) {
     cr_assert(cpus[0] != UINT32_MAX && cpus[1] != UINT32_MAX && heard.count == 0);
     cr_assert(allowed == 1 || cpus[0] != cpus[1]);
     cr_assert_eq(affinity_count(), allowed);
+}
+
+static void note_affinity_count(void *count) {
+    *(uint32_t *)count = affinity_count();
+}
+
+// Fills in what is available, and then the affinity of a new pool's thread.
+static void count_cpus(void *arg) {
+    uint32_t *counts = arg;
+    counts[0] = weft_available_cpus();
+    weft_pool *inner = weft_pool_create(NULL);
+    weft_pool_background(inner, NULL, note_affinity_count, &counts[1]);
+    weft_pool_destroy(inner);
+}
+
+Test(machine, pinned_job_sees_the_cpus_of_the_process) {
+    uint32_t counts[2] = {0};
+    open_pool((weft_pool_desc){.workers = 1, .pin = true});
+    weft_pool_detach(pool, NULL, count_cpus, counts);
+    close_pool();
+    cr_assert_eq(counts[0], weft_available_cpus());
+    cr_assert_eq(counts[1], affinity_count());
+}
+
+static atomic_int rebindings;
+
+// Takes the place of the C library's function, for hwloc too.
+int sched_setaffinity(pid_t pid, size_t size, const cpu_set_t *set) {
+    rebindings++;
+    return (int)syscall(SYS_sched_setaffinity, pid, size, set);
+}
+
+Test(machine, discovery_does_not_rebind_the_caller) {
+    open_pool((weft_pool_desc){.workers = 1, .pin = true});
+    weft_numa_destroy(weft_numa_create());
+    close_pool();
+    cr_assert_eq(rebindings, 0);
 }
 
 #ifdef WEFT_HAVE_HWLOC
@@ -104,6 +142,34 @@ Test(machine, workers_spread_over_128_cores_and_steal_nearest_first) {
         cr_assert_eq(wrong, 0, "%u workers", workers);
         weft__placement_free(&placement, &allocator);
     }
+}
+
+// Both lists of CPUs are strings of digits.
+static void assert_placed(const char *machine, const char *allowed_cpus, const char *expected) {
+    setenv("HWLOC_SYNTHETIC", machine, 1);
+    const weft_allocator allocator = observed((weft_pool_desc){0}).allocator;
+    struct cpu_mask allowed = {0};
+    for (const char *cpu = allowed_cpus; *cpu; cpu++)
+        cpu_mask_add(&allowed, (uint32_t)(*cpu - '0'));
+    struct placement placement;
+    cr_assert(weft__placement_init(&placement, (uint32_t)strlen(expected), &allowed, &allocator));
+    char placed[16] = {0};
+    for (uint32_t i = 0; i < placement.workers; i++) placed[i] = (char)('0' + placement.cpus[i]);
+    weft__placement_free(&placement, &allocator);
+    cr_assert_str_eq(placed, expected);
+}
+
+Test(machine, topology_from_the_environment_keeps_to_the_affinity_mask) {
+    assert_placed("core:8 pu:1", "5", "55");
+    assert_placed("core:8 pu:1", "367", "367");
+    assert_placed("core:2 pu:1", "167", "167");
+}
+
+// The mask leaves two cores with two threads each, and three with one.
+Test(machine, whole_cores_go_before_second_threads) {
+    assert_placed("core:5 pu:2", "0123468", "02468");
+    assert_placed("core:5 pu:2", "0123468", "012468");
+    assert_placed("core:5 pu:2", "0123468", "012346801");
 }
 
 static int start_nothing(pthread_t *thread, void *(*run)(void *), void *arg) {
