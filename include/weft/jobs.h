@@ -1,7 +1,12 @@
 // A work-stealing pool of fibers, usable without the rest of Weft.
 //
 // Unless a declaration says otherwise, any thread may make any call, several at once, from inside
-// a job or from outside. A started job stays on its thread, and a wait keeps errno.
+// a job or from outside. A started job stays on its thread, and a wait keeps errno, the
+// floating-point mode and C++ exceptions in flight. A job starts in the floating-point mode that
+// its pool was made in.
+//
+// A forked child can use a pool that had no job in progress. Otherwise its calls that would queue
+// or wait fail with WEFT_ERR_ORDER.
 #ifndef WEFT_JOBS_H
 #define WEFT_JOBS_H
 
@@ -55,7 +60,8 @@ typedef struct weft_pool_desc {
     weft_profiler profiler;       ///< Gets WEFT_ZONE_JOB, _STEAL, _SLEEP and _WAIT.
 } weft_pool_desc;
 
-/// Returns how many CPUs the process may use, by its affinity and cgroup quota; at least 1.
+/// Returns how many CPUs the process may use, by its affinity and cgroup quota; at least 1. A
+/// pinned job gets the same count as the thread that made its pool.
 WEFT_API uint32_t weft_available_cpus(void);
 
 WEFT_API weft_pool *weft_pool_create_sized(const weft_pool_desc *desc, size_t desc_size);
@@ -74,13 +80,14 @@ WEFT_API void weft_pool_destroy(weft_pool *pool);
 WEFT_API uint32_t weft_pool_workers(const weft_pool *pool);
 
 /// Queues `job(arg)` as part of the group, and never runs it itself. What a background job submits
-/// stays in the background. Fails, with nothing queued, if a queue cannot grow.
+/// stays in the background. A tick may wait for what its systems submit, so detach work that
+/// outlasts it. Fails, with nothing queued, if a queue cannot grow.
 WEFT_API weft_status weft_pool_submit(weft_pool *pool, weft_group *group, weft_job_fn *job,
                                       void *arg);
 
 /// Returns when the group has no unfinished job, and works meanwhile; an outside thread takes only
 /// work that descends from the group. Any number may wait on one group. Fails only for a null
-/// argument, or with WEFT_ERR_CYCLE for a job that waits on its own group.
+/// argument, after a fork, or with WEFT_ERR_CYCLE for a job that waits on its own group.
 WEFT_API weft_status weft_pool_wait(weft_pool *pool, weft_group *group);
 
 /// Tells, without waiting, whether the group has no unfinished job. With one worker, jobs may not
@@ -88,7 +95,8 @@ WEFT_API weft_status weft_pool_wait(weft_pool *pool, weft_group *group);
 WEFT_API bool weft_group_done(const weft_group *group);
 
 /// Calls `body` on [0, grain), [grain, 2 * grain) and so on up to `count`, in parallel, and waits.
-/// Grain 0 picks one from the count alone. Fails only for a null argument.
+/// Grain 0 picks one from the count alone. Each range starts in the caller's floating-point mode.
+/// Fails only for a null argument.
 WEFT_API weft_status weft_pool_for(weft_pool *pool, size_t count, size_t grain, weft_range_fn *body,
                                    void *arg);
 
