@@ -134,12 +134,14 @@ static inline void deque_push(struct deque *deque, struct job job) {
     atomic_store(&deque->bottom, bottom + 1);
 }
 
-/// Owner only. Takes the newest job if it belongs to `group`; NULL takes any.
-static inline bool deque_pop(struct deque *deque, const struct job_group *group, struct job *job) {
+/// Owner only. Returns the slot of the newest job, which is the owner's until its next push.
+/// Returns NULL if there is none, or if `group` is given and the job is not of that group.
+static ALWAYS_INLINE const struct deque_slot *deque_pop_slot(struct deque *deque,
+                                                             const struct job_group *group) {
     int64_t last = RELAXED(&deque->bottom) - 1;
-    if (RELAXED(&deque->top) > last) return false;
+    if (UNLIKELY(RELAXED(&deque->top) > last)) return NULL;
     const struct deque_slot *slot = &deque->slots[last & deque->mask];
-    if (group && RELAXED(&slot->group) != group) return false;
+    if (group && UNLIKELY(RELAXED(&slot->group) != group)) return NULL;
 
     // Pairs with a thief's reads of top, then bottom: one of the two sees the other coming.
     atomic_store(&deque->bottom, last);
@@ -147,10 +149,17 @@ static inline bool deque_pop(struct deque *deque, const struct job_group *group,
     if (UNLIKELY(top >= last)) {
         bool won = top == last && atomic_compare_exchange_strong(&deque->top, &top, last + 1);
         atomic_store_explicit(&deque->bottom, last + 1, memory_order_release);
-        if (!won) return false;
+        if (!won) return NULL;
     }
-    slot_read(slot, job);
-    return true;
+    if (!slot) __builtin_unreachable(); // Spares the caller's test.
+    return slot;
+}
+
+/// Owner only. Takes the newest job if it belongs to `group`; NULL takes any.
+static inline bool deque_pop(struct deque *deque, const struct job_group *group, struct job *job) {
+    const struct deque_slot *slot = deque_pop_slot(deque, group);
+    if (slot) slot_read(slot, job);
+    return slot != NULL;
 }
 
 #endif

@@ -29,9 +29,8 @@ static ALWAYS_INLINE struct float_mode float_mode_get(void) {
     return (struct float_mode){read_mxcsr() & ~(uint32_t)MXCSR_FLAGS, x87};
 }
 
-static ALWAYS_INLINE bool float_mode_is(const struct float_mode *mode) {
-    const struct float_mode current = float_mode_get();
-    return LIKELY(current.mxcsr == mode->mxcsr) && LIKELY(current.x87 == mode->x87);
+static ALWAYS_INLINE bool float_mode_equals(struct float_mode a, const struct float_mode *b) {
+    return LIKELY(a.mxcsr == b->mxcsr) && LIKELY(a.x87 == b->x87);
 }
 
 static inline void float_mode_set(const struct float_mode *mode) {
@@ -54,8 +53,8 @@ static ALWAYS_INLINE struct float_mode float_mode_get(void) {
     return (struct float_mode){fpcr};
 }
 
-static ALWAYS_INLINE bool float_mode_is(const struct float_mode *mode) {
-    return float_mode_get().fpcr == mode->fpcr;
+static ALWAYS_INLINE bool float_mode_equals(struct float_mode a, const struct float_mode *b) {
+    return a.fpcr == b->fpcr;
 }
 
 static inline void float_mode_set(const struct float_mode *mode) {
@@ -74,8 +73,8 @@ static inline struct float_mode float_mode_get(void) {
     return (struct float_mode){fegetround()};
 }
 
-static inline bool float_mode_is(const struct float_mode *mode) {
-    return fegetround() == mode->rounding;
+static ALWAYS_INLINE bool float_mode_equals(struct float_mode a, const struct float_mode *b) {
+    return a.rounding == b->rounding;
 }
 
 static inline void float_mode_set(const struct float_mode *mode) {
@@ -83,6 +82,10 @@ static inline void float_mode_set(const struct float_mode *mode) {
 }
 
 #endif
+
+static ALWAYS_INLINE bool float_mode_is(const struct float_mode *mode) {
+    return float_mode_equals(float_mode_get(), mode);
+}
 
 /// Sets the mode only if it differs, because reading it is much cheaper than writing it.
 static ALWAYS_INLINE void float_mode_ensure(const struct float_mode *mode) {

@@ -17,12 +17,16 @@ bool weft__fork_recover(weft_pool *pool) __attribute__((cold));
 /// Reports that the pool is not usable in this process.
 weft_status weft__fork_refuse(const weft_pool *pool) __attribute__((cold));
 
+/// False in a forked child, until the pool has been restarted there.
+static inline bool pool_is_in_its_process(const weft_pool *pool) {
+    // Acquire: pairs with the store that ends a restart.
+    return atomic_load_explicit(&pool->fork_state, memory_order_acquire) == *pool->fork_count;
+}
+
 /// Every call checks this before it queues or waits, unless its thread is one of the pool's
 /// workers.
 static inline bool pool_is_usable(weft_pool *pool) {
-    // Acquire: pairs with the store that ends a restart.
-    const uint32_t state = atomic_load_explicit(&pool->fork_state, memory_order_acquire);
-    return LIKELY(state == *pool->fork_count) || weft__fork_recover(pool);
+    return LIKELY(pool_is_in_its_process(pool)) || weft__fork_recover(pool);
 }
 
 #endif

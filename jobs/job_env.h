@@ -7,6 +7,7 @@
 #ifndef WEFT_JOBS_JOB_ENV_H
 #define WEFT_JOBS_JOB_ENV_H
 
+#include "jobs/assertion.h"
 #include "jobs/float_mode.h"
 
 /// The Itanium C++ ABI's __cxa_eh_globals.
@@ -43,14 +44,18 @@ static ALWAYS_INLINE bool env_is_default(const struct thread_env *thread) {
 static ALWAYS_INLINE void env_save(const struct thread_env *thread, struct job_env *saved) {
     *saved = (struct job_env){*thread->errno_address, float_mode_get(), *thread->exceptions};
     *thread->exceptions = (struct exceptions){0};
-    float_mode_ensure(&thread->default_mode);
+    if (UNLIKELY(!float_mode_equals(saved->mode, &thread->default_mode)))
+        float_mode_set(&thread->default_mode);
 }
 
+/// Call this in the default environment.
 static ALWAYS_INLINE void env_restore(const struct thread_env *thread,
                                       const struct job_env *saved) {
     *thread->errno_address = saved->error;
     *thread->exceptions = saved->exceptions;
-    float_mode_ensure(&saved->mode);
+    WEFT_ASSERT(float_mode_is(&thread->default_mode));
+    if (UNLIKELY(!float_mode_equals(saved->mode, &thread->default_mode)))
+        float_mode_set(&saved->mode);
 }
 
 #endif

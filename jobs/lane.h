@@ -21,4 +21,17 @@ static inline void lane_release(struct worker *lane) {
     atomic_store_explicit(&lane->leased, false, memory_order_release);
 }
 
+/// The common case of weft__lane_lease, for jobs that are not detached: leases the lane that this
+/// thread used last, or returns NULL.
+static ALWAYS_INLINE struct worker *lane_lease_last(const struct thread_group *threads,
+                                                    struct worker *const *current_slot) {
+    const uintptr_t user = (uintptr_t)current_slot;
+    struct worker *lane = atomic_load(&threads->lanes);
+    while (lane && RELAXED(&lane->last_user) != user) lane = lane->next_lane;
+    if (UNLIKELY(!lane || !lane_try_lease(lane))) return NULL;
+    if (LIKELY(RELAXED(&lane->last_user) == user)) return lane;
+    lane_release(lane);
+    return NULL;
+}
+
 #endif

@@ -178,7 +178,7 @@ static bool runs_in(const weft_pool *pool) {
 static void run_one_job(void *pool) {
     struct worker *worker = worker_in(pool);
     struct frame frame;
-    if (weft__job_steal(worker, NULL, &frame.job)) run_jobs(worker, &frame, frame.job.group, 1);
+    if (weft__job_steal(worker, NULL, &frame.job)) run_jobs(worker, &frame, 1);
 }
 
 // With no thread to do it, the caller runs what is queued from inside a job of its own.

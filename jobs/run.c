@@ -1,8 +1,15 @@
-// The end of a job whose group has other jobs, waiters or a completion.
+// The rarer parts of running a job: its profiler zone, and the end of a group that is watched.
 #include "jobs/run.h"
 
 #include "jobs/push.h"
 #include "jobs/ready.h"
+#include "jobs/report.h"
+
+void weft__call_profiled(const struct worker *worker, weft_job_fn *fn, void *arg) {
+    uint64_t token = weft__pool_zone_begin(worker, WEFT_ZONE_JOB, 0);
+    fn(arg);
+    weft__pool_zone_end(worker, token);
+}
 
 static void complete(struct worker *worker, const struct completion *completion) {
     if (!completion->queued) {

@@ -3,7 +3,6 @@
 #define WEFT_JOBS_RUN_H
 
 #include "jobs/group.h"
-#include "jobs/report.h"
 
 // After this many jobs of one group, resumed fibers or local takes in a row, other work goes first.
 enum { TURNS = 64 };
@@ -21,23 +20,50 @@ static ALWAYS_INLINE bool stack_has_room(const struct worker *worker) {
     return STACK_HERE() > worker->floor;
 }
 
-/// Calls the frame's job, and leaves it counted in its group.
-static ALWAYS_INLINE void call_job(struct worker *worker, struct frame *frame) {
+/// Calls a job inside a profiler zone.
+void weft__call_profiled(const struct worker *worker, weft_job_fn *fn, void *arg);
+
+/// Makes the frame the worker's current one, and returns the one before.
+static ALWAYS_INLINE const struct frame *enter_frame(struct worker *worker, struct frame *frame) {
     const struct frame *outer = worker->frame;
-    WEFT_ASSERT(env_is_default(&worker->env));
     frame->top = STACK_HERE();
     worker->frame = frame;
+    return outer;
+}
+
+/// Calls a job in the current frame, of which only the group and the root need be set.
+static ALWAYS_INLINE void call_in_frame(struct worker *worker, weft_job_fn *fn, void *arg,
+                                        bool profiled) {
+    WEFT_ASSERT(env_is_default(&worker->env));
     count_up(&worker->counters.started, 1);
-    if (UNLIKELY(worker->profiled)) {
-        uint64_t token = weft__pool_zone_begin(worker, WEFT_ZONE_JOB, 0);
-        frame->job.fn(frame->job.arg);
-        weft__pool_zone_end(worker, token);
+    if (profiled) {
+        weft__call_profiled(worker, fn, arg);
     } else {
-        frame->job.fn(frame->job.arg);
+        fn(arg);
     }
     float_mode_ensure(&worker->env.default_mode);
+}
+
+/// Calls the frame's job, and leaves it counted in its group.
+static ALWAYS_INLINE void call_job(struct worker *worker, struct frame *frame) {
+    const struct frame *outer = enter_frame(worker, frame);
+    call_in_frame(worker, frame->job.fn, frame->job.arg, UNLIKELY(worker->profiled));
     WEFT_ASSERT(worker->frame == frame);
     worker->frame = outer;
+}
+
+/// Calls up to `most` of the group's jobs from the bottom of the deque, in the current frame, and
+/// returns how many. They stay counted in the group.
+static ALWAYS_INLINE uint64_t call_siblings(struct worker *worker, struct frame *frame,
+                                            const struct job_group *group, uint64_t most,
+                                            bool profiled) {
+    uint64_t jobs = 0;
+    for (const struct deque_slot *slot;
+         jobs < most && (slot = deque_pop_slot(&worker->deque, group)); jobs++) {
+        frame->job.root = RELAXED(&slot->root);
+        call_in_frame(worker, RELAXED(&slot->fn), RELAXED(&slot->arg), profiled);
+    }
+    return jobs;
 }
 
 /// Uncounts jobs that have run. True only if that left the group done.
@@ -53,14 +79,17 @@ static ALWAYS_INLINE bool finish_jobs(struct worker *worker, struct job_group *g
     return group != NULL;
 }
 
-/// Runs the frame's job and then those of its group at the bottom of the deque, `most` in all. They
-/// are uncounted together, which delays nobody: the group needs the last of them anyway.
-static ALWAYS_INLINE bool run_jobs(struct worker *worker, struct frame *frame,
-                                   struct job_group *group, uint64_t most) {
-    uint64_t jobs = 0;
-    do call_job(worker, frame);
-    while (++jobs < most && group && deque_pop(&worker->deque, group, &frame->job));
-    return finish_jobs(worker, group, jobs);
+/// Runs the frame's job and then more of its group, `most` in all. They are uncounted together,
+/// which delays nobody: the group needs the last of them anyway.
+static ALWAYS_INLINE void run_jobs(struct worker *worker, struct frame *frame, uint64_t most) {
+    struct job_group *group = frame->job.group;
+    const bool profiled = UNLIKELY(worker->profiled);
+    const struct frame *outer = enter_frame(worker, frame);
+    call_in_frame(worker, frame->job.fn, frame->job.arg, profiled);
+    const uint64_t jobs = 1 + (group ? call_siblings(worker, frame, group, most - 1, profiled) : 0);
+    WEFT_ASSERT(worker->frame == frame);
+    worker->frame = outer;
+    finish_jobs(worker, group, jobs);
 }
 
 #endif

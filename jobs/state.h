@@ -183,9 +183,15 @@ static inline const struct job_group *thread_identity(const weft_pool *pool) {
     return (const struct job_group *)(const void *)pool->current_slot();
 }
 
-static inline void count_up(_Atomic uint64_t *counter, uint64_t amount) {
-    // Release: whoever sees a job counted as finished sees the jobs that it submitted counted.
+/// Adds to a counter that only the calling thread writes.
+static ALWAYS_INLINE void count_up(_Atomic uint64_t *counter, uint64_t amount) {
+// Release: whoever sees a job counted as finished sees the jobs that it submitted counted.
+#if defined(__x86_64__) && !defined(WEFT_TSAN)
+    // Every store is a release here, but compilers make three instructions of the line below.
+    __asm__ volatile("addq %1, %0" : "+m"(*(uint64_t *)counter) : "er"(amount) : "cc", "memory");
+#else
     atomic_store_explicit(counter, RELAXED(counter) + amount, memory_order_release);
+#endif
 }
 
 /// Makes the worker of the thread with this index, or a lane if the index is the group's size.

@@ -24,7 +24,7 @@ static ALWAYS_INLINE bool is_local(const struct frame *frame, const struct job_g
     void *real = __asan_addr_is_in_fake_stack(__asan_get_current_fake_stack(), (void *)group, 0, 0);
     if (real) return (uintptr_t)real < frame->top;
 #endif
-    return (uintptr_t)group > STACK_HERE() && (uintptr_t)group < frame->top;
+    return LIKELY((uintptr_t)group > STACK_HERE()) && LIKELY((uintptr_t)group < frame->top);
 }
 
 // A job cannot end before a group among its locals has, nor can its own group before its siblings.
@@ -34,9 +34,8 @@ static ALWAYS_INLINE const struct job_group *root_for(const struct worker *worke
                                                       const struct job_group *group) {
     const struct frame *frame = worker->frame;
     const struct job_group *root = frame->job.root;
-    return LIKELY(is_local(frame, group)) || group == frame->job.group || root_is_in_tick(root)
-               ? root
-               : group;
+    if (LIKELY(is_local(frame, group))) return root;
+    return group == frame->job.group || root_is_in_tick(root) ? root : group;
 }
 
 bool weft__pool_try_submit(weft_pool *pool, weft_group *opaque, weft_job_fn *fn, void *arg) {
@@ -55,12 +54,31 @@ static NOINLINE weft_status submit_slowly(weft_pool *pool, weft_group *group, we
     return queue_status(pool, weft__pool_try_submit(pool, group, fn, arg));
 }
 
+// Handles an outside thread that has a lane with room, and leaves all else to submit_slowly.
+static NOINLINE weft_status submit_from_outside(weft_pool *pool, weft_group *opaque,
+                                                weft_job_fn *fn, void *arg) {
+    struct job_group *group = (struct job_group *)opaque;
+    if (UNLIKELY(!pool || !group || !fn || pool->current_slot != weft__current_slot ||
+                 !pool_is_in_its_process(pool)))
+        return submit_slowly(pool, opaque, fn, arg);
+    struct worker *lane = lane_lease_last(&pool->foreground, &weft__current);
+    if (UNLIKELY(!lane)) return submit_slowly(pool, opaque, fn, arg);
+    if (UNLIKELY(!deque_has_room(&lane->deque))) {
+        lane_release(lane);
+        return submit_slowly(pool, opaque, fn, arg);
+    }
+    push(lane, (struct job){fn, arg, group, group});
+    lane_release(lane);
+    return WEFT_OK;
+}
+
 // Never inlined, since its frame marks where the locals of its caller end.
 NOINLINE weft_status weft_pool_submit(weft_pool *pool, weft_group *opaque, weft_job_fn *job,
                                       void *arg) {
     struct job_group *group = (struct job_group *)opaque;
     struct worker *worker = worker_in_own(pool);
-    if (UNLIKELY(!worker || !group || !job || !deque_has_room(&worker->deque)))
+    if (!worker) return submit_from_outside(pool, opaque, job, arg);
+    if (UNLIKELY(!group || !job || !deque_has_room(&worker->deque)))
         return submit_slowly(pool, opaque, job, arg);
     push(worker, (struct job){job, arg, group, root_for(worker, group)});
     return WEFT_OK;

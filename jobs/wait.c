@@ -20,21 +20,50 @@ static NOINLINE weft_status wait_slowly(weft_pool *pool, struct job_group *group
     return WEFT_OK;
 }
 
-// Never inlined, since its frame marks where the locals of the jobs that it runs begin.
+// Goes on with a wait that has popped a job whose root is not the waiter's.
+static NOINLINE weft_status wait_with_new_root(struct worker *worker,
+                                               const struct deque_slot *slot) {
+    const int saved_errno = *worker->env.errno_address;
+    struct frame frame;
+    slot_read(slot, &frame.job);
+    weft__job_inherit_root(worker, &frame.job);
+    run_jobs(worker, &frame, TURNS);
+    *worker->env.errno_address = saved_errno;
+    return wait_slowly(worker->pool, frame.job.group);
+}
+
+// Tells whether a wait can call a job as it would any function.
+static ALWAYS_INLINE bool can_call_directly(const struct worker *worker) {
+    return LIKELY(stack_has_room(worker)) && LIKELY(!worker->profiled) &&
+           env_is_default(&worker->env);
+}
+
+// Written for the commonest join, where nobody has stolen the group's jobs. Never inlined, since
+// its frame marks where the locals of those jobs begin.
 NOINLINE weft_status weft_pool_wait(weft_pool *pool, weft_group *opaque) {
     struct job_group *group = (struct job_group *)opaque;
     struct worker *worker = worker_in_own(pool);
+    if (UNLIKELY(!worker || !group || !can_call_directly(worker))) return wait_slowly(pool, group);
+    const struct deque_slot *slot = deque_pop_slot(&worker->deque, group);
+    if (UNLIKELY(!slot)) return wait_slowly(pool, group);
+
+    const struct job_group *root = RELAXED(&slot->root);
+    if (UNLIKELY(root != worker->frame->job.root)) return wait_with_new_root(worker, slot);
+
+    const int saved_errno = *worker->env.errno_address;
     struct frame frame;
-    if (LIKELY(worker && group && stack_has_room(worker) && env_is_default(&worker->env) &&
-               deque_pop(&worker->deque, group, &frame.job))) {
-        int saved_errno = *worker->env.errno_address;
-        if (UNLIKELY(frame.job.root != worker->frame->job.root))
-            weft__job_inherit_root(worker, &frame.job);
-        bool done = run_jobs(worker, &frame, group, TURNS);
-        *worker->env.errno_address = saved_errno;
-        if (LIKELY(done)) return WEFT_OK;
-    }
-    return wait_slowly(pool, group);
+    frame.job.group = group;
+    frame.job.root = root;
+    const struct frame *outer = enter_frame(worker, &frame);
+    call_in_frame(worker, RELAXED(&slot->fn), RELAXED(&slot->arg), false);
+    uint64_t jobs = 1;
+    if (RELAXED(&group->state) != GROUP_JOB)
+        jobs += call_siblings(worker, &frame, group, TURNS - 1, false);
+    WEFT_ASSERT(worker->frame == &frame);
+    worker->frame = outer;
+    const bool done = finish_jobs(worker, group, jobs);
+    *worker->env.errno_address = saved_errno;
+    return LIKELY(done) ? WEFT_OK : wait_slowly(worker->pool, group);
 }
 
 weft_status weft_pool_wait_event(weft_pool *pool, weft_job_event *opaque) {

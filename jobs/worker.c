@@ -6,6 +6,7 @@
 #include "jobs/fiber.h"
 #include "jobs/lane.h"
 #include "jobs/ready.h"
+#include "jobs/report.h"
 #include "jobs/run.h"
 #include "jobs/sleep.h"
 #include "jobs/steal.h"
@@ -52,7 +53,7 @@ static struct fiber *assign_fiber(struct worker *worker, struct job job) {
 static void run(struct worker *worker, struct frame *frame) {
     worker_end_search(worker);
     worker->resumes = 0;
-    run_jobs(worker, frame, frame->job.group, TURNS);
+    run_jobs(worker, frame, TURNS);
 }
 
 static bool take_in_turn(struct worker *worker, struct job *job) {
@@ -202,8 +203,9 @@ void weft__worker_main(struct worker *worker) {
 static NOINLINE void await_on_lane(weft_pool *pool, struct worker **current, struct waiter *waiter,
                                    bool eager) {
     int saved_errno = errno;
-    struct worker *lane;
-    while (!(lane = weft__lane_lease(&pool->foreground, false)) && !waiter_is_over(waiter)) {
+    struct worker *lane = lane_lease_last(&pool->foreground, current);
+    while (!lane && !(lane = weft__lane_lease(&pool->foreground, false)) &&
+           !waiter_is_over(waiter)) {
         weft__thread_group_start(&pool->foreground, 1);
         weft__os_nap();
     }
