@@ -1,4 +1,4 @@
-// Hints to the compiler, for the paths that run once for each job.
+// Hints to the compiler, and which sanitizer it builds for.
 #ifndef WEFT_JOBS_COMPILER_H
 #define WEFT_JOBS_COMPILER_H
 
@@ -6,5 +6,17 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
+
+#ifdef __has_feature
+#define HAS_FEATURE(name) __has_feature(name)
+#else
+#define HAS_FEATURE(name) 0
+#endif
+#if defined(__SANITIZE_ADDRESS__) || HAS_FEATURE(address_sanitizer)
+#define WEFT_ASAN
+#endif
+#if defined(__SANITIZE_THREAD__) || HAS_FEATURE(thread_sanitizer)
+#define WEFT_TSAN
+#endif
 
 #endif

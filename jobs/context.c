@@ -2,8 +2,6 @@
 // AddressSanitizer and announced to ThreadSanitizer, and valgrind is told of every stack.
 #include "jobs/context.h"
 
-#include "jobs/asan.h"
-
 #include <signal.h>
 #include <stdint.h>
 
@@ -19,7 +17,7 @@
 
 static void finish_switch(struct context *context) {
 #ifdef WEFT_ASAN
-    weft__asan_enter(context);
+    weft__asan_enter(&context->asan);
 #else
     (void)context;
 #endif
@@ -70,20 +68,22 @@ static inline __attribute__((always_inline)) void jump(struct context *from, str
 
 void weft__context_init(struct context *context, void *stack, size_t size,
                         void (*entry)(struct context *)) {
-    *context = (struct context){.entry = entry, .stack = stack, .stack_size = size};
+    *context = (struct context){.entry = entry};
     prepare(context, stack, size);
     context->valgrind_id = VALGRIND_STACK_REGISTER(stack, (char *)stack + size);
-#ifdef WEFT_TSAN
-    context->sanitizer = __tsan_create_fiber(0);
+#if defined(WEFT_ASAN)
+    context->asan = (struct asan_stack){.bottom = stack, .size = size};
+#elif defined(WEFT_TSAN)
+    context->tsan_fiber = __tsan_create_fiber(0);
 #endif
 }
 
 void weft__context_free(struct context *context) {
     VALGRIND_STACK_DEREGISTER(context->valgrind_id);
 #if defined(WEFT_ASAN)
-    weft__asan_free(context);
+    weft__asan_free(&context->asan);
 #elif defined(WEFT_TSAN)
-    __tsan_destroy_fiber(context->sanitizer);
+    __tsan_destroy_fiber(context->tsan_fiber);
 #endif
 }
 
@@ -92,10 +92,10 @@ void weft__context_switch(struct context *from, struct context *to, bool in_use)
 #if defined(WEFT_ASAN)
     // Spills the callee-saved registers into this frame, where LeakSanitizer will look.
     __builtin_unwind_init();
-    weft__asan_leave(from, to, in_use);
+    weft__asan_leave(&from->asan, &to->asan, in_use);
 #elif defined(WEFT_TSAN)
-    from->sanitizer = __tsan_get_current_fiber();
-    __tsan_switch_to_fiber(to->sanitizer, 0);
+    from->tsan_fiber = __tsan_get_current_fiber();
+    __tsan_switch_to_fiber(to->tsan_fiber, 0);
 #endif
     jump(from, to);
     finish_switch(from);

@@ -7,17 +7,7 @@
 #define WEFT_USE_UCONTEXT
 #endif
 
-#ifdef __has_feature
-#define HAS_FEATURE(name) __has_feature(name)
-#else
-#define HAS_FEATURE(name) 0
-#endif
-#if defined(__SANITIZE_ADDRESS__) || HAS_FEATURE(address_sanitizer)
-#define WEFT_ASAN
-#endif
-#if defined(__SANITIZE_THREAD__) || HAS_FEATURE(thread_sanitizer)
-#define WEFT_TSAN
-#endif
+#include "jobs/asan.h"
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -25,7 +15,7 @@
 #include <ucontext.h>
 #endif
 
-/// A thread's own stack needs no set-up: switching away from it fills its context.
+/// Where a stack was left. A switch away from the stack fills it.
 struct context {
 #ifdef WEFT_USE_UCONTEXT
     ucontext_t registers;
@@ -33,15 +23,11 @@ struct context {
     void *stack_pointer;
 #endif
     void (*entry)(struct context *context);
-    const void *stack; ///< NULL for a thread's own stack, until AddressSanitizer tells.
-    size_t stack_size;
-    void *sanitizer; ///< AddressSanitizer's fake stack, or ThreadSanitizer's fiber.
     unsigned valgrind_id;
-#ifdef WEFT_ASAN
-    struct context *previous; ///< The context that last switched to this one.
-    const void *live;         ///< Where the frames of a waiting context begin, or NULL.
-    const void *live_fake, *live_fake_end; ///< The range of its fake frames, or NULL.
-    bool has_roots;                        ///< LeakSanitizer knows both ranges.
+#if defined(WEFT_ASAN)
+    struct asan_stack asan;
+#elif defined(WEFT_TSAN)
+    void *tsan_fiber;
 #endif
 };
 
@@ -53,5 +39,14 @@ void weft__context_free(struct context *context);
 /// Returns when something switches back to `from`. Set `in_use` if the frames that it leaves may
 /// hold the only pointers to some memory.
 void weft__context_switch(struct context *from, struct context *to, bool in_use);
+
+/// Makes the context stand for the stack that the calling thread is on.
+static inline void context_init_for_thread(struct context *context) {
+#ifdef WEFT_ASAN
+    context->asan = (struct asan_stack){0};
+#else
+    (void)context;
+#endif
+}
 
 #endif

@@ -189,7 +189,7 @@ static void bind_to_thread(struct worker *worker, struct worker **current) {
     worker->outer = *current;
     weft__thread_env_bind(&worker->env);
     worker->fiber = &worker->root;
-    worker->root.context.stack = NULL;
+    context_init_for_thread(&worker->root.context);
     worker->floor = worker->root.floor = UINTPTR_MAX;
     *current = worker;
 }

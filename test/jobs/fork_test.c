@@ -61,7 +61,7 @@ static bool grandchild_works(void) {
 
 Test(fork, idle_pool_starts_its_threads_again) {
 #if defined(WEFT_TSAN) || defined(WEFT_ASAN)
-    cr_skip_test("the sanitizers cannot start threads in the child of a process that has several");
+    cr_skip_test("the sanitizers do not support new threads in the child of a threaded process");
 #endif
     EACH_POOL() {
         weft_pool_background(pool, NULL, increment, &runs);
@@ -81,6 +81,9 @@ static bool queued_job_runs(void) {
 }
 
 Test(fork, job_that_was_queued_runs_in_both_processes) {
+#ifdef WEFT_TSAN
+    cr_skip_test("ThreadSanitizer counts fibers as threads, and so loses track of the child");
+#endif
     open_pool((weft_pool_desc){.workers = 1});
     weft_pool_submit(pool, &unfinished, increment, &runs);
     cr_assert(holds_in_child(queued_job_runs));
