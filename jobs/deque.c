@@ -16,6 +16,7 @@ static void use_ring(struct deque *deque, struct ring *ring) {
 void weft__deque_init(struct deque *deque, struct deque_slot *slots) {
     atomic_init(&deque->top, 0);
     atomic_init(&deque->bottom, 0);
+    atomic_init(&deque->pushing, false);
     deque->first_ring = (struct ring){.mask = FIRST_RING_SLOTS - 1, .slots = slots};
     use_ring(deque, &deque->first_ring);
 }

@@ -69,7 +69,8 @@ struct deque {
     _Alignas(CACHE_LINE) _Atomic int64_t top;
     _Atomic int64_t bottom;
     _Atomic(struct ring *) ring;
-    int64_t mask;             ///< The owner's copy of the ring's.
+    _Atomic bool pushing; ///< A job is about to appear, and its pusher may not see new sleepers.
+    int64_t mask;         ///< The owner's copy of the ring's.
     struct deque_slot *slots; ///< The owner's copy of the ring's.
     _Alignas(CACHE_LINE) struct ring first_ring;
 };
@@ -117,11 +118,15 @@ static inline uint64_t deque_size(const struct deque *deque) {
     return size > 0 ? (uint64_t)size : 0;
 }
 
+/// Owner only. Returns how many slots are taken, given the bottom.
+static ALWAYS_INLINE int64_t deque_used(const struct deque *deque, int64_t bottom) {
+    // Acquire: a thief's read of a slot comes before the slot's reuse.
+    return bottom - atomic_load_explicit(&deque->top, memory_order_acquire);
+}
+
 /// Owner only.
 static inline bool deque_has_room(const struct deque *deque) {
-    // Acquire: a thief's read of a slot comes before the slot's reuse.
-    int64_t top = atomic_load_explicit(&deque->top, memory_order_acquire);
-    return RELAXED(&deque->bottom) - top <= deque->mask;
+    return deque_used(deque, RELAXED(&deque->bottom)) <= deque->mask;
 }
 
 /// Owner only, with room.
@@ -132,6 +137,20 @@ static inline void deque_push(struct deque *deque, struct job job) {
     // Publishes the slot, and precedes the pusher's look for sleepers: a thread that announces its
     // sleep either sees this job or is seen.
     atomic_store(&deque->bottom, bottom + 1);
+}
+
+/// Owner only, with room. A push with no fence of its own, in two halves. The caller must have a
+/// full fence between them, and whoever takes a last look before sleeping must heed `pushing`.
+static ALWAYS_INLINE void deque_begin_push(struct deque *deque) {
+    atomic_store_explicit(&deque->pushing, true, memory_order_relaxed);
+}
+
+static ALWAYS_INLINE void deque_end_push(struct deque *deque, int64_t bottom, struct job job) {
+    WEFT_ASSERT(deque_has_room(deque) && bottom == RELAXED(&deque->bottom));
+    slot_write(&deque->slots[bottom & deque->mask], job);
+    atomic_store_explicit(&deque->bottom, bottom + 1, memory_order_release);
+    // Release: whoever sees the push ended sees its job.
+    atomic_store_explicit(&deque->pushing, false, memory_order_release);
 }
 
 /// Owner only. Returns the slot of the newest job, which is the owner's until its next push.

@@ -62,6 +62,7 @@ static void forget_thread(struct worker *worker) {
     // A pop that found the deque empty may not have put the bottom back.
     if (deque_size(&worker->deque) == 0)
         atomic_store(&worker->deque.bottom, atomic_load(&worker->deque.top));
+    atomic_store(&worker->deque.pushing, false);
     worker->frame = &worker->pool->no_frame;
     worker->root = (struct fiber){0};
     worker->spare = NULL;

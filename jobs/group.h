@@ -7,6 +7,14 @@
 // job_group.state is 0 exactly when the group is done.
 enum { GROUP_LOCKED = 1, GROUP_WATCHED = 2, GROUP_JOB = 4 };
 
+// On x86-64 every atomic read-modify-write is a full fence, so counting a job in its group can be
+// the fence of its push. Elsewhere that is not so, and the push's own ordering is cheap.
+#ifdef __x86_64__
+enum { COUNTING_IS_A_FENCE = true };
+#else
+enum { COUNTING_IS_A_FENCE = false };
+#endif
+
 struct completion {
     weft_job_fn *fn; ///< NULL if there is none.
     void *arg;
@@ -47,8 +55,10 @@ static inline bool group_is_done(const struct job_group *group) {
 }
 
 static inline void group_add(struct job_group *group) {
-    // The push that follows publishes the count to whoever runs the job.
-    atomic_fetch_add_explicit(&group->state, GROUP_JOB, memory_order_relaxed);
+    // The push that follows publishes the count to whoever runs the job. Where this is that push's
+    // fence, the ordering keeps the compiler from moving the push's accesses across it.
+    atomic_fetch_add_explicit(&group->state, GROUP_JOB,
+                              COUNTING_IS_A_FENCE ? memory_order_seq_cst : memory_order_relaxed);
 }
 
 #endif

@@ -10,20 +10,31 @@
 /// Queues a job that nobody needs to wait for, behind those that this thread posted before.
 bool weft__post(struct thread_group *threads, struct job job);
 
-/// The worker's deque must have room.
-static ALWAYS_INLINE void push(struct worker *worker, struct job job) {
-    if (job.group) group_add(job.group);
-    count_up(&worker->counters.submitted, 1);
-    deque_push(&worker->deque, job);
+/// Pushes on the caller's own deque. False if that is full.
+static ALWAYS_INLINE bool try_push(struct worker *worker, struct job job) {
+    struct deque *deque = &worker->deque;
+    const int64_t bottom = RELAXED(&deque->bottom), used = deque_used(deque, bottom);
+    // Idle threads poll an empty deque, so a second write to its cache line would delay the job.
+    if (COUNTING_IS_A_FENCE && job.group && LIKELY((uint64_t)(used - 1) < (uint64_t)deque->mask)) {
+        deque_begin_push(deque);
+        group_add(job.group);
+        count_up(&worker->counters.submitted, 1);
+        deque_end_push(deque, bottom, job);
+    } else if (LIKELY(used <= deque->mask)) {
+        if (job.group) group_add(job.group);
+        count_up(&worker->counters.submitted, 1);
+        deque_push(deque, job);
+    } else {
+        return false;
+    }
     notify_pushed(worker->threads, job.root);
+    return true;
 }
 
 /// Pushes on the caller's own deque, which grows if it must. False without memory.
 static inline bool grow_and_push(struct worker *worker, struct job job) {
-    if (!deque_has_room(&worker->deque) &&
-        !weft__deque_grow(&worker->deque, &worker->pool->desc.allocator))
-        return false;
-    push(worker, job);
+    while (!try_push(worker, job))
+        if (!weft__deque_grow(&worker->deque, &worker->pool->desc.allocator)) return false;
     return true;
 }
 

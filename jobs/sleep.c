@@ -2,6 +2,8 @@
 //
 // - A pusher publishes its job, then looks for sleepers; a thread announces its sleep, then looks
 //   for jobs. All of that is sequentially consistent, so at least one sees the other.
+// - A push with no fence of its own sets `pushing` in place of publishing its job, which may appear
+//   only after the look for sleepers. The look for jobs counts that flag as a job.
 // - A pusher that sees a searcher wakes nobody. In return a searcher that stops wakes up to two
 //   sleepers for the jobs that remain, which makes waking fan out.
 //
@@ -35,6 +37,8 @@ static void park(struct worker *worker, uint32_t ticket) {
 static bool park_as_outside_sleeper(struct worker *worker, uint32_t ticket) {
     struct thread_group *threads = &worker->pool->foreground;
     atomic_fetch_add(&threads->sleep_counts, OUTSIDE_SLEEPER);
+    // A push in progress does not show whether a lane may take its job.
+    if (worker->is_lane) weft__thread_group_await_pushes(threads);
     bool has_work = worker->is_lane && weft__job_available(worker);
     bool served = has_work || atomic_load(&threads->started) ||
                   !weft__thread_group_queued(threads, 1) ||

@@ -63,13 +63,9 @@ static NOINLINE weft_status submit_from_outside(weft_pool *pool, weft_group *opa
         return submit_slowly(pool, opaque, fn, arg);
     struct worker *lane = lane_lease_last(&pool->foreground, &weft__current);
     if (UNLIKELY(!lane)) return submit_slowly(pool, opaque, fn, arg);
-    if (UNLIKELY(!deque_has_room(&lane->deque))) {
-        lane_release(lane);
-        return submit_slowly(pool, opaque, fn, arg);
-    }
-    push(lane, (struct job){fn, arg, group, group});
+    const bool pushed = try_push(lane, (struct job){fn, arg, group, group});
     lane_release(lane);
-    return WEFT_OK;
+    return LIKELY(pushed) ? WEFT_OK : submit_slowly(pool, opaque, fn, arg);
 }
 
 // Never inlined, since its frame marks where the locals of its caller end.
@@ -78,10 +74,10 @@ NOINLINE weft_status weft_pool_submit(weft_pool *pool, weft_group *opaque, weft_
     struct job_group *group = (struct job_group *)opaque;
     struct worker *worker = worker_in_own(pool);
     if (!worker) return submit_from_outside(pool, opaque, job, arg);
-    if (UNLIKELY(!group || !job || !deque_has_room(&worker->deque)))
-        return submit_slowly(pool, opaque, job, arg);
-    push(worker, (struct job){job, arg, group, root_for(worker, group)});
-    return WEFT_OK;
+    if (UNLIKELY(!group || !job)) return submit_slowly(pool, opaque, job, arg);
+    if (LIKELY(try_push(worker, (struct job){job, arg, group, root_for(worker, group)})))
+        return WEFT_OK;
+    return submit_slowly(worker->pool, opaque, job, arg);
 }
 
 // Tries to start `wanted` threads, and succeeds if at least one runs.

@@ -86,7 +86,15 @@ void weft__thread_group_free(struct thread_group *threads) {
 uint64_t weft__thread_group_queued(const struct thread_group *threads, uint64_t enough) {
     uint64_t queued = 0;
     for (const struct worker *worker = NULL;
-         queued < enough && (worker = weft__thread_group_next(threads, worker));)
+         queued < enough && (worker = weft__thread_group_next(threads, worker));) {
+        // The flag first, since it is cleared after its job appears.
+        queued += atomic_load(&worker->deque.pushing);
         queued += deque_size(&worker->deque);
+    }
     return queued;
+}
+
+void weft__thread_group_await_pushes(const struct thread_group *threads) {
+    for (const struct worker *worker = NULL; (worker = weft__thread_group_next(threads, worker));)
+        while (atomic_load(&worker->deque.pushing)) weft__os_yield();
 }

@@ -16,7 +16,10 @@ void weft__thread_group_free(struct thread_group *threads);
 /// Returns the worker after this one, threads before lanes; the first for NULL.
 struct worker *weft__thread_group_next(const struct thread_group *threads,
                                        const struct worker *worker);
-/// Counts the queued jobs, stopping once it has `enough`.
+/// Counts the queued jobs and those being pushed, stopping once it has `enough`.
 uint64_t weft__thread_group_queued(const struct thread_group *threads, uint64_t enough);
+
+/// Returns once the pushes that have begun can be seen.
+void weft__thread_group_await_pushes(const struct thread_group *threads);
 
 #endif

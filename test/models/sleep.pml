@@ -2,13 +2,24 @@
  * while a job is queued or a woken wait lies in its inbox.
  *
  * A job may keep its thread for good, so each one may need a thread of its own. `queued` stands for
- * all the deques; deque.pml covers those. Every access below is sequentially consistent in C too. */
+ * all the deques; deque.pml covers those. Every access below is sequentially consistent in C too,
+ * except the two stores that end a push with no fence, which store_buffer makes at any later time. */
 #define THREADS 2
 #define JOBS 2
 
 byte queued, sleepers, searching, asleep;
 /* The event count, as far as it matters: has it moved since the thread took its ticket? */
 bool unparked[THREADS], parked[THREADS], inbox;
+
+bool pushing, buffered;
+
+/* Leaves in `won` whether there are more than `least` jobs. */
+inline count_jobs(least) {
+#ifndef IGNORED_PUSH
+    other = pushing;
+#endif
+    atomic { won = other + queued > least; other = 0 }
+}
 
 inline claim(thread, won) {
     atomic { won = (asleep >> thread) & 1; asleep = asleep & ~(1 << thread) };
@@ -39,8 +50,9 @@ inline stop_searching() {
 #ifndef NO_HAND_OFF
         if
         :: sleepers > 0 ->
+            count_jobs(others);
             if
-            :: queued > others -> wake_one()
+            :: won -> wake_one()
             :: else
             fi
         :: else
@@ -55,14 +67,14 @@ inline fall_asleep() {
     sleepers++;
     asleep = asleep | 1 << _pid;
 #ifdef LOOK_WHILE_SEARCHING
-    won = queued > 0;
+    count_jobs(0);
 #endif
     if
     :: is_searching -> searching--
     :: else
     fi;
 #if !defined(NO_LAST_LOOK) && !defined(LOOK_WHILE_SEARCHING)
-    won = queued > 0;
+    count_jobs(0);
 #endif
     if
     :: !won ->
@@ -110,7 +122,11 @@ active proctype pusher() {
     bool won;
     do
     :: pushed < JOBS ->
-        atomic { pushed++; queued++ };
+        !buffered;
+        if
+        :: atomic { pushed++; queued++ }
+        :: atomic { pushed++; pushing = true; buffered = true }
+        fi;
         if
         :: sleepers > 0 ->
             if
@@ -120,6 +136,14 @@ active proctype pusher() {
         :: else
         fi
     :: break
+    od
+}
+
+active proctype store_buffer() {
+end:
+    do
+    :: atomic { buffered -> queued++ };
+       atomic { pushing = false; buffered = false }
     od
 }
 
