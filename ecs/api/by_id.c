@@ -5,7 +5,9 @@
 #include "ecs/change/apply.h"
 #include "ecs/change/change.h"
 #include "ecs/core/check.h"
+#include "ecs/storage/accessor.h"
 #include "ecs/storage/column_cache.h"
+#include "ecs/storage/ids.h"
 #include "ecs/storage/watch.h"
 
 /// Returns the cache entry of a living entity's component, or NULL if the call needs a second look.
@@ -91,17 +93,6 @@ static weft_status check_many(const weft_world *world, bool given, weft_componen
     return WEFT_ERR_INVALID;
 }
 
-enum { RECORDS_AHEAD = 32 };
-
-/// Asks for the record of the entity well ahead of the nth, and at the start for all up to it.
-ALWAYS_INLINE void fetch_records(const weft_world *world, const weft_entity *entities, size_t count,
-                                 size_t nth) {
-    for (size_t i = nth ? nth + RECORDS_AHEAD : 0; i < count && i <= nth + RECORDS_AHEAD; i++) {
-        const uint32_t slot = (uint32_t)entities[i];
-        if (slot < world->records.count) __builtin_prefetch(&world->records.at[slot]);
-    }
-}
-
 weft_status weft_get_many(const weft_world *world, const weft_entity *entities, size_t count,
                           weft_component component, size_t size, const void **values) {
     const weft_status status =
@@ -123,6 +114,13 @@ weft_status weft_edit_many(weft_world *world, const weft_entity *entities, size_
         values[i] = edit(world, entities[i], component, size);
     }
     return status;
+}
+
+const weft_accessor *weft_accessor_of(weft_world *world, weft_component component, size_t size) {
+    if (check_component(world, component, size, __func__)) return NULL;
+    const weft_accessor *const accessor = weft__accessor_of(world, handle_index(component.id));
+    if (!accessor) weft__no_memory(world, "make an accessor");
+    return accessor;
 }
 
 weft_presence weft_presence_of(const weft_world *world, weft_entity entity,

@@ -2,6 +2,7 @@
 #include "ecs/api/ctx_by_id.h"
 
 #include "ecs/call/violation.h"
+#include "ecs/storage/accessor.h"
 #include "ecs/storage/column_cache.h"
 #include "ecs/storage/tags.h"
 
@@ -109,6 +110,24 @@ const void *weft_ctx_get_raw(weft_ctx *ctx, weft_entity entity, weft_component c
 
 void *weft_ctx_edit(weft_ctx *ctx, weft_entity entity, weft_component component, size_t size) {
     return find_value(ctx, entity, component, size, MAY_WRITE, false);
+}
+
+const weft_accessor *weft_ctx_accessor_of(weft_ctx *ctx, weft_component component, size_t size) {
+    const weft_entity any_other =
+        UINT64_MAX; // Neither end of a pair that the call may be visiting.
+    if (check_use(ctx, any_other, component, MAY_READ)) return NULL;
+    const uint32_t index = handle_index(component.id);
+    const struct type *const type = &component_at(ctx->world, index)->type;
+    if (size != type->size) {
+        weft__violate_size(ctx, type, size);
+        return NULL;
+    }
+    const weft_accessor *const accessor = weft__accessor_of(ctx->world, index);
+    if (!accessor) {
+        weft__violate(ctx, WEFT_ERR_NO_MEMORY, "found no memory for an accessor of %s; free some",
+                      type->named.name);
+    }
+    return accessor;
 }
 
 weft_presence weft_ctx_presence_of(weft_ctx *ctx, weft_entity entity, weft_component component) {

@@ -2,6 +2,7 @@
 // the handle's id, which proves the handle good. Every other starts afresh, with all its checks.
 #include "ecs/change/apply.h"
 #include "ecs/change/change.h"
+#include "ecs/change/move_many.h"
 #include "ecs/core/check.h"
 #include "ecs/storage/column_cache.h"
 #include "ecs/storage/edge.h"
@@ -58,18 +59,9 @@ NO_INLINE static weft_status replace_and_finish(weft_world *world, struct place 
 /// The largest value that is replaced without a call.
 enum { INLINE_SIZE = 32 };
 
-weft_status weft_set_unpacked(weft_world *world, weft_entity entity, weft_component component,
-                              const void *data, size_t size) {
-    struct place place;
-    if (UNLIKELY(!find_changeable(world, entity, &place)))
-        return set_in_full(world, entity, component, data, size);
-    const struct cached_column *const cached = find_column(place.chunk->archetype, component.id);
-    if (!cached) {
-        const struct archetype_edge *const edge = find_edge(place.chunk->archetype, component.id);
-        if (UNLIKELY(!edge || edge->size != size || world->iterating))
-            return set_in_full(world, entity, component, data, size);
-        return add_and_finish(world, entity, place, edge, data);
-    }
+ALWAYS_INLINE weft_status replace_cached(weft_world *world, weft_entity entity, struct place place,
+                                         const struct cached_column *cached,
+                                         weft_component component, const void *data, size_t size) {
     if (UNLIKELY(cached->size != size || cached->owns || is_disabled(place, cached)))
         return set_in_full(world, entity, component, data, size);
     char *const value = cached_value(place, cached);
@@ -83,6 +75,21 @@ weft_status weft_set_unpacked(weft_world *world, weft_entity entity, weft_compon
     return finish_change(world, WEFT_OK);
 }
 
+weft_status weft_set_unpacked(weft_world *world, weft_entity entity, weft_component component,
+                              const void *data, size_t size) {
+    struct place place;
+    if (UNLIKELY(!find_changeable(world, entity, &place)))
+        return set_in_full(world, entity, component, data, size);
+    const struct cached_column *const cached = find_column(place.chunk->archetype, component.id);
+    if (!cached) {
+        const struct archetype_edge *const edge = find_edge(place.chunk->archetype, component.id);
+        if (UNLIKELY(!edge || edge->size != size || world->iterating))
+            return set_in_full(world, entity, component, data, size);
+        return add_and_finish(world, entity, place, edge, data);
+    }
+    return replace_cached(world, entity, place, cached, component, data, size);
+}
+
 weft_status weft_add(weft_world *world, weft_entity entity, weft_component component) {
     struct place place;
     const struct archetype_edge *const edge = find_changeable(world, entity, &place)
@@ -94,8 +101,7 @@ weft_status weft_add(weft_world *world, weft_entity entity, weft_component compo
 }
 
 NO_INLINE static weft_status remove_in_full(weft_world *world, weft_entity entity,
-                                            weft_component component) {
-    const char *const call = "weft_remove";
+                                            weft_component component, const char *call) {
     const weft_status status = check_handle(world, KIND_COMPONENT, component.id, call);
     if (UNLIKELY(status)) return status;
     if (UNLIKELY(world->change.hook)) return weft_cmd_remove(world->change.hook, entity, component);
@@ -113,6 +119,87 @@ weft_status weft_remove(weft_world *world, weft_entity entity, weft_component co
                                                   ? find_edge(place.chunk->archetype, component.id)
                                                   : NULL;
     if (UNLIKELY(!edge || edge->adds || world->iterating))
-        return remove_in_full(world, entity, component);
+        return remove_in_full(world, entity, component, __func__);
     return finish_change(world, weft__remove_along(world, entity, place, edge));
+}
+
+/// Checks all of a call for many entities but the entities themselves.
+static weft_status check_many(const weft_world *world, const weft_entity *entities, size_t count,
+                              weft_value values, const char *call) {
+    weft_status status = check_entry(world, call);
+    if (!status)
+        status =
+            check_data(world, KIND_COMPONENT, values.component.id, values.data, values.size, call);
+    if (status || entities || !count) return status;
+    weft__fail(world, WEFT_ERR_INVALID, "%s got no array", call);
+    return WEFT_ERR_INVALID;
+}
+
+/// Moves the first few entities together, if the first two are alike, and returns how many.
+ALWAYS_INLINE size_t move_alike(weft_world *world, const weft_entity *entities, size_t count,
+                                struct place first, const struct archetype_edge *edge,
+                                const void *data) {
+    const struct archetype *const source = first.chunk->archetype;
+    struct place second;
+    if (count < 2 || source->watches.count || !find_place(world, entities[1], &second) ||
+        second.chunk->archetype != source)
+        return 0;
+    return weft__move_many(world, entities, count, source, edge, data);
+}
+
+/// Finds a living entity, for a call that has been admitted, if its structure may change at once.
+ALWAYS_INLINE bool find_movable(const weft_world *world, weft_entity entity, struct place *place) {
+    return LIKELY(!world->change.hook && !world->iterating) && find_place(world, entity, place);
+}
+
+weft_status weft_set_many(weft_world *world, const weft_entity *entities, size_t count,
+                          weft_value values) {
+    weft_status status = check_many(world, entities, count, values, __func__);
+    const weft_component component = values.component;
+    for (size_t i = 0, done; !status && i < count; i += done ? done : 1) {
+        fetch_records(world, entities, count, i);
+        const char *const data = values.data ? (const char *)values.data + i * values.size : NULL;
+        const weft_entity entity = entities[i];
+        const struct cached_column *cached = NULL;
+        const struct archetype_edge *edge = NULL;
+        struct place place;
+        if (find_movable(world, entity, &place)) {
+            cached = find_column(place.chunk->archetype, component.id);
+            if (!cached) edge = find_edge(place.chunk->archetype, component.id);
+        }
+        done = edge ? move_alike(world, entities + i, count - i, place, edge, data) : 0;
+        if (done) {
+            status = finish_change(world, WEFT_OK);
+        } else if (edge) {
+            status = add_and_finish(world, entity, place, edge, data);
+        } else if (cached) {
+            status = replace_cached(world, entity, place, cached, component, data, cached->size);
+        } else {
+            status = set_or_add(world, entity, weft_value_of(component, data, values.size), true,
+                                __func__);
+        }
+    }
+    return status;
+}
+
+weft_status weft_remove_many(weft_world *world, const weft_entity *entities, size_t count,
+                             weft_component component) {
+    weft_status status = check_many(world, entities, count, weft_zeroed(component), __func__);
+    for (size_t i = 0, done; !status && i < count; i += done ? done : 1) {
+        fetch_records(world, entities, count, i);
+        struct place place;
+        const struct archetype_edge *const edge =
+            find_movable(world, entities[i], &place)
+                ? find_edge(place.chunk->archetype, component.id)
+                : NULL;
+        const bool removes = edge && !edge->adds;
+        done = removes ? move_alike(world, entities + i, count - i, place, edge, NULL) : 0;
+        if (!removes) {
+            status = remove_in_full(world, entities[i], component, __func__);
+        } else {
+            status = finish_change(
+                world, done ? WEFT_OK : weft__remove_along(world, entities[i], place, edge));
+        }
+    }
+    return status;
 }

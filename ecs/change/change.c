@@ -58,11 +58,13 @@ NO_INLINE static weft_status replace_value(weft_world *world, weft_entity entity
     return WEFT_OK;
 }
 
-/// Whether a move along the edge cannot fail, and is one that nothing hears of.
-ALWAYS_INLINE bool is_simple(const struct archetype_edge *edge, struct place from,
-                             struct place last) {
-    return !edge->owns && !(edge->to->watches.count | from.chunk->archetype->watches.count) &&
-           !has_tags(from.chunk) && !has_tags(last.chunk) && has_room(edge->to);
+/// Whether a move along the edge cannot fail, has no extras, and is one that nothing hears of.
+ALWAYS_INLINE bool is_simple(const weft_world *world, const struct archetype_edge *edge,
+                             struct place from, struct place last) {
+    return is_unheard(world, from.chunk->archetype, edge) && !has_tags(from.chunk) &&
+           !has_tags(last.chunk) && has_room(edge->to) &&
+           (LIKELY(!(from.chunk->masked | last.chunk->masked)) ||
+            !(has_mask_bits(from) || has_mask_bits(last)));
 }
 
 NO_INLINE static weft_status add_in_full(weft_world *world, weft_entity entity, struct place place,
@@ -70,7 +72,9 @@ NO_INLINE static weft_status add_in_full(weft_world *world, weft_entity entity, 
     const weft_status status = prepare_move(world, &place, edge->to);
     if (UNLIKELY(status)) return status;
     const struct place to = next_row(world, edge->to);
-    move_row(world, entity, edge, to, place, last_row(world, place.chunk->archetype), true, data);
+    const struct place last = last_row(world, place.chunk->archetype);
+    move_both_extras(world, to, place, last);
+    move_row(world, entity, edge, to, place, last, true, data);
     if (edge->owns) {
         attach(&component_at(world, edge->component)->type,
                value_at(to.chunk, edge->column, to.row), entity);
@@ -83,7 +87,7 @@ NO_INLINE static weft_status add_in_full(weft_world *world, weft_entity entity, 
 weft_status weft__add_along(weft_world *world, weft_entity entity, struct place place,
                             const struct archetype_edge *edge, const void *data) {
     const struct place last = last_row(world, place.chunk->archetype);
-    if (UNLIKELY(!is_simple(edge, place, last)))
+    if (UNLIKELY(!is_simple(world, edge, place, last)))
         return add_in_full(world, entity, place, edge, data);
     move_row(world, entity, edge, next_row(world, edge->to), place, last, true, data);
     return WEFT_OK;
@@ -101,7 +105,9 @@ NO_INLINE static weft_status remove_in_full(weft_world *world, weft_entity entit
         copy_value(world->change.value_buffer, value_at(place.chunk, edge->column, place.row),
                    edge->size);
     const struct place to = next_row(world, edge->to);
-    move_row(world, entity, edge, to, place, last_row(world, source), false, NULL);
+    const struct place last = last_row(world, source);
+    move_both_extras(world, to, place, last);
+    move_row(world, entity, edge, to, place, last, false, NULL);
     if (!heard) return WEFT_OK;
     world->change.removed_value.entity = entity;
     world->change.removed_value.component = edge->component;
@@ -114,8 +120,7 @@ NO_INLINE static weft_status remove_in_full(weft_world *world, weft_entity entit
 weft_status weft__remove_along(weft_world *world, weft_entity entity, struct place place,
                                const struct archetype_edge *edge) {
     const struct place last = last_row(world, place.chunk->archetype);
-    if (UNLIKELY(!is_simple(edge, place, last) ||
-                 (world->logs.count && component_at(world, edge->component)->removals)))
+    if (UNLIKELY(!is_simple(world, edge, place, last)))
         return remove_in_full(world, entity, place, edge);
     move_row(world, entity, edge, next_row(world, edge->to), place, last, false, NULL);
     return WEFT_OK;

@@ -8,6 +8,7 @@
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/chunk.h"
 #include "ecs/storage/rows.h"
+#include "ecs/storage/spawn_cache.h"
 #include "ecs/storage/watch.h"
 
 static weft_status find_archetype(weft_world *world, const weft_value *values, size_t count,
@@ -51,53 +52,28 @@ static void attach_and_enter(weft_world *world, struct place place) {
     fire_due(world, entity);
 }
 
-ALWAYS_INLINE struct spawn_cache *cached_spawn_for(weft_world *world, const weft_value *values,
-                                                   size_t count) {
-    const uint64_t ends = count ? values[0].component.id * 3 + values[count - 1].component.id : 0;
-    return &world->spawn_cache[(ends + count * 5) % CACHED_SPAWNS];
-}
-
-ALWAYS_INLINE bool is_cached_spawn(const struct spawn_cache *cached, const weft_value *values,
-                                   size_t count) {
-    if (cached->count != count || !cached->archetype) return false;
-    for (size_t i = 0; i < count; i++) {
-        const struct spawn_column known = cached->values[i];
-        if (values[i].component.id != known.id) return false;
-        if (UNLIKELY(values[i].size != known.column->size) && (values[i].data || values[i].size))
-            return false;
-    }
-    return true;
-}
-
-/// Checks the values, makes room, and caches their columns, if they are few enough.
-NO_INLINE static weft_status cache_spawn(weft_world *world, const weft_value *values,
-                                         size_t count) {
+/// Checks the values, makes room, and adds them to the cache unless `*cached` is their entry.
+NO_INLINE static weft_status prepare_spawn(weft_world *world, const weft_value *values,
+                                           size_t count, const struct cached_spawn **cached) {
     struct archetype *archetype = NULL;
     weft_status status = weft__check_values(world, values, count, "weft_spawn");
     ASSUME(status || values || !count);
     if (!status) status = prepare(world, 1, values, count, &archetype);
-    if (status || count > CACHED_SPAWN_VALUES) return status;
-    struct spawn_cache *const cached = cached_spawn_for(world, values, count);
-    cached->archetype = archetype;
-    cached->count = count;
-    for (size_t i = 0; i < count; i++) {
-        const uint64_t id = values[i].component.id;
-        cached->values[i] =
-            (struct spawn_column){id, &archetype->columns[column_of(archetype, handle_index(id))]};
-    }
-    return WEFT_OK;
+    if (status) return status;
+    if (!*cached) *cached = weft__spawn_cache_add(world, archetype, values, count);
+    if (*cached) return WEFT_OK;
+    weft__no_memory(world, "spawn");
+    return WEFT_ERR_NO_MEMORY;
 }
 
 weft_status weft__spawn(weft_world *world, const weft_value *values, size_t value_count,
                         weft_entity *entity) {
-    const struct spawn_cache *cached = values && value_count <= CACHED_SPAWN_VALUES
-                                           ? cached_spawn_for(world, values, value_count)
-                                           : NULL;
-    if (UNLIKELY(!cached || !is_cached_spawn(cached, values, value_count) ||
-                 !has_room(cached->archetype) || !has_id(world))) {
-        const weft_status status = cache_spawn(world, values, value_count);
+    const struct cached_spawn *cached = find_spawn(world, values, value_count);
+    if (UNLIKELY(!cached || !has_room(cached->archetype) || !has_id(world))) {
+        const struct cached_spawn *prepared = cached;
+        const weft_status status = prepare_spawn(world, values, value_count, &prepared);
         if (status) return status;
-        if (!cached) return weft__spawn_many(world, 1, values, value_count, entity);
+        cached = prepared;
     }
     const struct archetype *const archetype = cached->archetype;
     const struct place place = add_entity(world, archetype, entity);
@@ -112,17 +88,23 @@ weft_status weft__spawn(weft_world *world, const weft_value *values, size_t valu
     return WEFT_OK;
 }
 
-static void give_ids(weft_world *world, struct place first, uint32_t count) {
+ALWAYS_INLINE void give_id(weft_world *world, struct id_cursor *cursor, weft_entity *to,
+                           uint32_t place) {
+    const weft_entity entity = *to = next_id(world, cursor);
+    put_record(world, (uint32_t)entity, (struct record){(uint32_t)(entity >> 32), place});
+}
+
+static void give_ids(weft_world *restrict world, struct place first, uint32_t count) {
     weft_entity *restrict const entities = entities_of(first.chunk) + first.row;
-    struct record *const records = world->records.at;
-    bool *const dirty_pages = world->dirty_pages.at;
     const uint32_t place = pack_place(world, first);
     struct id_cursor cursor = first_id(world);
-    for (uint32_t i = 0; i < count; i++) {
-        const weft_entity entity = entities[i] = next_id(world, &cursor);
-        records[(uint32_t)entity] = (struct record){(uint32_t)(entity >> 32), place + i};
-        dirty_pages[(uint32_t)entity >> RECORD_PAGE_BITS] = true;
+    uint32_t i = 0;
+    // A loop of their own for the slots in the array, whose cache misses then overlap.
+    for (const size_t recent = min_size(count, cursor.recent); i < recent; i++) {
+        ASSUME(cursor.recent);
+        give_id(world, &cursor, &entities[i], place + i);
     }
+    for (; i < count; i++) give_id(world, &cursor, &entities[i], place + i);
     take_ids(world, cursor, count);
 }
 

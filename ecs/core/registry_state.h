@@ -7,6 +7,7 @@
 #include "ecs/base/hash_table.h"
 #include "ecs/base/list.h"
 
+struct accessor;
 struct archetype;
 struct stream;
 
@@ -43,6 +44,7 @@ struct component {
     LIST(weft_query *) queries;         // Those whose first necessary component it is.
     struct stream *removals;            // NULL while nobody reads them.
     weft_query *stamps;                 // NULL while no system reads them.
+    struct accessor *_Atomic accessor;  // NULL until it is first asked for.
 };
 
 struct resource {

@@ -100,18 +100,6 @@ struct thread_state {
     uint64_t spread_above_ns; // Cheaper work stays on this thread.
 };
 
-enum { CACHED_SPAWNS = 8, CACHED_SPAWN_VALUES = 12 };
-
-/// A list of components that was spawned lately, checked and found in its archetype.
-struct spawn_cache {
-    struct archetype *archetype; // NULL in an unused one.
-    size_t count;
-    struct spawn_column {
-        uint64_t id;
-        const struct column *column;
-    } values[CACHED_SPAWN_VALUES];
-};
-
 /// The last answer of weft_entity_tag_at().
 struct listed_tag {
     weft_entity entity;
@@ -215,8 +203,11 @@ struct weft_world {
     void (*forget_snapshots)(weft_world *world);
     struct id_holders *id_holders; // What must follow a restore; NULL while there is nothing.
 
-    struct spawn_cache spawn_cache[CACHED_SPAWNS];
     struct listed_tag listed_tag;
+    struct hash_table spawn_cache;     // Of `struct cached_spawn`.
+    struct cached_spawn *latest_spawn; // NULL while the cache is empty.
+    struct accessor *accessors;        // A list.
+    spin_lock accessors_lock;          // Held while one is made, which a running system may do.
     weft_world_stats stats;
     weft_allocator memory;
     weft_diagnostics diagnostics;

@@ -92,14 +92,14 @@ struct leaving {
 struct archetype {
     VEC(uint32_t) chunks; // Ids: the used ones, then the spares.
     uint32_t used_chunks;
-    uint32_t count; // Rows.
     uint32_t column_count;
+    uint32_t count;           // Rows.
     uint32_t capacity, words; // Rows in each chunk as allocated, and words in each of its masks.
     uint32_t slab_chunks, slab_bytes, slab_alignment, masks_offset;
     uint32_t rows_per_chunk;
     uint32_t lookup_mask;
     struct column_entry *lookup;        // Open-addressed, by component.
-    struct cached_column *column_cache; // In the order of `lookup`; not set in a snapshot.
+    struct cached_column *column_cache; // By handle; not set in a snapshot.
     LIST(struct match *) watches;       // Its matches in watching queries, by the queries' serials.
     uint64_t signature;                 // The sum of its components' keys.
     uint64_t born;                      // The world's `archetype_epoch` when it was made.

@@ -6,10 +6,13 @@
 
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
+#include "ecs/storage/accessor.h"
 #include "ecs/storage/chunk.h"
+#include "ecs/storage/column_cache.h"
 #include "ecs/storage/edge.h"
 #include "ecs/storage/place.h"
 #include "ecs/storage/query.h"
+#include "ecs/storage/spawn_cache.h"
 
 static uint32_t lookup_size(uint32_t columns) {
     uint32_t size = 2;
@@ -19,7 +22,8 @@ static uint32_t lookup_size(uint32_t columns) {
 
 static size_t archetype_size(uint32_t columns) {
     return sizeof(struct archetype) + columns * sizeof(struct column) +
-           lookup_size(columns) * (sizeof(struct cached_column) + sizeof(struct column_entry));
+           column_cache_size(lookup_size(columns), columns) * sizeof(struct cached_column) +
+           lookup_size(columns) * sizeof(struct column_entry);
 }
 
 static void fill(const weft_world *world, struct archetype *archetype,
@@ -28,7 +32,9 @@ static void fill(const weft_world *world, struct archetype *archetype,
     archetype->column_cache =
         (struct cached_column *)(void *)(archetype->columns + archetype->column_count);
     archetype->lookup =
-        (struct column_entry *)(void *)(archetype->column_cache + archetype->lookup_mask + 1);
+        (struct column_entry *)(void *)(archetype->column_cache +
+                                        column_cache_size(archetype->lookup_mask + 1,
+                                                          archetype->column_count));
     memset(archetype->lookup, 0xff, (archetype->lookup_mask + 1) * sizeof *archetype->lookup);
     size_t row_size = sizeof(weft_entity);
     for (uint32_t i = 0; i < archetype->column_count; i++) {
@@ -170,7 +176,7 @@ void weft__archetypes_destroy(weft_world *world, bool only_empty) {
     for (uint32_t i = 0; i < world->archetypes.count; i++)
         weft__edges_free(world, world->archetypes.at[i]);
     sort_archetypes(world);
-    memset(world->spawn_cache, 0, sizeof world->spawn_cache);
+    weft__spawn_cache_clear(world);
     weft__queries_drop_empty(world);
     for (uint32_t i = 0; i < world->registries[KIND_COMPONENT].items.count; i++) {
         struct component *const component = component_at(world, i);
@@ -195,6 +201,7 @@ void weft__archetypes_destroy(weft_world *world, bool only_empty) {
     VEC_SHRINK_TO(&world->memory, world->active, kept);
     weft__table_shrink(&world->memory, &world->archetype_table);
     weft__sort_archetypes(world);
+    if (!only_empty) weft__accessors_free(world);
 }
 
 void weft__archetype_describe(const weft_world *world, const struct archetype *archetype,

@@ -19,7 +19,7 @@ weft_status weft__archetype_of(weft_world *world, const struct component **compo
 weft_status weft__archetype_link(weft_world *world, struct archetype *from, uint32_t component,
                                  const struct archetype_edge **edge);
 
-/// Frees every archetype, or only the empty ones. Values are not detached.
+/// Frees every archetype and accessor, or only the empty archetypes. Values are not detached.
 void weft__archetypes_destroy(weft_world *world, bool only_empty);
 
 /// Writes "[Position, Velocity]", with "..." for the names that do not fit.

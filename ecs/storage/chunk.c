@@ -3,6 +3,7 @@
 #include "ecs/storage/chunk.h"
 
 #include "ecs/core/check.h"
+#include "ecs/storage/accessor.h"
 #include "ecs/storage/ids.h"
 #include "ecs/storage/slab.h"
 #include "ecs/storage/tags.h"
@@ -77,7 +78,8 @@ static void drop_last_chunk(weft_world *world, struct archetype *archetype) {
 }
 
 static bool add_chunk(weft_world *world, struct archetype *archetype) {
-    if (!VEC_ROOM(&world->memory, archetype->chunks) || !VEC_ROOM(&world->memory, world->chunks))
+    if (!VEC_ROOM(&world->memory, archetype->chunks) || !VEC_ROOM(&world->memory, world->chunks) ||
+        !weft__accessors_reserve(world))
         return false;
     struct chunk chunk = {.archetype = archetype, .index = archetype->chunks.count};
     if (!weft__slab_join(world, &chunk)) return false;
@@ -88,6 +90,7 @@ static bool add_chunk(weft_world *world, struct archetype *archetype) {
         world->free_chunk = world->chunks.at[id].index;
     }
     world->chunks.at[id] = chunk;
+    weft__accessors_follow_chunk(world, &world->chunks.at[id]);
     archetype->chunks.at[archetype->chunks.count++] = id;
     for (uint32_t i = 0; i < archetype->watches.count; i++) {
         if (weft__marks_reserve(world, archetype->watches.at[i])) continue;
@@ -199,6 +202,7 @@ static void renumber(weft_world *world, struct chunk *chunk, uint32_t id) {
                    (struct record){(uint32_t)(entity >> 32), id << ROW_BITS | row});
     }
     mark_dirty(&world->chunks.at[id]);
+    weft__accessors_follow_chunk(world, &world->chunks.at[id]);
     chunk->archetype = NULL;
 }
 

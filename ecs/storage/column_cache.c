@@ -1,20 +1,23 @@
-// Filling a column cache. A handle's id and its index agree in their low bits, so each column has
-// the position that it has in `lookup`.
+// Filling a column cache, by linear probing from the low bits of each handle's id.
 #include "ecs/storage/column_cache.h"
 
 void weft__column_cache_fill(struct archetype *archetype) {
-    const uint64_t base = archetype->world->registries[KIND_COMPONENT].base;
-    for (uint32_t nth = 0; nth <= archetype->lookup_mask; nth++) {
-        const uint16_t index = archetype->lookup[nth].column;
-        struct cached_column *const cached = &archetype->column_cache[nth];
-        *cached = (struct cached_column){.component = nth + 1, .column = index};
-        if (index == NO_COLUMN) continue;
-        const struct column *const column = &archetype->columns[index];
-        cached->component = base + column->component;
-        cached->size = column->size;
-        cached->offset = column->offset;
-        cached->mask = index * archetype->words;
-        cached->watched = column->watched;
-        cached->owns = column->owns;
+    const uint32_t size = column_cache_size(archetype->lookup_mask + 1, archetype->column_count);
+    for (uint32_t nth = 0; nth < size; nth++) {
+        archetype->column_cache[nth] =
+            (struct cached_column){.component = nth + 1, .column = NO_COLUMN};
+    }
+    for (uint32_t i = 0; i < archetype->column_count; i++) {
+        const struct column *const column = &archetype->columns[i];
+        const uint64_t id = archetype->world->registries[KIND_COMPONENT].base + column->component;
+        struct cached_column *cached = &archetype->column_cache[id & archetype->lookup_mask];
+        while (cached->column != NO_COLUMN) cached++;
+        *cached = (struct cached_column){.component = id,
+                                         .size = column->size,
+                                         .offset = column->offset,
+                                         .mask = i * archetype->words,
+                                         .column = (uint16_t)i,
+                                         .watched = column->watched,
+                                         .owns = column->owns};
     }
 }

@@ -4,6 +4,11 @@
 
 #include "ecs/storage/place.h"
 
+/// A search never wraps round, so the cache has room for every column past its last start.
+static inline uint32_t column_cache_size(uint32_t lookup_size, uint32_t columns) {
+    return lookup_size + columns;
+}
+
 /// Copies the columns into the cache, whenever their offsets or their watchers have changed.
 void weft__column_cache_fill(struct archetype *archetype);
 
@@ -13,10 +18,8 @@ ALWAYS_INLINE const struct cached_column *find_column(const struct archetype *ar
                                                       uint64_t id) {
     const struct cached_column *cached = &archetype->column_cache[id & archetype->lookup_mask];
     if (LIKELY(cached->component == id)) return cached;
-    const struct cached_column *const last = &archetype->column_cache[archetype->lookup_mask];
-    while (cached->column != NO_COLUMN) {
+    for (; cached->column != NO_COLUMN; cached++) {
         if (cached->component == id) return cached;
-        cached = cached == last ? archetype->column_cache : cached + 1;
     }
     return NULL;
 }

@@ -80,6 +80,17 @@ ALWAYS_INLINE bool has_id(const weft_world *world) {
            (is_reused(first_id(world)) || world->records.count < world->records.capacity);
 }
 
+enum { RECORDS_AHEAD = 32 };
+
+/// Asks for the record of the entity well ahead of the nth, and at the start for all up to it.
+ALWAYS_INLINE void fetch_records(const weft_world *world, const weft_entity *entities, size_t count,
+                                 size_t nth) {
+    for (size_t i = nth ? nth + RECORDS_AHEAD : 0; i < count && i <= nth + RECORDS_AHEAD; i++) {
+        const uint32_t slot = (uint32_t)entities[i];
+        if (slot < world->records.count) __builtin_prefetch(&world->records.at[slot]);
+    }
+}
+
 /// Makes room for `slots` entity records in all.
 bool weft__records_reserve(weft_world *world, size_t slots);
 

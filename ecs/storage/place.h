@@ -87,6 +87,17 @@ ALWAYS_INLINE void put_mask_bit(struct place place, uint32_t column, bool hidden
     mark_dirty(place.chunk);
 }
 
+/// Whether the row is inactive, or has any component disabled. For the world's owner.
+ALWAYS_INLINE bool has_mask_bits(struct place place) {
+    if (!place.chunk->masked) return false;
+    const size_t words = place.chunk->archetype->words;
+    const uint64_t *const first = place.chunk->masks + place.row / 64;
+    uint64_t bits = *first;
+    for (size_t at = place.chunk->archetype->column_count * words; at; at -= words)
+        bits |= first[at];
+    return bits >> place.row % 64 & 1;
+}
+
 static inline bool is_active(struct place place) {
     return place.chunk && !is_masked(place.chunk, place.chunk->archetype->column_count, place.row);
 }

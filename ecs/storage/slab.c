@@ -2,6 +2,7 @@
 // archetype's first slab starts as one small chunk and doubles, first in rows and then in chunks.
 #include "ecs/storage/slab.h"
 
+#include "ecs/storage/accessor.h"
 #include "ecs/storage/column_cache.h"
 #include "ecs/storage/edge.h"
 #include "ecs/storage/place.h"
@@ -104,6 +105,7 @@ static void move_chunk(struct chunk *chunk, char *slab, const struct former *for
     const struct archetype *const archetype = chunk->archetype;
     const struct chunk old = *chunk;
     occupy(chunk, slab);
+    weft__accessors_follow_chunk(archetype->world, chunk);
     memcpy(entities_of(chunk), entities_of(&old), old.count * sizeof(weft_entity));
     for (uint32_t i = 0; i < archetype->column_count; i++) {
         const size_t size = archetype->columns[i].size;

@@ -2,6 +2,7 @@
 #ifndef WEFT_ECS_H
 #define WEFT_ECS_H
 
+#include <weft/accessor.h>
 #include <weft/ctx.h>
 #include <weft/delta.h>
 #include <weft/entity.h>

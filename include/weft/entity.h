@@ -64,6 +64,14 @@ WEFT_API weft_status weft_add(weft_world *world, weft_entity entity, weft_compon
 /// Does nothing if the component is absent.
 WEFT_API weft_status weft_remove(weft_world *world, weft_entity entity, weft_component component);
 
+/// Do what weft_set() or weft_remove() on each entity in turn would, up to the first failure; the
+/// changes before that stay. The value's data is an array of `count` elements of its size, which
+/// must not lie in the world. They are fastest where neighbours have the same components.
+WEFT_API weft_status weft_set_many(weft_world *world, const weft_entity *entities, size_t count,
+                                   weft_value values);
+WEFT_API weft_status weft_remove_many(weft_world *world, const weft_entity *entities, size_t count,
+                                      weft_component component);
+
 /// Returns the value, or NULL if the entity is dead or the component is absent or disabled. The
 /// pointer lasts until the next structural change.
 WEFT_API const void *weft_get(const weft_world *world, weft_entity entity, weft_component component,

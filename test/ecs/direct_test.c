@@ -1,4 +1,5 @@
-// The short cuts to a value (ways, calls for many ids, permits) agree with the long way round.
+// The short cuts to a value (caches, edges, calls for many ids, permits) agree with the long way
+// round.
 #include "test/support/fixture.h"
 
 #include <stdio.h>
@@ -7,14 +8,16 @@ enum { WIDE = 20, CROWD = 5000 };
 
 static weft_entity crowd[CROWD];
 
-// More components than a chunk has ways, so that they compete for them.
+// Only every 64th component is used, so that all compete for one entry of each table.
 WORLD_TEST(direct, every_component_of_a_wide_entity_is_its_own) {
     weft_component parts[WIDE];
     const weft_entity entity = SPAWN(INT(fx.a, -1));
     for (int i = 0; i < WIDE; i++) {
         char name[16];
-        (void)snprintf(name, sizeof name, "Part%d", i);
-        parts[i] = weft_component_register_plain(fx.world, name, sizeof(int64_t), 8);
+        for (int unused = 0; unused < 64; unused++) {
+            (void)snprintf(name, sizeof name, "Part%d", i * 64 + unused);
+            parts[i] = weft_component_register_plain(fx.world, name, sizeof(int64_t), 8);
+        }
         CHECK_EQ(value_of(entity, parts[i]), MISSING);
         CHECK_OK(weft_set(fx.world, entity, INT(parts[i], i)));
     }
@@ -23,6 +26,42 @@ WORLD_TEST(direct, every_component_of_a_wide_entity_is_its_own) {
     for (int i = 0; i < WIDE; i += 3) CHECK_OK(weft_disable(fx.world, entity, parts[i]));
     for (int i = 0; i < WIDE; i++) CHECK_EQ(value_of(entity, parts[i]), i % 3 ? i + 100 : MISSING);
     CHECK_FAILS(!weft_get(fx.world, entity, (weft_component){0}, 0), WEFT_ERR_INVALID, "null");
+    for (uint64_t id = 1; id < 70; id++) // What unused entries hold.
+        CHECK_FAILS(!weft_get(fx.world, entity, (weft_component){id}, 0), WEFT_ERR_FOREIGN,
+                    "world");
+    for (int i = 0; i < 2 * WIDE; i++) {
+        CHECK_OK(weft_remove(fx.world, entity, parts[i % WIDE]));
+        CHECK_EQ(value_of(entity, parts[i % WIDE]), MISSING);
+        CHECK_OK(weft_set(fx.world, entity, INT(parts[i % WIDE], -i)));
+    }
+    for (int i = 0; i < WIDE; i++) CHECK_EQ(value_of(entity, parts[i]), -i - WIDE);
+}
+
+WORLD_TEST(direct, spawns_in_ever_new_orders_are_right_and_take_bounded_memory) {
+    weft_component parts[WIDE];
+    for (int i = 0; i < WIDE; i++) {
+        const char name[] = {'P', (char)('a' + i), 0};
+        parts[i] = weft_component_register_plain(fx.world, name, sizeof(int64_t), 8);
+    }
+    int64_t numbers[WIDE];
+    weft_value values[WIDE];
+    for (int i = 0; i < WIDE; i++) values[i] = WEFT_VALUE(parts[i], numbers[i]);
+    uint64_t dice = 1;
+    for (int round = 0; round < CROWD; round++) {
+        dice = dice * 6364136223846793005U + 1;
+        const weft_value swapped = values[round % WIDE];
+        values[round % WIDE] = values[(dice >> 40) % WIDE];
+        values[(dice >> 40) % WIDE] = swapped;
+        for (int i = 0; i < WIDE; i++) numbers[i] = round + i;
+        const weft_entity entity = weft_spawn(fx.world, values, WIDE);
+        for (int i = 0; i < WIDE; i++) CHECK_EQ(value_of(entity, parts[i]), round + i);
+        CHECK_OK(weft_despawn(fx.world, entity));
+    }
+    CHECK(fx.memory.live_blocks < CROWD / 4);
+    values[3].size = 4;
+    CHECK_FAILS(!weft_spawn(fx.world, values, WIDE), WEFT_ERR_SIZE, "4 bytes");
+    values[3] = values[4];
+    CHECK_FAILS(!weft_spawn(fx.world, values, WIDE), WEFT_ERR_DUPLICATE, "twice");
 }
 
 static void count_rows(weft_ctx *ctx, const weft_view *view) {

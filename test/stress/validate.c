@@ -2,6 +2,7 @@
 #include "test/stress/validate.h"
 
 #include "ecs/core/archetype_order.h"
+#include "ecs/storage/accessor.h"
 #include "ecs/storage/column_cache.h"
 #include "ecs/storage/edge.h"
 #include "ecs/storage/ids.h"
@@ -38,6 +39,21 @@ static const char *records_flaw(const weft_world *world) {
     }
     REQUIRE(alive == world->alive && alive <= world->max_entities);
     REQUIRE(alive + free_slots + retired == world->records.count);
+    return NULL;
+}
+
+/// Checks the accessors that there are, on every slot.
+static const char *accessors_flaw(const weft_world *world) {
+    for (uint32_t i = 0; i < world->registries[KIND_COMPONENT].items.count; i++) {
+        if (!component_at(world, i)->accessor) continue;
+        const weft_accessor *const accessor = weft__accessor_of((weft_world *)world, i);
+        for (uint32_t slot = 0; slot < world->records.count; slot++) {
+            const weft_entity entity = (weft_entity)world->records.at[slot].generation << 32 | slot;
+            const struct place place = locate(world, entity);
+            REQUIRE(weft_accessor_get(accessor, entity) ==
+                    (presence_at(place, i) == WEFT_ENABLED ? raw_value(place, i) : NULL));
+        }
+    }
     return NULL;
 }
 
@@ -275,6 +291,7 @@ const char *world_flaw(const weft_world *world) {
             !world->change.pending_despawns);
     REQUIRE(!world->change.pending_error && !world->change.outer_error && !world->messages.count);
     CHECK(records_flaw(world));
+    CHECK(accessors_flaw(world));
     uint32_t rows = 0, empty = 0;
     for (uint32_t i = 0; i < world->archetypes.count; i++) {
         const struct archetype *const archetype = world->archetypes.at[i];
