@@ -39,13 +39,16 @@ PAIR_LOOPS(move, advance, pos, vel)
 SINGLE_LOOPS(confine, clamp_pos, pos)
 
 static void fused_rows(vec3 *restrict pos, vec3 *restrict vel, vec3 *restrict acc, size_t count) {
+    // With limits that it knows, gcc turns the clamps into branches and leaves the loop scalar.
+    static const volatile float limits[] = {VEL_LIMIT, POS_LIMIT};
+    const float vel_limit = limits[0], pos_limit = limits[1];
     for (size_t i = 0; i < count; i++) {
         negate(&acc[i], &pos[i]);
         damp(&acc[i], &vel[i]);
         advance(&vel[i], &acc[i]);
-        clamp_vel(&vel[i]);
+        clamp_to(&vel[i], vel_limit);
         advance(&pos[i], &vel[i]);
-        clamp_pos(&pos[i]);
+        clamp_to(&pos[i], pos_limit);
     }
 }
 

@@ -15,6 +15,8 @@ enum {
     MIXED_SOURCES = 4,    // Each later column also reads the one this many before it.
     FRAGMENT_MARKERS = 8, // An entity has those of its index's low bits.
     SPARSE_WRITES = 1000,
+    VEL_LIMIT = 8,
+    POS_LIMIT = 12,
 };
 
 typedef struct vec3 {
@@ -99,11 +101,11 @@ static inline void clamp_to(vec3 *value, float limit) {
 }
 
 static inline void clamp_vel(vec3 *vel) {
-    clamp_to(vel, 8);
+    clamp_to(vel, VEL_LIMIT);
 }
 
 static inline void clamp_pos(vec3 *pos) {
-    clamp_to(pos, 12);
+    clamp_to(pos, POS_LIMIT);
 }
 
 static inline uint32_t hash_rounds(uint32_t word) {
