@@ -21,6 +21,7 @@ typedef enum compare_variant {
     COMPARE_AFTER_TOGGLES,  ///< Which were undone.
     COMPARE_AMONG_DISABLED, ///< Other rows of each chunk are.
     COMPARE_BY_TURNS,       ///< Two components, or two sets of them, alternate.
+    COMPARE_BY_ACCESSOR,
     COMPARE_CHAINED,
     COMPARE_UNCHAINED, ///< With `.no_chains`.
     // The variants above are ways to do one work. Each of these is a work of its own.

@@ -72,8 +72,12 @@ static const trial trials[] = {
     {WAY("add-remove", 100 * K, AT_ONCE), .targets = {VS(2.3, "EnTT")}},
     {WAY("add-remove", M, AT_ONCE), SHUFFLED, .targets = {VS(2.3, "EnTT")}},
     {WAY("add-remove", 100 * K, AT_ONCE), TEN_COLUMNS},
+    {WAY("add-remove", 100 * K, BATCHED), .targets = {VS(1, "EnTT")}},
+    {WAY("add-remove", M, BATCHED), SHUFFLED, .targets = {VS(1, "EnTT")}},
+    {WAY("add-remove", 100 * K, BATCHED), TEN_COLUMNS},
     {WAY("add-remove", 100 * K, BY_COMMANDS), .targets = {VS(3, "EnTT")}},
     {WAY("get", M, SINGLY)},
+    {WAY("get", M, BY_ACCESSOR), .targets = {VS(1.15, "EnTT")}},
     {WAY("get", M, BATCHED), .targets = {VS(1, "EnTT")}},
 
     {WAY("get", 10 * K, IN_SYSTEM), CLIFF(1.3, .variant = COMPARE_SINGLY)},

@@ -46,6 +46,7 @@ static const char *const variants[COMPARE_VARIANTS] = {
     [COMPARE_AFTER_TOGGLES] = "after toggles",
     [COMPARE_AMONG_DISABLED] = "among disabled",
     [COMPARE_BY_TURNS] = "by turns",
+    [COMPARE_BY_ACCESSOR] = "by accessor",
     [COMPARE_CHAINED] = "chained",
     [COMPARE_UNCHAINED] = "unchained",
     [COMPARE_INDEPENDENT] = "independent",

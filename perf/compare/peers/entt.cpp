@@ -8,6 +8,7 @@
 #include <entt/entity/mixin.hpp>
 #include <entt/entity/organizer.hpp>
 #include <entt/entity/registry.hpp>
+#include <numeric>
 #include <vector>
 
 namespace {
@@ -179,6 +180,21 @@ struct AddRemove : Population {
     }
 };
 
+struct AddRemoveRanges : AddRemove {
+    static constexpr compare_variant only = COMPARE_BATCHED;
+    std::vector<uint32_t> given;
+
+    explicit AddRemoveRanges(const compare_setting &setting)
+        : AddRemove(setting), given(setting.count) {
+        std::iota(given.begin(), given.end(), 0u);
+    }
+
+    void step() {
+        values.insert(ids.begin(), ids.end(), given.begin());
+        values.erase(ids.begin(), ids.end());
+    }
+};
+
 struct Lifetimes : Population {
     std::vector<Pos> given_pos;
     std::vector<Vel> given_vel;
@@ -339,10 +355,14 @@ template <class State> void *create(const compare_setting *setting, const compar
     if constexpr (requires { State::most; }) {
         if (setting->count > State::most) return nullptr;
     }
+    if constexpr (requires { State::only; }) {
+        if (setting->variant != State::only) return nullptr;
+    }
     return new State(*setting);
 }
 
-template <class State> constexpr compare_contender contender(const char *workload) {
+template <class State>
+constexpr compare_contender contender(const char *workload, const char *style = nullptr) {
     compare_contender made = {
         workload,
         create<State>,
@@ -353,6 +373,7 @@ template <class State> constexpr compare_contender contender(const char *workloa
     if constexpr (requires(State & state) { state.prepare(); }) {
         made.prepare = [](void *state) { static_cast<State *>(state)->prepare(); };
     }
+    made.style = style;
     return made;
 }
 
@@ -368,6 +389,7 @@ constexpr compare_contender contenders[] = {
     contender<Despawn>("despawn"),
     contender<SpawnBulk>("spawn-bulk"),
     contender<AddRemove>("add-remove"),
+    contender<AddRemoveRanges>("add-remove", "by ranges"),
     contender<Get>("get"),
     contender<Systems>("systems"),
     {},

@@ -33,6 +33,17 @@ static uint64_t get_singly(const fixture *f) {
     return sum;
 }
 
+static uint64_t get_by_accessor(const fixture *f) {
+    const weft_accessor *positions = WEFT_ACCESSOR(f->world, vec3, f->pos);
+    compare_require(positions != NULL, "get an accessor");
+    uint64_t sum = 0;
+    for (size_t i = 0; i < f->setting.count; i++) {
+        const vec3 *pos = weft_accessor_get(positions, f->ids[i]);
+        if (pos) sum += bits_of(pos->x);
+    }
+    return sum;
+}
+
 static void get_in_system(weft_ctx *ctx) {
     population *c = weft_ctx_user(ctx);
     const fixture *f = &c->fixture;
@@ -47,6 +58,7 @@ static void get(void *state) {
     population *c = state;
     switch (c->fixture.setting.variant) {
     case COMPARE_IN_SYSTEM: fixture_tick(c); break;
+    case COMPARE_BY_ACCESSOR: c->sum += get_by_accessor(state); break;
     case COMPARE_BATCHED: c->sum += get_batched(state); break;
     default: c->sum += get_singly(state);
     }

@@ -10,6 +10,7 @@ typedef struct population {
     weft_component extras[COMPARE_MAX_COLUMNS];
     weft_component added[2]; ///< For even and for odd indices: one component, unless by turns.
     vec3 *given_pos, *given_vel;
+    uint32_t *given_values;
 } population;
 
 static void *create_empty(const compare_setting *setting, const compare_threads *threads) {
@@ -24,7 +25,9 @@ static void *create_empty(const compare_setting *setting, const compare_threads 
     }
     c->given_pos = compare_allocate(2 * setting->count, sizeof(vec3));
     c->given_vel = c->given_pos + setting->count;
+    c->given_values = compare_allocate(setting->count, sizeof *c->given_values);
     for (size_t i = 0; i < setting->count; i++) {
+        c->given_values[i] = (uint32_t)i;
         c->given_pos[i] = first_pos(i);
         c->given_vel[i] = first_vel(i);
     }
@@ -33,6 +36,7 @@ static void *create_empty(const compare_setting *setting, const compare_threads 
 
 static void destroy(void *state) {
     free(((population *)state)->given_pos);
+    free(((population *)state)->given_values);
     fixture_destroy(state);
 }
 
@@ -165,6 +169,11 @@ static void add_all(population *c) {
         weft_world_run(f->world, record_adds, c);
         return;
     }
+    if (f->setting.variant == COMPARE_BATCHED) {
+        weft_set_many(f->world, f->ids, f->setting.count,
+                      WEFT_VALUE(c->added[0], *c->given_values));
+        return;
+    }
     for (size_t i = 0; i < f->setting.count; i++) {
         weft_set(f->world, f->ids[i], WEFT_VALUE(c->added[i % 2], (uint32_t){(uint32_t)i}));
     }
@@ -176,6 +185,10 @@ static void add_remove(void *state) {
     add_all(c);
     if (f->setting.variant == COMPARE_BY_COMMANDS) {
         weft_world_run(f->world, record_removes, c);
+        return;
+    }
+    if (f->setting.variant == COMPARE_BATCHED) {
+        weft_remove_many(f->world, f->ids, f->setting.count, c->added[0]);
         return;
     }
     for (size_t i = 0; i < f->setting.count; i++) weft_remove(f->world, f->ids[i], c->added[i % 2]);
