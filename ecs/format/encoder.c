@@ -16,9 +16,13 @@ static void emit(struct encoder *encoder, const void *bytes, size_t size) {
                                     : WEFT_ERR_OS;
 }
 
+static void sum_and_emit(struct encoder *encoder, const void *bytes, size_t size) {
+    if (!encoder->message) XXH64_update(&encoder->checksum, bytes, size);
+    emit(encoder, bytes, size);
+}
+
 static void drain(struct encoder *encoder) {
-    XXH64_update(&encoder->checksum, encoder->buffer, encoder->used);
-    emit(encoder, encoder->buffer, encoder->used);
+    sum_and_emit(encoder, encoder->buffer, encoder->used);
     encoder->used = 0;
 }
 
@@ -27,8 +31,7 @@ void weft__put_bytes(struct encoder *encoder, const void *bytes, size_t size) {
     const char *next = bytes;
     for (size_t edit; size > sizeof encoder->buffer; next += edit, size -= edit) {
         edit = min_size(size, LONGEST_WRITE);
-        XXH64_update(&encoder->checksum, next, edit);
-        emit(encoder, next, edit);
+        sum_and_emit(encoder, next, edit);
     }
     copy_value((char *)encoder->buffer + encoder->used, next, size);
     encoder->used += size;
@@ -82,6 +85,19 @@ weft_status weft__encoder_end(struct encoder *encoder) {
     return encoder->status;
 }
 
+void weft__draft_begin(struct encoder *draft, const struct encoder *message, weft_sink sink) {
+    memset(draft, 0, offsetof(struct encoder, buffer));
+    draft->schema_world = message->schema_world;
+    draft->message = message;
+    draft->sink = sink;
+    draft->references = message->references;
+}
+
+bool weft__draft_end(struct encoder *draft) {
+    drain(draft);
+    return !draft->status;
+}
+
 void weft__encoder_no_memory(struct encoder *encoder) {
     if (!encoder->status)
         encoder->status = weft__no_memory(encoder->schema_world, "write a snapshot");
@@ -119,6 +135,10 @@ void weft__put_reference(struct encoder *encoder, enum kind kind, const struct n
     const uintptr_t known = (uintptr_t)table_next(&encoder->references, hash, &probe);
     weft__put_number(encoder, known);
     if (known) return;
+    if (encoder->message) {
+        encoder->status = WEFT_ERR_UNKNOWN;
+        return;
+    }
     if (!weft__table_reserve(&encoder->schema_world->memory, &encoder->references)) {
         weft__encoder_no_memory(encoder);
         return;

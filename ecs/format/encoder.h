@@ -9,6 +9,7 @@
 
 struct encoder {
     const weft_world *schema_world;
+    const struct encoder *message; // In a draft, the encoder of the whole; otherwise NULL.
     const char *call;
     weft_sink sink;
     weft_status status;
@@ -25,6 +26,18 @@ void weft__encoder_begin(struct encoder *encoder, const weft_world *schema_world
 
 /// Writes the checksum, and frees the encoder's memory.
 weft_status weft__encoder_end(struct encoder *encoder);
+
+/// A draft writes a part of a message apart, on any thread, while the message's encoder rests. It
+/// reports nothing, and gives up where it would have to define something or call a hook. Ending
+/// returns whether the sink got the whole part.
+void weft__draft_begin(struct encoder *draft, const struct encoder *message, weft_sink sink);
+bool weft__draft_end(struct encoder *draft);
+
+/// Whether the encoder may call a type's hooks. A draft gives up instead.
+static inline bool may_call_hooks(struct encoder *encoder) {
+    if (encoder->message) encoder->status = WEFT_ERR_BUSY;
+    return !encoder->message;
+}
 
 COLD void weft__encoder_no_memory(struct encoder *encoder);
 

@@ -30,6 +30,7 @@ static void put_component(struct entry *entry, struct place from, struct place t
                           uint32_t column) {
     struct encoder *const encoder = entry->encoder;
     const struct type *const type = column_type(encoder->schema_world, to.chunk->archetype, column);
+    if (is_held(type) && !may_call_hooks(encoder)) return;
     const char *const value = value_at(to.chunk, column, to.row);
     const uint32_t old = column_at(from, type->named.index);
     const bool disabled = is_masked(to.chunk, column, to.row);
@@ -83,6 +84,14 @@ void weft__put_entry(struct encoder *encoder, const struct entity_selection *cho
         put_tag_edits(&entry, EDIT_UNTAG, from, to);
         put_tag_edits(&entry, EDIT_TAG, to, from);
     }
+    if (entry.begun) weft__put_number(encoder, EDIT_END);
+}
+
+void weft__put_written(struct encoder *encoder, struct place from, struct place to,
+                       const uint16_t *columns, uint32_t column_count) {
+    struct entry entry = {encoder, entities_of(to.chunk)[to.row],
+                          ENTRY_CHANGES | (is_active(to) ? 0 : ENTRY_INACTIVE), false};
+    for (uint32_t i = 0; i < column_count; i++) put_component(&entry, from, to, columns[i]);
     if (entry.begun) weft__put_number(encoder, EDIT_END);
 }
 

@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <xxhash.h>
 
-#include "ecs/core/check.h"
+#include "ecs/base/parallel_for.h"
+#include "ecs/core/executor_check.h"
 #include "ecs/snapshot/image.h"
 #include "ecs/snapshot/value.h"
 #include "ecs/storage/hash.h"
@@ -166,25 +167,43 @@ static uint64_t hash_chunk(const weft_world *schema_world, const struct chunk *c
 }
 
 /// Threads that race to fill in a hash store the same number, so relaxed order is enough.
-static uint64_t hash_rows(const weft_snapshot *snapshot, bool *failed) {
+static uint64_t kept_hash(const weft_world *schema_world, struct snapshot_chunk *stored,
+                          bool *failed) {
+    uint64_t hash = atomic_load_explicit(&stored->hash, memory_order_relaxed);
+    if (hash) return hash;
+    hash = hash_chunk(schema_world, &stored->chunk, failed);
+    if (!*failed) atomic_store_explicit(&stored->hash, hash, memory_order_relaxed);
+    return hash;
+}
+
+static void keep_hashes_without_hooks(void *arg, size_t begin, size_t end) {
+    const weft_snapshot *const snapshot = arg;
+    bool failed = false;
+    for (size_t i = begin; i < end; i++) {
+        struct snapshot_chunk *const stored = snapshot_chunk_at(snapshot, (uint32_t)i);
+        if (weft__hashes_by_hook(snapshot->schema_world, stored->chunk.archetype)) continue;
+        (void)kept_hash(snapshot->schema_world, stored, &failed);
+    }
+}
+
+static uint64_t hash_rows(const weft_snapshot *snapshot, const weft_executor *executor,
+                          bool *failed) {
     uint64_t sum = atomic_load_explicit(&snapshot->hash, memory_order_relaxed);
     if (sum) return sum;
+    if (executor->workers > 1) {
+        weft__parallel_for(executor, snapshot->chunk_order.count, CHUNKS_PER_RANGE,
+                           keep_hashes_without_hooks, (void *)snapshot);
+    }
     for (uint32_t i = 0; i < snapshot->chunk_order.count; i++) {
-        struct snapshot_chunk *const stored = snapshot_chunk_at(snapshot, i);
-        uint64_t hash = atomic_load_explicit(&stored->hash, memory_order_relaxed);
-        if (!hash) {
-            hash = hash_chunk(snapshot->schema_world, &stored->chunk, failed);
-            if (*failed) return 0;
-            atomic_store_explicit(&stored->hash, hash, memory_order_relaxed);
-        }
-        sum += hash;
+        sum += kept_hash(snapshot->schema_world, snapshot_chunk_at(snapshot, i), failed);
+        if (*failed) return 0;
     }
     atomic_store_explicit(&((weft_snapshot *)snapshot)->hash, sum, memory_order_relaxed);
     return sum;
 }
 
 uint64_t weft__identity(const weft_snapshot *snapshot, const struct entity_selection *chosen,
-                        bool *failed) {
+                        const weft_executor *executor, bool *failed) {
     const weft_selection *const selection = &chosen->selection;
     uint64_t sum = selection->without_tags + 2U * !selection->entities;
     for (size_t i = 0; i < selection->component_count; i++) {
@@ -196,5 +215,5 @@ uint64_t weft__identity(const weft_snapshot *snapshot, const struct entity_selec
         const weft_entity entity = chosen->entities.at[i];
         if (locate_in_snapshot(snapshot, entity).chunk) sum += mix64(entity);
     }
-    return never_zero(hash_combine(hash_rows(snapshot, failed), sum));
+    return never_zero(hash_combine(hash_rows(snapshot, executor, failed), sum));
 }

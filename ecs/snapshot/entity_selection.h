@@ -2,6 +2,8 @@
 #ifndef WEFT_ECS_SNAPSHOT_ENTITY_SELECTION_H
 #define WEFT_ECS_SNAPSHOT_ENTITY_SELECTION_H
 
+#include <weft/executor.h>
+
 #include "ecs/storage/place.h"
 
 /// A weft_selection that has been checked.
@@ -45,6 +47,6 @@ uint64_t weft__hash_finish(const weft_world *world, uint64_t sum, bool failed, c
 /// Stands for what a replica has when it has been sent this much of the snapshot; never 0. Its cost
 /// follows the chunks that no earlier call has seen.
 uint64_t weft__identity(const weft_snapshot *snapshot, const struct entity_selection *chosen,
-                        bool *failed);
+                        const weft_executor *executor, bool *failed);
 
 #endif

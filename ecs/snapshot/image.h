@@ -38,7 +38,7 @@ struct page {
 };
 
 static inline void release_page(const weft_allocator *memory, struct page *page) {
-    if (ref_drop(&page->shared.references)) weft__release(memory, page, page->shared.bytes);
+    if (page && ref_drop(&page->shared.references)) weft__release(memory, page, page->shared.bytes);
 }
 
 /// A resource, the unread entries of a stream, or a relation's pairs, oldest first.

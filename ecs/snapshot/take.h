@@ -11,6 +11,7 @@ struct taking {
     struct snapshot_cache *cache;
     const weft_snapshot *base; // Empty if there is none.
     weft_snapshot *snapshot;
+    const weft_executor *executor; // NULL if there is none.
 };
 
 static inline weft_status take_no_memory(const struct taking *taking) {

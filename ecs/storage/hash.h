@@ -4,6 +4,9 @@
 
 #include "ecs/core/state.h"
 
+/// Whether hashing a row of the archetype calls a hook.
+bool weft__hashes_by_hook(const weft_world *world, const struct archetype *archetype);
+
 /// The hash of one value. Sets `*failed` if its `save` hook does.
 uint64_t weft__hash_value(const struct type *type, const void *value, bool *failed);
 

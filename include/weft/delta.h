@@ -55,6 +55,16 @@ static inline weft_status weft_delta_write(const weft_delta_desc *desc, weft_sin
     return weft_delta_write_sized(sink, desc, sizeof *desc);
 }
 
+WEFT_API weft_status weft_delta_write_parallel_sized(weft_sink sink, weft_executor executor,
+                                                     const weft_delta_desc *desc, size_t desc_size);
+
+/// Writes the same bytes, with the executor's help. The sink and value hooks stay on the calling
+/// thread.
+static inline weft_status weft_delta_write_parallel(const weft_delta_desc *desc, weft_sink sink,
+                                                    weft_executor executor) {
+    return weft_delta_write_parallel_sized(sink, executor, desc, sizeof *desc);
+}
+
 /// Mirrors a sender's entities in a world, which may also have entities, components and systems of
 /// its own. Mirrors have local ids; their WEFT_ENTITY fields keep the sender's. A restore of the
 /// world takes its replicas back too.

@@ -7,6 +7,7 @@
 #define WEFT_SNAPSHOT_H
 
 #include <weft/entity.h>
+#include <weft/executor.h>
 #include <weft/query.h>
 
 WEFT_BEGIN_C
@@ -18,6 +19,14 @@ typedef struct weft_snapshot weft_snapshot;
 /// if a value has hooks but neither `copy` nor `transient`. It ends the life of pointers from
 /// weft_edit().
 WEFT_API weft_snapshot *weft_snapshot_take(weft_world *world);
+
+/// Takes the same snapshot, with the executor's help. Value hooks stay on the calling thread.
+WEFT_API weft_snapshot *weft_snapshot_take_parallel(weft_world *world, weft_executor executor);
+
+/// Hashes what weft_world_hash() does, into another number, with the executor's help. It is the
+/// same on any executor, but differs between worlds with another `chunk_size`. Value hooks stay on
+/// the calling thread. Returns 0 on failure.
+WEFT_API uint64_t weft_world_hash_parallel(const weft_world *world, weft_executor executor);
 
 /// Adds a reference, and returns its argument.
 WEFT_API weft_snapshot *weft_snapshot_retain(const weft_snapshot *snapshot);
