@@ -53,7 +53,8 @@ static void end_act(struct act *act, weft_entity entity) {
     const uint32_t odds = act->owner->spec->violation_odds;
     if (odds && one_in(&act->dice, odds)) violate_access(act, entity);
     if (!act->parallel) stir(WEFT_EDIT_LOCALS(act->ctx, uint64_t), act->dice);
-    atomic_fetch_add_explicit(&act->owner->seen_sum, act->dice, memory_order_relaxed);
+    atomic_fetch_add_explicit(&act->owner->seen_sum, act->dice + float_mode_probe(),
+                              memory_order_relaxed);
 }
 
 static void maybe_change(struct act *act, weft_entity entity, uint32_t tries) {

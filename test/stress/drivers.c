@@ -46,6 +46,13 @@ static void on_zone_end(void *user, uint64_t token) {
     (void)user, (void)token;
 }
 
+weft_executor driver_executor(struct trial *trial) {
+    const struct manner *const manner = &trial->manner;
+    if (manner->driver == POOL) return weft_pool_executor(manner->pool);
+    if (manner->driver != HOST_TASKS) return (weft_executor){0};
+    return (weft_executor){.submit = submit, .user = trial, .workers = manner->workers};
+}
+
 weft_sched_desc driver_desc(struct trial *trial) {
     const struct manner *const manner = &trial->manner;
     weft_sched_desc desc = {.linear = manner->driver == LINEAR,
@@ -53,10 +60,7 @@ weft_sched_desc driver_desc(struct trial *trial) {
                             .always_spread = manner->always_spread,
                             .time_all = manner->time_all};
     if (manner->profiled) desc.profiler = (weft_profiler){on_zone, on_zone_end, trial};
-    if (manner->driver == POOL) desc.executor = weft_pool_executor(manner->pool);
-    if (manner->driver == HOST_TASKS)
-        desc.executor =
-            (weft_executor){.submit = submit, .user = trial, .workers = manner->workers};
+    desc.executor = driver_executor(trial);
     return desc;
 }
 

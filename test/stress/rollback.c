@@ -1,4 +1,5 @@
 // Going back to a snapshot. Whatever the manner, the steps after it must repeat exactly.
+#include <weft/delta.h>
 #include <weft/save.h>
 
 #include "test/stress/trial.h"
@@ -21,6 +22,12 @@ static weft_status save(const weft_snapshot *snapshot, weft_buffer *buffer) {
     return weft_snapshot_save(snapshot, weft_buffer_sink(buffer));
 }
 
+static uint64_t sum_bytes(const weft_buffer *buffer) {
+    uint64_t sum = 0;
+    for (size_t i = 0; i < buffer->size; i++) sum = sum * 131 + buffer->bytes[i];
+    return sum;
+}
+
 static void go_back(struct trial *trial, const weft_snapshot *snapshot, bool through_bytes) {
     reach(trial, through_bytes ? REACHED_LOADS : REACHED_ROLLBACKS, 1);
     if (!through_bytes) {
@@ -29,12 +36,61 @@ static void go_back(struct trial *trial, const weft_snapshot *snapshot, bool thr
     }
     weft_buffer buffer = {0};
     CALL(trial, "save", save(snapshot, &buffer));
-    uint64_t sum = 0;
-    for (size_t i = 0; i < buffer.size; i++) sum = sum * 131 + buffer.bytes[i];
-    note(trial, "saved bytes", sum);
+    note(trial, "saved bytes", sum_bytes(&buffer));
     const weft_load_desc load = {.bytes = buffer.bytes, .size = buffer.size, .strict = true};
     CALL(trial, "load", weft_world_load(trial->world, &load));
     weft_buffer_free(&buffer);
+}
+
+void rollback_go_to(struct trial *trial, const weft_snapshot *snapshot, bool through_bytes) {
+    go_back(trial, snapshot, through_bytes);
+    inspect(trial, true);
+    review_members(trial, true);
+    inspect(trial, false);
+}
+
+static weft_snapshot *take(struct trial *trial) {
+    weft_snapshot *snapshot = NULL;
+    MAKE(trial, "snapshot",
+         snapshot = weft_snapshot_take_parallel(trial->world, driver_executor(trial)));
+    return snapshot;
+}
+
+static weft_status write_delta(struct trial *trial, const weft_delta_desc *desc,
+                               weft_buffer *buffer) {
+    buffer->size = 0;
+    return weft_delta_write_parallel(desc, weft_buffer_sink(buffer), driver_executor(trial));
+}
+
+struct entity_list {
+    weft_entity at[MOST_ENTITIES];
+    size_t count;
+};
+
+static void list_entities(const weft_snapshot_view *view, void *user) {
+    struct entity_list *const list = user;
+    WEFT_EACH_ROW(view, row) list->at[list->count++] = view->entities[row];
+}
+
+/// A delta of listed entities compares them one by one, and has the same entries in another order.
+static void check_delta(struct trial *trial, const weft_snapshot *from) {
+    weft_snapshot *const to = take(trial);
+    weft_buffer by_column = {0}, by_entity = {0};
+    CALL(trial, "delta",
+         write_delta(trial, &(weft_delta_desc){.from = from, .to = to}, &by_column));
+    note(trial, "delta's bytes", sum_bytes(&by_column));
+    struct entity_list list = {.count = 0};
+    inspect(trial, true);
+    (void)weft_snapshot_each(to, &(weft_query_desc){.include_inactive = true}, list_entities,
+                             &list);
+    inspect(trial, false);
+    const weft_entity_set all = {list.at, list.count};
+    const weft_delta_desc listed = {.from = from, .to = to, .sees = &all};
+    CALL(trial, "delta", write_delta(trial, &listed, &by_entity));
+    if (by_column.size != by_entity.size) fault(trial, "two ways to write a delta disagree");
+    weft_buffer_free(&by_column);
+    weft_buffer_free(&by_entity);
+    weft_snapshot_release(to);
 }
 
 static void check_same(struct trial *trial, const weft_snapshot *snapshot) {
@@ -47,20 +103,17 @@ static void check_same(struct trial *trial, const weft_snapshot *snapshot) {
 }
 
 void rollback_play(struct trial *trial, uint64_t dice) {
-    weft_snapshot *snapshot = NULL;
+    weft_snapshot *const snapshot = take(trial);
     uint64_t before = 0, after = 0;
-    MAKE(trial, "snapshot", snapshot = weft_snapshot_take(trial->world));
     MAKE(trial, "hashing", before = weft_world_hash(trial->world));
     trial->rolled_back = true;
     const uint64_t first = take_steps(trial, dice);
-    go_back(trial, snapshot, dice % 3 == 0);
+    check_delta(trial, snapshot);
+    rollback_go_to(trial, snapshot, dice % 3 == 0);
     MAKE(trial, "hashing", after = weft_world_hash(trial->world));
     if (after != before) fault(trial, "a restore did not bring the hash back");
     check_same(trial, snapshot);
     weft_snapshot_release(snapshot);
-    inspect(trial, true);
-    review_members(trial, true);
-    inspect(trial, false);
     if (take_steps(trial, dice) != first && !trial->left_journal)
         fault(trial, "the steps after a restore did not repeat");
 }

@@ -1,6 +1,7 @@
 // What the host does: it fills the world, ticks it, notes all that it can see, and edits it between
 // ticks.
 #include <weft/plan.h>
+#include <weft/snapshot.h>
 
 #include "test/stress/trial.h"
 #include "test/stress/validate.h"
@@ -130,12 +131,16 @@ void script_step(struct trial *trial, uint64_t dice) {
              weft_emit(trial->world, trial->queues[dice % QUEUES], &event, sizeof event));
     for (uint32_t i = 0; i < trial->program->sched_count; i++) {
         bool began = false;
+        const uint64_t own_mode = float_mode_begin(trial, ~dice);
         ATTEMPT(trial, "tick", tick(trial, trial->scheds[i], stir(&dice, i), &began));
+        float_mode_end(trial, own_mode);
         if (began) note_tick(trial, trial->scheds[i]);
     }
     uint64_t hash = 0;
     MAKE(trial, "hashing", hash = weft_world_hash(trial->world));
     note(trial, "hash", hash);
+    MAKE(trial, "hashing", hash = weft_world_hash_parallel(trial->world, driver_executor(trial)));
+    note(trial, "parallel hash", hash);
     // These checks are slow, so the later runs get a sample of them.
     if (!trial->leading && !one_in(&trial->manner.dice, 4)) return;
     inspect(trial, true);
@@ -270,4 +275,5 @@ void script_play(struct trial *trial) {
         for (uint32_t n = roll(&dice, 3); n; n--) edit_between_ticks(trial, &dice);
         driver_yield(trial);
     }
+    if (one_in(&dice, 3)) held_ids_play(trial, dice);
 }

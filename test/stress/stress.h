@@ -40,6 +40,9 @@
     X(LATE_SYSTEMS, "systems added or removed later")                                              \
     X(ROLLBACKS, "rollbacks")                                                                      \
     X(LOADS, "rollbacks through saved bytes")                                                      \
+    X(DELTAS, "deltas applied between rollbacks")                                                  \
+    X(STRANGERS, "commits whose id another entity had taken")                                      \
+    X(FLOAT_MODES, "ticks in another floating-point mode")                                         \
     X(CHAINS, "chains fused")                                                                      \
     X(FALLBACKS, "serial fallbacks")                                                               \
     X(PARTS, "parts run by the host")                                                              \

@@ -78,6 +78,7 @@ struct trial {
     bool out_of_memory, hooks_ran; // In this call of the host's.
     bool told_system;              // Likewise: a system's own direct change failed, and it went on.
     bool rolled_back;
+    uint64_t float_mode; // That of the present tick.
 
     weft_world *world;
     weft_sched *scheds[SCHEDS];
@@ -172,6 +173,7 @@ void change_by_command(struct trial *trial, weft_ctx *ctx, uint64_t *dice, weft_
 
 // drivers.c
 
+weft_executor driver_executor(struct trial *trial);
 weft_sched_desc driver_desc(struct trial *trial);
 
 /// Runs the rest of a tick that has begun, and ends it.
@@ -180,6 +182,20 @@ weft_status driver_finish_tick(struct trial *trial, weft_sched *sched);
 /// Gives the host's late tasks a chance to run, as another thread might now; or runs them all.
 void driver_yield(struct trial *trial);
 void driver_drain(struct trial *trial);
+
+// float_mode.c
+
+/// Gives the thread a random mode, and returns its own, for the end to put back.
+uint64_t float_mode_begin(struct trial *trial, uint64_t dice);
+void float_mode_end(struct trial *trial, uint64_t own);
+
+/// A number that depends on the thread's rounding and flushing.
+uint64_t float_mode_probe(void);
+
+// held_ids.c
+
+/// Goes back and forth under a replica and open transactions.
+void held_ids_play(struct trial *trial, uint64_t dice);
 
 // script.c
 
@@ -192,6 +208,9 @@ void script_step(struct trial *trial, uint64_t dice);
 
 /// Takes steps, goes back, and checks that they repeat.
 void rollback_play(struct trial *trial, uint64_t dice);
+
+/// Restores the snapshot, or saves and loads it.
+void rollback_go_to(struct trial *trial, const struct weft_snapshot *snapshot, bool through_bytes);
 
 /// Replaces the kept snapshot, or only lets it go.
 void rollback_keep(struct trial *trial, bool another);
