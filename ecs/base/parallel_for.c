@@ -53,12 +53,21 @@ static void submit_tasks(struct loop *loop) {
     }
 }
 
+static bool has_ended(const struct loop *loop) {
+    return atomic_load_explicit(&loop->ended, memory_order_acquire) == loop->count;
+}
+
+/// A signalled latch must be waited on too, so that its signal is over before the call returns.
 static void await_tasks(struct loop *loop) {
-    if (loop->executor.wait) loop->executor.wait(loop->executor.user, &loop->latch);
-    for (uint32_t round = 0; atomic_load_explicit(&loop->ended, memory_order_acquire) < loop->count;
-         round++) {
+    const weft_executor *const executor = &loop->executor;
+    for (uint32_t round = 0; !has_ended(loop); round++) {
+        if (round == BACKOFF_SPIN_ROUNDS && executor->wait) break;
         weft__backoff(round);
     }
+    if (!executor->wait) return;
+    executor->wait(executor->user, &loop->latch);
+    // This orders the ranges' writes before the caller's reads, whatever the latch does.
+    (void)has_ended(loop);
 }
 
 void weft__parallel_for(const weft_executor *executor, size_t count, size_t grain, range_fn *run,

@@ -5,7 +5,7 @@
 
 #include "ecs/base/parallel_for.h"
 
-enum { DRAFTS_PER_WORKER = 16, MOST_DRAFTS = 1024 };
+enum { DRAFTS_PER_WORKER = 64, MOST_DRAFTS = 1024 };
 
 struct draft {
     const weft_allocator *memory;
