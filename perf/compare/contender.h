@@ -22,6 +22,8 @@ typedef enum compare_variant {
     COMPARE_AMONG_DISABLED, ///< Other rows of each chunk are.
     COMPARE_BY_TURNS,       ///< Two components, or two sets of them, alternate.
     COMPARE_BY_ACCESSOR,
+    COMPARE_PARALLEL, ///< By the call that takes an executor.
+    COMPARE_SERIAL,
     COMPARE_CHAINED,
     COMPARE_UNCHAINED, ///< With `.no_chains`.
     // The variants above are ways to do one work. Each of these is a work of its own.

@@ -5,9 +5,9 @@ static const compare_library weft = {
     COMPARE_WEFT,
     COMPARE_VERSION(WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH),
     &compare_pool_threads,
-    {compare_weft_loops, compare_weft_structure, compare_weft_by_id, compare_weft_systems,
-     compare_weft_growth, compare_weft_snapshots, compare_weft_switch, compare_jobs,
-     compare_weft_scenes, compare_weft_seven},
+    {compare_weft_loops, compare_weft_structure, compare_weft_by_id, compare_weft_parallel_calls,
+     compare_weft_systems, compare_weft_growth, compare_weft_snapshots, compare_weft_switch,
+     compare_jobs, compare_weft_scenes, compare_weft_seven},
 };
 static const compare_library arrays = {
     "arrays",

@@ -22,8 +22,8 @@ extern const compare_library compare_openmp, compare_tbb, compare_taskflow, comp
 extern const compare_threads compare_pool_threads;
 
 extern const compare_contender compare_weft_loops[], compare_weft_structure[], compare_weft_by_id[],
-    compare_weft_systems[], compare_weft_growth[], compare_weft_snapshots[], compare_weft_switch[],
-    compare_weft_scenes[], compare_tbb_scenes[];
+    compare_weft_parallel_calls[], compare_weft_systems[], compare_weft_growth[],
+    compare_weft_snapshots[], compare_weft_switch[], compare_weft_scenes[], compare_tbb_scenes[];
 extern const compare_contender compare_weft_seven[], compare_array_seven[], compare_entt_seven[],
     compare_flecs_seven[];
 extern const compare_contender compare_array_tables[], compare_array_systems[], compare_ucontext[],

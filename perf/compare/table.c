@@ -27,6 +27,9 @@ enum { K = 1000, M = 1000 * K };
 #define WAY(name, size, way) ENTITIES(name, size, 1), .setting.variant = COMPARE_##way
 #define SPARSE(way) \
     ROW("sparse-change", M, 5 * K, 1, "us/tick"), .step_ns = 1e3, .setting.variant = COMPARE_##way
+#define ON_EXECUTOR(name) \
+    ENTITIES(name, M, 2), .setting.variant = COMPARE_PARALLEL, .group = "executor", \
+    .targets = {{1, .variant = COMPARE_SERIAL}}
 #define SHUFFLED .setting.shuffled = true
 #define TEN_COLUMNS .setting.columns = 10
 // Nearly equal work, which may cost at most `ratio` times its neighbour.
@@ -162,6 +165,9 @@ static const trial trials[] = {
     {ENTITIES("snapshot-restore", M, 1), .group = "snapshot", .targets = {VS(2, "memcpy")}},
     {ENTITIES("snapshot-few", M, 1), .group = "snapshot",
      .targets = {{0.05, .workload = "snapshot-full"}, {0.05, .workload = "snapshot-full", .bytes = true}}},
+    {ON_EXECUTOR("snapshot-moved")},
+    {ON_EXECUTOR("delta")},
+    {ON_EXECUTOR("hash")},
 };
 // clang-format on
 
