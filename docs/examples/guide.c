@@ -79,8 +79,11 @@ static void soak(weft_ctx *ctx, const weft_view *view) {
     const weft_events events = weft_ctx_events(ctx, farm->rain, sizeof(Rain));
     const Rain *rain = events.values;
     Soil *soil = WEFT_WRITE(view, Soil, 0);
-    for (size_t n = 0; n < events.count; n++)
-        WEFT_EACH_ROW(view, i) soil[i].water += rain[n].water;
+    int32_t water = 0;
+    for (size_t n = 0; n < events.count; n++) water += rain[n].water;
+    WEFT_EACH_RUN(view, begin, end) {
+        for (size_t i = begin; i < end; i++) soil[i].water += water;
+    }
 }
 
 static void add_system(const Farm *farm, const weft_system_desc *system) {

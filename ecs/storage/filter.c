@@ -74,34 +74,94 @@ void weft__select(struct selection *selection, const struct match *match, const 
     }
 }
 
-/// Four rows at a time with no branch on the bits, which a half-disabled chunk would mispredict.
-static uint16_t *list_word(uint64_t bits, uint64_t first, uint16_t *rows) {
-    static const uint16_t set_bits[16][4] = {
-        {0}, {0},    {1},    {0, 1},    {2},    {0, 2},    {1, 2},    {0, 1, 2},
-        {3}, {0, 3}, {1, 3}, {0, 1, 3}, {2, 3}, {0, 2, 3}, {1, 2, 3}, {0, 1, 2, 3}};
-    static const uint8_t counts[16] = {0, 1, 1, 2, 1, 2, 2, 3, 1, 2, 2, 3, 2, 3, 3, 4};
-    const uint64_t lanes = 0x0001000100010001U;
-    uint64_t offset = first * lanes;
-#pragma GCC unroll 16
-    for (int nibble = 0; nibble < 16; nibble++, bits >>= 4, offset += 4 * lanes) {
-        uint64_t four;
-        memcpy(&four, set_bits[bits & 15], sizeof four);
-        four += offset;
-        memcpy(rows, &four, sizeof four);
-        rows += counts[bits & 15];
+enum { SPARSE_ROWS = 6 }; // A word with fewer is faster listed bit by bit.
+
+/// Eight row numbers, which one instruction can add to.
+typedef uint16_t eight_rows __attribute__((vector_size(16)));
+
+// The set bits of each byte, in order, and how many they are. Each macro doubles the table of the
+// one before: first the bytes without its bit, then those with it.
+// A list without bit 7 ends in a 0, which is only filling.
+#define LIST_0(...) {__VA_ARGS__},
+#define LIST_1(...) LIST_0(__VA_ARGS__) LIST_0(0, __VA_ARGS__)
+#define LIST_2(...) LIST_1(__VA_ARGS__) LIST_1(1, __VA_ARGS__)
+#define LIST_3(...) LIST_2(__VA_ARGS__) LIST_2(2, __VA_ARGS__)
+#define LIST_4(...) LIST_3(__VA_ARGS__) LIST_3(3, __VA_ARGS__)
+#define LIST_5(...) LIST_4(__VA_ARGS__) LIST_4(4, __VA_ARGS__)
+#define LIST_6(...) LIST_5(__VA_ARGS__) LIST_5(5, __VA_ARGS__)
+#define LIST_7(...) LIST_6(__VA_ARGS__) LIST_6(6, __VA_ARGS__)
+static const eight_rows set_bits[256] = {LIST_7(0) LIST_7(7)};
+#define COUNT_2(n) (n), (n) + 1, (n) + 1, (n) + 2
+#define COUNT_4(n) COUNT_2(n), COUNT_2((n) + 1), COUNT_2((n) + 1), COUNT_2((n) + 2)
+#define COUNT_6(n) COUNT_4(n), COUNT_4((n) + 1), COUNT_4((n) + 1), COUNT_4((n) + 2)
+static const uint8_t bit_counts[256] = {COUNT_6(0), COUNT_6(1), COUNT_6(1), COUNT_6(2)};
+
+/// Eight rows at a time with no branch on the bits, which a half-disabled chunk would mispredict.
+ALWAYS_INLINE uint16_t *list_word(const uint64_t *bits, uint16_t first, uint16_t *rows) {
+    eight_rows offset = (eight_rows){0} + first;
+    if (*bits == UINT64_MAX) {
+        offset += set_bits[255];
+#pragma GCC unroll 8
+        for (int byte = 0; byte < 8; byte++, offset += 8, rows += 8)
+            memcpy(rows, &offset, sizeof offset);
+        return rows;
+    }
+    const uint8_t *const bytes = (const uint8_t *)bits;
+#pragma GCC unroll 8
+    for (int nth = 0; nth < 8; nth++, offset += 8) {
+        const size_t byte = bytes[__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? nth : 7 - nth];
+        const eight_rows eight = set_bits[byte] + offset;
+        memcpy(rows, &eight, sizeof eight);
+        rows += bit_counts[byte];
     }
     return rows;
 }
 
 static void list_rows(const struct selection *selection, uint32_t base, uint16_t *rows) {
-    const bool sparse = selection->count < 8 * count_bits(selection->words);
+    const bool sparse = selection->count < SPARSE_ROWS * count_bits(selection->words);
     EACH_BIT(word, selection->words) {
         if (sparse || word * 64 < base) {
             EACH_BIT(bit, selection->bits[word]) *rows++ = (uint16_t)(word * 64 + bit - base);
         } else {
-            rows = list_word(selection->bits[word], word * 64 - base, rows);
+            rows = list_word(&selection->bits[word], (uint16_t)(word * 64 - base), rows);
         }
     }
+}
+
+/// Selects a whole chunk's rows by a filter that only has masks to be clear in, and returns whether
+/// that is all of them. One mask at a time costs far less than one word at a time.
+static bool select_unmasked(struct selection *selection, const struct filter *filter) {
+    const uint32_t words = words_for(filter->rows);
+    uint64_t *restrict const bits = selection->bits;
+    uint64_t hidden = 0;
+    memset(bits, 0xff, words * sizeof *bits);
+    bits[words - 1] = rows_in_word(words - 1, 0, filter->rows);
+    for (uint32_t i = 0; i < filter->clear_count; i++) {
+        // Plain loads: only another view of the same chunk could be toggling these.
+        const uint64_t *const mask = filter->clear[i];
+        for (uint32_t word = 0; word < words; word++) {
+            bits[word] &= ~mask[word];
+            hidden |= mask[word];
+        }
+    }
+    selection->words = rows_in_word(0, 0, words);
+    selection->count = filter->rows;
+    return !hidden;
+}
+
+/// Lists what select_unmasked() left, and corrects its `words` and `count`.
+static void list_unmasked(struct selection *selection, uint16_t *const rows) {
+    uint16_t *next = rows;
+    EACH_BIT(word, selection->words) {
+        const uint64_t bits = selection->bits[word], but_one = bits & (bits - 1);
+        if (but_one & (but_one - 1)) {
+            next = list_word(&selection->bits[word], (uint16_t)(word * 64), next);
+            continue;
+        }
+        EACH_BIT(bit, bits) *next++ = (uint16_t)(word * 64 + bit);
+        selection->words &= ~((uint64_t)!bits << word);
+    }
+    selection->count = (uint32_t)(next - rows);
 }
 
 /// For a few changes in a whole chunk that has nothing else to filter by.
@@ -127,6 +187,15 @@ void weft__select_and_list(struct selection *selection, const struct match *matc
         count_bits(match->marks.at[chunk->index].captured) <= words_for(end) / 4 + 1) {
         list_captured(selection, &match->marks.at[chunk->index], rows);
         return;
+    }
+    if (scope.kind == ALL_ROWS && end - begin == chunk->count && match->plain) {
+        struct filter filter;
+        filter_init(&filter, match, chunk);
+        WEFT_ASSERT(filter.rows && !filter.set_count);
+        if (!filter.any_count) {
+            if (!select_unmasked(selection, &filter)) list_unmasked(selection, rows);
+            return;
+        }
     }
     weft__select(selection, match, chunk, scope, begin, end);
     if (selection->count != end - begin) list_rows(selection, begin, rows);

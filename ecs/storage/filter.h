@@ -62,7 +62,7 @@ void weft__select(struct selection *selection, const struct match *match, const 
 
 /// Also lists the rows, less `begin`, unless all are selected. It may write up to ROW_LIST_SLACK
 /// entries past the last.
-enum { ROW_LIST_SLACK = 4 };
+enum { ROW_LIST_SLACK = 8 };
 void weft__select_and_list(struct selection *selection, const struct match *match,
                            const struct chunk *chunk, struct scope scope, uint32_t begin,
                            uint32_t end, uint16_t *rows);

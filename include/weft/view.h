@@ -35,14 +35,69 @@ static inline weft_entity weft_view_entity(const weft_view *view, size_t row) {
     return view->entities[row];
 }
 
-/// One loop in which `i` is the column index of each selected row; break and continue work.
+/// Where one of the two loops below is. It and its functions are for those macros only.
+typedef struct weft_walk {
+    size_t at, stop; ///< What is left of the present part: rows, or with `list` places in that.
+    const uint16_t *list; ///< NULL if the part is a run.
+    const uint16_t *rest; ///< The rows after the part.
+    size_t rest_count;
+    bool ended;
+} weft_walk;
+
+/// With `may_list`, rows whose runs are too short to pay are one part. Otherwise listed rows start
+/// with an empty part.
+static inline weft_walk weft_walk_begin(const uint16_t *rows, size_t count, bool may_list) {
+    weft_walk walk = {0, count, rows, rows, 0, false};
+    if (!rows || !count || (may_list && rows[count - 1] > rows[0] + count + count / 32))
+        return walk;
+    walk.stop = 0;
+    walk.list = NULL;
+    walk.rest_count = count;
+    return walk;
+}
+
+/// Moves on to the next run, unless `break` has left the present part unfinished.
+static inline void weft_walk_next(weft_walk *walk) {
+    walk->ended = walk->at != walk->stop || !walk->rest_count;
+    if (walk->ended) return;
+    const uint16_t *const rows = walk->rest;
+    const size_t first = rows[0];
+    size_t last = walk->rest_count - 1;
+    if (rows[last] != first + last) {
+        // Rows ascend, so those of the run come first. Where runs are short, most end within eight.
+        size_t left = last > 8 && rows[8] != first + 8 ? 8 : last;
+        for (last = 0; left > 1; left -= left / 2) {
+            const size_t middle = last + left / 2;
+            last = rows[middle] == first + middle ? middle : last;
+        }
+    }
+    walk->at = first;
+    walk->stop = first + last + 1;
+    walk->list = NULL;
+    walk->rest += last + 1;
+    walk->rest_count -= last + 1;
+}
+
+/// A loop in which `i` is the column index of each selected row; break and continue work.
 #define WEFT_EACH_ROW(view, i)                                                                     \
-    for (size_t weft_rows_##i = (uintptr_t)(view)->rows, weft_count_##i = (view)->count,           \
-                weft_nth_##i = 0, i = 0;                                                           \
-         weft_nth_##i < weft_count_##i &&                                                          \
-         ((i) = weft_rows_##i ? ((const uint16_t *)weft_rows_##i)[weft_nth_##i] : weft_nth_##i,    \
-         (void)(i), true);                                                                         \
-         weft_nth_##i++)
+    for (weft_walk weft_of_##i = weft_walk_begin((view)->rows, (view)->count, true);               \
+         !weft_of_##i.ended; weft_walk_next(&weft_of_##i))                                         \
+        for (size_t i = 0;                                                                         \
+             weft_of_##i.at != weft_of_##i.stop &&                                                 \
+             ((i) = weft_of_##i.list ? weft_of_##i.list[weft_of_##i.at] : weft_of_##i.at,          \
+             (void)(i), true);                                                                     \
+             weft_of_##i.at++)
+
+/// A loop over the runs of selected rows, in order. It declares `begin` and `end` as size_t: rows
+/// `begin` to `end` - 1 are selected, and the view's rows on either side are not. No run is empty.
+/// In its body, `continue` goes to the next run and `break` leaves the loop; in a loop within the
+/// body they apply to that one. Assigning to a bound does not affect the next run.
+#define WEFT_EACH_RUN(view, begin, end)                                                            \
+    for (weft_walk weft_of_##begin = weft_walk_begin((view)->rows, (view)->count, false);          \
+         !weft_of_##begin.ended; weft_walk_next(&weft_of_##begin))                                 \
+        for (size_t begin = weft_of_##begin.at, end = weft_of_##begin.stop;                        \
+             (void)(begin), (void)(end), weft_of_##begin.at != weft_of_##begin.stop;               \
+             weft_of_##begin.at = weft_of_##begin.stop)
 
 /// Returns a column. That of an optional term is NULL where the archetype lacks the component.
 WEFT_API const void *weft_view_read(const weft_view *view, size_t term, size_t size);
