@@ -9,6 +9,7 @@
 #include "ecs/core/check.h"
 #include "ecs/core/dummy.h"
 #include "ecs/pass/chain_pass.h"
+#include "ecs/pass/kept_view.h"
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/query.h"
 

@@ -47,78 +47,67 @@ ALWAYS_INLINE size_t visit(struct pass *pass, struct view *view, uint32_t nth) {
     return view->end - view->begin;
 }
 
-ALWAYS_INLINE void walker_init(struct view *view, weft_ctx *ctx, const struct pass *pass,
-                               struct thread_state *thread) {
-    child_init(ctx, pass->ctx, thread, pass->user, pass->mode);
-    ctx->query = pass->query;
-    view->rows.rows = NULL;
-    view->readable = view->writable = 0;
-    view->ctx = ctx;
-    view->pass = pass;
-    view->selection = NULL;
-    view->ordinal = NO_ORDINAL;
-}
-
-/// A small archetype's rows take less time than finding them does, which is four cache misses in a
-/// row. So each match asks for one step of each of the next four.
+/// A small archetype's rows take less time than finding them does, which is five cache misses in a
+/// row. So each match asks for one step of each of the next five.
 ALWAYS_INLINE void fetch_matches(const weft_query *query, uint32_t nth) {
-    if (nth + 4 >= query->active.count) return;
+    if (nth + 5 >= query->active.count) return;
     struct match *const *const matches = query->active.at + nth;
-    __builtin_prefetch(matches[4]);
-    __builtin_prefetch(matches[4]->terms);
-    __builtin_prefetch(matches[3]->archetype);
-    __builtin_prefetch(matches[3]->archetype->columns);
-    __builtin_prefetch(matches[2]->archetype->chunks.at);
+    __builtin_prefetch(matches[5]);
+    __builtin_prefetch(matches[5]->terms);
+    __builtin_prefetch(matches[4]->archetype);
+    __builtin_prefetch(matches[4]->archetype->columns);
+    __builtin_prefetch(matches[3]->archetype->chunks.at);
+    const struct archetype *const later = matches[2]->archetype;
     const struct archetype *const next = matches[1]->archetype;
+    if (later->used_chunks) __builtin_prefetch(chunk_at(query->world, later, 0));
+    const char *const slab = next->used_chunks ? chunk_at(query->world, next, 0)->slab : NULL;
     for (uint32_t term = 0; term < min_size(query->term_count, 4); term++) {
-        const uint32_t column = matches[1]->terms[term].column;
-        if (column != NO_COLUMN) __builtin_prefetch(&next->columns[column]);
+        const uint32_t column = matches[2]->terms[term].column;
+        if (column != NO_COLUMN) __builtin_prefetch(&later->columns[column]);
+        const struct term_column resolved = matches[1]->terms[term];
+        if (!slab || resolved.column == NO_COLUMN || !(resolved.rights & MAY_READ)) continue;
+        const char *const values = slab + next->columns[resolved.column].offset;
+        __builtin_prefetch(values);
+        if ((size_t)next->count * resolved.size > CACHE_LINE)
+            __builtin_prefetch(values + CACHE_LINE);
     }
-    if (next->used_chunks) __builtin_prefetch(chunk_at(query->world, next, 0));
-}
-
-/// Returns the terms that will be writable in a chunk that is dirty already.
-ALWAYS_INLINE uint32_t make_ready(struct view *view) {
-    const struct match *const match = view->match;
-    uint32_t readable = 0, writable = 0;
-    for (uint32_t term = 0; term < min_size(match->query->term_count, READY_TERMS); term++) {
-        const struct term_column resolved = match->terms[term];
-        if (resolved.column == NO_COLUMN) continue;
-        const struct column *const column = &match->archetype->columns[resolved.column];
-        view->ready[term] = (struct ready_column){column->offset, resolved.size};
-        readable |= (uint32_t)((resolved.rights & MAY_READ) != 0) << term;
-        writable |= (uint32_t)(resolved.rights & MAY_WRITE && !column->watched) << term;
-    }
-    view->readable = readable;
-    return writable;
 }
 
 /// The usual case, kept short because memory idles between one view's loop and the next. It visits
-/// whole chunks for as long as all their rows match, and returns the index that it stopped at.
-ALWAYS_INLINE uint32_t visit_plain_chunks(struct pass *pass, struct view *view, uint32_t nth,
-                                          uint32_t index, uint32_t end, size_t *rows) {
+/// the match's chunks from `index` up to `end`, and returns how many rows it selected.
+ALWAYS_INLINE size_t visit_chunks(struct pass *pass, struct view *view, uint32_t nth,
+                                  uint32_t index, uint32_t end) {
     weft_ctx *const ctx = view->ctx;
     struct chunk *const chunks = ctx->world->chunks.at;
     const uint32_t *const ids = view->match->archetype->chunks.at;
     weft_each_fn *const each = pass->each;
-    const uint32_t writable = end - index > 1 ? make_ready(view) : 0;
+    struct ready_column ready[READY_TERMS];
+    view->ready = ready;
+    const uint32_t writable = end - index > 1 ? make_ready(view->match, ready, &view->readable) : 0;
+    const bool plain = view->match->plain;
+    size_t rows = 0;
     view->begin = 0;
-    for (struct chunk *chunk = &chunks[ids[index]]; is_plain(chunk);) {
-        view->writable = LOAD(chunk->dirty) ? writable : 0;
-        view->chunk = chunk;
-        *rows += view->rows.count = view->end = chunk->count;
-        ctx->entities = view->rows.entities = entities_of(chunk);
+    for (struct chunk *next = &chunks[ids[index]]; index < end;) {
+        struct chunk *const chunk = view->chunk = next;
         const uint64_t key = (uint64_t)nth << 32 | index++ << ROW_BITS;
-        if (index < end) __builtin_prefetch(chunk = &chunks[ids[index]]);
+        if (index < end) __builtin_prefetch(next = &chunks[ids[index]]);
+        view->writable = LOAD(chunk->dirty) ? writable : 0;
+        view->end = chunk->count;
+        if (UNLIKELY(!plain || !is_plain(chunk))) {
+            rows += visit_selected(pass, view, nth);
+            continue;
+        }
+        rows += view->rows.count = view->end;
+        ctx->entities = view->rows.entities = entities_of(chunk);
         each(ctx, &view->rows);
         end_call(ctx, &pass->gather, key);
-        if (index == end) break;
     }
     view->readable = view->writable = 0;
-    return index;
+    view->ready = NULL;
+    return rows;
 }
 
-/// Whether visit_plain_chunks() serves the pass, in the matches that are plain.
+/// Whether visit_chunks() serves the pass.
 static bool is_usual(const struct pass *pass, const struct thread_state *thread) {
     return pass->parallel && !pass->grain && !pass->ordinals && pass->scope.kind == ALL_ROWS &&
            !thread->profiler;
@@ -137,11 +126,11 @@ ALWAYS_INLINE void walk_all(struct pass *pass) {
         view.match = query->active.at[nth];
         const struct archetype *const archetype = view.match->archetype;
         const uint32_t used = archetype->used_chunks;
+        if (usual && used) {
+            rows += visit_chunks(pass, &view, nth, 0, used);
+            continue;
+        }
         for (uint32_t index = 0; index < used; index++) {
-            if (usual && view.match->plain) {
-                index = visit_plain_chunks(pass, &view, nth, index, used, &rows);
-                if (index == used) break;
-            }
             view.chunk = chunk_at(ctx.world, archetype, index);
             const uint32_t count = view.chunk->count;
             for (view.begin = 0; view.begin < count; view.begin = view.end) {
@@ -154,16 +143,23 @@ ALWAYS_INLINE void walk_all(struct pass *pass) {
     pass->gather.rows = rows + ctx.rows;
 }
 
-size_t weft__pass_chunk(struct pass *pass, struct thread_state *thread, uint32_t nth,
-                        struct chunk *chunk) {
+size_t weft__pass_chunks(struct pass *pass, struct thread_state *thread, uint32_t nth,
+                         uint32_t begin, uint32_t end) {
     weft_ctx ctx;
     struct view view;
     walker_init(&view, &ctx, pass, thread);
     view.match = pass->query->active.at[nth];
-    view.chunk = chunk;
+    size_t rows = 0;
+    if (is_usual(pass, thread)) {
+        rows = visit_chunks(pass, &view, nth, begin, end);
+        return rows + ctx.rows;
+    }
     view.begin = 0;
-    view.end = chunk->count;
-    const size_t rows = visit(pass, &view, nth);
+    for (uint32_t index = begin; index < end; index++) {
+        view.chunk = chunk_at(ctx.world, view.match->archetype, index);
+        view.end = view.chunk->count;
+        rows += visit(pass, &view, nth);
+    }
     return rows + ctx.rows;
 }
 
@@ -204,11 +200,12 @@ static void walk_some(struct job *job, struct thread_state *thread, size_t begin
     size_t rows = 0;
     for (size_t index = begin; index < end;) {
         seek(pass, &view, index, &nth);
-        if (usual && view.match->plain && is_plain(view.chunk)) {
+        if (usual) {
             const size_t first = pass->first_views[nth],
                          last = min_size(end, pass->first_views[nth + 1]);
-            index = first + visit_plain_chunks(pass, &view, nth, (uint32_t)(index - first),
-                                               (uint32_t)(last - first), &rows);
+            rows +=
+                visit_chunks(pass, &view, nth, (uint32_t)(index - first), (uint32_t)(last - first));
+            index = last;
             continue;
         }
         if (pass->first_rows) view.ordinal = pass->first_rows[index];

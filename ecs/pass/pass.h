@@ -36,7 +36,7 @@ struct view {
     weft_view rows;
     // A bit for each term that is ready, and that needs no check but that of its size.
     uint32_t readable, writable;
-    struct ready_column ready[READY_TERMS];
+    const struct ready_column *ready; // By term.
     weft_ctx *ctx;
     const struct pass *pass;
     const struct match *match;
@@ -45,6 +45,36 @@ struct view {
     const struct selection *selection; // NULL if it has them all.
     size_t ordinal;
 };
+
+/// Sets up the view and the ctx with which one thread makes any number of a pass's calls.
+ALWAYS_INLINE void walker_init(struct view *view, weft_ctx *ctx, const struct pass *pass,
+                               struct thread_state *thread) {
+    child_init(ctx, pass->ctx, thread, pass->user, pass->mode);
+    ctx->query = pass->query;
+    view->rows.rows = NULL;
+    view->readable = view->writable = 0;
+    view->ctx = ctx;
+    view->pass = pass;
+    view->selection = NULL;
+    view->ordinal = NO_ORDINAL;
+}
+
+/// Finds the columns of the first READY_TERMS terms, and which are readable. Returns those that
+/// will be writable in a chunk that is dirty already.
+ALWAYS_INLINE uint32_t make_ready(const struct match *match, struct ready_column *ready,
+                                  uint32_t *readable) {
+    uint32_t reads = 0, writes = 0;
+    for (uint32_t term = 0; term < min_size(match->query->term_count, READY_TERMS); term++) {
+        const struct term_column resolved = match->terms[term];
+        if (resolved.column == NO_COLUMN) continue;
+        const struct column *const column = &match->archetype->columns[resolved.column];
+        ready[term] = (struct ready_column){column->offset, resolved.size};
+        reads |= (uint32_t)((resolved.rights & MAY_READ) != 0) << term;
+        writes |= (uint32_t)(resolved.rights & MAY_WRITE && !column->watched) << term;
+    }
+    *readable = reads;
+    return writes;
+}
 
 /// A running system with `.changed` sees only its changed set. Its hooks see every match.
 static inline struct scope scope_of(const weft_ctx *ctx, const weft_query *query) {
@@ -77,10 +107,10 @@ ALWAYS_INLINE void pass_init(struct pass *pass, weft_ctx *ctx, const weft_query 
 /// Gives a pass its reduction. With no memory for that, the ctx fails and the pass calls nothing.
 void weft__pass_reduce(struct pass *pass, const weft_reduce *reduce);
 
-/// Calls the pass for a whole chunk of its nth match, which has no grain. Returns the rows visited,
-/// with those of nested passes; the caller adds them to the gather.
-size_t weft__pass_chunk(struct pass *pass, struct thread_state *thread, uint32_t nth,
-                        struct chunk *chunk);
+/// Calls a pass that has no grain for some chunks of its nth match. Returns the rows visited, with
+/// those of nested passes; the caller adds them to the gather.
+size_t weft__pass_chunks(struct pass *pass, struct thread_state *thread, uint32_t nth,
+                         uint32_t begin, uint32_t end);
 
 /// Fills in the pass's job, whose items are its views. Returns false if there is no memory, which
 /// fails the ctx.

@@ -14,12 +14,13 @@ enum {
 };
 
 /// What a system's next turn is expected to be, if it can be a quick one (quick.c).
-enum quick { QUICK_NEVER, QUICK_RUN, QUICK_SKIP };
+enum quick { QUICK_NEVER, QUICK_RUN, QUICK_SKIP, QUICK_EACH };
 
 struct system {
     _Alignas(CACHE_LINE) enum quick quick;
     union {
         weft_run_fn *run;
+        weft_each_fn *each;
         bool (*should_run)(weft_ctx *ctx);
     } quick_call;
     struct system_state state;
@@ -73,6 +74,7 @@ struct system {
     VEC(weft_term) terms; // Its query's, then its access.
     weft_run_fn *on_shutdown;
     weft_system_report report;
+    struct kept_view kept_view; // For a QUICK_EACH turn.
 };
 
 _Static_assert(offsetof(struct system, state.permits[1]) <= CACHE_LINE,

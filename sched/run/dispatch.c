@@ -161,6 +161,8 @@ void weft__dispatch(weft_sched *sched, const struct segment *segment) {
             return;
         } else {
             perform(sched, system, thread);
+            if (system->each && system->state.cost_ns < SPREAD_ABOVE_NS && !thread->profiler)
+                weft__keep_view(sched, system);
         }
     }
 }

@@ -1,5 +1,6 @@
-// The short way through a tiny system's turn. It serves a callback system whose last turn left
-// nothing to reset, for as long as its turns stay that way, and leaves what the full turn would.
+// The short way through a tiny system's turn. It serves a callback system, or a query system with
+// one view, whose last turn left nothing to reset, for as long as its turns stay that way. It
+// leaves what the full turn would.
 #include "sched/run/quick.h"
 
 #include "sched/run/turn.h"
@@ -65,14 +66,76 @@ ALWAYS_INLINE bool skip_each(struct turn_range *turns, bool far, weft_ctx *ctx, 
     return !yes;
 }
 
+/// Ends a turn whose view left something in its ctx, as the full turn's pass would.
+NO_INLINE static void end_view(struct system *system, struct pass *pass) {
+    weft_ctx *const ctx = &system->kept_view.ctx;
+    pass->ctx->system = &system->state;
+    pass->gather.rows = system->rows + ctx->rows;
+    end_call(ctx, &pass->gather, 0);
+    (void)weft__pass_end(pass, NULL);
+    note_ran(system, pass->ctx);
+}
+
+/// Takes turns while they are QUICK_EACH. One turn's ctx and one pass serve them all, since a
+/// view's call reads nothing of those that differs between such systems. Returns false if one left
+/// something in its ctx, or could not use its view.
+NO_INLINE static bool visit_each(struct turn_range *turns, weft_sched *sched) {
+    struct system *const *at = turns->at, *const *const last = turns->last;
+    weft_world *const world = sched->world;
+    const uint64_t version = views_version(world);
+    weft_ctx turn_ctx;
+    struct pass pass;
+    turn_ctx_init(&turn_ctx, world, *at, &sched->worker->thread);
+    turn_pass_init(&pass, &turn_ctx, *at);
+    bool more = true;
+    do {
+        struct system *const system = *at;
+        struct kept_view *const kept = &system->kept_view;
+        if (UNLIKELY(system->quick != QUICK_EACH)) break;
+        more = renew_view(kept, &pass, &turn_ctx, world, version);
+        if (UNLIKELY(!more)) break;
+        system->rows = kept->view.end;
+        system->quick_call.each(&kept->ctx, &kept->view.rows);
+        system->state.elapsed = 0;
+        at++;
+        if (UNLIKELY((uintptr_t)kept->ctx.output | kept->ctx.status | kept->ctx.passes)) {
+            end_view(system, &pass);
+            more = false;
+            break;
+        }
+    } while (at < last);
+    turns->at = at;
+    return more;
+}
+
+void weft__keep_view(weft_sched *sched, struct system *system) {
+    const struct system_state *const state = &system->state;
+    if (system->conditional || system->alone || system->reduce.size || state->grain ||
+        system->output.first || state->status || has_hooks(system) || !has_lone_view(state->query))
+        return;
+    weft_ctx turn_ctx;
+    struct pass pass;
+    turn_ctx_init(&turn_ctx, sched->world, system, &sched->worker->thread);
+    turn_pass_init(&pass, &turn_ctx, system);
+    keep_view(&system->kept_view, &pass);
+    system->quick = QUICK_EACH;
+    system->quick_call.each = system->each;
+}
+
 /// Returns whether it reached the range's end with nothing left in the ctx.
 ALWAYS_INLINE bool take_turns(struct turn_range *turns, bool far, weft_ctx *ctx,
                               weft_sched *sched) {
     bool more = true;
     while (more && turns->at < turns->last) {
         const enum quick quick = (*turns->at)->quick;
-        more = quick == QUICK_RUN ? run_each(turns, far, ctx)
-                                  : quick == QUICK_SKIP && skip_each(turns, far, ctx, sched);
+        if (quick == QUICK_EACH) {
+            struct turn_range copy = *turns; // So that `turns` can stay in registers.
+            more = visit_each(&copy, sched);
+            turns->at = copy.at;
+        } else {
+            more = quick == QUICK_RUN ? run_each(turns, far, ctx)
+                                      : quick == QUICK_SKIP && skip_each(turns, far, ctx, sched);
+        }
     }
     return more;
 }

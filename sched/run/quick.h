@@ -9,4 +9,7 @@
 uint32_t weft__run_quickly(weft_sched *sched, struct system *const *systems, uint32_t begin,
                            uint32_t end);
 
+/// Makes the next turn of a query system that has just run a quick one, if it can be.
+void weft__keep_view(weft_sched *sched, struct system *system);
+
 #endif

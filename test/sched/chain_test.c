@@ -138,6 +138,41 @@ SCENARIO(chain, masks_change_filters_commands_and_events_match_linear_mode) {
     if (fx.workers) CHECK(chained("stir", "late deaths") && chained("masked", "reactive"));
 }
 
+static void emit_round_numbers(weft_ctx *ctx, const weft_view *view) {
+    const int64_t *alpha = WEFT_READ(view, int64_t, 0);
+    WEFT_EACH_ROW(view, i) {
+        if (alpha[i] % 5000 == 0) WEFT_EMIT(ctx, fx.hits, alpha[i]);
+    }
+}
+
+// With chunks this large, a tile is one chunk, and a dozen are enough to be worth prefetching.
+SCENARIO_WITH(chain, tiles_and_trials_of_prefetching_match_linear_mode,
+              .world.chunk_size = 256 << 10) {
+    enum { ROWS = 12 * WEFT_MAX_CHUNK_ROWS - 5, TICKS = 64 };
+    populate(ROWS, fx.b);
+    CHECK_OK(weft_disable(fx.world, fx.e[1], fx.b));
+    LINK("first", increment, .query = {weft_writes(fx.a)});
+    LINK("masked", increment, .query = {weft_writes(fx.b), weft_reads(fx.a)});
+    LINK("tells", emit_round_numbers, .query = {weft_reads(fx.a)}, .changed = {fx.b},
+         .access = {weft_emits(fx.hits)});
+    ADD(.name = "listen", .run = observe_hits, .access = {weft_consumes(fx.hits)});
+    for (int tick = 1; tick < TICKS; tick++) CHECK_OK(weft_sched_tick(fx.sched, 1));
+    TICK(1);
+    CHECK_EQ(sum_of(fx.b), (ROWS - 1) * TICKS);
+    CHECK_EQ(report_of("tells")->rows, ROWS - 1);
+    if (fx.workers) CHECK(chained("first", "masked") && chained("masked", "tells"));
+}
+
+Test(chain, one_worker_takes_a_few_chunks_through_one_member_before_the_next) {
+    fixture_open(&(fixture_desc){.workers = 1, .world.chunk_size = 128 << 10});
+    populate(2 * WEFT_MAX_CHUNK_ROWS + 1, ALPHA_ONLY);
+    LINK("x", trace_view, .user = "x", .query = {weft_writes(fx.a)});
+    LINK("y", trace_view, .user = "y", .query = {weft_writes(fx.a)});
+    TICK(1);
+    CHECK_TRACE("x x y y x y");
+    fixture_close();
+}
+
 SCENARIO_WITH(chain, turning_chains_off_matches_linear_mode, .sched.no_chains = true) {
     run_a_long_chain();
     CHECK(!chained("stir", "mask"));
