@@ -41,7 +41,7 @@ static struct component *first_necessary(const weft_query *query) {
     return NULL;
 }
 
-static bool accepts(const weft_query *query, const struct archetype *archetype) {
+bool weft__query_accepts(const weft_query *query, const struct archetype *archetype) {
     bool wants_any = false, has_any = false;
     for (uint32_t i = 0; i < query->term_count; i++) {
         const struct query_term term = query->terms[i];
@@ -93,7 +93,7 @@ static struct match *match_create(weft_query *query, struct archetype *archetype
 }
 
 static bool add_match(weft_query *query, struct archetype *archetype) {
-    if (!accepts(query, archetype)) return true;
+    if (!weft__query_accepts(query, archetype)) return true;
     if (!VEC_ROOM(&query->world->memory, query->matches) ||
         !VEC_RESERVE(&query->world->memory, query->active, query->matches.capacity))
         return false;
@@ -143,7 +143,7 @@ bool weft__queries_match(weft_world *world, struct archetype *archetype) {
 }
 
 static bool outdate_if_matched(weft_query *query, struct archetype *archetype) {
-    if (!query->outdated && accepts(query, archetype)) weft__outdate_query(query);
+    if (!query->outdated && weft__query_accepts(query, archetype)) weft__outdate_query(query);
     return true;
 }
 
@@ -168,6 +168,17 @@ void weft__archetypes_make_dormant(weft_world *world) {
         if (!world->active.at[i]->count) set_dormant(world, world->active.at[i], true);
     }
     world->active_empty = 0;
+}
+
+uint32_t weft__archetypes_since(const weft_world *world, uint64_t epoch, struct archetype **found,
+                                uint32_t room) {
+    WEFT_ASSERT(!world->unsorted);
+    const uint64_t changes = world->archetype_epoch - epoch;
+    uint32_t count = 0;
+    for (uint32_t i = 0; changes <= room && i < world->archetypes.count; i++) {
+        if (world->archetypes.at[i]->born > epoch) found[count++] = world->archetypes.at[i];
+    }
+    return count == changes ? count : 0;
 }
 
 void weft__queries_drop_empty(weft_world *world) {

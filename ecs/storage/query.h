@@ -23,6 +23,13 @@ weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
 /// Fires no exits.
 void weft__query_destroy(weft_query *query);
 
+bool weft__query_accepts(const weft_query *query, const struct archetype *archetype);
+
+/// Lists the archetypes that were made after an epoch, in order, and returns their number. Returns
+/// 0 if they do not fit, or if any may have been freed since.
+uint32_t weft__archetypes_since(const weft_world *world, uint64_t epoch, struct archetype **found,
+                                uint32_t room);
+
 /// Adds a new archetype to every query that it matches, or to none.
 bool weft__queries_match(weft_world *world, struct archetype *archetype);
 

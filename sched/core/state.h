@@ -102,6 +102,20 @@ struct edge {
     const struct archetype *archetype; // NULL if the conflict is world-wide.
     bool from_writes, to_writes;
     bool own_rows; // Every reason is a conflict between the two systems' own queries.
+    bool by_value; // Some reason is a component's value.
+};
+
+/// A reason for an edge that decided something about it, or a wait (conflict.c).
+struct finding {
+    struct edge edge;
+    uint32_t to;   // A rank.
+    uint32_t step; // Which of that system's declarations led to it.
+    bool waits;    // It is one of the plan's `waits`.
+};
+
+struct findings {
+    struct finding *at;
+    uint32_t count, capacity;
 };
 
 /// A system that a join waits for.
@@ -140,6 +154,7 @@ struct plan {
     uint32_t batches;
     VEC(struct segment) segments;
     VEC(struct edge) edges;
+    struct findings findings; // In the order they were found.
     VEC(struct join) joins;
     VEC(struct join_source) sources;
     VEC(struct edge) waits;        // Edges whose `from` is a join's index.

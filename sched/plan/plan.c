@@ -121,10 +121,11 @@ const struct system *weft__plan_outdated_by(weft_sched *sched, const weft_query 
     return NULL;
 }
 
-static bool build(weft_sched *sched) {
+static bool build(weft_sched *sched, bool same_systems) {
     sort_archetypes(sched->world);
     weft__free_chains(sched);
-    if (!divide(sched) || (!sched->linear && !weft__find_conflicts(sched))) return false;
+    if (!divide(sched) || (!sched->linear && !weft__find_conflicts(sched, same_systems)))
+        return false;
     number_batches(sched);
     return sched->linear || (list_successors(sched) && weft__find_chains(sched));
 }
@@ -133,10 +134,11 @@ weft_status weft__compile(weft_sched *sched, bool *compiled) {
     struct plan *const plan = &sched->plan;
     const weft_query *query;
     if (plan->valid && !weft__plan_outdated_by(sched, &query)) return WEFT_OK;
+    const bool same_systems = plan->valid;
     plan->valid = false;
     const weft_status status = plan->ordered ? WEFT_OK : weft__order(sched, false);
     if (status) return status;
-    if (!build(sched)) {
+    if (!build(sched, same_systems)) {
         weft__free_chains(sched);
         return weft__no_memory(sched->world, "compile the plan");
     }
@@ -161,6 +163,7 @@ void weft__plan_free(weft_sched *sched) {
     VEC_FREE(memory_of(sched), sched->plan.joins);
     VEC_FREE(memory_of(sched), sched->plan.sources);
     VEC_FREE(memory_of(sched), sched->plan.waits);
+    VEC_FREE(memory_of(sched), sched->plan.findings);
     VEC_FREE(memory_of(sched), sched->plan.successors);
     VEC_FREE(memory_of(sched), sched->plan.sequence);
 }
