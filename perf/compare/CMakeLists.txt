@@ -18,6 +18,7 @@ function(compare_add_chain name)
 endfunction()
 
 compare_add_chain(o2 -O2)
+compare_add_chain(o2_guide -O2 "$<$<C_COMPILER_ID:GNU>:-fvect-cost-model=dynamic;-funswitch-loops>")
 compare_add_chain(o3 -O3)
 if(WEFT_BENCH_NATIVE)
   compare_add_chain(native -O3 -march=native)

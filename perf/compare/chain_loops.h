@@ -31,11 +31,13 @@ typedef struct chain_loops {
 } chain_loops;
 
 /// The first has the build's own flags. The last exists only with COMPARE_HAVE_NATIVE.
-extern const chain_loops chain_loops_default, chain_loops_o2, chain_loops_o3, chain_loops_native;
+extern const chain_loops chain_loops_default, chain_loops_o2, chain_loops_o2_guide, chain_loops_o3,
+    chain_loops_native;
 
 /// Applies a macro to each workload's name and its loops.
 #define CHAIN_BUILDS(X)                                                                            \
-    X("chain", default) X("chain-O2", o2) X("chain-O3", o3) CHAIN_NATIVE_BUILD(X)
+    X("chain", default)                                                                            \
+    X("chain-O2", o2) X("chain-O2-guide", o2_guide) X("chain-O3", o3) CHAIN_NATIVE_BUILD(X)
 #ifdef COMPARE_HAVE_NATIVE
 #define CHAIN_NATIVE_BUILD(X) X("chain-native", native)
 #else

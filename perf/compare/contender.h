@@ -24,6 +24,7 @@ typedef enum compare_variant {
     COMPARE_BY_ACCESSOR,
     COMPARE_PARALLEL, ///< By the call that takes an executor.
     COMPARE_SERIAL,
+    COMPARE_BY_RUNS, ///< With WEFT_EACH_RUN.
     COMPARE_CHAINED,
     COMPARE_UNCHAINED, ///< With `.no_chains`.
     // The variants above are ways to do one work. Each of these is a work of its own.

@@ -49,6 +49,7 @@ static const char *const variants[COMPARE_VARIANTS] = {
     [COMPARE_BY_ACCESSOR] = "by accessor",
     [COMPARE_PARALLEL] = "parallel",
     [COMPARE_SERIAL] = "serial",
+    [COMPARE_BY_RUNS] = "by runs",
     [COMPARE_CHAINED] = "chained",
     [COMPARE_UNCHAINED] = "unchained",
     [COMPARE_INDEPENDENT] = "independent",

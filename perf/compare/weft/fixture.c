@@ -96,9 +96,20 @@ void fixture_add(const fixture *f, weft_system_desc *desc) {
     desc->name = NULL;
 }
 
+static void move_runs(weft_ctx *ctx, const weft_view *view) {
+    (void)ctx;
+    vec3 *pos = WEFT_WRITE(view, vec3, 0);
+    const vec3 *vel = WEFT_READ(view, vec3, 1);
+    WEFT_EACH_RUN(view, begin, end) {
+        for (size_t i = begin; i < end; i++) advance(&pos[i], &vel[i]);
+    }
+}
+
 void fixture_add_move(const fixture *f) {
+    const bool by_runs = f->setting.variant == COMPARE_BY_RUNS;
     fixture_add(f, &(weft_system_desc){.query = {weft_writes(f->pos), weft_reads(f->vel)},
-                                       .each = chain_loops_default.systems[CHAIN_MOVE],
+                                       .each = by_runs ? move_runs
+                                                       : chain_loops_default.systems[CHAIN_MOVE],
                                        .parallel = true});
 }
 
