@@ -56,6 +56,7 @@ static void update_archetypes(struct chain *chain) {
 enum {
     TALLIED_MEMBERS = 64,
     TILE_BYTES = 256 << 10,
+    UNTILED_BYTES = 1 << 20,     // A chain over so little is in cache whole, so tiles only cost.
     FETCH_ABOVE_BYTES = 2 << 20, // A chain over less finds most of it in the second-level cache.
     TRIAL_TILES = 4,
     TILES_PER_TRIAL = 64,
@@ -223,7 +224,8 @@ void weft__chain_divide(struct chain *chain) {
     }
     chain->first_chunks.at[chain->archetypes.count] = chunks;
     const weft_world *const world = chain->members.at[0].system->query->world;
-    chain->tile_chunks = (uint32_t)max_size(TILE_BYTES / world->chunk_size, 1);
+    const size_t tile = chunks * world->chunk_size <= UNTILED_BYTES ? UNTILED_BYTES : TILE_BYTES;
+    chain->tile_chunks = (uint32_t)max_size(tile / world->chunk_size, 1);
     chain->turns++;
     chain->job = (struct job){.run = run_chunks, .count = chunks};
 }
