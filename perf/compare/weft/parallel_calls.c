@@ -68,8 +68,8 @@ static void *create_with_snapshots(const compare_setting *setting, const compare
 
 static bool append(void *user, const void *bytes, size_t size) {
     bodies *b = user;
-    if (b->size + size > b->capacity) {
-        b->capacity = 2 * (b->size + size);
+    if (!b->bytes || b->size + size > b->capacity) {
+        b->capacity = 2 * (b->size + size) + 1;
         b->bytes = realloc(b->bytes, b->capacity);
         compare_require(b->bytes != NULL, "get memory for a delta");
     }
