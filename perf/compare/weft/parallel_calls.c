@@ -71,7 +71,7 @@ static bool append(void *user, const void *bytes, size_t size) {
     if (!b->bytes || b->size + size > b->capacity) {
         b->capacity = 2 * (b->size + size) + 1;
         b->bytes = realloc(b->bytes, b->capacity);
-        compare_require(b->bytes != NULL, "get memory for a delta");
+        if (!b->bytes) return false;
     }
     if (size) memcpy(b->bytes + b->size, bytes, size);
     b->size += size;
