@@ -17,9 +17,9 @@ if(WEFT_UCONTEXT)
   target_compile_definitions(weft_jobs PRIVATE WEFT_USE_UCONTEXT)
 endif()
 
-# Every fork and join reads a thread-local. With TLS descriptors, which AArch64 uses by default, that
-# saves no registers. glibc before 2.40 can lose vector registers in a descriptor's first call, so
-# these files use none.
+# Every fork and join reads a thread-local. With TLS descriptors, which AArch64 uses by default,
+# that read clobbers no registers. Older glibc can lose vector registers in a descriptor's first
+# call, so these files use none.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_source_files_properties(submit.c wait.c PROPERTIES
     COMPILE_OPTIONS "-mtls-dialect=gnu2;-mgeneral-regs-only")

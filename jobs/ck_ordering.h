@@ -7,8 +7,7 @@
 
 #if !defined(CK_MD_RMO) && !defined(__x86_64__) && !defined(__i386__) && !defined(__s390__) &&     \
     !defined(__sparc__)
-#error                                                                                             \
-    "Concurrency Kit is configured as TSO or PSO, but this CPU is weakly ordered; use one built for it"
+#error "Concurrency Kit is configured as TSO or PSO on a weakly ordered CPU; rebuild it as RMO"
 #endif
 
 #endif

@@ -6,6 +6,8 @@
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define ALWAYS_INLINE inline __attribute__((always_inline))
 #define NOINLINE __attribute__((noinline))
+/// For a function in a header that is seldom called, and should stay out of its callers.
+#define COLD __attribute__((noinline, cold, unused))
 
 #ifdef __has_feature
 #define HAS_FEATURE(name) __has_feature(name)

@@ -1,8 +1,8 @@
 // The notes that end every assembly file, including one that is empty on this CPU. The linker turns
 // a protection off for the whole program if one object lacks its note.
 //
-// The switch is fit for IBT on x86-64, and for BTI and PAC on AArch64. It would fault under a shadow
-// stack, so it claims none.
+// The switch is fit for IBT on x86-64, and for BTI and PAC on AArch64. It would fault under a
+// shadow stack, so it claims none.
 #if defined(__x86_64__)
 #define FEATURE_TYPE 0xc0000002 // GNU_PROPERTY_X86_FEATURE_1_AND
 #define FEATURES 1              // IBT

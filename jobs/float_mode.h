@@ -33,7 +33,7 @@ static ALWAYS_INLINE bool float_mode_equals(struct float_mode a, const struct fl
     return LIKELY(a.mxcsr == b->mxcsr) && LIKELY(a.x87 == b->x87);
 }
 
-static inline void float_mode_set(const struct float_mode *mode) {
+static COLD void float_mode_set(const struct float_mode *mode) {
     const uint32_t mxcsr = mode->mxcsr | (read_mxcsr() & MXCSR_FLAGS);
     __asm__ volatile("ldmxcsr %0" : : "m"(mxcsr) : "memory");
     // The x87 unit would trap on a flag that another job raised while the trap was off.
@@ -57,7 +57,7 @@ static ALWAYS_INLINE bool float_mode_equals(struct float_mode a, const struct fl
     return a.fpcr == b->fpcr;
 }
 
-static inline void float_mode_set(const struct float_mode *mode) {
+static COLD void float_mode_set(const struct float_mode *mode) {
     __asm__ volatile("msr fpcr, %0" : : "r"(mode->fpcr) : "memory");
 }
 
@@ -77,7 +77,7 @@ static ALWAYS_INLINE bool float_mode_equals(struct float_mode a, const struct fl
     return a.rounding == b->rounding;
 }
 
-static inline void float_mode_set(const struct float_mode *mode) {
+static COLD void float_mode_set(const struct float_mode *mode) {
     fesetround(mode->rounding);
 }
 

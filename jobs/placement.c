@@ -30,7 +30,7 @@ static void repeat_cpus(struct placement *placement, uint32_t listed) {
 
 // Returns 0 for a core's first hardware thread, 1 for its second, and so on.
 static uint32_t rank_in_core(hwloc_topology_t topology, hwloc_obj_t cpu) {
-    const hwloc_obj_t core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, cpu);
+    const struct hwloc_obj *core = hwloc_get_ancestor_obj_by_type(topology, HWLOC_OBJ_CORE, cpu);
     uint32_t rank = 0;
     while (core && (cpu = cpu->prev_cousin) && hwloc_bitmap_isset(core->cpuset, cpu->os_index))
         rank++;

@@ -32,6 +32,12 @@ static NOINLINE weft_status wait_with_new_root(struct worker *worker,
     return wait_slowly(worker->pool, frame.job.group);
 }
 
+// Kept out of line, so that a wait for one job saves fewer registers.
+static NOINLINE uint64_t call_other_jobs(struct worker *worker, struct frame *frame,
+                                         const struct job_group *group) {
+    return call_siblings(worker, frame, group, TURNS - 1, false);
+}
+
 // Tells whether a wait can call a job as it would any function.
 static ALWAYS_INLINE bool can_call_directly(const struct worker *worker) {
     return LIKELY(stack_has_room(worker)) && LIKELY(!worker->profiled) &&
@@ -57,8 +63,7 @@ NOINLINE weft_status weft_pool_wait(weft_pool *pool, weft_group *opaque) {
     const struct frame *outer = enter_frame(worker, &frame);
     call_in_frame(worker, RELAXED(&slot->fn), RELAXED(&slot->arg), false);
     uint64_t jobs = 1;
-    if (RELAXED(&group->state) != GROUP_JOB)
-        jobs += call_siblings(worker, &frame, group, TURNS - 1, false);
+    if (RELAXED(&group->state) != GROUP_JOB) jobs += call_other_jobs(worker, &frame, group);
     WEFT_ASSERT(worker->frame == &frame);
     worker->frame = outer;
     const bool done = finish_jobs(worker, group, jobs);

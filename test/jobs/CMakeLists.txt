@@ -14,9 +14,10 @@ target_link_libraries(jobs-plugin-host PRIVATE ${CMAKE_DL_LIBS})
 
 add_test(NAME jobs-exceptions COMMAND jobs-exceptions)
 add_test(NAME jobs-plugin COMMAND jobs-plugin-host $<TARGET_FILE:jobs-plugin>)
-add_test(NAME jobs-objects
-         COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-objects ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR})
-set_tests_properties(jobs-exceptions jobs-plugin jobs-objects PROPERTIES TIMEOUT 60 SKIP_RETURN_CODE 77)
+add_test(NAME jobs-objects COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/check-objects
+         ${CMAKE_C_COMPILER} ${PROJECT_SOURCE_DIR})
+set_tests_properties(jobs-exceptions jobs-plugin jobs-objects PROPERTIES TIMEOUT 60
+                     SKIP_RETURN_CODE 77)
 
 if(WEFT_SANITIZE STREQUAL "address")
   add_test(NAME jobs-fake-stacks COMMAND test-jobs --jobs 1 --color=never --filter asan/*)
@@ -28,6 +29,8 @@ find_program(WEFT_VALGRIND valgrind)
 if(WEFT_VALGRIND AND NOT WEFT_SANITIZE)
   add_executable(jobs-switches programs/switches.c)
   target_link_libraries(jobs-switches PRIVATE weft::jobs)
-  add_test(NAME jobs-valgrind COMMAND ${WEFT_VALGRIND} --error-exitcode=1 $<TARGET_FILE:jobs-switches>)
-  set_tests_properties(jobs-valgrind PROPERTIES TIMEOUT 120 FAIL_REGULAR_EXPRESSION "switching stacks")
+  add_test(NAME jobs-valgrind
+           COMMAND ${WEFT_VALGRIND} --error-exitcode=1 $<TARGET_FILE:jobs-switches>)
+  set_tests_properties(jobs-valgrind PROPERTIES TIMEOUT 120
+                       FAIL_REGULAR_EXPRESSION "switching stacks")
 endif()

@@ -3,7 +3,7 @@
  *
  * A job may keep its thread for good, so each one may need a thread of its own. `queued` stands for
  * all the deques; deque.pml covers those. Every access below is sequentially consistent in C too,
- * except the two stores that end a push with no fence, which store_buffer makes at any later time. */
+ * except the two stores that end a push with no fence, which store_buffer makes later. */
 #define THREADS 2
 #define JOBS 2
 
