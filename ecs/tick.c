@@ -123,10 +123,6 @@ void weft__segment_settle(weft_world *world) {
     (void)weft__finish_change(world, WEFT_OK);
 }
 
-void weft__segment_apply(weft_world *world, struct output_list commands) {
-    weft__apply(world, commands);
-}
-
 void weft__exclusive_begin(weft_world *world, const struct system_state *system) {
     WEFT_ASSERT(world->owner == OWNER_SYSTEMS);
     atomic_store(&world->owner, weft__thread_id());

@@ -10,6 +10,8 @@
 #include "ecs/core/dummy.h"
 #include "ecs/pass/chain_pass.h"
 #include "ecs/pass/kept_view.h"
+#include "ecs/phases/commands.h"
+#include "ecs/phases/deferred.h"
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/query.h"
 
@@ -69,7 +71,8 @@ static inline void callback_end(weft_world *world) {
     world->callers--;
 }
 
-// A tick: acquire, begin, then each segment's begin, end and apply, then end and release.
+// A tick: acquire, begin, then each segment's begin, end, settle and weft__apply_commands(), then
+// end and release.
 
 /// Makes this thread the owner of an idle world, or reports why not.
 weft_status weft__world_acquire(weft_world *world, const char *call);
@@ -114,8 +117,6 @@ static inline bool segment_end(weft_world *world) {
 
 /// Lets a segment's events and toggles take effect, with the hooks that they fire.
 void weft__segment_settle(weft_world *world);
-/// Applies systems' commands, which are in plan order.
-void weft__segment_apply(weft_world *world, struct output_list commands);
 
 /// Bracket an exclusive phase, on its thread, within a segment.
 void weft__exclusive_begin(weft_world *world, const struct system_state *system);

@@ -69,6 +69,9 @@ weft_sched *weft_sched_create_sized(weft_world *world, const weft_sched_desc *gi
         sched->identity = weft__sched_identity(world, &sched->state) << 32;
         sched->worker_count = desc.linear || !desc.executor.workers ? 1 : desc.executor.workers;
         sched->linear = desc.linear;
+        sched->tuning.least_steps = desc.linear          ? UINT32_MAX
+                                    : desc.always_spread ? 1
+                                                         : LEAST_PHASED_STEPS;
         sched->no_chains = desc.no_chains;
         sched->always_spread = desc.always_spread;
         sched->time_all = desc.time_all;

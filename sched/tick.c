@@ -32,7 +32,8 @@ static void start_report(weft_sched *sched, bool compiled) {
     report->compiled = compiled;
     report->fell_back = false;
     report->systems_run = report->systems_skipped = report->systems_failed = 0;
-    report->commands_applied = report->commands_dropped = report->calls_refused = 0;
+    report->commands_applied = report->commands_dropped = report->calls_refused =
+        report->commands_in_phases = 0;
     report->timed = sched->plan.valid && (sched->time_all || compiled || !sched->untimed_ticks--);
     if (report->timed)
         report->work_ns = report->serial_ns = report->commands_ns = report->critical_path_ns = 0;

@@ -18,6 +18,7 @@ ALWAYS_INLINE struct command *record(weft_ctx *ctx, enum command_kind kind, weft
     }
     struct command *const command = (struct command *)(void *)block->next;
     block->next += size;
+    block->steps += steps_of(kind);
     WEFT_ASSERT(block->next <= block->end);
     *command = (struct command){entity, (uint32_t)size, index & 0xffffff, kind & 0xff};
     return command;

@@ -30,4 +30,13 @@ struct command {
     uint32_t kind : 8;
 };
 
+static inline uint32_t steps_of(enum command_kind kind) {
+    return kind >= COMMAND_RELATE ? 2 : 1;
+}
+
+/// The bytes after the command and `skip` more, or NULL where they stand for zeros.
+static inline void *data_of(struct command *command, size_t skip) {
+    return command->size > sizeof *command + skip ? (char *)(command + 1) + skip : NULL;
+}
+
 #endif

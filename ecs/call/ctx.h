@@ -24,6 +24,7 @@ struct weft_ctx {
     const weft_ctx *parent;  // The call whose pass or range this is.
     const weft_query *query; // Whose view this call has, or NULL.
     struct output *output;   // Made when first needed.
+    struct output *gathered; // In a pass: the first that this ctx handed in.
     uint64_t identity;       // Tells it from its parent's other calls, on any number of workers.
     uint64_t rows;           // Visited by its passes.
     uint32_t passes;
@@ -61,6 +62,7 @@ ALWAYS_INLINE void child_init(weft_ctx *child, const weft_ctx *parent, struct th
                               void *user, uint32_t mode) {
     ctx_init(child, parent->world, parent->system, thread, user, mode);
     child->parent = parent;
+    child->gathered = NULL;
 }
 
 static inline uint64_t tick_of(const weft_ctx *ctx) {
@@ -88,7 +90,8 @@ static inline uint64_t stamp_of(const weft_ctx *ctx) {
 static inline struct writer writer_of(const weft_ctx *ctx) {
     const struct system_state *const system = ctx->system;
     if (ctx->mode & CTX_OWNER) advance_clock(ctx->world, 1);
-    return (struct writer){stamp_of(ctx), system->ignore_own_changes ? system->query : NULL, true};
+    return (struct writer){stamp_of(ctx), system->ignore_own_changes ? system->query : NULL, true,
+                           0};
 }
 
 #endif

@@ -21,6 +21,17 @@ struct output *weft__output_of(weft_ctx *ctx) {
     return ctx->output;
 }
 
+/// Lengthens a block in place by up to `size` bytes, if that makes room for an item.
+static bool extend(struct bump *bump, struct output_block *block, size_t size, size_t item_size) {
+    const size_t length = (size_t)(block->end - block_bytes(block));
+    if (bump->next != block->end || length >= LARGEST_BLOCK_SIZE) return false;
+    size = min_size(min_size(size, LARGEST_BLOCK_SIZE - length),
+                    (size_t)(bump->end - bump->next) & ~(size_t)7);
+    if (size < item_size) return false;
+    block->end = bump->next += size;
+    return true;
+}
+
 struct output_block *weft__output_block_open(weft_ctx *ctx, enum output_kind kind, size_t item_size,
                                              const struct output_block *previous) {
     struct output *const output = weft__output_of(ctx);
@@ -28,6 +39,9 @@ struct output_block *weft__output_block_open(weft_ctx *ctx, enum output_kind kin
     const size_t wanted =
         previous ? (size_t)(previous->end - block_bytes(previous)) * 2 : FIRST_BLOCK_SIZE;
     const size_t size = max_size(min_size(wanted, LARGEST_BLOCK_SIZE) / item_size, 1) * item_size;
+    if (kind == OUTPUT_COMMANDS && previous &&
+        extend(&ctx->thread->bump, output->commands, size, item_size))
+        return output->commands;
     struct output_block *const block =
         weft__ctx_take(ctx, sizeof *block + size, _Alignof(struct output_block));
     if (!block) return NULL;
@@ -35,7 +49,9 @@ struct output_block *weft__output_block_open(weft_ctx *ctx, enum output_kind kin
                                    .next = block_bytes(block),
                                    .end = block_bytes(block) + size,
                                    .kind = kind};
-    blocks_append(&output->blocks, block, block);
+    blocks_append(kind == OUTPUT_COMMANDS ? &output->command_blocks : &output->other_blocks,
+                  list_of(block));
+    output->latest = block;
     return block;
 }
 
@@ -48,11 +64,8 @@ void weft__emitter_close(weft_ctx *ctx) {
 static void close_output(weft_ctx *ctx) {
     struct output *const output = ctx->output;
     weft__emitter_close(ctx);
-    struct output_block *const last = output->blocks.last;
-    if (last) {
-        bump_give_back(&ctx->thread->bump, last->next, last->end);
-        last->end = last->next; // It may become its caller's last too, and gives back only once.
-    }
+    if (output->latest)
+        bump_give_back(&ctx->thread->bump, output->latest->next, output->latest->end);
     if (output->spawn_count) {
         output->spawned =
             weft__ctx_take(ctx, output->spawn_count * sizeof(weft_entity), sizeof(weft_entity));
@@ -60,11 +73,33 @@ static void close_output(weft_ctx *ctx) {
     output->status = ctx->status;
 }
 
+/// Adds the blocks of a call that has ended to those that come just before them.
+static void absorb(struct output *output, const struct output *next) {
+    struct output_list *const commands = &output->command_blocks;
+    struct output_block *const group = commands->last_group, *const head =
+                                                                 next->command_blocks.first;
+    blocks_append(commands, next->command_blocks);
+    blocks_append(&output->other_blocks, next->other_blocks);
+    if (!group || !head || group->steps + head->steps > MOST_GROUP_STEPS) return;
+    group->steps += head->steps;
+    group->next_group = head->next_group;
+    if (commands->last_group == head) commands->last_group = group;
+}
+
 void weft__gather_output(weft_ctx *ctx, struct gather *gather, uint64_t key) {
     if (weft__output_of(ctx)) {
         close_output(ctx);
-        ctx->output->link.key = key;
-        link_push(&gather->outputs, &ctx->output->link);
+        struct output *const output = ctx->output, *const first =
+                                                       LOAD(gather->outputs) ? ctx->gathered : NULL;
+        if (first) {
+            absorb(first, output);
+            if (!first->status) first->status = output->status;
+            if (output->partial) first->last_partial = first->last_partial->next_partial = output;
+        } else {
+            ctx->gathered = output->last_partial = output;
+            output->link.key = key;
+            link_push(&gather->outputs, &output->link);
+        }
     } else {
         STORE(gather->out_of_memory, true);
     }
@@ -86,25 +121,28 @@ weft_status weft__collect(weft_ctx *ctx, struct gather *gather, const weft_reduc
     for (; link; link = link->next) {
         struct output *const output = (struct output *)link;
         if (!status) status = output->status;
-        if (output->partial && total) {
+        for (const struct output *call = output; total && call; call = call->next_partial) {
+            if (!call->partial) continue;
             if (started) {
-                reduce->fold(total, output->partial, user);
+                reduce->fold(total, call->partial, user);
             } else {
-                memcpy(total, output->partial, reduce->size);
+                memcpy(total, call->partial, reduce->size);
             }
             started = true;
         }
         if (ctx->output) {
-            blocks_append(&ctx->output->blocks, output->blocks.first, output->blocks.last);
-        } else if (output->blocks.first) {
+            absorb(ctx->output, output);
+        } else if (output->command_blocks.first || output->other_blocks.first) {
             // With no memory for an output, the caller fails and reuses this one, so that owned
             // values in its commands are still let go.
             ctx->output = BUMP_NEW(&ctx->thread->bump, struct output, 1);
             if (!ctx->output) share_flag(&ctx->system->out_of_memory);
             if (!ctx->output && !status) status = WEFT_ERR_NO_MEMORY;
             if (!ctx->output) ctx->output = output;
-            *ctx->output = (struct output){
-                .link = output->link, .blocks = output->blocks, .system = ctx->system};
+            *ctx->output = (struct output){.link = output->link,
+                                           .command_blocks = output->command_blocks,
+                                           .other_blocks = output->other_blocks,
+                                           .system = ctx->system};
         }
     }
     if (!status && gather->out_of_memory) status = WEFT_ERR_NO_MEMORY;
@@ -113,17 +151,20 @@ weft_status weft__collect(weft_ctx *ctx, struct gather *gather, const weft_reduc
     return status;
 }
 
-struct output_list weft__ctx_finish(weft_ctx *ctx) {
-    struct output_list kept = {0};
+struct call_result weft__ctx_finish(weft_ctx *ctx) {
+    struct call_result kept = {0};
     if (!ctx->output) return kept;
     close_output(ctx);
+    kept.commands = ctx->output->command_blocks;
+    for (struct output_block *block = kept.commands.first; ctx->status && block;
+         block = block_after(block))
+        block->kind = OUTPUT_DROPPED_COMMANDS;
+
     uint64_t key = (uint64_t)ctx->system->rank << 40;
-    for (struct output_block *block = ctx->output->blocks.first, *next; block; block = next) {
+    for (struct output_block *block = ctx->output->other_blocks.first, *next; block; block = next) {
         next = block_after(block);
         if (block->kind != OUTPUT_EVENTS) {
-            if (block->kind == OUTPUT_COMMANDS && ctx->status)
-                block->kind = OUTPUT_DROPPED_COMMANDS;
-            blocks_append(&kept, block, block);
+            blocks_append(&kept.messages, list_of(block));
         } else if (!ctx->status) {
             block->link.key = key++;
             struct stream *const stream = queue_stream(ctx->world, block->detail);
@@ -135,17 +176,16 @@ struct output_list weft__ctx_finish(weft_ctx *ctx) {
     return kept;
 }
 
-void weft__output_report(weft_world *world, struct output_list blocks, struct system_state *system,
+void weft__output_report(weft_world *world, struct call_result result, struct system_state *system,
                          weft_status status, struct output_list *commands) {
     const char *const current_system = world->change.current_system, *told = NULL;
     bool explained = !status, out_of_memory = system->out_of_memory;
     system->out_of_memory = false;
     world->change.current_system = NULL;
-    for (struct output_block *block = blocks.first, *next; block; block = next) {
-        next = block_after(block);
-        if (block->kind != OUTPUT_MESSAGE) {
-            blocks_append(commands, block, block);
-        } else if (!told || strcmp(told, block_bytes(block)) != 0) { // Every view may say the same.
+    blocks_append(commands, result.commands);
+    for (const struct output_block *block = result.messages.first; block;
+         block = block_after(block)) {
+        if (!told || strcmp(told, block_bytes(block)) != 0) { // Every view may say the same.
             told = block_bytes(block);
             explained |= (weft_status)block->detail == status;
             out_of_memory &= (weft_status)block->detail != WEFT_ERR_NO_MEMORY;
@@ -162,8 +202,8 @@ void weft__output_report(weft_world *world, struct output_list blocks, struct sy
 weft_status weft__ctx_finish_owned(weft_ctx *ctx) {
     weft_world *const world = ctx->world;
     if (!ctx->output && !ctx->status) return WEFT_OK;
-    const struct output_list blocks = weft__ctx_finish(ctx);
-    weft__output_report(world, blocks, ctx->system, ctx->status, &world->change.queued);
+    const struct call_result result = weft__ctx_finish(ctx);
+    weft__output_report(world, result, ctx->system, ctx->status, &world->change.queued);
     const weft_status status = weft__merge_all_events(world);
     return ctx->status ? ctx->status : status;
 }

@@ -7,27 +7,36 @@
 
 enum output_kind { OUTPUT_COMMANDS, OUTPUT_DROPPED_COMMANDS, OUTPUT_EVENTS, OUTPUT_MESSAGE };
 
-/// Its bytes follow it.
+/// Its bytes follow it. Small blocks of commands that follow each other form a group, so that a
+/// list can be divided among workers without a visit to each block.
 struct output_block {
     struct link link;
     struct output *output;
     char *next, *end;
     enum output_kind kind;
     uint32_t detail; // The queue of events, or the status of a message.
+    // In the first block of a group:
+    struct output_block *next_group;
+    uint32_t steps; // One for each command, and two for one that has two entities.
 };
+
+enum { MOST_GROUP_STEPS = 1000 };
 
 enum { OPEN_QUEUES = 3 };
 
 struct output {
     struct link link;
-    struct output_list blocks;
+    struct output_list command_blocks, other_blocks;
     struct system_state *system;
+    struct output_block *latest;   // The last block that was opened.
     struct output_block *commands; // The block that is being filled.
     struct output_block
         *events[OPEN_QUEUES]; // Likewise, latest first. The ctx's emitter fills the first.
     void *partial;
+    // The outputs of a worker's later calls are added to its first, but each keeps its own partial.
+    struct output *next_partial, *last_partial;
     weft_entity *spawned; // What its pending entities became.
-    uint32_t spawn_count;
+    uint32_t spawn_count, spawns_applied;
     uint32_t pending_generation; // That of its pending entities.
     weft_status status;
 };
@@ -47,16 +56,21 @@ static inline struct output_block *block_after(const struct output_block *block)
     return (struct output_block *)block->link.next;
 }
 
-static inline void blocks_append(struct output_list *blocks, struct output_block *first,
-                                 struct output_block *last) {
-    if (!first) return;
-    if (blocks->first) {
-        blocks->last->link.next = &first->link;
-    } else {
-        blocks->first = first;
+static inline struct output_list list_of(struct output_block *block) {
+    block->link.next = NULL;
+    return (struct output_list){block, block, block};
+}
+
+static inline void blocks_append(struct output_list *list, struct output_list more) {
+    if (!more.first) return;
+    if (!list->first) {
+        *list = more;
+        return;
     }
-    blocks->last = last;
-    last->link.next = NULL;
+    list->last->link.next = &more.first->link;
+    list->last_group->next_group = more.first;
+    list->last = more.last;
+    list->last_group = more.last_group;
 }
 
 // These fail the call when they return NULL.
@@ -73,7 +87,8 @@ void weft__emitter_close(weft_ctx *ctx);
 
 void weft__gather_output(weft_ctx *ctx, struct gather *gather, uint64_t key);
 
-/// Ends one call of a pass, and leaves the ctx ready for the next.
+/// Ends one call of a pass, and leaves the ctx ready for the next. No other call of the pass may
+/// come between two that one ctx makes.
 ALWAYS_INLINE void end_call(weft_ctx *ctx, struct gather *gather, uint64_t key) {
     if (ctx->output || ctx->status) weft__gather_output(ctx, gather, key);
     ctx->passes = 0;
@@ -86,10 +101,10 @@ weft_status weft__collect(weft_ctx *ctx, struct gather *gather, const weft_reduc
 
 /// Ends a call that is nobody's pass. Its events go to their queues' pending lists, unless it
 /// failed. Returns its messages and commands. Any thread may call this.
-struct output_list weft__ctx_finish(weft_ctx *ctx);
+struct call_result weft__ctx_finish(weft_ctx *ctx);
 
 /// For the world's owner: reports a finished call's messages, and adds its commands to `commands`.
-void weft__output_report(weft_world *world, struct output_list blocks, struct system_state *system,
+void weft__output_report(weft_world *world, struct call_result result, struct system_state *system,
                          weft_status status, struct output_list *commands);
 
 /// Ends a call made by the world's owner: its events take effect, and its commands are queued.

@@ -2,36 +2,15 @@
 // queue is applied in rounds, so a cascade needs no stack.
 #include "ecs/change/apply.h"
 
-#include "ecs/call/command.h"
 #include "ecs/call/hooks.h"
-#include "ecs/call/output.h"
 #include "ecs/change/change.h"
 #include "ecs/change/spawn.h"
 #include "ecs/core/check.h"
 #include "ecs/core/dummy.h"
-#include "ecs/core/registry.h"
 #include "ecs/storage/relation.h"
-
-/// A call's pending entity, once spawned, as its real id. Spawns come before every use of theirs.
-static weft_entity resolve(weft_entity entity, const void *recorder) {
-    const struct output *const output = recorder;
-    const bool pending =
-        entity >> 32 == output->pending_generation && (uint32_t)entity < output->spawn_count;
-    return pending ? output->spawned[(uint32_t)entity] : entity;
-}
-
-ALWAYS_INLINE void resolve_fields(const struct type *type, const void *value,
-                                  const struct output *output) {
-    if (type->has_entities && value) weft__map_entities(type, (void *)value, resolve, output);
-}
 
 static const struct type *type_of(const weft_world *world, uint32_t component) {
     return &component_at(world, component)->type;
-}
-
-/// The bytes after the command and `skip` more, or NULL where they stand for zeros.
-static void *data_of(struct command *command, size_t skip) {
-    return command->size > sizeof *command + skip ? (char *)(command + 1) + skip : NULL;
 }
 
 static void drop_value(weft_world *world, uint32_t component, const void *data) {
@@ -50,27 +29,16 @@ static void discard(weft_world *world, struct command *command) {
     }
 }
 
-static size_t discard_block(weft_world *world, const struct output_block *block) {
-    size_t count = 0;
-    for (char *at = block_bytes(block); at < block->next; count++) {
-        struct command *const command = (struct command *)(void *)at;
-        discard(world, command);
-        at += command->size;
-    }
-    return count;
+static void discard_all(weft_world *world, struct output_list commands) {
+    struct command_cursor cursor = first_command(commands.first);
+    for (struct command *command; (command = next_command(&cursor));) discard(world, command);
 }
 
-size_t weft__discard(weft_world *world, struct output_list commands) {
-    size_t count = 0;
-    for (const struct output_block *block = commands.first; block; block = block_after(block))
-        count += discard_block(world, block);
-    return count;
-}
-
-static weft_status spawn(weft_world *world, struct command *command, const struct output *output) {
+static weft_status spawn(weft_world *world, struct command *command, struct output *output) {
     const weft_value *const values = (weft_value *)(command + 1);
     weft_entity *const entity = &output->spawned[(uint32_t)command->entity];
     *entity = 0;
+    output->spawns_applied++;
     for (uint32_t i = 0; i < command->index; i++) {
         resolve_fields(type_of(world, handle_index(values[i].component.id)), values[i].data,
                        output);
@@ -78,11 +46,11 @@ static weft_status spawn(weft_world *world, struct command *command, const struc
     return weft__spawn(world, values, command->index, entity);
 }
 
-static weft_status relate(weft_world *world, struct command *command, weft_entity source,
-                          const struct output *output) {
+weft_status weft__apply_pair(weft_world *world, struct command *command, weft_entity source,
+                             const struct output *output) {
     struct relation *const relation = relation_at(world, command->index);
     const weft_entity target = resolve(*(weft_entity *)(command + 1), output);
-    if (!locate(world, target).chunk) return WEFT_ERR_STALE;
+
     if (command->kind == COMMAND_UNRELATE) {
         weft__pair_erase(relation, source, target);
         return WEFT_OK;
@@ -94,7 +62,7 @@ static weft_status relate(weft_world *world, struct command *command, weft_entit
 
 /// WEFT_ERR_STALE means that the command was dropped.
 ALWAYS_INLINE weft_status apply_one(weft_world *world, struct command *command,
-                                    const struct output *output) {
+                                    struct output *output) {
     const enum command_kind kind = command->kind;
     if (kind == COMMAND_SPAWN) return spawn(world, command, output);
     const weft_entity entity = resolve(command->entity, output);
@@ -116,36 +84,22 @@ ALWAYS_INLINE weft_status apply_one(weft_world *world, struct command *command,
         return WEFT_OK;
     case COMMAND_TAG:
     case COMMAND_UNTAG: return weft__tag(world, entity, place, index, kind == COMMAND_TAG);
-    default: return relate(world, command, entity, output);
+    default:
+        if (!locate(world, resolve(*(weft_entity *)(command + 1), output)).chunk)
+            return WEFT_ERR_STALE;
+        return weft__apply_pair(world, command, entity, output);
     }
 }
-
-/// A place among the commands, ahead of the one being applied.
-struct prefetch_cursor {
-    const struct output_block *block;
-    const char *at;
-};
 
 /// In a large world each command misses the cache for its entity's record, and then for its row.
 /// Two cursors fetch those while earlier commands apply.
 struct prefetch {
-    struct prefetch_cursor records, rows;
+    struct command_cursor records, rows;
 };
 
 enum { PREFETCH_DISTANCE = 6, PREFETCH_ABOVE_SLOTS = 1 << 17 };
 
-ALWAYS_INLINE const struct command *next_command(struct prefetch_cursor *cursor) {
-    while (cursor->block && cursor->at == cursor->block->next) {
-        cursor->block = block_after(cursor->block);
-        if (cursor->block) cursor->at = block_bytes(cursor->block);
-    }
-    if (!cursor->block) return NULL;
-    const struct command *const command = (const struct command *)(const void *)cursor->at;
-    cursor->at += command->size;
-    return command;
-}
-
-static void fetch_record(const weft_world *world, struct prefetch_cursor *cursor) {
+static void fetch_record(const weft_world *world, struct command_cursor *cursor) {
     const struct command *const command = next_command(cursor);
     if (!command || (uint32_t)command->entity >= world->records.count) return;
     const uint32_t slot = (uint32_t)command->entity;
@@ -158,7 +112,7 @@ static void fetch_record(const weft_world *world, struct prefetch_cursor *cursor
     }
 }
 
-static void fetch_row(const weft_world *world, struct prefetch_cursor *cursor) {
+static void fetch_row(const weft_world *world, struct command_cursor *cursor) {
     const struct command *const command = next_command(cursor);
     const struct place place = command ? locate(world, command->entity) : (struct place){0};
     if (!place.chunk) return;
@@ -176,15 +130,24 @@ static void fetch_row(const weft_world *world, struct prefetch_cursor *cursor) {
     }
 }
 
-static void apply_block(weft_world *world, const struct output_block *block,
+/// Applies commands of one block, until it ends or `*steps` are used up.
+static void apply_block(weft_world *world, struct command_cursor *cursor, size_t *steps,
                         struct prefetch *prefetch) {
+    const struct output_block *const block = cursor->block;
     struct system_state *const system = block->output->system;
-    for (char *at = block_bytes(block); at < block->next;) {
+    char *at = cursor->at;
+    size_t left = *steps;
+    while (left && at < block->next) {
         struct command *const command = (struct command *)(void *)at;
         at += command->size;
+        left -= min_size(left, steps_of(command->kind));
         if (prefetch->rows.block) {
             fetch_record(world, &prefetch->records);
             fetch_row(world, &prefetch->rows);
+        }
+        if (UNLIKELY(block->kind == OUTPUT_DROPPED_COMMANDS)) {
+            discard(world, command);
+            continue;
         }
         const weft_status status = apply_one(world, command, block->output);
         if (LIKELY(!status)) {
@@ -192,36 +155,35 @@ static void apply_block(weft_world *world, const struct output_block *block,
         } else if (status == WEFT_ERR_STALE) {
             world->stats.commands_dropped++;
             system->commands_dropped++;
-        } else if (!world->change.pending_error) {
-            world->change.pending_error = status;
+        } else {
+            note_error(world, status);
         }
         if (UNLIKELY(status)) discard(world, command);
         if (UNLIKELY(world->change.queued.first)) weft__drain(world);
     }
+    *cursor =
+        at < block->next ? (struct command_cursor){block, at} : first_command(block_after(block));
+    *steps = left;
 }
 
-void weft__apply(weft_world *world, struct output_list commands) {
+void weft__apply(weft_world *world, struct command_cursor *cursor, size_t steps) {
     WEFT_ASSERT(!world->change.hook && !world->iterating);
     const weft_query *const ignored_watcher = world->change.ignored_watcher;
     const char *const current_system = world->change.current_system;
     struct prefetch prefetch = {0};
-    if (commands.first && world->records.count > PREFETCH_ABOVE_SLOTS) {
-        prefetch.records = prefetch.rows =
-            (struct prefetch_cursor){commands.first, block_bytes(commands.first)};
+    if (world->records.count > PREFETCH_ABOVE_SLOTS) {
+        prefetch.records = prefetch.rows = *cursor;
         for (int i = 0; i < 2 * PREFETCH_DISTANCE; i++) fetch_record(world, &prefetch.records);
         for (int i = 0; i < PREFETCH_DISTANCE; i++) (void)next_command(&prefetch.rows);
     }
-    for (const struct output_block *block = commands.first; block; block = block_after(block)) {
-        if (block->kind == OUTPUT_DROPPED_COMMANDS) {
-            discard_block(world, block);
-            continue;
-        }
-        struct system_state *const system = block->output->system;
+    while (steps && cursor->block) {
+        struct system_state *const system = cursor->block->output->system;
+        const bool dropped = cursor->block->kind == OUTPUT_DROPPED_COMMANDS;
         world->change.ignored_watcher = system->ignore_own_changes ? system->query : NULL;
         world->change.current_system = system->name;
-        apply_block(world, block, &prefetch);
+        apply_block(world, cursor, &steps, &prefetch);
         // Outside a drain these are a system's own commands, which answer for their hooks too.
-        if (world->change.draining) continue;
+        if (world->change.draining || dropped) continue;
         if (!system->status) system->status = world->change.pending_error;
         world->change.pending_error = WEFT_OK;
     }
@@ -237,11 +199,8 @@ static struct output_list take_queued(weft_world *world) {
 
 static size_t count_commands(struct output_list blocks) {
     size_t count = 0;
-    for (const struct output_block *block = blocks.first; block; block = block_after(block)) {
-        for (const char *at = block_bytes(block); at < block->next; count++) {
-            at += ((const struct command *)(const void *)at)->size;
-        }
-    }
+    for (struct command_cursor cursor = first_command(blocks.first); next_command(&cursor);)
+        count++;
     return count;
 }
 
@@ -267,9 +226,10 @@ void weft__drain(weft_world *world) {
                                          "the rest were dropped; make them come to an end",
                                          name ? "system \"" : "a query", name ? name : "",
                                          name ? "\"" : "", round, changes));
-            weft__discard(world, take_queued(world));
+            discard_all(world, take_queued(world));
         }
-        weft__apply(world, take_queued(world));
+        struct command_cursor cursor = first_command(take_queued(world).first);
+        weft__apply(world, &cursor, SIZE_MAX);
     }
     world->change.draining = false;
 }

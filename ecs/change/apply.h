@@ -2,14 +2,55 @@
 #ifndef WEFT_ECS_CHANGE_APPLY_H
 #define WEFT_ECS_CHANGE_APPLY_H
 
-#include "ecs/core/state.h"
+#include "ecs/call/command.h"
+#include "ecs/call/output.h"
+#include "ecs/core/registry.h"
 
-/// Applies commands in order, as the world's owner. Failures are reported, and kept in the status
-/// of the system that recorded them, or else in the world's `pending_error`.
-void weft__apply(weft_world *world, struct output_list commands);
+static inline bool is_pending(weft_entity entity, const struct output *output) {
+    return entity >> 32 == output->pending_generation && (uint32_t)entity < output->spawn_count;
+}
 
-/// Lets go of commands' values without applying them. Returns how many commands there were.
-size_t weft__discard(weft_world *world, struct output_list commands);
+/// A call's pending entity, once spawned, as its real id. Spawns come before every use of theirs.
+static inline weft_entity resolve(weft_entity entity, const void *recorder) {
+    const struct output *const output = recorder;
+    return is_pending(entity, output) ? output->spawned[(uint32_t)entity] : entity;
+}
+
+ALWAYS_INLINE void resolve_fields(const struct type *type, const void *value,
+                                  const struct output *output) {
+    if (type->has_entities && value) weft__map_entities(type, (void *)value, resolve, output);
+}
+
+/// A place in a list of commands.
+struct command_cursor {
+    const struct output_block *block; // NULL at the end.
+    char *at;
+};
+
+static inline struct command_cursor first_command(const struct output_block *block) {
+    return (struct command_cursor){block, block ? block_bytes(block) : NULL};
+}
+
+/// Returns the command at the cursor, whose block is then the cursor's, and moves past it. NULL at
+/// the end.
+ALWAYS_INLINE struct command *next_command(struct command_cursor *cursor) {
+    while (cursor->block && cursor->at == cursor->block->next)
+        *cursor = first_command(block_after(cursor->block));
+    if (!cursor->block) return NULL;
+    struct command *const command = (struct command *)(void *)cursor->at;
+    cursor->at += command->size;
+    return command;
+}
+
+/// Applies the commands of so many steps (steps_of()) one by one, and moves the cursor past them,
+/// as the world's owner. Failures are reported, and kept in the status of the system that recorded
+/// them, or else in the world's `pending_error`.
+void weft__apply(weft_world *world, struct command_cursor *cursor, size_t steps);
+
+/// Makes or ends a command's pair, whose entities are alive when its turn comes. It touches only
+/// that relation.
+weft_status weft__apply_pair(weft_world *world, struct command *command, weft_entity source,
+                             const struct output *output);
 
 /// Applies queued changes until there are none, unless an iteration or another drain is under way.
 void weft__drain(weft_world *world);

@@ -36,6 +36,7 @@ static bool hold(weft_world *world, weft_status status, const char *message) {
 
 weft_status weft__fail(const weft_world *world, weft_status status, const char *format, ...) {
     const bool admitted = world && atomic_load(&world->owner) == weft__thread_id();
+    if (admitted && world->change.silent) return status;
     char message[MESSAGE_SIZE];
     int length = 0;
     if (admitted && world->change.current_system) {

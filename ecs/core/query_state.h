@@ -6,6 +6,7 @@
 
 #include "ecs/core/storage_state.h"
 
+struct stream;
 struct system_state;
 
 /// A term, resolved in one archetype.
@@ -75,6 +76,8 @@ struct weft_query {
     uint32_t users; // The number of systems that use it, which keep it from being destroyed.
     weft_query *next_outdated;
     weft_hook_fn *on_enter, *on_exit;
+    struct stream
+        *exits; // With deferred hooks: the members that have left its archetypes. Else NULL.
     weft_run_fn *on_restore;
     void *user;
     struct query_term terms[WEFT_MAX_TERMS];

@@ -27,7 +27,7 @@ struct stream {
     uint64_t first, end;
     uint64_t settled; // `end` when the last tick ended, which is where a queue's new readers start.
     uint64_t bound;
-    uint32_t reserved; // Entries that a cascade is making room for.
+    uint32_t reserved; // Entries that a cascade, or commands in phases, are making room for.
     VEC(struct cursor *) cursors;
     bool lent; // Someone may be reading `values`, which must then stay where it is.
     struct retired *retired;
@@ -69,6 +69,7 @@ struct relation {
     VEC(struct pair) pairs;
     char *payloads;
     uint32_t payload_capacity;
+    uint32_t reserved;            // Pairs that commands in phases are making room for.
     VEC(struct pair_heads) heads; // By entity slot; `count` is unused.
     uint32_t oldest, free_pair, count;
     uint32_t pending_despawns, last_pending_despawn; // Ended pairs whose sources are yet to die.
@@ -84,9 +85,15 @@ struct relation {
 struct id_holders;
 struct output_block;
 
-/// Blocks of commands, events and messages, in linear mode's order (output.c).
+/// Blocks of commands, or of events and messages, in linear mode's order (output.c).
 struct output_list {
     struct output_block *first, *last;
+    struct output_block *last_group; // The first block of the last group.
+};
+
+/// What a finished call leaves for the world's owner.
+struct call_result {
+    struct output_list messages, commands;
 };
 
 struct job;
@@ -98,6 +105,10 @@ struct thread_state {
     /// Runs the job with whatever help there is, and returns when it is done. NULL: there is none.
     void (*spread)(struct thread_state *thread, struct job *job, uint64_t cost_ns);
     uint64_t spread_above_ns; // Cheaper work stays on this thread.
+    // Memory from `bump` that commands in phases use again and again.
+    void *scratch;
+    size_t scratch_size;
+    uint64_t scratch_epoch;
 };
 
 /// The last answer of weft_entity_tag_at().
@@ -120,6 +131,8 @@ struct change_state {
     VEC(struct firing) firing; // The hooks that are due. It has room for every query.
     struct output_list queued; // The commands of hooks and iterations, yet to be applied.
     bool draining;             // `queued` is being applied.
+    bool deferring;            // A tick's commands are being applied.
+    bool silent; // Failures are not reported, because the work will be tried in another way.
     bool removals_logged;      // A commit has logged the removals that it is making.
     uint32_t pending_despawns; // Ended pairs whose sources are yet to die.
     VEC(weft_entity) cascade;  // The entities that a despawn is making room for (cascade.c).
@@ -175,7 +188,8 @@ struct weft_world {
     LIST(weft_query *) queries;
     LIST(weft_query *) loose_queries; // Those with no necessary component.
     VEC(struct stream *) logs;
-    struct link *busy_queues; // Those that a tick has to look at, in no order.
+    uint32_t deferred_queries; // How many queries have deferred hooks.
+    struct link *busy_queues;  // Those that a tick has to look at, in no order.
     VEC(weft_reader *) readers;
     VEC(struct sched_state *) scheds;
     uint64_t serial;

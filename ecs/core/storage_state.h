@@ -112,6 +112,7 @@ struct archetype {
         uint32_t first_cell;    // While a plan's conflicts are found.
         uint32_t chain_index;   // While a chain's archetypes are listed.
         struct leaving leaving; // While a cascade makes room.
+        uint32_t plan_index;    // While commands apply in phases.
         uint32_t commit_index;  // While a commit counts the rows that come and go.
     };
     struct column columns[]; // In the order of their components' names.

@@ -32,6 +32,11 @@ ALWAYS_INLINE weft_entity next_id(const weft_world *world, struct id_cursor *cur
     return (weft_entity)(world->records.at[slot].generation + 1) << 32 | slot;
 }
 
+/// The id that next_id() gives when this entity's slot is the latest to have been freed.
+ALWAYS_INLINE weft_entity id_after(weft_entity entity) {
+    return entity + ((weft_entity)2 << 32);
+}
+
 /// Uses up the `count` ids that the cursor has passed. There must be room for their records, which
 /// the caller sets.
 ALWAYS_INLINE void take_ids(weft_world *world, struct id_cursor cursor, uint32_t count) {
@@ -57,7 +62,7 @@ static inline void set_free_slots(weft_world *world, uint32_t first) {
 
 ALWAYS_INLINE void put_record(weft_world *world, uint32_t slot, struct record record) {
     world->records.at[slot] = record;
-    world->dirty_pages.at[slot >> RECORD_PAGE_BITS] = true;
+    STORE(world->dirty_pages.at[slot >> RECORD_PAGE_BITS], true); // Workers may share a page.
 }
 
 /// Ends a living entity's id. A slot whose generations have run out is never used again.

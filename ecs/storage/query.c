@@ -4,6 +4,7 @@
 
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
+#include "ecs/storage/stream.h"
 #include "ecs/storage/watch.h"
 
 uint32_t weft__term_rights(weft_term_kind kind) {
@@ -295,6 +296,11 @@ void weft__query_destroy(weft_query *query) {
     for (uint32_t i = 0; i < query->matches.count; i++) match_destroy(query->matches.at[i]);
     VEC_FREE(&world->memory, query->matches);
     VEC_FREE(&world->memory, query->active);
+    if (query->exits) {
+        weft__stream_free(world, query->exits);
+        DELETE(&world->memory, query->exits, 1);
+        world->deferred_queries--;
+    }
     LIST_ERASE(world->queries, query);
     if (necessary) {
         LIST_ERASE(necessary->queries, query);

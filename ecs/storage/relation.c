@@ -164,20 +164,22 @@ static void queue_despawn(weft_world *world, struct relation *relation, uint32_t
     world->change.pending_despawns++;
 }
 
-void weft__relations_forget(weft_world *world, weft_entity entity) {
-    for (uint32_t kind = 0; kind < world->registries[KIND_RELATION].items.count; kind++) {
-        struct relation *const relation = relation_at(world, kind);
-        for (enum ring ring = BY_SOURCE; relation->count && ring <= BY_TARGET; ring++) {
-            for (uint32_t index; (index = first_pair(relation, ring, entity));) {
-                unlink_pair(relation, index);
-                if (ring == BY_TARGET && relation->despawn_sources) {
-                    queue_despawn(world, relation, index);
-                } else {
-                    free_pair(relation, index);
-                }
+void weft__relation_forget(weft_world *world, struct relation *relation, weft_entity entity) {
+    for (enum ring ring = BY_SOURCE; relation->count && ring <= BY_TARGET; ring++) {
+        for (uint32_t index; (index = first_pair(relation, ring, entity));) {
+            unlink_pair(relation, index);
+            if (ring == BY_TARGET && relation->despawn_sources) {
+                queue_despawn(world, relation, index);
+            } else {
+                free_pair(relation, index);
             }
         }
     }
+}
+
+void weft__relations_forget(weft_world *world, weft_entity entity) {
+    for (uint32_t i = 0; i < world->registries[KIND_RELATION].items.count; i++)
+        weft__relation_forget(world, relation_at(world, i), entity);
 }
 
 weft_entity weft__next_pending_despawn(weft_world *world) {

@@ -46,6 +46,7 @@ void weft__pair_erase(struct relation *relation, weft_entity source, weft_entity
 /// Ends a dying entity's pairs. Sources that must follow it come from weft__next_pending_despawn(),
 /// which returns 0 when there are no more; they may have died in the meantime.
 void weft__relations_forget(weft_world *world, weft_entity entity);
+void weft__relation_forget(weft_world *world, struct relation *relation, weft_entity entity);
 weft_entity weft__next_pending_despawn(weft_world *world);
 
 /// Ends all pairs, and frees their memory.

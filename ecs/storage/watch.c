@@ -2,9 +2,11 @@
 // apart from that system; all else here is done by the world's owner.
 #include "ecs/storage/watch.h"
 
+#include "ecs/core/check.h"
 #include "ecs/storage/chunk.h"
 #include "ecs/storage/column_cache.h"
 #include "ecs/storage/filter.h"
+#include "ecs/storage/stream.h"
 
 static bool listens_to(const weft_query *query, uint32_t component) {
     for (uint32_t i = 0; i < query->changed_count; i++) {
@@ -18,14 +20,6 @@ static void flag_columns(const struct match *match) {
         const uint32_t column = column_of(match->archetype, match->query->changed[i]);
         if (column != NO_COLUMN) match->archetype->columns[column].watched = true;
     }
-}
-
-static void stamp_rows(struct chunk_marks *marks, size_t word, uint64_t bits, uint64_t stamp) {
-    // Systems that run together store the same outer stamp, and only one of them writes a
-    // component's own stamps.
-    EACH_BIT(bit, bits) STORE(marks->stamps[word * 64 + bit], stamp);
-    if (LOAD(marks->word_stamps[word]) < stamp) STORE(marks->word_stamps[word], stamp);
-    if (LOAD(marks->newest) < stamp) STORE(marks->newest, stamp);
 }
 
 void weft__watch_reset(const struct match *match, const struct chunk *chunk) {
@@ -100,7 +94,8 @@ void weft__mark_written(const struct chunk *chunk, uint32_t column, size_t word,
         struct chunk_marks *const marks = &match->marks.at[chunk->index];
         if (marks->stamps) {
             stamp_rows(marks, word, bits,
-                       query->watching & WATCH_SINCE ? outer_stamp(query->world) : writer.stamp);
+                       query->watching & WATCH_SINCE ? outer_stamp(query->world) - writer.behind
+                                                     : writer.stamp);
         } else if (writer.shared) {
             share_bits(&marks->words[word].written, bits);
             share_bits(&marks->dirty, row_bit(word));
@@ -150,6 +145,11 @@ static void schedule(weft_world *world, weft_query *query, bool enter) {
 }
 
 void weft__update_membership(weft_world *world, struct place place, uint64_t bloom) {
+    weft__update_membership_behind(world, place, bloom, 0);
+}
+
+void weft__update_membership_behind(weft_world *world, struct place place, uint64_t bloom,
+                                    uint64_t behind) {
     const struct archetype *const archetype = place.chunk->archetype;
     const size_t word = place.row / 64;
     const uint64_t bit = row_bit(place.row);
@@ -162,9 +162,10 @@ void weft__update_membership(weft_world *world, struct place place, uint64_t blo
         if (marks->words && !matches) marks->words[word].seen &= ~bit;
         if (marks->words && matches && !(marks->words[word].seen & bit))
             marks->dirty |= row_bit(word);
-        if (!marks->members || matches == !!(marks->members[word] & bit)) continue;
+        if (!marks->members || is_deferred(query) || matches == !!(marks->members[word] & bit))
+            continue;
         marks->members[word] ^= bit;
-        if (matches && marks->stamps) stamp_rows(marks, word, bit, outer_stamp(world));
+        if (matches && marks->stamps) stamp_rows(marks, word, bit, outer_stamp(world) - behind);
         schedule(world, query, matches);
     }
 }
@@ -189,6 +190,19 @@ static void copy_marks(struct chunk_marks *to, uint32_t to_row, const struct chu
     put_bit(&target->touched, to_row, source.touched & from_bit);
 }
 
+/// Without memory to list the exit, it fires at once.
+static bool defer_exit(weft_world *world, const weft_query *query, weft_entity entity) {
+    if (!is_deferred(query)) return false;
+    struct stream *const exits = query->exits;
+    if (weft__stream_reserve(world, exits, 1)) {
+        exits->entities[exits->end++ - exits->base] = entity;
+        return true;
+    }
+    const weft_status status = weft__no_memory(world, "defer a hook");
+    if (!world->change.pending_error) world->change.pending_error = status;
+    return false;
+}
+
 void weft__marks_move(weft_world *world, struct place to, struct place from) {
     const struct archetype *const source = from.chunk->archetype;
     const struct archetype *const target = to.chunk ? to.chunk->archetype : NULL;
@@ -201,7 +215,8 @@ void weft__marks_move(weft_world *world, struct place to, struct place from) {
         if (j < target_count && target->watches.at[j]->query == match->query) {
             copy_marks(&target->watches.at[j]->marks.at[to.chunk->index], to.row, marks, from.row);
         } else if (marks->members && bit_at(marks->members, from.row)) {
-            schedule(world, match->query, false);
+            if (!defer_exit(world, match->query, entities_of(from.chunk)[from.row]))
+                schedule(world, match->query, false);
         }
         if (marks->members) marks->members[from.row / 64] &= keep;
         if (!marks->words) continue;

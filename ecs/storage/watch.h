@@ -8,6 +8,21 @@ static inline uint64_t outer_stamp(const weft_world *world) {
     return world->clock + world->bias;
 }
 
+/// Whether the query's hooks wait for the end of the commands that are being applied. Its rows'
+/// `members` bits then stay as they are.
+static inline bool is_deferred(const weft_query *query) {
+    return query->exits && query->world->change.deferring;
+}
+
+static inline void stamp_rows(struct chunk_marks *marks, size_t word, uint64_t bits,
+                              uint64_t stamp) {
+    // Systems that run together store the same outer stamp, and only one of them writes a
+    // component's own stamps.
+    EACH_BIT(bit, bits) STORE(marks->stamps[word * 64 + bit], stamp);
+    if (LOAD(marks->word_stamps[word]) < stamp) STORE(marks->word_stamps[word], stamp);
+    if (LOAD(marks->newest) < stamp) STORE(marks->newest, stamp);
+}
+
 /// Joins a match to its archetype's watchers, with every row changed and none a member. Ending is
 /// safe after a failed beginning.
 bool weft__watch_begin(struct match *match);
@@ -24,6 +39,7 @@ struct writer {
     uint64_t stamp;
     const weft_query *ignored_watcher; // This watcher is not told of the write.
     bool shared;
+    uint64_t behind; // How far the clock has moved on since the write, if it is made out of order.
 };
 
 /// Tells the column's watchers that these rows of one word were written.
@@ -48,7 +64,7 @@ static inline void mark_row(const weft_world *world, struct place place, uint32_
     mark_dirty(place.chunk);
     if (!place.chunk->archetype->columns[column].watched || mark_sole(world, place)) return;
     weft__mark_written(place.chunk, column, place.row / 64, row_bit(place.row),
-                       (struct writer){world->clock, world->change.ignored_watcher, false});
+                       (struct writer){world->clock, world->change.ignored_watcher, false, 0});
 }
 
 /// Flips an enable bit from a running system. Hooks hear of it in weft__settle_toggles().
@@ -59,6 +75,9 @@ void weft__toggle_shared(weft_world *world, struct place place, uint32_t column,
 /// all for EVERY_WATCHER, and adds the hooks that are due to the world's `firing`.
 #define EVERY_WATCHER UINT64_MAX
 void weft__update_membership(weft_world *world, struct place place, uint64_t bloom);
+/// The same, for a change that the clock has moved on from by `behind`.
+void weft__update_membership_behind(weft_world *world, struct place place, uint64_t bloom,
+                                    uint64_t behind);
 
 /// Moves a row's marks. Watchers that the row leaves behind (all, if `to.chunk` is NULL) get their
 /// exits added to `firing`.

@@ -102,6 +102,11 @@ typedef struct weft_system_desc {
     /// after its exits. If `on_init` fails, the system is not added.
     weft_run_fn *on_init, *on_shutdown;
     weft_run_fn *on_restore;
+
+    /// Entries and exits that a tick's commands cause fire once all of those have been applied, as
+    /// parallel calls, and only for the net change. An exit then cannot read the entity's last
+    /// values.
+    bool defer_hooks;
 } weft_system_desc;
 
 WEFT_API weft_system weft_sched_add_sized(weft_sched *sched, const weft_system_desc *desc,
@@ -169,11 +174,14 @@ typedef struct weft_tick_report {
     uint64_t wall_ns;
     uint64_t work_ns;   ///< Summed over the workers.
     uint64_t serial_ns; ///< The work outside parallel calls, with commands and the merge of events.
-    uint64_t commands_ns;      ///< Applying commands, with their hooks.
+    uint64_t commands_ns;      ///< The serial part of applying commands, with their hooks.
     uint64_t critical_path_ns; ///< The least that the tick could take on unlimited workers.
     /// Calls that took the world while it ticked, from ordinary systems or other threads. They did
     /// nothing, and leave `status` alone.
     uint64_t calls_refused;
+    /// The commands that were applied in parallel. Unlike the counts above, it depends on the
+    /// scheduler.
+    uint64_t commands_in_phases;
 } weft_tick_report;
 
 /// The report belongs to the scheduler, and changes with each tick.

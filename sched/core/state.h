@@ -9,8 +9,9 @@
 #define UNKNOWN_COST UINT64_MAX
 
 enum {
-    SPREAD_ABOVE_NS = 20000, // About twice what waking a worker costs.
-    NODE_NS = 250,           // What a system costs more as a node of a graph than in a loop.
+    SPREAD_ABOVE_NS = 20000,   // About twice what waking a worker costs.
+    LEAST_PHASED_STEPS = 4096, // Fewer commands are not worth the phases' barriers.
+    NODE_NS = 250,             // What a system costs more as a node of a graph than in a loop.
 };
 
 /// What a system's next turn is expected to be, if it can be a quick one (quick.c).
@@ -39,7 +40,7 @@ struct system {
     bool admitted; // It has passed its conditions, and has yet to run.
     weft_outcome outcome;
     uint64_t rows, events_lost;
-    struct output_list output;
+    struct call_result output;
     uint64_t work_ns, serial_ns, span_ns; // If it was timed.
     uint64_t conditions_ns;   // In a timed tick: `should_run`, merging its events and capturing its
                               // changes.
@@ -202,6 +203,7 @@ struct weft_sched {
     struct hash_table handles; // Of `struct system`.
     uint64_t identity;
     uint32_t serial;
+    struct phase_tuning tuning;
     weft_profiler profiler;
     char fallback_reason[512];
     struct worker only_worker;

@@ -26,6 +26,8 @@ static const char *fault_of(const weft_system_desc *desc) {
     if (!has_query && has_changed_list(desc)) return "has .changed but no .query; give it one";
     if (!has_query && (desc->on_enter || desc->on_exit))
         return "has membership hooks but no .query; give it one";
+    if (desc->defer_hooks && !desc->on_enter && !desc->on_exit)
+        return "has .defer_hooks but no membership hooks; give it one";
     if (!desc->each && (desc->parallel || desc->ordinals || desc->reduce.size)) {
         return "has .parallel, .ordinals or .reduce but no .each; set them in its passes instead";
     }
@@ -92,8 +94,11 @@ static weft_status make_query(struct system *system, const weft_system_desc *des
     memcpy(query.terms, desc->query, sizeof query.terms);
     memcpy(query.changed, desc->changed, sizeof query.changed);
     const weft_status status = weft__system_watch(system->sched->world, &system->state, &query);
-    if (!status) system->reactive = system->state.query->changed_count;
-    return status;
+    if (status) return status;
+    system->reactive = system->state.query->changed_count;
+    return !desc->defer_hooks || weft__defer_hooks(system->state.query)
+               ? WEFT_OK
+               : weft__no_memory(system->sched->world, "add a system");
 }
 
 static weft_status declare(struct system *system, const weft_system_desc *desc) {

@@ -6,8 +6,10 @@
 static void borrow_worker(weft_sched *sched, struct worker *worker) {
     struct host_segment *const host = sched->host;
     const struct thread_state *const model = &sched->worker->thread;
-    *worker = (struct worker){.thread = {world_bump(sched->world), model->profiler, model->spread,
-                                         model->spread_above_ns},
+    *worker = (struct worker){.thread = {.bump = world_bump(sched->world),
+                                         .profiler = model->profiler,
+                                         .spread = model->spread,
+                                         .spread_above_ns = model->spread_above_ns},
                               .workers = sched->workers};
     spin_acquire(&host->lock);
     if (host->bump_count) worker->thread.bump = host->bumps[--host->bump_count];

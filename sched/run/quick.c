@@ -111,7 +111,8 @@ NO_INLINE static bool visit_each(struct turn_range *turns, weft_sched *sched) {
 void weft__keep_view(weft_sched *sched, struct system *system) {
     const struct system_state *const state = &system->state;
     if (system->conditional || system->alone || system->reduce.size || state->grain ||
-        system->output.first || state->status || has_hooks(system) || !has_lone_view(state->query))
+        system->output.commands.first || system->output.messages.first || state->status ||
+        has_hooks(system) || !has_lone_view(state->query))
         return;
     weft_ctx turn_ctx;
     struct pass pass;

@@ -47,10 +47,12 @@ void weft__segment_open(weft_sched *sched) {
 static void collect_outputs(weft_sched *sched, const struct segment *segment) {
     for (uint32_t rank = segment->begin; rank < segment->end; rank++) {
         struct system *const system = sched->systems.at[rank];
-        if (!system->output.first && !system->state.status) continue;
+        if (!system->output.commands.first && !system->output.messages.first &&
+            !system->state.status)
+            continue;
         weft__output_report(sched->world, system->output, &system->state, system->state.status,
                             &sched->commands);
-        system->output = (struct output_list){0};
+        system->output = (struct call_result){0};
         sched->failed += system->outcome == WEFT_FAILED;
     }
     sched->has_output = false;
@@ -94,14 +96,16 @@ static void tally_time(weft_sched *sched, struct segment *segment) {
     segment->spread = work >= SPREAD_ABOVE_NS + (uint64_t)(segment->end - segment->begin) * NODE_NS;
 }
 
-static void take_effect(weft_sched *sched, const struct segment *segment) {
+static void take_effect(weft_sched *sched, const struct segment *segment,
+                        struct parallel_time *time) {
     weft_world *const world = sched->world;
     if (sched->has_output) collect_outputs(sched, segment);
     weft__segment_settle(world);
     if (!segment->applies || !sched->commands.first) return;
     const weft_profiler *const profiler = sched->worker->thread.profiler;
     const uint64_t token = zone_begin(profiler, WEFT_ZONE_COMMANDS, "commands", 0);
-    weft__segment_apply(world, sched->commands);
+    weft__apply_commands(world, sched->commands, &sched->worker->thread, &sched->tuning,
+                         sched->report.timed ? time : NULL);
     sched->commands = (struct output_list){0};
     zone_end(profiler, token);
 }
@@ -113,8 +117,14 @@ void weft__segment_close(weft_sched *sched) {
     if (sched->report.timed) tally_time(sched, segment);
     if (!sched->has_output && !toggled && !sched->commands.first) return;
     const uint64_t start = sched->report.timed ? weft__now_ns() : 0;
-    take_effect(sched, segment);
-    if (sched->report.timed) sched->report.commands_ns += weft__now_ns() - start;
+    struct parallel_time time = {0};
+    const uint64_t in_phases = sched->tuning.commands_in_phases;
+    take_effect(sched, segment, &time);
+    sched->report.commands_in_phases += sched->tuning.commands_in_phases - in_phases;
+    if (!sched->report.timed) return;
+    sched->report.commands_ns += weft__now_ns() - start - time.wall_ns;
+    sched->report.work_ns += time.work_ns;
+    sched->report.critical_path_ns += time.span_ns;
 }
 
 weft_status weft__tick_enter(weft_sched *sched, bool *handed, const char *call) {

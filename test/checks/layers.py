@@ -32,6 +32,7 @@ ORDER = [
     "ecs/call/",
     "ecs/change/",
     "ecs/pass/",
+    "ecs/phases/",
     "ecs/tick",
     "ecs/api/",
     "ecs/snapshot/",
