@@ -71,7 +71,7 @@ static void install_removals(struct commit *commit, const struct entity_change *
     for (const struct component_change *edit = change->components; edit; edit = edit->next) {
         if (edit->action != REMOVE_VALUE) continue;
         const struct place place = place_of(world, change->entity);
-        if (column_at(place, edit->component) == NO_COLUMN) continue;
+        if (column_of(place.chunk->archetype, edit->component) == NO_COLUMN) continue;
         weft__commit_fire_before_removal(commit, edit->component);
         (void)weft__remove(world, change->entity, place, edit->component);
     }

@@ -283,7 +283,7 @@ void weft__history_restore(weft_world *world, const weft_snapshot *snapshot) {
     struct lineage *const lineage = snapshot->history == history ? snapshot->lineage : NULL;
     if (!lineage || lineage->serial != history->newest) {
         forget_fork(history);
-        if (forks_at(history, snapshot)) fork_at(history, snapshot);
+        if (lineage && !lineage->unvisited) fork_at(history, snapshot);
         history->branch = lineage && lineage->unvisited ? lineage->branch : ++history->last_branch;
         history->newest = lineage ? lineage->serial : 0;
         if (lineage) lineage->unvisited = false;

@@ -7,7 +7,7 @@
 /// One letter, and then two-byte characters, so that an even length ends inside one.
 static const char *long_name(void) {
     static char name[WEFT_MAX_NAME + 1] = "x";
-    for (size_t at = 1; at + 2 <= 201; at += 2) memcpy(name + at, "\xc3\xa9", 2);
+    for (size_t at = 1; at + 2 <= 201; at += 2) memcpy(name + at, "\xc3\xa9", 3);
     return name;
 }
 
