@@ -202,12 +202,12 @@ Test(phases, any_one_allocation_may_fail) {
 
 static void emit_entry(weft_ctx *ctx, weft_entity entity) {
     CHECK(WEFT_CTX_GET(ctx, entity, int64_t, fx.b));
-    WEFT_EMIT(ctx, fx.hits, (int64_t)entity);
+    WEFT_EMIT(ctx, fx.hits, (int64_t){(int64_t)entity});
     fx.n[0]++;
 }
 
 static void emit_exit(weft_ctx *ctx, weft_entity entity) {
-    WEFT_EMIT(ctx, fx.hits, -(int64_t)entity);
+    WEFT_EMIT(ctx, fx.hits, (int64_t){-(int64_t)entity});
     fx.n[0]--;
 }
 
@@ -245,11 +245,11 @@ static void come_and_go(weft_ctx *ctx) {
 }
 
 static void log_entry(weft_ctx *ctx, weft_entity entity) {
-    WEFT_EMIT(ctx, fx.hits, (int64_t)slot_of(entity) + 10);
+    WEFT_EMIT(ctx, fx.hits, (int64_t){(int64_t)slot_of(entity) + 10});
 }
 
 static void log_exit(weft_ctx *ctx, weft_entity entity) {
-    WEFT_EMIT(ctx, fx.hits, (int64_t)slot_of(entity));
+    WEFT_EMIT(ctx, fx.hits, (int64_t){(int64_t)slot_of(entity)});
 }
 
 static void trace_hits(weft_ctx *ctx) {
