@@ -23,14 +23,15 @@ enum purpose { TO_READ, TO_EDIT };
 /// For a call that has been checked.
 ALWAYS_INLINE void *find_value(const weft_world *world, weft_entity entity,
                                weft_component component, enum purpose purpose) {
-    const struct place place = locate(world, entity);
-    const uint32_t column = column_at(place, handle_index(component.id));
-    if (column == NO_COLUMN || is_masked(place.chunk, column, place.row)) return NULL;
+    struct place place;
+    if (!find_place(world, entity, &place)) return NULL;
+    const struct cached_column *const cached = find_column(place.chunk->archetype, component.id);
+    if (!cached || is_disabled(place, cached)) return NULL;
     if (purpose == TO_EDIT) {
         advance_clock((weft_world *)world, 1);
-        mark_row(world, place, column);
+        mark_row(world, place, cached->column);
     }
-    return value_at(place.chunk, column, place.row);
+    return cached_value(place, cached);
 }
 
 NO_INLINE static const void *get_in_full(const weft_world *world, weft_entity entity,

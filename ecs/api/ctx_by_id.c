@@ -53,21 +53,23 @@ ALWAYS_INLINE void *find_value(weft_ctx *ctx, weft_entity entity, weft_component
         return NULL;
     }
     const struct place place = locate(world, entity);
-    const uint32_t column = column_at(place, index);
-    if (column == NO_COLUMN) {
+    const struct cached_column *const cached =
+        place.chunk ? find_column(place.chunk->archetype, component.id) : NULL;
+    if (!cached) {
         const bool being_removed = entity && world->change.removed_value.entity == entity &&
                                    world->change.removed_value.component == index;
         return raw && being_removed ? world->change.value_buffer : NULL;
     }
-    if (!raw && is_masked(place.chunk, column, place.row)) return NULL;
+    if (!raw && is_disabled(place, cached)) return NULL;
     if (right == MAY_WRITE) {
         const struct writer writer = writer_of(ctx);
         mark_dirty(place.chunk);
-        if (place.chunk->archetype->columns[column].watched) {
-            weft__mark_written(place.chunk, column, place.row / 64, row_bit(place.row), writer);
+        if (cached->watched) {
+            weft__mark_written(place.chunk, cached->column, place.row / 64, row_bit(place.row),
+                               writer);
         }
     }
-    return value_at(place.chunk, column, place.row);
+    return cached_value(place, cached);
 }
 
 NO_INLINE static const void *get_in_full(weft_ctx *ctx, weft_entity entity,

@@ -118,20 +118,22 @@ ALWAYS_INLINE void remove_row(weft_world *world, struct place hole) {
     const struct archetype *const archetype = hole.chunk->archetype;
     const struct place last = last_row(world, archetype);
     WEFT_ASSERT(hole.row < hole.chunk->count && hole.chunk->index < archetype->used_chunks);
-    if (last.chunk != hole.chunk || last.row != hole.row) {
-        char *const to = hole.chunk->slab;
-        const char *const from = last.chunk->slab;
-        const size_t to_row = slab_row(hole), from_row = slab_row(last);
-        const struct column *column = archetype->columns;
-        for (uint32_t left = archetype->column_count; left; left--, column++) {
-            const size_t offset = column->offset, size = column->size;
-            copy_value(to + offset + to_row * size, from + offset + from_row * size, size);
-        }
-        set_place(world, hole, entities_of(last.chunk)[last.row]);
-        move_extras(world, hole, last);
-        mark_dirty(hole.chunk);
-    }
     drop_rows(last.chunk, 1);
+    if (last.chunk == hole.chunk && last.row == hole.row) return;
+    move_extras(world, hole, last);
+    mark_dirty(hole.chunk);
+    char *const to = hole.chunk->slab;
+    const char *const from = last.chunk->slab;
+    const size_t to_row = slab_row(hole), from_row = slab_row(last);
+    const weft_entity filler = ((const weft_entity *)(const void *)from)[from_row];
+    ((weft_entity *)(void *)to)[to_row] = filler;
+    world->records.at[(uint32_t)filler].place = pack_place(world, hole);
+    world->dirty_pages.at[(uint32_t)filler >> RECORD_PAGE_BITS] = true;
+    const struct column *column = archetype->columns;
+    for (uint32_t left = archetype->column_count; left; left--, column++) {
+        const size_t offset = column->offset, size = column->size;
+        copy_value(to + offset + to_row * size, from + offset + from_row * size, size);
+    }
 }
 
 #endif

@@ -42,12 +42,12 @@ static const char *records_flaw(const weft_world *world) {
     return NULL;
 }
 
-/// Checks the accessors that there are, on every slot.
+/// Gives every second component an accessor, which must then follow the rest of the program.
 static const char *accessors_flaw(const weft_world *world) {
     for (uint32_t i = 0; i < world->registries[KIND_COMPONENT].items.count; i++) {
-        if (!component_at(world, i)->accessor) continue;
-        const weft_accessor *const accessor = weft__accessor_of((weft_world *)world, i);
-        for (uint32_t slot = 0; slot < world->records.count; slot++) {
+        const weft_accessor *const accessor =
+            i % 2 ? NULL : weft__accessor_of((weft_world *)world, i);
+        for (uint32_t slot = 0; accessor && slot < world->records.count; slot++) {
             const weft_entity entity = (weft_entity)world->records.at[slot].generation << 32 | slot;
             const struct place place = locate(world, entity);
             REQUIRE(weft_accessor_get(accessor, entity) ==
