@@ -78,7 +78,9 @@ ALWAYS_INLINE struct chunk *last_chunk(const weft_world *world, const struct arc
 
 /// Makes room for a row's tags in another chunk.
 static inline bool reserve_tags_for(weft_world *world, struct chunk *to, struct place from) {
-    return LIKELY(!has_tags(from.chunk)) || to == from.chunk ||
+    if (LIKELY(!has_tags(from.chunk)) || to == from.chunk) return true;
+    // Room for all of the chunk's tags saves counting the row's.
+    return (to->tags && to->tags->count + from.chunk->tags->count <= to->tags->capacity) ||
            weft__tags_reserve(world, to, weft__tags_on(from));
 }
 

@@ -7,7 +7,8 @@ static size_t tags_size(const struct chunk *chunk, size_t capacity) {
 }
 
 static uint32_t find(const struct chunk *chunk, uint32_t tag) {
-    for (uint32_t nth = 0; chunk->tags && nth < chunk->tags->count; nth++) {
+    const uint32_t count = chunk->tags ? chunk->tags->count : 0;
+    for (uint32_t nth = 0; nth < count; nth++) {
         if (chunk->tags->ids[nth] == tag) return nth;
     }
     return NO_INDEX;
@@ -44,10 +45,12 @@ bool weft__tags_reserve(weft_world *world, struct chunk *chunk, uint32_t more) {
 }
 
 uint32_t weft__tags_on(struct place place) {
+    if (!has_tags(place.chunk)) return 0;
+    const size_t words = tag_words(place.chunk->archetype);
+    const uint64_t *const first = tag_mask_at(place.chunk, 0) + place.row / 64;
     uint32_t count = 0;
-    for (uint32_t nth = 0; place.chunk->tags && nth < place.chunk->tags->count; nth++) {
-        count += bit_at(tag_mask_at(place.chunk, nth), place.row);
-    }
+    for (size_t at = 0; at < place.chunk->tags->count * words; at += words)
+        count += (first[at] & row_bit(place.row)) != 0;
     return count;
 }
 
@@ -56,6 +59,7 @@ static void clear(struct place place, uint32_t nth) {
     const uint32_t words = tag_words(place.chunk->archetype);
     uint64_t *const mask = tag_mask_at(place.chunk, nth);
     put_bit(&mask[place.row / 64], place.row, false);
+    if (mask[place.row / 64]) return;
     for (uint32_t word = 0; word < words; word++) {
         if (mask[word]) return;
     }
@@ -82,8 +86,11 @@ void weft__tag_put(struct place place, uint32_t tag, bool present) {
 }
 
 void weft__tags_move(struct place to, struct place from) {
+    const size_t words = tag_words(from.chunk->archetype);
+    const uint64_t *const first = tag_mask_at(from.chunk, 0) + from.row / 64;
+    const uint64_t bit = row_bit(from.row);
     for (uint32_t nth = from.chunk->tags->count; nth--;) {
-        if (!bit_at(tag_mask_at(from.chunk, nth), from.row)) continue;
+        if (LIKELY(!(first[nth * words] & bit))) continue;
         if (to.chunk) weft__tag_put(to, from.chunk->tags->ids[nth], true);
         clear(from, nth);
     }
