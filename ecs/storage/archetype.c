@@ -20,8 +20,13 @@ static uint32_t lookup_size(uint32_t columns) {
     return size;
 }
 
+static size_t column_cache_offset(uint32_t columns) {
+    return align_up(offsetof(struct archetype, columns) + columns * sizeof(struct column),
+                    _Alignof(struct cached_column));
+}
+
 static size_t archetype_size(uint32_t columns) {
-    return sizeof(struct archetype) + columns * sizeof(struct column) +
+    return column_cache_offset(columns) +
            column_cache_size(lookup_size(columns), columns) * sizeof(struct cached_column) +
            lookup_size(columns) * sizeof(struct column_entry);
 }
@@ -30,7 +35,8 @@ static void fill(const weft_world *world, struct archetype *archetype,
                  const struct component *const *components) {
     archetype->lookup_mask = lookup_size(archetype->column_count) - 1;
     archetype->column_cache =
-        (struct cached_column *)(void *)(archetype->columns + archetype->column_count);
+        (struct cached_column *)(void *)((char *)archetype +
+                                         column_cache_offset(archetype->column_count));
     archetype->lookup =
         (struct column_entry *)(void *)(archetype->column_cache +
                                         column_cache_size(archetype->lookup_mask + 1,
