@@ -33,7 +33,7 @@ WEFT_API const weft_accessor *weft_ctx_accessor_of(weft_ctx *ctx, weft_component
                                                    size_t size);
 
 /// Returns what weft_get() would. A null accessor finds nothing.
-static inline const void *weft_accessor_get(const weft_accessor *accessor, weft_entity entity) {
+WEFT_INLINE const void *weft_accessor_get(const weft_accessor *accessor, weft_entity entity) {
     if (!accessor) return NULL;
     // Read before any test of the entity, so that a compiler can take them out of a loop.
     const weft_accessor known = *accessor;

@@ -53,7 +53,7 @@ WEFT_API weft_status weft_await_sized(weft_runtime *runtime, const weft_await_de
 
 /// Starts a request, and waits. A result of UV_ECANCELED is WEFT_ERR_CANCELLED, which is not sent
 /// to the diagnostic callback; any other negative one is WEFT_ERR_OS.
-static inline weft_status weft_await(weft_runtime *runtime, const weft_await_desc *desc) {
+WEFT_INLINE weft_status weft_await(weft_runtime *runtime, const weft_await_desc *desc) {
     return weft_await_sized(runtime, desc, sizeof *desc);
 }
 

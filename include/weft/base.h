@@ -16,6 +16,10 @@
 
 #define WEFT_API __attribute__((visibility("default")))
 
+#ifndef WEFT_INLINE
+#define WEFT_INLINE static inline
+#endif
+
 #ifdef __cplusplus
 #define WEFT_BEGIN_C extern "C" {
 #define WEFT_END_C }
@@ -58,7 +62,7 @@ typedef enum weft_status {
 } weft_status;
 
 /// Returns a static, lower-case name for the status.
-static inline const char *weft_status_name(weft_status status) {
+WEFT_INLINE const char *weft_status_name(weft_status status) {
     static const char *const names[] = {
         "ok",        "invalid", "no memory", "limit", "stale",     "foreign", "size",   "absent",
         "duplicate", "unknown", "order",     "cycle", "access",    "busy",    "failed", "conflict",

@@ -16,7 +16,7 @@
 WEFT_BEGIN_C
 
 /// The `user` of the system, pass, query or iteration that made this call.
-static inline void *weft_ctx_user(const weft_ctx *ctx) {
+WEFT_INLINE void *weft_ctx_user(const weft_ctx *ctx) {
     return ((const weft_ctx_head *)(const void *)ctx)->user;
 }
 
@@ -61,8 +61,8 @@ WEFT_API void *weft_ctx_edit_resource(weft_ctx *ctx, weft_resource resource, siz
     ((Type *)weft_ctx_resource_inline(ctx, resource, sizeof(Type), true))
 
 /// For those two macros alone: it saves the call, which is much of a tiny system's cost.
-static inline void *weft_ctx_resource_inline(weft_ctx *ctx, weft_resource resource, size_t size,
-                                             bool edit) {
+WEFT_INLINE void *weft_ctx_resource_inline(weft_ctx *ctx, weft_resource resource, size_t size,
+                                           bool edit) {
     const weft_permit *permit = ((const weft_ctx_head *)(const void *)ctx)->permits;
     do {
         if (permit->resource == resource.id && size &&
@@ -122,7 +122,7 @@ WEFT_API weft_status weft_cmd_set_unpacked(weft_ctx *ctx, weft_entity entity,
                                            weft_component component, const void *data, size_t size);
 
 WEFT_API weft_status weft_cmd_despawn(weft_ctx *ctx, weft_entity entity);
-static inline weft_status weft_cmd_set(weft_ctx *ctx, weft_entity entity, weft_value value) {
+WEFT_INLINE weft_status weft_cmd_set(weft_ctx *ctx, weft_entity entity, weft_value value) {
     return weft_cmd_set_unpacked(ctx, entity, value.component, value.data, value.size);
 }
 WEFT_API weft_status weft_cmd_add(weft_ctx *ctx, weft_entity entity, weft_component component);
@@ -158,7 +158,7 @@ WEFT_API weft_status weft_ctx_pass_sized(weft_ctx *ctx, const weft_pass_desc *de
                                          size_t desc_size);
 
 /// Visits a query's matches, and returns when all views have ended, with their first failure.
-static inline weft_status weft_ctx_pass(weft_ctx *ctx, const weft_pass_desc *desc) {
+WEFT_INLINE weft_status weft_ctx_pass(weft_ctx *ctx, const weft_pass_desc *desc) {
     return weft_ctx_pass_sized(ctx, desc, sizeof *desc);
 }
 

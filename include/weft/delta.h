@@ -30,8 +30,8 @@ WEFT_API uint64_t weft_snapshot_hash_sized(const weft_snapshot *snapshot,
                                            const weft_selection *selection, size_t selection_size);
 
 /// Hashes the selected entities' ids and contents, whatever their order. Returns 0 on failure.
-static inline uint64_t weft_snapshot_hash(const weft_snapshot *snapshot,
-                                          const weft_selection *selection) {
+WEFT_INLINE uint64_t weft_snapshot_hash(const weft_snapshot *snapshot,
+                                        const weft_selection *selection) {
     return weft_snapshot_hash_sized(snapshot, selection, sizeof *selection);
 }
 
@@ -51,7 +51,7 @@ WEFT_API weft_status weft_delta_write_sized(weft_sink sink, const weft_delta_des
                                             size_t desc_size);
 
 /// Writes what changed between two snapshots of one world.
-static inline weft_status weft_delta_write(const weft_delta_desc *desc, weft_sink sink) {
+WEFT_INLINE weft_status weft_delta_write(const weft_delta_desc *desc, weft_sink sink) {
     return weft_delta_write_sized(sink, desc, sizeof *desc);
 }
 
@@ -60,8 +60,8 @@ WEFT_API weft_status weft_delta_write_parallel_sized(weft_sink sink, weft_execut
 
 /// Writes the same bytes, with the executor's help. The sink and value hooks stay on the calling
 /// thread.
-static inline weft_status weft_delta_write_parallel(const weft_delta_desc *desc, weft_sink sink,
-                                                    weft_executor executor) {
+WEFT_INLINE weft_status weft_delta_write_parallel(const weft_delta_desc *desc, weft_sink sink,
+                                                  weft_executor executor) {
     return weft_delta_write_parallel_sized(sink, executor, desc, sizeof *desc);
 }
 
@@ -91,8 +91,8 @@ WEFT_API uint64_t weft_replica_hash_sized(const weft_replica *replica,
 
 /// Hashes the mirrors as weft_snapshot_hash() does their originals. The selection takes the
 /// sender's ids and this world's components.
-static inline uint64_t weft_replica_hash(const weft_replica *replica,
-                                         const weft_selection *selection) {
+WEFT_INLINE uint64_t weft_replica_hash(const weft_replica *replica,
+                                       const weft_selection *selection) {
     return weft_replica_hash_sized(replica, selection, sizeof *selection);
 }
 
@@ -101,8 +101,8 @@ WEFT_API weft_status weft_snapshot_export_sized(const weft_snapshot *snapshot, w
                                                 size_t selection_size);
 
 /// Writes the selected entities, and the relation pairs among them, for weft_world_import().
-static inline weft_status weft_snapshot_export(const weft_snapshot *snapshot,
-                                               const weft_selection *selection, weft_sink sink) {
+WEFT_INLINE weft_status weft_snapshot_export(const weft_snapshot *snapshot,
+                                             const weft_selection *selection, weft_sink sink) {
     return weft_snapshot_export_sized(snapshot, sink, selection, sizeof *selection);
 }
 
@@ -121,7 +121,7 @@ WEFT_API weft_status weft_world_import_sized(weft_world *world, const weft_impor
                                              size_t desc_size);
 
 /// Spawns all of the exported entities under new ids, and rewrites their WEFT_ENTITY fields.
-static inline weft_status weft_world_import(weft_world *world, const weft_import_desc *desc) {
+WEFT_INLINE weft_status weft_world_import(weft_world *world, const weft_import_desc *desc) {
     return weft_world_import_sized(world, desc, sizeof *desc);
 }
 

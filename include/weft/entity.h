@@ -19,13 +19,13 @@ typedef struct weft_value {
     size_t size;
 } weft_value;
 
-static inline weft_value weft_value_of(weft_component component, const void *data, size_t size) {
+WEFT_INLINE weft_value weft_value_of(weft_component component, const void *data, size_t size) {
     const weft_value value = {component, data, size};
     return value;
 }
 
 /// A zeroed value, or a marker.
-static inline weft_value weft_zeroed(weft_component component) {
+WEFT_INLINE weft_value weft_zeroed(weft_component component) {
     return weft_value_of(component, NULL, 0);
 }
 
@@ -54,7 +54,7 @@ WEFT_API weft_status weft_set_unpacked(weft_world *world, weft_entity entity,
                                        weft_component component, const void *data, size_t size);
 
 /// Supplies or replaces the value, enables it and marks it written.
-static inline weft_status weft_set(weft_world *world, weft_entity entity, weft_value value) {
+WEFT_INLINE weft_status weft_set(weft_world *world, weft_entity entity, weft_value value) {
     return weft_set_unpacked(world, entity, value.component, value.data, value.size);
 }
 

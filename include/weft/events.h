@@ -26,7 +26,7 @@ WEFT_API weft_queue weft_queue_register_sized(weft_world *world, const weft_queu
                                               size_t desc_size);
 
 /// Returns a null handle if the descriptor is bad or its name is taken.
-static inline weft_queue weft_queue_register(weft_world *world, const weft_queue_desc *desc) {
+WEFT_INLINE weft_queue weft_queue_register(weft_world *world, const weft_queue_desc *desc) {
     return weft_queue_register_sized(world, desc, sizeof *desc);
 }
 
@@ -80,8 +80,8 @@ WEFT_API void weft_reader_destroy(weft_reader *reader);
 WEFT_API weft_events weft_reader_take(weft_reader *reader, size_t size);
 
 /// For WEFT_EMIT alone: weft_ctx_emit(), without a call while there is room.
-static inline weft_status weft_ctx_emit_inline(weft_ctx *ctx, weft_queue queue, const void *event,
-                                               size_t size) {
+WEFT_INLINE weft_status weft_ctx_emit_inline(weft_ctx *ctx, weft_queue queue, const void *event,
+                                             size_t size) {
     weft_emitter *const emitter = &((weft_ctx_head *)(void *)ctx)->emitter;
     char *const next = emitter->next;
     if (next == emitter->end || emitter->queue != queue.id || emitter->size != size) {

@@ -67,7 +67,7 @@ WEFT_API uint32_t weft_available_cpus(void);
 WEFT_API weft_pool *weft_pool_create_sized(const weft_pool_desc *desc, size_t desc_size);
 
 /// Starts `workers - 1` threads. Returns NULL for a bad descriptor, or without memory or threads.
-static inline weft_pool *weft_pool_create(const weft_pool_desc *desc) {
+WEFT_INLINE weft_pool *weft_pool_create(const weft_pool_desc *desc) {
     return weft_pool_create_sized(desc, sizeof *desc);
 }
 
@@ -156,7 +156,7 @@ WEFT_API void weft_pool_get_stats_sized(const weft_pool *pool, weft_pool_stats *
                                         size_t stats_size);
 
 /// Sums the workers' counters without stopping them. A NULL pool gives zeros.
-static inline void weft_pool_get_stats(const weft_pool *pool, weft_pool_stats *stats) {
+WEFT_INLINE void weft_pool_get_stats(const weft_pool *pool, weft_pool_stats *stats) {
     weft_pool_get_stats_sized(pool, stats, sizeof *stats);
 }
 

@@ -36,8 +36,8 @@ typedef struct weft_room_stats {
 WEFT_API weft_status weft_room_get_stats_sized(weft_runtime *runtime, weft_room room,
                                                weft_room_stats *stats, size_t stats_size);
 
-static inline weft_status weft_room_get_stats(weft_runtime *runtime, weft_room room,
-                                              weft_room_stats *stats) {
+WEFT_INLINE weft_status weft_room_get_stats(weft_runtime *runtime, weft_room room,
+                                            weft_room_stats *stats) {
     return weft_room_get_stats_sized(runtime, room, stats, sizeof *stats);
 }
 
@@ -53,8 +53,8 @@ WEFT_API weft_status weft_room_get_system_stats_sized(weft_runtime *runtime, wef
 
 /// Lists the systems of the room's last tick in plan order; WEFT_ERR_UNKNOWN, quietly, past the
 /// last.
-static inline weft_status weft_room_get_system_stats(weft_runtime *runtime, weft_room room,
-                                                     size_t index, weft_system_stats *stats) {
+WEFT_INLINE weft_status weft_room_get_system_stats(weft_runtime *runtime, weft_room room,
+                                                   size_t index, weft_system_stats *stats) {
     return weft_room_get_system_stats_sized(runtime, room, index, stats, sizeof *stats);
 }
 
@@ -67,7 +67,7 @@ WEFT_API void weft_runtime_get_stats_sized(weft_runtime *runtime, weft_runtime_s
                                            size_t stats_size);
 
 /// A NULL runtime gives zeros.
-static inline void weft_runtime_get_stats(weft_runtime *runtime, weft_runtime_stats *stats) {
+WEFT_INLINE void weft_runtime_get_stats(weft_runtime *runtime, weft_runtime_stats *stats) {
     weft_runtime_get_stats_sized(runtime, stats, sizeof *stats);
 }
 

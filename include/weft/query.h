@@ -30,7 +30,7 @@ WEFT_API weft_query *weft_query_create_sized(weft_world *world, const weft_query
 
 /// Returns a query that lasts until it or its world is destroyed, or NULL. Refused inside a hook or
 /// an iteration.
-static inline weft_query *weft_query_create(weft_world *world, const weft_query_desc *desc) {
+WEFT_INLINE weft_query *weft_query_create(weft_world *world, const weft_query_desc *desc) {
     return weft_query_create_sized(world, desc, sizeof *desc);
 }
 

@@ -22,8 +22,8 @@ WEFT_API weft_relation weft_relation_register_sized(weft_world *world,
                                                     size_t desc_size);
 
 /// Returns a null handle if the descriptor is bad or its name is taken.
-static inline weft_relation weft_relation_register(weft_world *world,
-                                                   const weft_relation_desc *desc) {
+WEFT_INLINE weft_relation weft_relation_register(weft_world *world,
+                                                 const weft_relation_desc *desc) {
     return weft_relation_register_sized(world, desc, sizeof *desc);
 }
 

@@ -42,8 +42,7 @@ weft_recorder_create_sized(weft_sched *sched, const weft_recorder_desc *desc, si
 
 /// Starts a log with the scheduler's present state, or returns NULL and leaves an older file whole.
 /// Close it before the scheduler is destroyed.
-static inline weft_recorder *weft_recorder_create(weft_sched *sched,
-                                                  const weft_recorder_desc *desc) {
+WEFT_INLINE weft_recorder *weft_recorder_create(weft_sched *sched, const weft_recorder_desc *desc) {
     return weft_recorder_create_sized(sched, desc, sizeof *desc);
 }
 
@@ -80,7 +79,7 @@ typedef struct weft_replay_desc {
 WEFT_API weft_replay *weft_replay_open_sized(const weft_replay_desc *desc, size_t desc_size);
 
 /// Reads and checks the start of a log, or returns NULL.
-static inline weft_replay *weft_replay_open(const weft_replay_desc *desc) {
+WEFT_INLINE weft_replay *weft_replay_open(const weft_replay_desc *desc) {
     return weft_replay_open_sized(desc, sizeof *desc);
 }
 

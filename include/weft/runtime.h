@@ -43,7 +43,7 @@ typedef struct weft_runtime_desc {
 WEFT_API weft_runtime *weft_runtime_create_sized(const weft_runtime_desc *desc, size_t desc_size);
 
 /// Returns a runtime, which keeps its loop alive until it has stopped, or NULL.
-static inline weft_runtime *weft_runtime_create(const weft_runtime_desc *desc) {
+WEFT_INLINE weft_runtime *weft_runtime_create(const weft_runtime_desc *desc) {
     return weft_runtime_create_sized(desc, sizeof *desc);
 }
 
@@ -139,7 +139,7 @@ WEFT_API weft_room weft_room_add_sized(weft_runtime *runtime, const weft_room_de
                                        size_t desc_size);
 
 /// Returns a null handle, and calls no hook, if the room is refused or the runtime is stopping.
-static inline weft_room weft_room_add(weft_runtime *runtime, const weft_room_desc *desc) {
+WEFT_INLINE weft_room weft_room_add(weft_runtime *runtime, const weft_room_desc *desc) {
     return weft_room_add_sized(runtime, desc, sizeof *desc);
 }
 

@@ -71,8 +71,8 @@ WEFT_API weft_status weft_snapshot_load_sized(weft_world *world, weft_snapshot *
 
 /// Makes a snapshot with this world's handles, and changes nothing in the world but to name its
 /// tags. Types and fields match by name; a type that is not registered is WEFT_ERR_UNKNOWN.
-static inline weft_status weft_snapshot_load(weft_world *world, const weft_load_desc *desc,
-                                             weft_snapshot **snapshot) {
+WEFT_INLINE weft_status weft_snapshot_load(weft_world *world, const weft_load_desc *desc,
+                                           weft_snapshot **snapshot) {
     return weft_snapshot_load_sized(world, snapshot, desc, sizeof *desc);
 }
 
@@ -80,7 +80,7 @@ WEFT_API weft_status weft_world_load_sized(weft_world *world, const weft_load_de
                                            size_t desc_size);
 
 /// Loads a snapshot and restores it. Register the types and add the systems first.
-static inline weft_status weft_world_load(weft_world *world, const weft_load_desc *desc) {
+WEFT_INLINE weft_status weft_world_load(weft_world *world, const weft_load_desc *desc) {
     return weft_world_load_sized(world, desc, sizeof *desc);
 }
 

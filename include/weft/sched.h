@@ -47,7 +47,7 @@ WEFT_API weft_sched *weft_sched_create_sized(weft_world *world, const weft_sched
                                              size_t desc_size);
 
 /// Returns a scheduler, to be destroyed before its world, or NULL.
-static inline weft_sched *weft_sched_create(weft_world *world, const weft_sched_desc *desc) {
+WEFT_INLINE weft_sched *weft_sched_create(weft_world *world, const weft_sched_desc *desc) {
     return weft_sched_create_sized(world, desc, sizeof *desc);
 }
 
@@ -113,7 +113,7 @@ WEFT_API weft_system weft_sched_add_sized(weft_sched *sched, const weft_system_d
                                           size_t desc_size);
 
 /// Returns a null handle if the system is refused. Its orders are checked when the plan compiles.
-static inline weft_system weft_sched_add(weft_sched *sched, const weft_system_desc *desc) {
+WEFT_INLINE weft_system weft_sched_add(weft_sched *sched, const weft_system_desc *desc) {
     return weft_sched_add_sized(sched, desc, sizeof *desc);
 }
 
@@ -133,7 +133,7 @@ WEFT_API weft_status weft_sched_reload_sized(weft_sched *sched, const weft_syste
 /// cursors. It must have the same kinds of function, and the same `reduce.size`, as before,
 /// `on_init` aside. `query` and `changed` must each be empty, or as before. Other members are
 /// ignored.
-static inline weft_status weft_sched_reload(weft_sched *sched, const weft_system_desc *desc) {
+WEFT_INLINE weft_status weft_sched_reload(weft_sched *sched, const weft_system_desc *desc) {
     return weft_sched_reload_sized(sched, desc, sizeof *desc);
 }
 

@@ -90,9 +90,9 @@ WEFT_API weft_status weft_snapshot_each_sized(const weft_snapshot *snapshot,
                                               const weft_query_desc *query, size_t query_size);
 
 /// Visits what a query with these `terms` and `include_inactive` matched, in the same order.
-static inline weft_status weft_snapshot_each(const weft_snapshot *snapshot,
-                                             const weft_query_desc *query,
-                                             weft_snapshot_each_fn *each, void *user) {
+WEFT_INLINE weft_status weft_snapshot_each(const weft_snapshot *snapshot,
+                                           const weft_query_desc *query,
+                                           weft_snapshot_each_fn *each, void *user) {
     return weft_snapshot_each_sized(snapshot, each, user, query, sizeof *query);
 }
 

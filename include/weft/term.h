@@ -49,7 +49,7 @@ typedef struct weft_term {
     uint64_t reserved;
 } weft_term;
 
-static inline weft_term weft_term_of(weft_term_kind kind, uint64_t id) {
+WEFT_INLINE weft_term weft_term_of(weft_term_kind kind, uint64_t id) {
     const weft_term term = {kind, id, 0};
     return term;
 }
@@ -58,138 +58,138 @@ static inline weft_term weft_term_of(weft_term_kind kind, uint64_t id) {
 // weft_reads, weft_writes and weft_toggles give access to any entity, by id.
 
 /// Matches where enabled, and reads.
-static inline weft_term weft_reads(weft_component component) {
+WEFT_INLINE weft_term weft_reads(weft_component component) {
     return weft_term_of(WEFT_TERM_READS, component.id);
 }
 
 /// Matches where enabled, and reads and writes.
-static inline weft_term weft_writes(weft_component component) {
+WEFT_INLINE weft_term weft_writes(weft_component component) {
     return weft_term_of(WEFT_TERM_WRITES, component.id);
 }
 
 /// Matches where present, enabled or not; reads, enables and disables.
-static inline weft_term weft_toggles(weft_component component) {
+WEFT_INLINE weft_term weft_toggles(weft_component component) {
     return weft_term_of(WEFT_TERM_TOGGLES, component.id);
 }
 
 // For queries only.
 
 /// Match anything; weft_view_has() tells where the component is enabled.
-static inline weft_term weft_optional_reads(weft_component component) {
+WEFT_INLINE weft_term weft_optional_reads(weft_component component) {
     return weft_term_of(WEFT_TERM_OPTIONAL_READS, component.id);
 }
 
-static inline weft_term weft_optional_writes(weft_component component) {
+WEFT_INLINE weft_term weft_optional_writes(weft_component component) {
     return weft_term_of(WEFT_TERM_OPTIONAL_WRITES, component.id);
 }
 
 /// Matches where enabled, with no access to the value.
-static inline weft_term weft_required(weft_component component) {
+WEFT_INLINE weft_term weft_required(weft_component component) {
     return weft_term_of(WEFT_TERM_REQUIRED, component.id);
 }
 
 /// Matches where absent.
-static inline weft_term weft_excluded(weft_component component) {
+WEFT_INLINE weft_term weft_excluded(weft_component component) {
     return weft_term_of(WEFT_TERM_EXCLUDED, component.id);
 }
 
 /// Matches where disabled or absent.
-static inline weft_term weft_disabled(weft_component component) {
+WEFT_INLINE weft_term weft_disabled(weft_component component) {
     return weft_term_of(WEFT_TERM_DISABLED, component.id);
 }
 
 /// At least one of a query's any-of components must be enabled. No access to the value.
-static inline weft_term weft_any_of(weft_component component) {
+WEFT_INLINE weft_term weft_any_of(weft_component component) {
     return weft_term_of(WEFT_TERM_ANY_OF, component.id);
 }
 
 /// Matches where the tag is on the entity.
-static inline weft_term weft_tagged(weft_tag tag) {
+WEFT_INLINE weft_term weft_tagged(weft_tag tag) {
     return weft_term_of(WEFT_TERM_TAGGED, tag.id);
 }
 
 /// Matches where it is not.
-static inline weft_term weft_not_tagged(weft_tag tag) {
+WEFT_INLINE weft_term weft_not_tagged(weft_tag tag) {
     return weft_term_of(WEFT_TERM_NOT_TAGGED, tag.id);
 }
 
 // For a system's `.access` only.
 
 /// Says that a system needs nothing. One that declares nothing at all runs alone.
-static inline weft_term weft_no_access(void) {
+WEFT_INLINE weft_term weft_no_access(void) {
     return weft_term_of(WEFT_TERM_NO_ACCESS, 0);
 }
 
 /// Asks which entities exist, and what components and tags they have.
-static inline weft_term weft_reads_topology(void) {
+WEFT_INLINE weft_term weft_reads_topology(void) {
     return weft_term_of(WEFT_TERM_READS_TOPOLOGY, 0);
 }
 
 /// Allows weft_ctx_stamp().
-static inline weft_term weft_reads_stamp(weft_component component) {
+WEFT_INLINE weft_term weft_reads_stamp(weft_component component) {
     return weft_term_of(WEFT_TERM_READS_STAMP, component.id);
 }
 
 /// Allows weft_ctx_resource().
-static inline weft_term weft_reads_resource(weft_resource resource) {
+WEFT_INLINE weft_term weft_reads_resource(weft_resource resource) {
     return weft_term_of(WEFT_TERM_READS_RESOURCE, resource.id);
 }
 
 /// Also allows weft_ctx_edit_resource().
-static inline weft_term weft_writes_resource(weft_resource resource) {
+WEFT_INLINE weft_term weft_writes_resource(weft_resource resource) {
     return weft_term_of(WEFT_TERM_WRITES_RESOURCE, resource.id);
 }
 
 /// Allows WEFT_EMIT. Writers of a queue do not conflict with each other.
-static inline weft_term weft_emits(weft_queue queue) {
+WEFT_INLINE weft_term weft_emits(weft_queue queue) {
     return weft_term_of(WEFT_TERM_EMITS, queue.id);
 }
 
 /// Reads a queue, and lets the system be skipped while there is nothing to read.
-static inline weft_term weft_consumes(weft_queue queue) {
+WEFT_INLINE weft_term weft_consumes(weft_queue queue) {
     return weft_term_of(WEFT_TERM_CONSUMES, queue.id);
 }
 
 /// Reads a queue without affecting when the system runs.
-static inline weft_term weft_receives(weft_queue queue) {
+WEFT_INLINE weft_term weft_receives(weft_queue queue) {
     return weft_term_of(WEFT_TERM_RECEIVES, queue.id);
 }
 
 /// Consumes the last values of a component that was removed or despawned.
-static inline weft_term weft_consumes_removed(weft_component component) {
+WEFT_INLINE weft_term weft_consumes_removed(weft_component component) {
     return weft_term_of(WEFT_TERM_CONSUMES_REMOVED, component.id);
 }
 
 /// Allows weft_ctx_pairs_of() and weft_ctx_pass_by_depth().
-static inline weft_term weft_reads_relation(weft_relation relation) {
+WEFT_INLINE weft_term weft_reads_relation(weft_relation relation) {
     return weft_term_of(WEFT_TERM_READS_RELATION, relation.id);
 }
 
 /// Also allows editing payloads. Pairs are made and ended by command.
-static inline weft_term weft_writes_relation(weft_relation relation) {
+WEFT_INLINE weft_term weft_writes_relation(weft_relation relation) {
     return weft_term_of(WEFT_TERM_WRITES_RELATION, relation.id);
 }
 
 /// These four make a system structural: it runs alone, and may use weft_ctx_world().
-static inline weft_term weft_adds(weft_component component) {
+WEFT_INLINE weft_term weft_adds(weft_component component) {
     return weft_term_of(WEFT_TERM_ADDS, component.id);
 }
 
-static inline weft_term weft_removes(weft_component component) {
+WEFT_INLINE weft_term weft_removes(weft_component component) {
     return weft_term_of(WEFT_TERM_REMOVES, component.id);
 }
 
-static inline weft_term weft_spawns(void) {
+WEFT_INLINE weft_term weft_spawns(void) {
     return weft_term_of(WEFT_TERM_SPAWNS, 0);
 }
 
-static inline weft_term weft_despawns(void) {
+WEFT_INLINE weft_term weft_despawns(void) {
     return weft_term_of(WEFT_TERM_DESPAWNS, 0);
 }
 
 /// Gives a further query's scoped access, for weft_ctx_pass(). The query must have no `.changed`,
 /// and cannot be destroyed while the system exists.
-static inline weft_term weft_uses_query(const weft_query *query) {
+WEFT_INLINE weft_term weft_uses_query(const weft_query *query) {
     return weft_term_of(WEFT_TERM_USES_QUERY, (uintptr_t)query);
 }
 

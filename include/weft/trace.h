@@ -25,7 +25,7 @@ typedef struct weft_trace_desc {
 WEFT_API weft_trace *weft_trace_create_sized(const weft_trace_desc *desc, size_t desc_size);
 
 /// Returns a trace that is recording, or NULL.
-static inline weft_trace *weft_trace_create(const weft_trace_desc *desc) {
+WEFT_INLINE weft_trace *weft_trace_create(const weft_trace_desc *desc) {
     return weft_trace_create_sized(desc, sizeof *desc);
 }
 

@@ -79,9 +79,9 @@ WEFT_API weft_status weft_transaction_each_sized(const weft_transaction *transac
 
 /// Visits the entities with staged changes first, one to a view, then the rest. `each` may stage
 /// more changes; no entity is visited twice, and those that it spawns are not visited.
-static inline weft_status weft_transaction_each(const weft_transaction *transaction,
-                                                const weft_query_desc *query,
-                                                weft_snapshot_each_fn *each, void *user) {
+WEFT_INLINE weft_status weft_transaction_each(const weft_transaction *transaction,
+                                              const weft_query_desc *query,
+                                              weft_snapshot_each_fn *each, void *user) {
     return weft_transaction_each_sized(transaction, each, user, query, sizeof *query);
 }
 

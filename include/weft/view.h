@@ -21,17 +21,17 @@ typedef struct weft_view {
 typedef void weft_each_fn(weft_ctx *ctx, const weft_view *view);
 
 /// The number of selected rows.
-static inline size_t weft_view_count(const weft_view *view) {
+WEFT_INLINE size_t weft_view_count(const weft_view *view) {
     return view->count;
 }
 
 /// The column index of the nth selected row.
-static inline size_t weft_view_row(const weft_view *view, size_t nth) {
+WEFT_INLINE size_t weft_view_row(const weft_view *view, size_t nth) {
     return view->rows ? view->rows[nth] : nth;
 }
 
 /// The entity in a row, which is not checked.
-static inline weft_entity weft_view_entity(const weft_view *view, size_t row) {
+WEFT_INLINE weft_entity weft_view_entity(const weft_view *view, size_t row) {
     return view->entities[row];
 }
 
@@ -46,7 +46,7 @@ typedef struct weft_walk {
 
 /// With `may_list`, rows whose runs are too short to pay are one part. Otherwise listed rows start
 /// with an empty part.
-static inline weft_walk weft_walk_begin(const uint16_t *rows, size_t count, bool may_list) {
+WEFT_INLINE weft_walk weft_walk_begin(const uint16_t *rows, size_t count, bool may_list) {
     weft_walk walk = {0, count, rows, rows, 0, false};
     if (!rows || !count || (may_list && rows[count - 1] > rows[0] + count + count / 32))
         return walk;
@@ -57,7 +57,7 @@ static inline weft_walk weft_walk_begin(const uint16_t *rows, size_t count, bool
 }
 
 /// Moves on to the next run, unless `break` has left the present part unfinished.
-static inline void weft_walk_next(weft_walk *walk) {
+WEFT_INLINE void weft_walk_next(weft_walk *walk) {
     walk->ended = walk->at != walk->stop || !walk->rest_count;
     if (walk->ended) return;
     const uint16_t *const rows = walk->rest;

@@ -80,7 +80,7 @@ typedef struct weft_world_desc {
 WEFT_API weft_world *weft_world_create_sized(const weft_world_desc *desc, size_t desc_size);
 
 /// Returns an empty world, or NULL.
-static inline weft_world *weft_world_create(const weft_world_desc *desc) {
+WEFT_INLINE weft_world *weft_world_create(const weft_world_desc *desc) {
     return weft_world_create_sized(desc, sizeof *desc);
 }
 
@@ -172,8 +172,8 @@ WEFT_API weft_component weft_component_register_sized(weft_world *world,
                                                       size_t desc_size);
 
 /// Returns a null handle if the descriptor is bad or its name is taken.
-static inline weft_component weft_component_register(weft_world *world,
-                                                     const weft_component_desc *desc) {
+WEFT_INLINE weft_component weft_component_register(weft_world *world,
+                                                   const weft_component_desc *desc) {
     return weft_component_register_sized(world, desc, sizeof *desc);
 }
 
@@ -213,8 +213,8 @@ WEFT_API weft_resource weft_resource_register_sized(weft_world *world,
                                                     size_t desc_size);
 
 /// This and the next two act as their namesakes for components.
-static inline weft_resource weft_resource_register(weft_world *world,
-                                                   const weft_resource_desc *desc) {
+WEFT_INLINE weft_resource weft_resource_register(weft_world *world,
+                                                 const weft_resource_desc *desc) {
     return weft_resource_register_sized(world, desc, sizeof *desc);
 }
 
