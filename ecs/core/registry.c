@@ -5,40 +5,6 @@
 
 #include "ecs/core/check.h"
 
-uint32_t weft__element_size(weft_type type) {
-    static const uint8_t sizes[] = {0, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8};
-    return (size_t)type < sizeof sizes ? sizes[type] : 0;
-}
-
-static const char *field_fault(const weft_component_desc *desc, uint32_t index) {
-    const weft_field *const field = &desc->fields[index];
-    const uint32_t element = weft__element_size(field->type);
-    if (!element) return "has no known type";
-    if (!field->size || field->size % element) return "is not a whole number of its type's values";
-    if ((uint64_t)field->offset + field->size > desc->size) return "lies outside the value";
-    for (const weft_field *other = desc->fields; other < field; other++) {
-        if (strcmp(other->name, field->name) == 0) return "is declared twice";
-        if (other->offset < field->offset + field->size &&
-            field->offset < other->offset + other->size) {
-            return "overlaps another";
-        }
-    }
-    return NULL;
-}
-
-static weft_status check_fields(const weft_world *world, const weft_component_desc *desc) {
-    for (uint32_t i = 0; i < WEFT_MAX_FIELDS && desc->fields[i].name; i++) {
-        const weft_status status = weft__check_name(world, desc->fields[i].name, "field");
-        if (status) return status;
-        const char *const fault = field_fault(desc, i);
-        if (!fault) continue;
-        return weft__fail(world, WEFT_ERR_INVALID,
-                          "field \"%s\" of %s %s; declare it with WEFT_FIELD", desc->fields[i].name,
-                          desc->name, fault);
-    }
-    return WEFT_OK;
-}
-
 static weft_status check_layout(const weft_world *world, enum kind kind,
                                 const weft_component_desc *desc) {
     const size_t limit = weft__kinds[kind]->max_value_size;
@@ -57,7 +23,7 @@ static weft_status check_layout(const weft_world *world, enum kind kind,
         return weft__fail(world, WEFT_ERR_INVALID, "%s needs both save and load, or neither",
                           desc->name);
     }
-    return check_fields(world, desc);
+    return WEFT_OK;
 }
 
 static struct named *named_create(weft_world *world, enum kind kind, const char *name) {
@@ -91,54 +57,29 @@ static void named_destroy(weft_world *world, enum kind kind, struct named *item)
 }
 
 void weft__type_destroy(weft_world *world, enum kind kind, struct type *type) {
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        weft__release_string(&world->memory, type->desc.fields[i].name);
-    }
+    weft__fields_free(&world->memory, type);
+    weft__former_names_trim(world, kind, &type->named);
     named_destroy(world, kind, &type->named);
-}
-
-static enum coverage coverage_of(const struct type *type) {
-    if (type->desc.transient || !type->size) return COVER_NOTHING;
-    if (type->desc.save) return COVER_SAVE;
-    size_t covered = 0;
-    for (uint32_t i = 0; i < type->field_count; i++) covered += type->desc.fields[i].size;
-    if (covered) return covered == type->size ? COVER_BYTES : COVER_FIELDS;
-    return type->owns ? COVER_NOTHING : COVER_BYTES;
-}
-
-static bool type_fill(weft_world *world, struct type *type, const weft_component_desc *desc) {
-    type->desc = *desc;
-    type->desc.name = type->named.name;
-    if (!desc->alignment)
-        type->desc.alignment = desc->size ? min_size(desc->size & -desc->size, 16) : 1;
-    type->size = (uint32_t)desc->size;
-    type->alignment = (uint32_t)type->desc.alignment;
-    type->owns = desc->on_attach || desc->on_detach || desc->copy || desc->save;
-    memset(type->desc.fields, 0, sizeof type->desc.fields);
-    for (uint32_t i = 0; i < WEFT_MAX_FIELDS && desc->fields[i].name; i++) {
-        weft_field *const field = &type->desc.fields[type->field_count++];
-        *field = desc->fields[i];
-        field->name = weft__copy_string(&world->memory, field->name);
-        if (!field->name) return false;
-        type->has_entities |= field->type == WEFT_ENTITY;
-    }
-    type->coverage = coverage_of(type);
-    return true;
 }
 
 struct type *weft__type_create(weft_world *world, enum kind kind, const weft_component_desc *desc) {
     const char *const what = kind_name(kind);
     if (weft__check_name(world, desc->name, what) || check_layout(world, kind, desc)) return NULL;
-    if (weft__table_find_name(&world->registries[kind].names, desc->name)) {
+    if (item_known_as(world, kind, desc->name)) {
         weft__fail(world, WEFT_ERR_DUPLICATE,
                    "the world already has a %s named \"%s\"; rename one, or use weft_%s_find()",
                    what, desc->name, what);
         return NULL;
     }
     struct type *const type = (struct type *)named_create(world, kind, desc->name);
-    if (!type || type_fill(world, type, desc)) return type;
+    if (!type) return NULL;
+    weft_status status = weft__type_fill(world, type, desc);
+    const weft_detail *const own = type_detail(type);
+    for (uint32_t i = 0; !status && i < WEFT_MAX_FORMER_NAMES && own->formerly[i]; i++) {
+        status = weft__former_name_add(world, kind, &type->named, own->formerly[i]);
+    }
+    if (!status) return type;
     weft__type_destroy(world, kind, type);
-    weft__no_memory(world, "register a type");
     return NULL;
 }
 
@@ -152,7 +93,7 @@ uint64_t weft__register(weft_world *world, enum kind kind, struct named *item) {
 
 uint64_t weft__find(const weft_world *world, enum kind kind, const char *name, const char *call) {
     if (check_entry(world, call) || !name) return 0;
-    const struct named *const item = weft__table_find_name(&world->registries[kind].names, name);
+    const struct named *const item = item_known_as(world, kind, name);
     return item ? world->registries[kind].base + item->index : 0;
 }
 
@@ -193,6 +134,7 @@ void weft__map_entities(const struct type *type, void *value,
 void weft__registries_destroy(weft_world *world) {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
         struct registry *const registry = &world->registries[kind];
+        weft__former_names_free(world, kind);
         for (uint32_t i = 0; i < registry->items.count; i++) {
             struct named *const item = registry->items.at[i];
             if (weft__kinds[kind]->free) weft__kinds[kind]->free(world, item);

@@ -2,7 +2,8 @@
 #ifndef WEFT_ECS_CORE_REGISTRY_H
 #define WEFT_ECS_CORE_REGISTRY_H
 
-#include "ecs/core/state.h"
+#include "ecs/core/fields.h"
+#include "ecs/core/former_names.h"
 
 /// Checks a descriptor, and returns a zeroed item of the kind's struct with its type filled in, or
 /// NULL. The item is not yet registered, but there is room for it.
@@ -25,15 +26,12 @@ uint64_t weft__handle_at(const weft_world *world, enum kind kind, size_t index, 
 const weft_component_desc *weft__describe(const weft_world *world, enum kind kind, uint64_t id,
                                           const char *call);
 
-/// The descriptor of a queue's events or a relation's payloads.
+/// The descriptor of a queue's events or a relation's payloads, less its `details`.
 weft_component_desc weft__plain_desc(const char *name, size_t size, size_t alignment,
                                      const weft_field fields[WEFT_MAX_FIELDS]);
 
 /// Frees every item, with what it holds.
 void weft__registries_destroy(weft_world *world);
-
-/// Bytes in one element of a field; 0 for an unknown type.
-uint32_t weft__element_size(weft_type type);
 
 /// Replaces each id in the value's WEFT_ENTITY fields with what `map` returns. The value need not
 /// be aligned.

@@ -20,22 +20,33 @@ struct named {
     uint32_t index;
 };
 
+/// A name that files may have for an item.
+struct former_name {
+    struct named named;
+    struct named *item; // NULL if the name is declared dropped.
+};
+
 struct registry {
     uint64_t base;
     VEC(struct named *) items;
     struct hash_table names;
+    VEC(struct former_name *) formers;
+    struct hash_table former_names;
 };
 
 /// What hashes and files hold of a value.
 enum coverage { COVER_NOTHING, COVER_BYTES, COVER_FIELDS, COVER_SAVE };
 
+struct kept_block;
+
 struct type {
     struct named named;
     uint32_t size, alignment, field_count;
     enum coverage coverage;
-    bool owns;         // It has a hook.
-    bool has_entities; // It has a WEFT_ENTITY field.
-    weft_component_desc desc;
+    bool owns;                // It has a hook.
+    bool has_entities;        // It has a WEFT_ENTITY field.
+    weft_component_desc desc; // As weft_component_describe() gives it.
+    struct kept_block *kept;  // What `desc` points to (fields.c).
 };
 
 struct component {

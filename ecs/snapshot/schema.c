@@ -27,6 +27,7 @@ struct schema *weft__schema_create(const weft_world *world) {
             copied = copy_item(schema_world, kind, named_at(world, kind, i));
         }
     }
+    copied = copied && !weft__former_names_copy(schema_world, world);
     struct schema *const schema = copied ? NEW(&world->memory, struct schema, 1) : NULL;
     if (!schema) {
         if (copied) weft__no_memory(world, "make a snapshot");
@@ -47,7 +48,11 @@ void weft__schema_release(struct schema *schema) {
 
 bool weft__schema_is_current(const struct schema *schema, const weft_world *world) {
     for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (count_of_kind(schema->schema_world, kind) != count_of_kind(world, kind)) return false;
+        const struct registry *const copy = &schema->schema_world->registries[kind];
+        if (copy->items.count != count_of_kind(world, kind) ||
+            copy->formers.count != world->registries[kind].formers.count) {
+            return false;
+        }
     }
     return true;
 }

@@ -9,7 +9,7 @@
 #ifndef WEFT_WORLD_H
 #define WEFT_WORLD_H
 
-#include <weft/base.h>
+#include <weft/field.h>
 
 #ifdef __cplusplus
 #define WEFT_ALIGNOF(Type) alignof(Type)
@@ -23,7 +23,6 @@ WEFT_BEGIN_C
 #define WEFT_MAX_COMPONENTS 32768          ///< In a world; also resources, queues and relations.
 #define WEFT_MAX_ENTITY_COMPONENTS 1024    ///< On one entity.
 #define WEFT_MAX_TAGS 0x100000             ///< In a world.
-#define WEFT_MAX_FIELDS 64                 ///< In one type.
 #define WEFT_MAX_VALUE_SIZE 0x100000       ///< Bytes of a component, an event or a payload.
 #define WEFT_MAX_RESOURCE_SIZE 0x40000000u ///< Bytes of a resource or of a system's locals.
 #define WEFT_MAX_ALIGNMENT 4096
@@ -111,31 +110,6 @@ typedef struct weft_world_stats {
 /// The result belongs to the world, and is refreshed by this call. NULL on failure.
 WEFT_API const weft_world_stats *weft_world_get_stats(weft_world *world);
 
-typedef enum weft_type {
-    WEFT_U8 = 1, ///< Also for bool, char and plain bytes.
-    WEFT_U16,
-    WEFT_U32,
-    WEFT_U64,
-    WEFT_I8,
-    WEFT_I16,
-    WEFT_I32,
-    WEFT_I64,
-    WEFT_F32,
-    WEFT_F64,
-    WEFT_ENTITY, ///< A weft_entity, which pending spawns and transfers rewrite.
-} weft_type;
-
-/// A member of a struct: one value of `type`, or an array of them. A null name ends a list.
-typedef struct weft_field {
-    const char *name;
-    weft_type type;
-    uint32_t offset, size; ///< In bytes.
-} weft_field;
-
-/// An entry of a descriptor's `.fields`: WEFT_FIELD(Position, x, WEFT_F32).
-#define WEFT_FIELD(Type, member, type)                                                             \
-    { #member, type, (uint32_t)offsetof(Type, member), (uint32_t)sizeof(((Type *)0)->member) }
-
 /// Fills the first three members of a component, resource, queue or relation descriptor. C++17 has
 /// no designators, so there the members that follow it are given in order.
 #if defined(__cplusplus) && __cplusplus < 202002L
@@ -165,6 +139,9 @@ typedef struct weft_component_desc {
     void *user;
     /// Never hashed or saved: a restore keeps presence and the enable bit, and zeroes the value.
     bool transient;
+    const weft_detail *details; ///< More about the fields and the type (field.h); may be NULL.
+    /// Makes it a buffer (buffer.h) of elements of this size, which `fields` then describe.
+    size_t element_size;
 } weft_component_desc;
 
 WEFT_API weft_component weft_component_register_sized(weft_world *world,
@@ -184,19 +161,42 @@ WEFT_API weft_component weft_component_register_plain(weft_world *world, const c
 #define WEFT_COMPONENT(world, Type)                                                                \
     weft_component_register_plain(world, #Type, sizeof(Type), WEFT_ALIGNOF(Type))
 
-/// Returns a null handle, quietly, if there is none of that name.
+/// Registers a struct whose members have one type, in C:
+/// WEFT_COMPONENT_OF(world, Position, WEFT_F32, x, y).
+#define WEFT_COMPONENT_OF(world, Type, type, ...)                                                  \
+    weft_component_register(world, WEFT_DESC_OF(Type, type, __VA_ARGS__))
+#define WEFT_DESC_OF(Type, type, ...)                                                              \
+    (&(weft_component_desc){WEFT_LAYOUT(Type), .fields = {WEFT_FIELDS(Type, type, __VA_ARGS__)}})
+
+/// Returns a null handle, quietly, if there is none of that name, now or formerly.
 WEFT_API weft_component weft_component_find(const weft_world *world, const char *name);
 
 /// Lists components in registration order; null past the last.
 WEFT_API weft_component weft_component_at(const weft_world *world, size_t index);
 
 /// Returns the descriptor with its defaults resolved. It lasts as long as the world. Systems may
-/// call this while the world ticks.
+/// call this while the world ticks. Nested structs have become their members, with names such as
+/// "at.x" and "slots[2].item". `details` is NULL, or has an entry for each field, in their order,
+/// and then one for WEFT_TYPE_ITSELF.
 WEFT_API const weft_component_desc *weft_component_describe(const weft_world *world,
                                                             weft_component component);
 
+/// Writes a value, or a buffer's element, of a described type: zeros, and its fields' defaults.
+WEFT_API void weft_write_defaults(const weft_component_desc *described, void *value);
+
+/// The index of the field of a described type that has or had this name, or -1.
+WEFT_API int weft_field_index(const weft_component_desc *described, const char *name);
+
 /// Interns a copy of a string: the same name always gives the same tag. Null on failure.
 WEFT_API weft_tag weft_tag_named(weft_world *world, const char *name);
+
+/// Gives a tag a name that it had in older files. weft_tag_named() then takes that too.
+WEFT_API weft_status weft_tag_formerly(weft_world *world, weft_tag tag, const char *name);
+
+/// Says that the types and tags of this name are gone for good, so that a load leaves them out,
+/// even with `strict`. One that is registered under the name is loaded all the same.
+WEFT_API weft_status weft_declare_dropped(weft_world *world, const char *name);
+WEFT_API bool weft_is_dropped(const weft_world *world, const char *name);
 
 /// Lists tags in the order they were first named; null past the last.
 WEFT_API weft_tag weft_tag_at(const weft_world *world, size_t index);
@@ -222,6 +222,8 @@ WEFT_API weft_resource weft_resource_register_plain(weft_world *world, const cha
                                                     size_t size, size_t alignment);
 #define WEFT_RESOURCE(world, Type)                                                                 \
     weft_resource_register_plain(world, #Type, sizeof(Type), WEFT_ALIGNOF(Type))
+#define WEFT_RESOURCE_OF(world, Type, type, ...)                                                   \
+    weft_resource_register(world, WEFT_DESC_OF(Type, type, __VA_ARGS__))
 
 WEFT_API weft_resource weft_resource_find(const weft_world *world, const char *name);
 WEFT_API weft_resource weft_resource_at(const weft_world *world, size_t index);
