@@ -5,6 +5,7 @@
 
 #include "ecs/call/hooks.h"
 #include "ecs/change/apply.h"
+#include "ecs/mail/deliver.h"
 #include "ecs/storage/stream.h"
 
 size_t weft__number_columns(const weft_world *world, size_t first, uint32_t per_column) {
@@ -107,6 +108,7 @@ weft_status weft__tick_end(weft_world *world, struct sched_state *sched, uint32_
     WEFT_ASSERT(world->callers == 1 && !world->change.hook && !world->iterating);
     WEFT_ASSERT(!world->change.queued.first && !world->change.firing.count);
     if (world->busy_queues || world->logs.count) weft__streams_tidy(world, true);
+    if (UNLIKELY(world_count(world, KIND_MAILBOX))) weft__mail_end_tick(world);
     if (world->block_pool.used) weft__block_pool_rewind(&world->block_pool, threads);
     if (UNLIKELY(world->dummies)) weft__dummies_free(world, false);
     const weft_status status = world->change.outer_error;

@@ -14,6 +14,7 @@
 #include "ecs/phases/deferred.h"
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/query.h"
+#include "ecs/sync/sync.h"
 
 static inline const weft_allocator *world_memory(const weft_world *world) {
     return &world->memory;
@@ -36,6 +37,12 @@ static inline const weft_world_stats *world_stats(const weft_world *world) {
 /// How many things of the kind the world has registered.
 static inline uint32_t world_count(const weft_world *world, enum kind kind) {
     return world->registries[kind].items.count;
+}
+
+/// Whether the queue of that index holds a mailbox's waiting letters.
+static inline bool is_mail_queue(const weft_world *world, uint32_t index) {
+    return weft__table_find_name(&world->registries[KIND_MAILBOX].names,
+                                 named_at(world, KIND_QUEUE, index)->name);
 }
 
 /// Gives each archetype a `first_cell`, from `first` on, with `per_column` numbers for each of its

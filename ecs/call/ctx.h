@@ -15,6 +15,7 @@ enum ctx_mode {
 };
 
 struct output;
+struct searcher;
 
 struct weft_ctx {
     weft_ctx_head head;
@@ -30,6 +31,8 @@ struct weft_ctx {
     uint32_t passes;
     uint32_t mode;
     weft_status status;          // Its first failure.
+    uint32_t found_room;         // In its searcher's list; 0 until it has one.
+    struct searcher *searcher;   // The memory of its searches.
     const weft_entity *entities; // Its view's, if it has a query; the first is its identity.
     weft_entity source, target;
 };
@@ -39,7 +42,7 @@ ALWAYS_INLINE const weft_permit *permits_for(const struct system_state *system, 
     return system->permits + (mode & (CTX_SHOULD_RUN | CTX_OWN_ROWS) ? PERMITS : 0);
 }
 
-/// Leaves `entities`, `source` and `target` unset.
+/// Leaves `searcher`, `entities`, `source` and `target` unset.
 ALWAYS_INLINE void ctx_init(weft_ctx *ctx, weft_world *world, struct system_state *system,
                             struct thread_state *thread, void *user, uint32_t mode) {
     ctx->head.emitter.next = ctx->head.emitter.end = NULL;
@@ -55,6 +58,7 @@ ALWAYS_INLINE void ctx_init(weft_ctx *ctx, weft_world *world, struct system_stat
     ctx->passes = 0;
     ctx->mode = mode;
     ctx->status = WEFT_OK;
+    ctx->found_room = 0;
 }
 
 /// Makes a ctx for any number of a pass's or a job's calls on one thread.

@@ -77,6 +77,8 @@ static inline void blocks_append(struct output_list *list, struct output_list mo
 
 struct output *weft__output_of(weft_ctx *ctx);
 void *weft__ctx_take(weft_ctx *ctx, size_t size, size_t alignment);
+#define CTX_NEW(ctx, Type, count)                                                                  \
+    ((Type *)weft__ctx_take(ctx, sizeof(Type) * (size_t)(count), CACHE_LINE))
 
 /// Starts a block with room for at least one item, and for more than `previous`, which may be NULL.
 struct output_block *weft__output_block_open(weft_ctx *ctx, enum output_kind kind, size_t item_size,

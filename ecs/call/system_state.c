@@ -3,6 +3,7 @@
 
 #include "ecs/call/output.h"
 #include "ecs/core/check.h"
+#include "ecs/storage/delivery.h"
 #include "ecs/storage/query.h"
 #include "ecs/storage/stream.h"
 
@@ -84,6 +85,32 @@ static weft_status grant(weft_world *world, struct system_state *system, weft_te
     return held->cursor ? WEFT_OK : WEFT_ERR_INVALID;
 }
 
+/// Grants rights that need no cursor.
+static weft_status grant_plain(weft_world *world, struct system_state *system, enum kind kind,
+                               uint64_t id, uint32_t rights) {
+    return grant(world, system, weft_term_of(WEFT_TERM_NONE, id),
+                 (struct meaning){true, kind, {.rights = rights}});
+}
+
+static weft_status grant_mailbox(weft_world *world, struct system_state *system, uint64_t id,
+                                 struct access_term access) {
+    const weft_status status =
+        access.rights ? grant_plain(world, system, KIND_MAILBOX, id, access.rights) : WEFT_OK;
+    const weft_queue queue = mailbox_at(world, handle_index(id))->queue;
+    return status ? status : grant_plain(world, system, KIND_QUEUE, queue.id, access.queue_rights);
+}
+
+/// Delivered letters belong to no archetype, so a query's access to them is world-wide.
+static weft_status grant_opened(weft_world *world, struct system_state *system,
+                                const weft_query *query) {
+    EACH_BIT(term, query ? query->opening_terms : 0) {
+        const uint64_t id = world->registries[KIND_MAILBOX].base + query->terms[term].index;
+        const weft_status status = grant_plain(world, system, KIND_MAILBOX, id, MAY_READ);
+        if (status) return status;
+    }
+    return WEFT_OK;
+}
+
 static weft_status declare(weft_world *world, struct system_state *system, const weft_term *access,
                            uint32_t index) {
     const weft_term term = access[index];
@@ -104,6 +131,7 @@ static weft_status declare(weft_world *world, struct system_state *system, const
     }
     system->reads_topology |= term.kind == WEFT_TERM_READS_TOPOLOGY;
     if (term.kind == WEFT_TERM_USES_QUERY) return use_query(world, system, term.id);
+    if (meaning.kind == KIND_MAILBOX) return grant_mailbox(world, system, term.id, meaning.access);
     return meaning.kind != KIND_COUNT && !meaning.access.structural
                ? grant(world, system, term, meaning)
                : WEFT_OK;
@@ -127,7 +155,10 @@ weft_status weft__access_declare(weft_world *world, struct system_state *system,
         *structural |= meaning_of(access[i].kind).access.structural;
     }
     issue_permits(system);
-    return WEFT_OK;
+    weft_status status = grant_opened(world, system, system->query);
+    for (uint32_t i = 0; !status && i < system->queries.count; i++)
+        status = grant_opened(world, system, system->queries.at[i]);
+    return status;
 }
 
 static weft_status check_elsewhere(const weft_world *world, const struct system_state *system,
@@ -186,6 +217,7 @@ void weft__system_state_free(weft_world *world, struct system_state *system) {
     }
     VEC_FREE(&world->memory, system->queries);
     VEC_FREE(&world->memory, system->grants);
+    DELETE(&world->memory, system->sync, 1);
     weft__release(&world->memory, system->locals, system->locals_size);
 }
 

@@ -6,7 +6,7 @@
 #include <weft/ecs.h>
 
 /// Hashes and files take the kinds in this order, so a new one goes last.
-enum kind { KIND_RESOURCE, KIND_QUEUE, KIND_COMPONENT, KIND_RELATION, KIND_TAG, KIND_COUNT };
+enum kind { KIND_RESOURCE, KIND_QUEUE, KIND_COMPONENT, KIND_RELATION, KIND_TAG, KIND_SPACE, KIND_MAILBOX, KIND_COUNT };
 
 enum right { MAY_READ = 1, MAY_WRITE = 2, MAY_TOGGLE = 4, MAY_STAMP = 8, MAY_TEST = 16 };
 
@@ -19,6 +19,7 @@ struct restoring;
 struct access_term {
     weft_term_kind term;
     uint32_t rights;
+    uint32_t queue_rights; // To the queue of a mailbox.
     bool structural; // The system must run alone.
     bool cursor;     // The system reads a stream.
     bool wakes;      // It runs only when that stream has unread entries.
@@ -39,6 +40,7 @@ struct kind_info {
     struct access_term terms[MAX_KIND_TERMS];
     const char *read_term, *write_term; // Their functions' names without "weft_", for messages.
     const char *write_verb;             // For the plan's reasons.
+    const char *read_verb;              // Likewise; NULL is "reads".
     bool writers_append; // Writers do not conflict with each other, and may be parallel.
 
     // State. A snapshot has one array of entries for each item, and files hold those arrays.

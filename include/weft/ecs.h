@@ -7,10 +7,13 @@
 #include <weft/delta.h>
 #include <weft/entity.h>
 #include <weft/events.h>
+#include <weft/key.h>
+#include <weft/mail.h>
 #include <weft/query.h>
 #include <weft/relation.h>
 #include <weft/save.h>
 #include <weft/snapshot.h>
+#include <weft/space.h>
 #include <weft/term.h>
 #include <weft/transaction.h>
 #include <weft/view.h>

@@ -40,6 +40,11 @@ typedef enum weft_term_kind {
     WEFT_TERM_SPAWNS,
     WEFT_TERM_DESPAWNS,
     WEFT_TERM_USES_QUERY,
+    WEFT_TERM_SEARCHES,
+    WEFT_TERM_SENDS,
+    WEFT_TERM_OPENS,
+    WEFT_TERM_BUILDS,   ///< In a sync's report: one of its spaces.
+    WEFT_TERM_DELIVERS, ///< Likewise, one of its mailboxes.
 } weft_term_kind;
 
 /// Made by the functions below. A term made from a null handle is an error where it is used.

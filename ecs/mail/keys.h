@@ -1,0 +1,14 @@
+// The key component, and the syncs' access to it.
+#ifndef WEFT_ECS_MAIL_KEYS_H
+#define WEFT_ECS_MAIL_KEYS_H
+
+#include "ecs/core/state.h"
+
+/// Lets a sync write the keys and their counter, if the world has them. Reports a failure.
+weft_status weft__keys_declare(weft_world *world, struct system_state *sync);
+
+/// For a sync: replaces each key of 0 with a new one, in row order. Returns false after failing the
+/// ctx.
+bool weft__keys_give_out(weft_ctx *ctx);
+
+#endif

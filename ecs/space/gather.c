@@ -1,0 +1,202 @@
+// Gathering a space's points. A row makes one, and one more for each way of shifting it across
+// wrapped edges that brings it within reach of the box.
+#include "ecs/space/gather.h"
+
+#include "ecs/call/violation.h"
+#include "ecs/pass/pass.h"
+
+enum { MAX_POINTS = INT32_MAX };
+
+/// Copies one optional term's values, or zeros.
+static void copy_term(const struct gathered *gathered, const weft_view *rows, size_t term,
+                      size_t size, char *to) {
+    const struct view *const view = (const struct view *)rows;
+    const char *const values = weft_view_read(rows, term, size);
+    const bool all_enabled = !LOAD(view->chunk->masked);
+    const size_t stride = gathered->stride;
+    WEFT_EACH_ROW(rows, i) {
+        if (values && (all_enabled || weft_view_has(rows, term, i))) {
+            copy_value(to, values + i * size, size);
+        } else {
+            memset(to, 0, size);
+        }
+        to += stride;
+    }
+}
+
+static void copy_rows(weft_ctx *ctx, const weft_view *view) {
+    const struct gathered *const gathered = weft_ctx_user(ctx);
+    const struct space *const space = gathered->space;
+    const struct grid grid = space->grid;
+    const size_t size = space->position_size, first = weft_view_ordinal(view);
+    const char *const positions = weft_view_read(view, POSITION_TERM, size);
+    size_t next = first;
+    WEFT_EACH_ROW(view, i) {
+        struct source *const source = source_at(gathered, next++);
+        read_position(&grid, positions + i * size, source->at);
+        source->entity = weft_view_entity(view, i);
+    }
+    for (uint32_t n = 0; n < space->carried_count + space->keyed; n++) {
+        copy_term(gathered, view, FIRST_CARRIED_TERM + n,
+                  n < space->carried_count ? space->carried[n]->size : sizeof(weft_key),
+                  (char *)source_at(gathered, first) + gathered->offsets[n]);
+    }
+}
+
+/// The cells that a position has along one axis: its own, and then any in the halos.
+struct axis_cells {
+    uint32_t count, at[3];
+};
+
+ALWAYS_INLINE struct axis_cells cells_along(const struct axis *axis, double reach, double at) {
+    struct axis_cells cells = {1, {cell_of(axis, at)}};
+    if (!axis->halo) return cells;
+    const uint32_t own = cells.at[0], last = axis->cells + 2 * axis->halo - 1;
+    if (axis->high - at < reach + axis->slack)
+        cells.at[cells.count++] = own > axis->cells ? own - axis->cells : 0;
+    if (at - axis->low < reach + axis->slack)
+        cells.at[cells.count++] = (uint32_t)min_size((size_t)own + axis->cells, last);
+    return cells;
+}
+
+static struct survey empty_survey(void) {
+    return (struct survey){.occupied.low = {UINT32_MAX, UINT32_MAX, UINT32_MAX}};
+}
+
+ALWAYS_INLINE void occupy(struct cell_box *box, int axis, uint32_t low, uint32_t high) {
+    box->low[axis] = low < box->low[axis] ? low : box->low[axis];
+    box->high[axis] = high > box->high[axis] ? high : box->high[axis];
+}
+
+/// Adds to a survey of keys those of the rows that follow.
+ALWAYS_INLINE void add_keys(struct survey *survey, weft_key first, weft_key last) {
+    if (!survey->points) survey->first_key = first;
+    survey->keys_unsorted |= first < survey->last_key;
+    survey->varying_key_bits |= first ^ survey->first_key;
+    survey->last_key = last;
+}
+
+/// Also moves the positions on a wrapped axis's upper edge to its lower.
+static void survey_block(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
+    (void)ctx;
+    const struct gathered *const gathered = arg;
+    const struct grid grid = gathered->space->grid;
+    const bool keyed = gathered->space->keyed;
+    struct survey survey = empty_survey();
+    for (size_t i = begin; i < end; i++) {
+        struct source *const source = source_at(gathered, i);
+        if (UNLIKELY(!is_in_grid(&grid, source->at))) {
+            if (!survey.strays++) survey.first_stray = source->entity;
+            continue;
+        }
+        uint32_t points = 1;
+#pragma GCC unroll 3
+        for (int a = 0; a < AXES; a++) {
+            const struct axis *const axis = &grid.axes[a];
+            if (axis->halo && UNLIKELY(source->at[a] == axis->high)) source->at[a] = axis->low;
+            const struct axis_cells cells = cells_along(axis, grid.reach, source->at[a]);
+            occupy(&survey.occupied, a, cells.at[0], cells.at[0]);
+            for (uint32_t n = 1; n < cells.count; n++)
+                occupy(&survey.occupied, a, cells.at[n], cells.at[n]);
+            points *= cells.count;
+        }
+        if (keyed) add_keys(&survey, key_in(gathered, source), key_in(gathered, source));
+        survey.points += points;
+        survey.images += points - 1;
+    }
+    gathered->blocks[begin / BLOCK_ITEMS] = survey;
+}
+
+/// Leaves in each block's `points` and `images` those of the blocks before it.
+static void sum_blocks(struct gathered *gathered) {
+    struct survey *const all = &gathered->all;
+    *all = empty_survey();
+    for (size_t i = 0; i < blocks_in(gathered->source_count); i++) {
+        const struct survey block = gathered->blocks[i];
+        gathered->blocks[i].points = all->points;
+        gathered->blocks[i].images = all->images;
+        if (!all->strays) all->first_stray = block.first_stray;
+        all->strays += block.strays;
+        if (!block.points) continue;
+        for (int a = 0; a < AXES; a++)
+            occupy(&all->occupied, a, block.occupied.low[a], block.occupied.high[a]);
+        add_keys(all, block.first_key, block.last_key);
+        all->keys_unsorted |= block.keys_unsorted;
+        all->varying_key_bits |= block.varying_key_bits;
+        all->points += block.points;
+        all->images += block.images;
+    }
+}
+
+/// Lists a source's images, and returns the end of the list.
+static struct image *list_images(const struct grid *grid, const struct source *source,
+                                 uint32_t index, struct image *next) {
+    const struct axis_cells xs = cells_along(&grid->axes[0], grid->reach, source->at[0]),
+                            ys = cells_along(&grid->axes[1], grid->reach, source->at[1]),
+                            zs = cells_along(&grid->axes[2], grid->reach, source->at[2]);
+    for (uint32_t z = 0; z < zs.count; z++) {
+        for (uint32_t y = 0; y < ys.count; y++) {
+            for (uint32_t x = !y && !z; x < xs.count; x++)
+                *next++ = (struct image){index, {xs.at[x], ys.at[y], zs.at[z]}};
+        }
+    }
+    return next;
+}
+
+static void list_block(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
+    (void)ctx;
+    const struct gathered *const gathered = arg;
+    const struct grid *const grid = &gathered->space->grid;
+    const struct survey *const block = &gathered->blocks[begin / BLOCK_ITEMS];
+    const bool has_strays = block->strays, has_images = gathered->all.images;
+    struct sort_entry *entry = gathered->sorter.entries + block->points;
+    size_t image = block->images;
+    for (size_t i = begin; i < end; i++) {
+        const struct source *const source = source_at(gathered, i);
+        if (has_strays && !is_in_grid(grid, source->at)) continue;
+        entry++->item = (uint32_t)i;
+        if (!has_images) continue;
+        const struct image *const last =
+            list_images(grid, source, (uint32_t)i, gathered->images + image);
+        while (gathered->images + image < last)
+            entry++->item = (uint32_t)(gathered->source_count + image++);
+    }
+}
+
+static void lay_out_sources(struct gathered *gathered) {
+    const struct space *const space = gathered->space;
+    gathered->stride = sizeof(struct source);
+    for (uint32_t n = 0; n < space->carried_count + space->keyed; n++) {
+        gathered->offsets[n] = (uint32_t)gathered->stride;
+        gathered->stride +=
+            n < space->carried_count ? align_up(space->carried[n]->size, 8) : sizeof(weft_key);
+    }
+}
+
+bool weft__gather_points(weft_ctx *ctx, const struct space *space, struct gathered *gathered) {
+    const size_t count = weft__count_rows(space->query, (struct scope){ALL_ROWS, 0});
+    *gathered = (struct gathered){.space = space, .source_count = count};
+    lay_out_sources(gathered);
+    gathered->sources = CTX_NEW(ctx, char, count * gathered->stride);
+    gathered->blocks = CTX_NEW(ctx, struct survey, blocks_in(count));
+    const weft_pass_desc pass = {.each = copy_rows,
+                                 .query = space->query,
+                                 .user = gathered,
+                                 .parallel = true,
+                                 .ordinals = true};
+    if (!gathered->sources || !gathered->blocks || weft_ctx_pass(ctx, &pass)) return false;
+    for_blocks(ctx, count, survey_block, gathered);
+    sum_blocks(gathered);
+    if (gathered->all.points > MAX_POINTS) {
+        weft__violate(ctx, WEFT_ERR_LIMIT,
+                      "found %zu points for space %s, with the copies across its edges; the limit "
+                      "is %d",
+                      gathered->all.points, space->type.named.name, MAX_POINTS);
+        return false;
+    }
+    gathered->images = CTX_NEW(ctx, struct image, gathered->all.images);
+    if (!gathered->images || !weft__sorter_init(&gathered->sorter, ctx, gathered->all.points))
+        return false;
+    for_blocks(ctx, count, list_block, gathered);
+    return true;
+}

@@ -1,0 +1,34 @@
+// Spaces as registered things. A space holds no state: its index is made anew in each tick.
+#ifndef WEFT_ECS_SPACE_SPACE_H
+#define WEFT_ECS_SPACE_SPACE_H
+
+#include "ecs/core/state.h"
+#include "ecs/space/scan.h"
+
+/// The terms of a space's query. What it carries comes next, and then the key and the filter.
+enum { POSITION_TERM, FIRST_CARRIED_TERM };
+
+struct space {
+    struct type type; // Of size 0.
+    struct grid grid;
+    scan_fn *scan;
+    const struct index *index; // In the block pool; NULL if the last build failed.
+    uint64_t epoch;            // The block pool's, when the index was built.
+    weft_query *query;
+    bool keyed;
+    uint32_t position_size, carried_count;
+    const struct type *carried[WEFT_MAX_SPACE_TERMS];
+};
+
+extern const struct kind_info weft__space_kind;
+
+static inline struct space *space_at(const weft_world *world, uint32_t index) {
+    return (struct space *)named_at(world, KIND_SPACE, index);
+}
+
+/// NULL unless it has been built in this tick.
+static inline const struct index *index_of(const weft_world *world, const struct space *space) {
+    return space->epoch == world->block_pool.epoch ? space->index : NULL;
+}
+
+#endif

@@ -1,0 +1,54 @@
+// A search lists the runs of its cells, makes room for all of their points, and scans them.
+#include "ecs/space/within.h"
+
+#include "ecs/space/walk.h"
+
+/// An entity has at most one point in a list, but for rounding at a radius of half the box.
+static size_t leave_out(const weft_entity *entities, weft_entity except, uint32_t *found,
+                        size_t count) {
+    size_t kept = 0;
+#pragma GCC unroll 4
+    for (size_t i = 0; i < count; i++) {
+        const uint32_t point = found[i];
+        found[kept] = point;
+        kept += entities[point] != except;
+    }
+    return kept;
+}
+
+ALWAYS_INLINE weft_found find_within(weft_ctx *ctx, const struct space *space,
+                                     const struct sphere *sphere, weft_entity except) {
+    const struct index *const index = space->index;
+    struct cell_walk walk;
+    walk_init(&walk, &space->grid, index, sphere->at, sphere->radius);
+    size_t count = 0;
+    do {
+        weft_point_run runs[MAX_RUNS];
+        const uint32_t run_count = walk.more ? walk_runs(&walk, runs) : 0;
+        size_t needed = count + VECTOR_SLACK;
+        for (uint32_t i = 0; i < run_count; i++) needed += runs[i].end - runs[i].begin;
+        if (UNLIKELY(needed > ctx->found_room) && !weft__searcher_reserve(ctx, needed, count))
+            return (weft_found){0};
+        uint32_t *const found = ctx->searcher->found;
+        count = (size_t)(space->scan(&index->points, sphere, runs, run_count, found + count) - found);
+    } while (UNLIKELY(walk.more));
+    if (except) count = leave_out(index->points.entities, except, ctx->searcher->found, count);
+    return (weft_found){count, ctx->searcher->found};
+}
+
+weft_found weft__find_within(weft_ctx *ctx, const struct space *space, const struct sphere *sphere,
+                             weft_entity except) {
+    return find_within(ctx, space, sphere, except);
+}
+
+weft_found weft_ctx_within_except(weft_ctx *ctx, weft_space handle, const void *at, double radius,
+                                  weft_entity except) {
+    const struct space *const space = space_to_search(ctx, handle);
+    struct sphere sphere;
+    if (!space || !read_sphere(ctx, space, at, radius, &sphere)) return (weft_found){0};
+    return find_within(ctx, space, &sphere, except);
+}
+
+weft_found weft_ctx_within(weft_ctx *ctx, weft_space space, const void *at, double radius) {
+    return weft_ctx_within_except(ctx, space, at, radius, 0);
+}
