@@ -269,7 +269,7 @@ static bool install(void *state, weft_sched *sched, const scene_options *options
     flock->side = fmaxf(ceilf(sqrtf((float)options->entities * AREA_EACH)), 4 * SIGHT);
     flock->wanted_boids = options->entities - options->entities / ONE_PREDATOR_IN;
     register_types(flock, weft_sched_world(sched));
-    return add_systems(flock, sched);
+    return scene_keep_size(weft_sched_world(sched), options) && add_systems(flock, sched);
 }
 
 static bool populate(void *state, weft_world *world, const scene_options *options) {

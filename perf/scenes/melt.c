@@ -143,7 +143,7 @@ static bool install(void *state, weft_sched *sched, const scene_options *options
         .each = interact,
         .user = melt,
         .parallel = true};
-    return melt->space.id && weft_sched_add(sched, &drifting).id && add_sync(melt, sched) &&
+    return melt->space.id && scene_keep_size(world, options) && weft_sched_add(sched, &drifting).id && add_sync(melt, sched) &&
            weft_sched_add(sched, &interacting).id;
 }
 
