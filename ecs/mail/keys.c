@@ -21,21 +21,35 @@ static weft_resource counter_of(const weft_world *world) {
     return (weft_resource){id_named(world, KIND_RESOURCE, COUNTER_NAME)};
 }
 
-weft_status weft__keys_declare(weft_world *world, struct system_state *sync) {
-    if (!world->key_query) return WEFT_OK;
-    const weft_term access[WEFT_MAX_ACCESS] = {weft_writes_resource(counter_of(world)),
-                                               weft_uses_query(world->key_query)};
+static weft_status declare(weft_world *world, struct system_state *sync, weft_term term) {
+    const weft_term access[WEFT_MAX_ACCESS] = {term};
     bool structural = false;
     return weft__access_declare(world, sync, access, &structural);
 }
 
-/// The plans need not change at once: no archetype has keys yet, and the first outdates them.
-static weft_status declare_for_all_syncs(weft_world *world) {
+/// Also makes room for the grant of the counter.
+static weft_status declare_query(weft_world *world, struct system_state *sync) {
+    if (!VEC_ROOM(&world->memory, sync->grants)) return weft__no_memory(world, "give a sync keys");
+    return declare(world, sync, weft_uses_query(world->key_query));
+}
+
+static weft_status declare_counter(weft_world *world, struct system_state *sync) {
+    return declare(world, sync, weft_writes_resource(counter_of(world)));
+}
+
+weft_status weft__keys_declare(weft_world *world, struct system_state *sync) {
+    if (!world->key_query) return WEFT_OK;
+    const weft_status status = declare_query(world, sync);
+    return status ? status : declare_counter(world, sync);
+}
+
+static weft_status for_each_sync(weft_world *world,
+                                 weft_status (*visit)(weft_world *, struct system_state *)) {
     weft_status status = WEFT_OK;
     for (uint32_t s = 0; s < world->scheds.count; s++) {
         const struct sched_state *const sched = world->scheds.at[s];
         for (uint32_t i = 0; !status && i < sched->systems.count; i++) {
-            if (sched->systems.at[i]->sync) status = weft__keys_declare(world, sched->systems.at[i]);
+            if (sched->systems.at[i]->sync) status = visit(world, sched->systems.at[i]);
         }
     }
     return status;
@@ -51,15 +65,23 @@ static uint64_t number_named(weft_world *world, enum kind kind, const char *name
                                   : weft_resource_register(world, &desc).id;
 }
 
+weft_component weft__key_type(weft_world *world) {
+    return (weft_component){number_named(world, KIND_COMPONENT, KEY_NAME)};
+}
+
+/// The counter changes the hash, so it is the last step that can fail. The plans need not change at
+/// once: no archetype has keys yet, and the first outdates them.
 weft_component weft_key_component(weft_world *world) {
     if (check_entry(world, __func__)) return (weft_component){0};
-    if (world->key_query) return (weft_component){id_named(world, KIND_COMPONENT, KEY_NAME)};
-    if (weft__check_idle(world, __func__)) return (weft_component){0};
-    const weft_component key = {number_named(world, KIND_COMPONENT, KEY_NAME)};
-    if (!key.id || !number_named(world, KIND_RESOURCE, COUNTER_NAME)) return (weft_component){0};
+    if (world->key_query) return weft__key_type(world);
+    const weft_component key = weft__check_idle(world, __func__) ? (weft_component){0} : weft__key_type(world);
+    if (!key.id) return key;
     const weft_query_desc desc = {.terms = {weft_writes(key)}, .include_inactive = true};
     world->key_query = weft__query_create(world, &desc, WATCH_SINCE, "the keys");
-    if (world->key_query && !declare_for_all_syncs(world)) return key;
+    if (world->key_query && !for_each_sync(world, declare_query) &&
+        number_named(world, KIND_RESOURCE, COUNTER_NAME) && !for_each_sync(world, declare_counter)) {
+        return key;
+    }
     // A later call starts again. The query stays until the world ends, since a sync may have it.
     world->key_query = NULL;
     return (weft_component){0};

@@ -4,6 +4,10 @@
 
 #include "ecs/core/state.h"
 
+/// Finds or registers the component alone, which leaves the hash as it was. Syncs ignore it until
+/// weft_key_component() has succeeded.
+weft_component weft__key_type(weft_world *world);
+
 /// Lets a sync write the keys and their counter, if the world has them. Reports a failure.
 weft_status weft__keys_declare(weft_world *world, struct system_state *sync);
 

@@ -5,6 +5,7 @@
 
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
+#include "ecs/mail/keys.h"
 #include "ecs/storage/query.h"
 
 /// The type of a component that a space copies, or NULL after reporting why it cannot.
@@ -73,14 +74,17 @@ static bool make_query(weft_world *world, struct space *space, const weft_space_
     for (uint32_t i = 0; i < space->carried_count; i++)
         *next++ = weft_optional_reads(desc->carry[i]);
     if (desc->keyed) {
-        *next = weft_optional_reads(weft_key_component(world));
+        *next = weft_optional_reads(weft__key_type(world));
         if (!next++->id) return false;
     }
     memcpy(next, desc->filter, sizeof desc->filter);
     char subject[WEFT_MAX_NAME + 16];
     (void)snprintf(subject, sizeof subject, "space \"%s\"", desc->name);
     space->query = weft__query_create(world, &query, WATCH_SINCE, subject);
-    return space->query;
+    if (!space->query) return false;
+    if (!desc->keyed || weft_key_component(world).id) return true;
+    weft__query_destroy(space->query);
+    return false;
 }
 
 static bool fill(weft_world *world, struct space *space, const weft_space_desc *desc) {
