@@ -32,10 +32,8 @@ struct build {
 ALWAYS_INLINE uint32_t item_cell(const struct build *build, uint32_t item, uint32_t axis) {
     const struct gathered *const gathered = &build->gathered;
     const struct image *const image = image_of(gathered, item);
-    const uint32_t cell =
-        image ? image->cell[axis]
-              : cell_of(&gathered->space->grid.axes[axis], source_at(gathered, item)->at[axis]);
-    return cell - gathered->all.occupied.low[axis];
+    const uint32_t *const cell = image ? image->cell : source_at(gathered, item)->cell;
+    return cell[axis] - gathered->all.occupied.low[axis];
 }
 
 static void take_keys(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
@@ -196,6 +194,7 @@ void weft__space_build(weft_ctx *ctx, struct space *space) {
         return;
     }
     space->index = build.index;
+    space->shared_points = (struct ctx_points){build.index->points, NULL, space, build.index, NULL};
     space->epoch = ctx->world->block_pool.epoch;
     const struct survey *const all = &build.gathered.all;
     if (!all->strays) return;

@@ -24,6 +24,27 @@ static void copy_term(const struct gathered *gathered, const weft_view *rows, si
     }
 }
 
+/// Sets the source's position, cells and shifts. A wrapped axis's upper edge becomes its lower.
+ALWAYS_INLINE void place_source(const struct grid *grid, const void *position,
+                                struct source *source) {
+    double at[AXES];
+    read_position(grid, position, at);
+    uint32_t shifts = 0;
+#pragma GCC unroll 3
+    for (int a = 0; a < AXES; a++) {
+        const struct axis *const axis = &grid->axes[a];
+        if (axis->halo) {
+            if (UNLIKELY(at[a] == axis->high)) at[a] = axis->low;
+            const double margin = grid->reach + axis->slack;
+            shifts |= (uint32_t)((axis->high - at[a] < margin) | (at[a] - axis->low < margin) << 1)
+                      << 2 * a;
+        }
+        source->at[a] = at[a];
+        source->cell[a] = cell_of(axis, at[a]);
+    }
+    source->shifts = is_in_grid(grid, at) ? shifts : STRAY;
+}
+
 static void copy_rows(weft_ctx *ctx, const weft_view *view) {
     const struct gathered *const gathered = weft_ctx_user(ctx);
     const struct space *const space = gathered->space;
@@ -33,7 +54,7 @@ static void copy_rows(weft_ctx *ctx, const weft_view *view) {
     size_t next = first;
     WEFT_EACH_ROW(view, i) {
         struct source *const source = source_at(gathered, next++);
-        read_position(&grid, positions + i * size, source->at);
+        place_source(&grid, positions + i * size, source);
         source->entity = weft_view_entity(view, i);
     }
     for (uint32_t n = 0; n < space->carried_count + space->keyed; n++) {
@@ -43,18 +64,19 @@ static void copy_rows(weft_ctx *ctx, const weft_view *view) {
     }
 }
 
-/// The cells that a position has along one axis: its own, and then any in the halos.
+/// The cells that a source has along one axis: its own, and then any in the halos.
 struct axis_cells {
     uint32_t count, at[3];
 };
 
-ALWAYS_INLINE struct axis_cells cells_along(const struct axis *axis, double reach, double at) {
-    struct axis_cells cells = {1, {cell_of(axis, at)}};
-    if (!axis->halo) return cells;
-    const uint32_t own = cells.at[0], last = axis->cells + 2 * axis->halo - 1;
-    if (axis->high - at < reach + axis->slack)
+ALWAYS_INLINE struct axis_cells cells_along(const struct grid *grid, const struct source *source,
+                                            int a) {
+    const struct axis *const axis = &grid->axes[a];
+    const uint32_t own = source->cell[a], last = axis->cells + 2 * axis->halo - 1;
+    struct axis_cells cells = {1, {own}};
+    if (source->shifts >> 2 * a & 1)
         cells.at[cells.count++] = own > axis->cells ? own - axis->cells : 0;
-    if (at - axis->low < reach + axis->slack)
+    if (source->shifts >> 2 * a & 2)
         cells.at[cells.count++] = (uint32_t)min_size((size_t)own + axis->cells, last);
     return cells;
 }
@@ -76,34 +98,36 @@ ALWAYS_INLINE void add_keys(struct survey *survey, weft_key first, weft_key last
     survey->last_key = last;
 }
 
-/// Also moves the positions on a wrapped axis's upper edge to its lower.
+/// Returns how many images the source has.
+static uint32_t survey_images(const struct grid *grid, const struct source *source,
+                              struct cell_box *occupied) {
+    uint32_t points = 1;
+    for (int a = 0; a < AXES; a++) {
+        const struct axis_cells cells = cells_along(grid, source, a);
+        for (uint32_t n = 1; n < cells.count; n++) occupy(occupied, a, cells.at[n], cells.at[n]);
+        points *= cells.count;
+    }
+    return points - 1;
+}
+
 static void survey_block(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
     (void)ctx;
     const struct gathered *const gathered = arg;
-    const struct grid grid = gathered->space->grid;
     const bool keyed = gathered->space->keyed;
     struct survey survey = empty_survey();
     for (size_t i = begin; i < end; i++) {
-        struct source *const source = source_at(gathered, i);
-        if (UNLIKELY(!is_in_grid(&grid, source->at))) {
+        const struct source *const source = source_at(gathered, i);
+        if (UNLIKELY(source->shifts == STRAY)) {
             if (!survey.strays++) survey.first_stray = source->entity;
             continue;
         }
-        uint32_t points = 1;
-#pragma GCC unroll 3
-        for (int a = 0; a < AXES; a++) {
-            const struct axis *const axis = &grid.axes[a];
-            if (axis->halo && UNLIKELY(source->at[a] == axis->high)) source->at[a] = axis->low;
-            const struct axis_cells cells = cells_along(axis, grid.reach, source->at[a]);
-            occupy(&survey.occupied, a, cells.at[0], cells.at[0]);
-            for (uint32_t n = 1; n < cells.count; n++)
-                occupy(&survey.occupied, a, cells.at[n], cells.at[n]);
-            points *= cells.count;
-        }
+        for (int a = 0; a < AXES; a++) occupy(&survey.occupied, a, source->cell[a], source->cell[a]);
+        if (source->shifts)
+            survey.images += survey_images(&gathered->space->grid, source, &survey.occupied);
         if (keyed) add_keys(&survey, key_in(gathered, source), key_in(gathered, source));
-        survey.points += points;
-        survey.images += points - 1;
+        survey.points++;
     }
+    survey.points += survey.images;
     gathered->blocks[begin / BLOCK_ITEMS] = survey;
 }
 
@@ -131,9 +155,9 @@ static void sum_blocks(struct gathered *gathered) {
 /// Lists a source's images, and returns the end of the list.
 static struct image *list_images(const struct grid *grid, const struct source *source,
                                  uint32_t index, struct image *next) {
-    const struct axis_cells xs = cells_along(&grid->axes[0], grid->reach, source->at[0]),
-                            ys = cells_along(&grid->axes[1], grid->reach, source->at[1]),
-                            zs = cells_along(&grid->axes[2], grid->reach, source->at[2]);
+    const struct axis_cells xs = cells_along(grid, source, 0),
+                            ys = cells_along(grid, source, 1),
+                            zs = cells_along(grid, source, 2);
     for (uint32_t z = 0; z < zs.count; z++) {
         for (uint32_t y = 0; y < ys.count; y++) {
             for (uint32_t x = !y && !z; x < xs.count; x++)
@@ -153,9 +177,9 @@ static void list_block(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
     size_t image = block->images;
     for (size_t i = begin; i < end; i++) {
         const struct source *const source = source_at(gathered, i);
-        if (has_strays && !is_in_grid(grid, source->at)) continue;
+        if (has_strays && source->shifts == STRAY) continue;
         entry++->item = (uint32_t)i;
-        if (!has_images) continue;
+        if (!has_images || !source->shifts) continue;
         const struct image *const last =
             list_images(grid, source, (uint32_t)i, gathered->images + image);
         while (gathered->images + image < last)

@@ -9,7 +9,11 @@
 struct source {
     double at[AXES];
     weft_entity entity;
+    uint32_t cell[AXES];
+    uint32_t shifts; // Bit 2a: it has an image in axis a's lower halo; bit 2a + 1: in its upper.
 };
+
+enum { STRAY = 1 << 2 * AXES }; // As its `shifts`: its position cannot be indexed.
 
 /// A point in a halo.
 struct image {

@@ -24,6 +24,7 @@ static const char *axis_init(struct grid *grid, const weft_space_desc *desc, uin
         axis->least = axis->low;
         axis->most = axis->high;
         axis->slack = (farthest + length) * (grid->is_double ? 16 * DBL_EPSILON : 2 * FLT_EPSILON);
+        grid->reaches_round |= 2 * (desc->reach + 2 * axis->slack) >= length;
         axis->halo = (uint32_t)fmin((desc->reach + 2 * axis->slack) * axis->scale + 1, axis->cells);
     }
     axis->halo_offset = axis->halo;

@@ -23,6 +23,7 @@ struct grid {
     struct axis axes[AXES];
     uint32_t dimensions;
     bool is_double;
+    bool reaches_round; // A search may find two points of one entity.
     double reach; // As it was declared.
     double side;  // The longest of a cell's sides.
 };
@@ -34,8 +35,11 @@ static inline size_t number_size(const struct grid *grid) {
     return grid->is_double ? sizeof(double) : sizeof(float);
 }
 
+/// Volatile, since gcc 12 drops a narrowing and widening that it does for two numbers at once.
 static inline double rounded(const struct grid *grid, double number) {
-    return grid->is_double ? number : (double)(float)number;
+    if (grid->is_double) return number;
+    const volatile float narrow = (float)number;
+    return narrow;
 }
 
 /// Widens a position of the space's type, which need not be aligned.

@@ -4,14 +4,6 @@
 #include "ecs/space/searcher.h"
 #include "ecs/space/walk.h"
 
-struct ctx_points {
-    weft_points points;
-    weft_ctx *ctx; // NULL in the result of a refused call.
-    const struct space *space;
-    const struct index *index;
-    struct ctx_points *next;
-};
-
 _Static_assert(sizeof(struct cell_walk) <= sizeof((weft_candidates *)0)->state &&
                    MAX_RUNS * sizeof(weft_point_run) == sizeof((weft_candidates *)0)->runs,
                "a walk fits in its public struct");
@@ -19,30 +11,32 @@ _Static_assert(sizeof(struct cell_walk) <= sizeof((weft_candidates *)0)->state &
 const weft_points *weft_ctx_points(weft_ctx *ctx, weft_space handle) {
     static const struct ctx_points none;
     const struct space *const space = space_to_search(ctx, handle);
-    if (!space || !weft__searcher_reserve(ctx, 0, 0)) return &none.points;
+    if (!space) return &none.points;
+    if (!weft__searcher_reserve(ctx, 0, 0)) return &space->shared_points.points;
     struct ctx_points *known = ctx->searcher->points;
     while (known && known->index != space->index) known = known->next;
     if (known) return &known->points;
     known = CTX_NEW(ctx, struct ctx_points, 1);
-    if (!known) return &none.points;
-    *known =
-        (struct ctx_points){space->index->points, ctx, space, space->index, ctx->searcher->points};
+    if (!known) return &space->shared_points.points;
+    *known = space->shared_points;
+    known->ctx = ctx;
+    known->next = ctx->searcher->points;
     ctx->searcher->points = known;
     return &known->points;
 }
 
 const void *weft_points_carried(const weft_points *points, size_t nth, size_t size) {
     const struct ctx_points *const own = (const struct ctx_points *)points;
-    if (!own->ctx) return NULL;
     const struct space *const space = own->space;
+    if (space && nth < space->carried_count && size == space->carried[nth]->size)
+        return own->index->carried[nth];
+    if (!space || !own->ctx) return NULL;
     if (nth >= space->carried_count) {
         weft__violate(own->ctx, WEFT_ERR_ACCESS,
                       "asked for carried value %zu of space %s, which carries %u; add it to .carry",
                       nth, space->type.named.name, space->carried_count);
-    } else if (size != space->carried[nth]->size) {
-        weft__violate_size(own->ctx, space->carried[nth], size);
     } else {
-        return own->index->carried[nth];
+        weft__violate_size(own->ctx, space->carried[nth], size);
     }
     return weft__dummy_buffer(own->ctx, size <= WEFT_MAX_VALUE_SIZE ? size * points->count : size);
 }

@@ -5,8 +5,6 @@
 #include "ecs/call/violation.h"
 #include "ecs/space/space.h"
 
-struct ctx_points;
-
 struct neighbour {
     double square; // Of its distance.
     uint32_t point;

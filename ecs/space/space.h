@@ -8,12 +8,23 @@
 /// The terms of a space's query. What it carries comes next, and then the key and the filter.
 enum { POSITION_TERM, FIRST_CARRIED_TERM };
 
+/// An index's columns, as weft_ctx_points() returns them.
+struct ctx_points {
+    weft_points points;
+    weft_ctx *ctx; // NULL if the call has failed already.
+    const struct space *space;
+    const struct index *index;
+    struct ctx_points *next;
+};
+
 struct space {
     struct type type; // Of size 0.
     struct grid grid;
     scan_fn *scan;
     const struct index *index; // In the block pool; NULL if the last build failed.
     uint64_t epoch;            // The block pool's, when the index was built.
+    /// For a call that has no memory for its own. Its later searches may still find points.
+    struct ctx_points shared_points;
     weft_query *query;
     bool keyed;
     uint32_t position_size, carried_count;

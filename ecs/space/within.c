@@ -4,16 +4,16 @@
 #include "ecs/space/walk.h"
 
 /// An entity has at most one point in a list, but for rounding at a radius of half the box.
-static size_t leave_out(const weft_entity *entities, weft_entity except, uint32_t *found,
-                        size_t count) {
-    size_t kept = 0;
+ALWAYS_INLINE size_t leave_out(const struct space *space, weft_entity except, uint32_t *found,
+                               size_t count) {
+    const weft_entity *const entities = space->index->points.entities;
 #pragma GCC unroll 4
-    for (size_t i = 0; i < count; i++) {
-        const uint32_t point = found[i];
-        found[kept] = point;
-        kept += entities[point] != except;
+    for (size_t i = count; i--;) {
+        if (LIKELY(entities[found[i]] != except)) continue;
+        memmove(found + i, found + i + 1, (--count - i) * sizeof *found);
+        if (!space->grid.reaches_round) break;
     }
-    return kept;
+    return count;
 }
 
 ALWAYS_INLINE weft_found find_within(weft_ctx *ctx, const struct space *space,
@@ -32,7 +32,7 @@ ALWAYS_INLINE weft_found find_within(weft_ctx *ctx, const struct space *space,
         uint32_t *const found = ctx->searcher->found;
         count = (size_t)(space->scan(&index->points, sphere, runs, run_count, found + count) - found);
     } while (UNLIKELY(walk.more));
-    if (except) count = leave_out(index->points.entities, except, ctx->searcher->found, count);
+    if (except) count = leave_out(space, except, ctx->searcher->found, count);
     return (weft_found){count, ctx->searcher->found};
 }
 

@@ -8,6 +8,7 @@
 #include "perf/scenes/dice.h"
 
 #include <math.h>
+#include <stdlib.h>
 
 #define NEIGHBOUR_RADIUS 1.0F
 #define NEIGHBOUR_DENSITY 5.0 // About 20 points lie within the radius of a uniform one.
@@ -33,6 +34,23 @@ static inline vec3 neighbour_point(size_t index, size_t count, bool clumped) {
     }
     const vec3 point = {at[0], at[1], at[2]};
     return point;
+}
+
+static inline int neighbour_order(const void *left, const void *right) {
+    const vec3 *const a = (const vec3 *)left, *const b = (const vec3 *)right;
+    if (floorf(a->z) != floorf(b->z)) return a->z < b->z ? -1 : 1;
+    if (floorf(a->y) != floorf(b->y)) return a->y < b->y ? -1 : 1;
+    return (a->x > b->x) - (a->x < b->x);
+}
+
+/// Returns the points, for free(). Unless they are shuffled, they go row by row through space, as
+/// those of a lattice or of a simulation that sorts them now and then do.
+static inline vec3 *neighbour_points(const compare_setting *setting) {
+    vec3 *const points = (vec3 *)compare_allocate(setting->count, sizeof *points);
+    for (size_t i = 0; i < setting->count; i++)
+        points[i] = neighbour_point(i, setting->count, setting->variant == COMPARE_CLUMPED);
+    if (!setting->shuffled) qsort(points, setting->count, sizeof *points, neighbour_order);
+    return points;
 }
 
 /// What the farthest of a point's nearest adds to the checksum. Ties leave their ids open.

@@ -21,7 +21,9 @@ static bool is_double(void) {
 }
 
 static double narrow(double number) {
-    return is_double() ? number : (float)number;
+    if (is_double()) return number;
+    const volatile float narrowed = (float)number;
+    return narrowed;
 }
 
 spot spot_at(double x, double y, double z) {

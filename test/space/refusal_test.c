@@ -57,7 +57,8 @@ SCENARIO(refusal, a_search_needs_its_term_and_a_sync_in_this_tick) {
     weft_system look = ADD(.name = "look", .stage = -1, .access = {weft_searches(cloud.space)},
                            .run = search_badly);
     check_each_search_fails(&early);
-    CHECK_REFUSED(weft_world_run(fx.world, (fx.n[0] = 0, search_badly), NULL), WEFT_ERR_ORDER, "near");
+    fx.n[0] = 0;
+    CHECK_REFUSED(weft_world_run(fx.world, search_badly, NULL), WEFT_ERR_ORDER, "near");
     CHECK_OK(weft_sched_remove(fx.sched, look));
     look = ADD(.name = "look", .access = {weft_no_access()}, .run = search_badly);
     check_each_search_fails(&(bad_search){{5, 5}, 1, WEFT_ERR_ACCESS, "near|weft_searches()"});

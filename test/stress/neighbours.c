@@ -80,7 +80,7 @@ static weft_found search(weft_ctx *ctx, const float *at, weft_entity self, uint3
     const size_t count = brute_force(all, at, self, k, hits);
     bool same = found.count == (k && k < count ? k : count);
     const weft_points *const points = weft_ctx_points(ctx, all->space);
-    for (size_t n = 0; same && points->count && n < found.count; n++)
+    for (size_t n = 0; same && n < found.count; n++)
         same = points->entities[found.points[n]] == hits[n].entity;
     expect(all, same, "a search differs from brute force");
     reach(all->trial, REACHED_NEIGHBOURS, found.count);
@@ -96,7 +96,7 @@ static void write_to_neighbours(weft_ctx *ctx, const weft_view *view) {
         uint64_t dice = weft_ctx_random(ctx, self, 0);
         if (!one_in(&dice, 3)) continue;
         const weft_found found = search(ctx, at[i], self, roll(&dice, MOST_NEAREST + 1));
-        for (size_t n = 0; points->count && n < found.count && n < MOST_NEAREST; n++) {
+        for (size_t n = 0; n < found.count && n < MOST_NEAREST; n++) {
             const uint32_t j = found.points[n];
             const struct linked letter = {points->entities[j], 0, (uint32_t)stir(&dice, n)};
             (void)WEFT_EMIT(ctx, all->copies, letter);

@@ -49,10 +49,9 @@ struct IdSum {
 
 void *create(const compare_setting *setting, const compare_threads *) {
     if (setting->workers != 1) return nullptr;
-    auto *cloud = new Cloud;
-    for (size_t i = 0; i < setting->count; i++)
-        cloud->points.push_back(
-            neighbour_point(i, setting->count, setting->variant == COMPARE_CLUMPED));
+    vec3 *const points = neighbour_points(setting);
+    auto *cloud = new Cloud{{points, points + setting->count}};
+    free(points);
     return cloud;
 }
 

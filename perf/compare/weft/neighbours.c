@@ -61,10 +61,10 @@ static void *create(const compare_setting *setting, weft_each_fn *each) {
                                            .each = each,
                                            .user = s,
                                            .parallel = true});
-    for (size_t i = 0; i < setting->count; i++) {
-        const vec3 point = neighbour_point(i, setting->count, setting->variant == COMPARE_CLUMPED);
-        compare_require(WEFT_SPAWN(s->f.world, WEFT_VALUE(s->f.pos, point)), "spawn an entity");
-    }
+    vec3 *const points = neighbour_points(setting);
+    for (size_t i = 0; i < setting->count; i++)
+        compare_require(WEFT_SPAWN(s->f.world, WEFT_VALUE(s->f.pos, points[i])), "spawn an entity");
+    free(points);
     return s;
 }
 
