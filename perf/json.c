@@ -54,13 +54,21 @@ void json_string(json_writer *json, const char *key, const char *value) {
     }
 }
 
-void json_number(json_writer *json, const char *key, double value) {
+static void put_number(json_writer *json, const char *key, double value, int digits) {
     begin_value(json, key);
     if (isfinite(value)) {
-        fprintf(json->file, "%.6g", value);
+        fprintf(json->file, "%.*g", digits, value);
     } else {
         fputs("null", json->file);
     }
+}
+
+void json_number(json_writer *json, const char *key, double value) {
+    put_number(json, key, value, 6);
+}
+
+void json_exact_number(json_writer *json, const char *key, double value) {
+    put_number(json, key, value, 17);
 }
 
 void json_integer(json_writer *json, const char *key, uint64_t value) {

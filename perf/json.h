@@ -25,6 +25,8 @@ void json_end_array(json_writer *json);
 void json_string(json_writer *json, const char *key, const char *value);
 /// NaN and the infinities are written as null.
 void json_number(json_writer *json, const char *key, double value);
+/// With all the digits that it takes to read the same value back.
+void json_exact_number(json_writer *json, const char *key, double value);
 void json_integer(json_writer *json, const char *key, uint64_t value);
 void json_bool(json_writer *json, const char *key, bool value);
 /// A string of 16 hex digits, since many readers round integers past 2^53.

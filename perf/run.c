@@ -51,9 +51,13 @@ static bool write_trace(const weft_trace *trace, const char *path) {
 }
 
 // One output that fails does not cost the others.
-static bool write_outputs(const run_request *request, const run_result *result) {
-    bool ok = request->json ? print_run_json(result) : print_run_text(result);
-    if (request->save) ok &= write_save(result->setup->world, request->save);
+static bool write_outputs(const run_request *request, run_result *result) {
+    // Measuring may tick the world, so the save comes first.
+    bool ok = !request->save || write_save(result->setup->world, request->save);
+    const scene *const shown = request->options.scene;
+    ok &= !shown->measure ||
+          shown->measure(result->setup->state, result->setup->world, result->figures);
+    ok &= request->json ? print_run_json(result) : print_run_text(result);
     if (request->dot) ok &= write_dot(result->setup->sched, request->dot);
     if (request->trace) ok &= write_trace(request->options.trace, request->trace);
     if (request->report) ok &= write_run_report(result, request->report);
@@ -96,12 +100,17 @@ static bool run_in(const run_request *request, const scene_setup *setup) {
                             ? load(setup->world, request->load)
                             : options->scene->populate(setup->state, setup->world, &options->shape);
     if (!filled) return false;
+    const uint64_t kept_size = scene_kept_size(setup->world);
+    if (kept_size && kept_size != options->shape.entities) {
+        return complain("%s was saved with another field; add --entities %" PRIu64, request->load,
+                        kept_size);
+    }
     measurement taken;
     bool ok =
         measure_begin(&taken, setup->sched, request->ticks) && tick_all(request, setup, &taken);
     if (ok) {
         sort_samples(taken.tick_ms, taken.ticks);
-        const run_result result = {options, setup, &taken, weft_world_hash(setup->world)};
+        run_result result = {options, setup, &taken, .hash = weft_world_hash(setup->world)};
         ok = result.hash && write_outputs(request, &result);
     }
     measure_free(&taken);

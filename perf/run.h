@@ -10,6 +10,7 @@ typedef struct run_result {
     const scene_setup *setup;
     const measurement *taken; ///< With its tick times sorted.
     uint64_t hash;
+    scene_figure figures[SCENE_MAX_FIGURES];
 } run_result;
 
 bool print_run_text(const run_result *result);

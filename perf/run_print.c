@@ -76,6 +76,8 @@ bool print_run_text(const run_result *result) {
     const weft_sink sink = output_sink(stdout);
     if (weft_sched_write_plan(result->setup->sched, WEFT_PLAN_TABLE, sink) != WEFT_OK) return false;
     if (result->taken->ticks) print_times(result);
+    for (size_t i = 0; i < SCENE_MAX_FIGURES && result->figures[i].name; i++)
+        printf("%-10s %.17g\n", result->figures[i].name, result->figures[i].value);
     printf("peak RSS   %.1f MiB\n", (double)peak_rss_bytes() / (1 << 20));
     printf("hash       %016" PRIx64 "\n", result->hash);
     return true;
@@ -108,6 +110,8 @@ bool print_run_json(const run_result *result) {
     json_integer(&json, "entities", weft_world_count(result->setup->world));
     json_integer(&json, "ticks", result->taken->ticks);
     json_hash(&json, "hash", result->hash);
+    for (size_t i = 0; i < SCENE_MAX_FIGURES && result->figures[i].name; i++)
+        json_exact_number(&json, result->figures[i].name, result->figures[i].value);
     tick_costs_json(&json, &mean);
     json_integer(&json, "fallback_ticks", result->taken->fallback_ticks);
     json_integer(&json, "commands_applied", result->taken->commands);

@@ -84,6 +84,8 @@ void shape_flags_init(shape_flags *flags) {
                  .fraction = &given->conflicts},
                 {"--share", "P", "churn: the share of the entities that get a command in a tick",
                  .fraction = &given->share},
+                {"--crowd", NULL, "flock: keep most of it in a moving quarter of the field",
+                 .on = &given->crowd},
                 {"--chunk-size", "BYTES", "of components in a chunk; default 32768",
                  .number = &flags->tuning.chunk_size, .min = 1, .max = 1 << 28},
                 {"--spin", "US", "how long an idle worker looks for work; default 50",
@@ -102,11 +104,12 @@ bool choose_scene(setup_options *options, const char *name, const shape_flags *f
     const scene_options *const given = &flags->given;
     scene_options *const shape = &options->shape;
     *shape = options->scene->defaults;
-    const char *const unused = given->cost && !shape->cost                ? "--cost"
-                               : given->systems && !shape->systems        ? "--systems"
-                               : given->conflicts >= 0 && !shape->systems ? "--conflicts"
-                               : given->share >= 0 && shape->share == 0   ? "--share"
-                                                                          : NULL;
+    const char *const unused = given->cost && !shape->cost                      ? "--cost"
+                               : given->systems && !shape->systems              ? "--systems"
+                               : given->conflicts >= 0 && !shape->systems       ? "--conflicts"
+                               : given->share >= 0 && shape->share == 0         ? "--share"
+                               : given->crowd && options->scene != &scene_flock ? "--crowd"
+                                                                                : NULL;
     if (unused) return complain("the scene %s does not take %s", name, unused);
     options->tuning = flags->tuning;
     shape->seed = given->seed;
@@ -115,7 +118,10 @@ bool choose_scene(setup_options *options, const char *name, const shape_flags *f
     if (given->systems) shape->systems = given->systems;
     if (given->conflicts >= 0) shape->conflicts = given->conflicts;
     if (given->share >= 0) shape->share = given->share;
-    return true;
+    shape->crowd = given->crowd;
+    char why[200];
+    return !options->scene->accepts || options->scene->accepts(shape, why, sizeof why) ||
+           complain("%s", why);
 }
 
 void print_scenes(void) {

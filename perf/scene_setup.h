@@ -37,7 +37,7 @@ void scene_setup_close(scene_setup *setup);
 
 /// The flags that shape a scene, for a command's `more_flags`, and what they were given.
 typedef struct shape_flags {
-    flag table[10];
+    flag table[11];
     scene_options given;
     setup_tuning tuning;
 } shape_flags;

@@ -240,6 +240,10 @@ weft_status weft_sched_reload_sized(weft_sched *sched, const weft_system_desc *g
     if (!system)
         return weft__fail(sched->world, WEFT_ERR_UNKNOWN,
                           "there is no system \"%s\" to reload; add it", desc.name);
+    if (system->state.sync) {
+        return weft__fail(sched->world, WEFT_ERR_INVALID,
+                          "\"%s\" is a sync, which cannot be reloaded", desc.name);
+    }
     if (!has_same_functions(system, &desc)) {
         return weft__fail(sched->world, WEFT_ERR_INVALID,
                           "system \"%s\" cannot gain or lose a function by "

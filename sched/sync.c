@@ -32,7 +32,8 @@ weft_system weft_sched_add_sync_sized(weft_sched *sched, const weft_sync_desc *g
         .name = desc.name, .stage = desc.stage, .run = weft__sync_run, .user = desc.user};
     if (weft__sync_access(sched->world, desc.name, &sync, system.access)) return (weft_system){0};
     const weft_system added = weft_sched_add(sched, &system);
-    if (!added.id || !weft__sync_attach(sched->world, &system_named(sched, desc.name)->state, &sync))
+    if (!added.id ||
+        !weft__sync_attach(sched->world, &system_named(sched, desc.name)->state, &sync))
         return added;
     (void)weft_sched_remove(sched, added);
     return (weft_system){0};

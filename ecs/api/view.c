@@ -22,6 +22,12 @@ COLD static weft_status refuse(struct view *view, size_t term, size_t size, enum
                              term, query->term_count);
     }
     const struct term_column resolved = view->match->terms[term];
+    if (resolved.kind == WEFT_TERM_OPENS) {
+        return weft__violate(view->ctx, WEFT_ERR_ACCESS,
+                             "asked for the column of term %zu, which opens mail; use "
+                             "weft_view_mail()",
+                             term);
+    }
     if (resolved.kind == WEFT_TERM_TAGGED || resolved.kind == WEFT_TERM_NOT_TAGGED) {
         return weft__violate(view->ctx, WEFT_ERR_ACCESS,
                              "asked for the column of term %zu, which is a "
@@ -160,7 +166,8 @@ bool weft_view_has(const weft_view *rows, size_t term, size_t row) {
         return refuse(view, term, 0, MAY_TEST) == WEFT_OK;
     if (UNLIKELY(!is_selected(view, row))) return refuse_row(view, row) == WEFT_OK;
     const struct term_column resolved = view->match->terms[term];
-    if (resolved.column == NO_COLUMN) return resolved.kind == WEFT_TERM_TAGGED;
+    if (resolved.column == NO_COLUMN)
+        return resolved.kind == WEFT_TERM_TAGGED || resolved.kind == WEFT_TERM_OPENS;
     return !is_masked(view->chunk, resolved.column, view->begin + row);
 }
 

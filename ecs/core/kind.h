@@ -6,7 +6,16 @@
 #include <weft/ecs.h>
 
 /// Hashes and files take the kinds in this order, so a new one goes last.
-enum kind { KIND_RESOURCE, KIND_QUEUE, KIND_COMPONENT, KIND_RELATION, KIND_TAG, KIND_SPACE, KIND_MAILBOX, KIND_COUNT };
+enum kind {
+    KIND_RESOURCE,
+    KIND_QUEUE,
+    KIND_COMPONENT,
+    KIND_RELATION,
+    KIND_TAG,
+    KIND_SPACE,
+    KIND_MAILBOX,
+    KIND_COUNT
+};
 
 enum right { MAY_READ = 1, MAY_WRITE = 2, MAY_TOGGLE = 4, MAY_STAMP = 8, MAY_TEST = 16 };
 
@@ -20,9 +29,9 @@ struct access_term {
     weft_term_kind term;
     uint32_t rights;
     uint32_t queue_rights; // To the queue of a mailbox.
-    bool structural; // The system must run alone.
-    bool cursor;     // The system reads a stream.
-    bool wakes;      // It runs only when that stream has unread entries.
+    bool structural;       // The system must run alone.
+    bool cursor;           // The system reads a stream.
+    bool wakes;            // It runs only when that stream has unread entries.
 };
 
 enum { MAX_KIND_TERMS = 8 };

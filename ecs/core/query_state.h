@@ -55,7 +55,7 @@ enum watching {
 
 struct query_term {
     weft_term_kind kind;
-    uint32_t index; // Of the component or tag.
+    uint32_t index; // Of the component, tag or mailbox.
 };
 
 struct weft_query {
@@ -65,6 +65,7 @@ struct weft_query {
     uint32_t unsorted;
     bool outdated; // It is in the world's `outdated_queries`.
     uint32_t term_count, changed_count;
+    uint32_t opening_terms; // A bit for each weft_opens() term.
     uint32_t watching;
     bool include_inactive;
     uint64_t write_bloom; // A bloom_bit() for each component that it writes or toggles.

@@ -25,6 +25,21 @@ struct parallel_time {
     uint64_t wall_ns, work_ns, span_ns;
 };
 
+enum { MAX_SYNC_ITEMS = 8 };
+
+struct sync_total {
+    weft_resource part, sum;
+    void (*fold)(void *total, const void *part, void *user);
+};
+
+/// What a sync builds, delivers and folds (sync.c).
+struct sync {
+    uint32_t space_count, mailbox_count, total_count;
+    weft_space spaces[MAX_SYNC_ITEMS];
+    weft_mailbox mailboxes[MAX_SYNC_ITEMS];
+    struct sync_total totals[MAX_SYNC_ITEMS];
+};
+
 enum { PERMITS = 3 };
 
 /// A system's identity, rights and lasting state. The scheduler embeds it.
@@ -54,6 +69,7 @@ struct system_state {
     void *locals;
     size_t locals_size;
     weft_run_fn *on_restore;
+    struct sync *sync; // NULL unless it is one.
     struct parallel_time parallel_time;
 };
 

@@ -217,6 +217,7 @@ struct weft_world {
     void (*forget_snapshots)(weft_world *world);
     struct id_holders *id_holders; // What must follow a restore; NULL while there is nothing.
 
+    weft_query *key_query; // Over the entities that have keys; NULL until keys are used.
     struct listed_tag listed_tag;
     struct hash_table spawn_cache;     // Of `struct cached_spawn`.
     struct cached_spawn *latest_spawn; // NULL while the cache is empty.

@@ -4,6 +4,8 @@
 #include "ecs/kinds/queue.h"
 #include "ecs/kinds/relation.h"
 #include "ecs/kinds/resource.h"
+#include "ecs/mail/mailbox.h"
+#include "ecs/space/space.h"
 
 /// A tag is only a name. Its bits are part of the rows.
 static const struct kind_info tag_kind = {
@@ -15,4 +17,6 @@ const struct kind_info *const weft__kinds[KIND_COUNT] = {
     [KIND_COMPONENT] = &weft__component_kind,
     [KIND_RELATION] = &weft__relation_kind,
     [KIND_TAG] = &tag_kind,
+    [KIND_SPACE] = &weft__space_kind,
+    [KIND_MAILBOX] = &weft__mailbox_kind,
 };

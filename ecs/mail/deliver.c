@@ -29,7 +29,8 @@ static const struct recipient *next_unopened(const struct delivery *delivery, si
 
 static size_t count_unopened(const struct delivery *delivery) {
     size_t count = 0;
-    for (const struct recipient *recipient = delivery ? next_unopened(delivery, 0) : NULL; recipient;
+    for (const struct recipient *recipient = delivery ? next_unopened(delivery, 0) : NULL;
+         recipient;
          recipient = next_unopened(delivery, (size_t)(recipient - delivery->recipients) + 1)) {
         count += recipient->count;
     }
@@ -43,8 +44,8 @@ static char *readdress(const struct delivery *delivery, size_t size, char *to) {
         EACH_BIT(bit, delivery->words[word].bits) {
             const struct recipient recipient = delivery->recipients[index];
             if (!delivery->unopened[index++]) continue;
-            const struct address address = {(uint64_t)recipient.generation << 32 | (word * 64 + bit),
-                                            0};
+            const struct address address = {
+                (uint64_t)recipient.generation << 32 | (word * 64 + bit), 0};
             for (size_t n = 0; n < recipient.count; n++, to += letter_size(size)) {
                 memcpy(to, &address, sizeof address);
                 copy_value(to + sizeof address, delivery->values + (recipient.first + n) * size,

@@ -58,9 +58,11 @@ static weft_status for_each_sync(weft_world *world,
 /// Finds a component or a resource of one number, or else registers it. Returns its id, or 0.
 static uint64_t number_named(weft_world *world, enum kind kind, const char *name) {
     const struct type *const known = type_named(world, kind, name);
-    if (known && known->size == sizeof(uint64_t) && !known->owns) return id_named(world, kind, name);
-    const weft_component_desc desc = {
-        .name = name, .size = sizeof(uint64_t), .fields = {{"value", WEFT_U64, 0, sizeof(uint64_t)}}};
+    if (known && known->size == sizeof(uint64_t) && !known->owns)
+        return id_named(world, kind, name);
+    const weft_component_desc desc = {.name = name,
+                                      .size = sizeof(uint64_t),
+                                      .fields = {{"value", WEFT_U64, 0, sizeof(uint64_t)}}};
     return kind == KIND_COMPONENT ? weft_component_register(world, &desc).id
                                   : weft_resource_register(world, &desc).id;
 }
@@ -74,12 +76,14 @@ weft_component weft__key_type(weft_world *world) {
 weft_component weft_key_component(weft_world *world) {
     if (check_entry(world, __func__)) return (weft_component){0};
     if (world->key_query) return weft__key_type(world);
-    const weft_component key = weft__check_idle(world, __func__) ? (weft_component){0} : weft__key_type(world);
+    const weft_component key =
+        weft__check_idle(world, __func__) ? (weft_component){0} : weft__key_type(world);
     if (!key.id) return key;
     const weft_query_desc desc = {.terms = {weft_writes(key)}, .include_inactive = true};
     world->key_query = weft__query_create(world, &desc, WATCH_SINCE, "the keys");
     if (world->key_query && !for_each_sync(world, declare_query) &&
-        number_named(world, KIND_RESOURCE, COUNTER_NAME) && !for_each_sync(world, declare_counter)) {
+        number_named(world, KIND_RESOURCE, COUNTER_NAME) &&
+        !for_each_sync(world, declare_counter)) {
         return key;
     }
     // A later call starts again. The query stays until the world ends, since a sync may have it.

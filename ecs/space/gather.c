@@ -121,7 +121,8 @@ static void survey_block(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
             if (!survey.strays++) survey.first_stray = source->entity;
             continue;
         }
-        for (int a = 0; a < AXES; a++) occupy(&survey.occupied, a, source->cell[a], source->cell[a]);
+        for (int a = 0; a < AXES; a++)
+            occupy(&survey.occupied, a, source->cell[a], source->cell[a]);
         if (source->shifts)
             survey.images += survey_images(&gathered->space->grid, source, &survey.occupied);
         if (keyed) add_keys(&survey, key_in(gathered, source), key_in(gathered, source));
@@ -155,8 +156,7 @@ static void sum_blocks(struct gathered *gathered) {
 /// Lists a source's images, and returns the end of the list.
 static struct image *list_images(const struct grid *grid, const struct source *source,
                                  uint32_t index, struct image *next) {
-    const struct axis_cells xs = cells_along(grid, source, 0),
-                            ys = cells_along(grid, source, 1),
+    const struct axis_cells xs = cells_along(grid, source, 0), ys = cells_along(grid, source, 1),
                             zs = cells_along(grid, source, 2);
     for (uint32_t z = 0; z < zs.count; z++) {
         for (uint32_t y = 0; y < ys.count; y++) {

@@ -5,7 +5,8 @@
 #include <math.h>
 
 static const char *axis_init(struct grid *grid, const weft_space_desc *desc, uint32_t index) {
-    const double largest = grid->is_double ? DBL_MAX : FLT_MAX, length = desc->high[index] - desc->low[index];
+    const double largest = grid->is_double ? DBL_MAX : FLT_MAX,
+                 length = desc->high[index] - desc->low[index];
     const double farthest = fmax(fabs(desc->low[index]), fabs(desc->high[index]));
     const bool wraps = desc->wrap[index];
     if (!isfinite(length) || farthest + (wraps ? length : 0) > largest)

@@ -24,8 +24,8 @@ struct grid {
     uint32_t dimensions;
     bool is_double;
     bool reaches_round; // A search may find two points of one entity.
-    double reach; // As it was declared.
-    double side;  // The longest of a cell's sides.
+    double reach;       // As it was declared.
+    double side;        // The longest of a cell's sides.
 };
 
 /// Fills in the grid, and returns NULL; or returns what is wrong with the descriptor.

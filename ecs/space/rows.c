@@ -6,7 +6,8 @@
 
 struct row_listing {
     const uint64_t *point_rows;
-    uint32_t *first_rows; // For each block of points: the rows that begin in it, and then before it.
+    uint32_t
+        *first_rows; // For each block of points: the rows that begin in it, and then before it.
     struct cell_row *rows;
     uint32_t *table;
     size_t mask;
@@ -55,7 +56,8 @@ bool weft__list_cell_rows(weft_ctx *ctx, struct index *index, const uint64_t *po
         listing.first_rows[block] = count;
         count += in_block;
     }
-    // Most look-ups in a sparse space miss, and a miss is short only in a table that is mostly empty.
+    // Most look-ups in a sparse space miss, and a miss is short only in a table that is mostly
+    // empty.
     while (listing.mask < (size_t)count * 4) listing.mask = listing.mask * 2 + 1;
     listing.rows = CTX_NEW(ctx, struct cell_row, count + 1);
     listing.table = CTX_NEW(ctx, uint32_t, listing.mask + 1);

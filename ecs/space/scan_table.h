@@ -19,7 +19,8 @@ typedef scan_fn *const scan_table[2][2];
 
 #define SCAN_FUNCTION(attributes, name, inlined, has_z)                                            \
     attributes static uint32_t *name(const weft_points *points, const struct sphere *sphere,       \
-                                     const weft_point_run *runs, uint32_t count, uint32_t *found) { \
+                                     const weft_point_run *runs, uint32_t count,                   \
+                                     uint32_t *found) {                                            \
         return inlined(points, sphere, runs, runs + count, found, has_z);                          \
     }
 
@@ -36,9 +37,9 @@ typedef scan_fn *const scan_table[2][2];
 /// `keep(squares, limits, first, left, found)` lists the lanes, among the first `left`, whose
 /// square is below the limit, as points from `first` on, and returns the list's end.
 #define VECTOR_SCAN(attributes, name, Number, Vector, keep)                                        \
-    attributes ALWAYS_INLINE uint32_t *name(const weft_points *points, const struct sphere *sphere, \
-                                            const weft_point_run *run, const weft_point_run *last, \
-                                            uint32_t *found, bool has_z) {                         \
+    attributes ALWAYS_INLINE uint32_t *name(                                                       \
+        const weft_points *points, const struct sphere *sphere, const weft_point_run *run,         \
+        const weft_point_run *last, uint32_t *found, bool has_z) {                                 \
         const Number *const xs = points->axes[0], *const ys = points->axes[1],                     \
                             *const zs = points->axes[2];                                           \
         const Number at[AXES] = {(Number)sphere->at[0], (Number)sphere->at[1],                     \

@@ -30,7 +30,8 @@ ALWAYS_INLINE weft_found find_within(weft_ctx *ctx, const struct space *space,
         if (UNLIKELY(needed > ctx->found_room) && !weft__searcher_reserve(ctx, needed, count))
             return (weft_found){0};
         uint32_t *const found = ctx->searcher->found;
-        count = (size_t)(space->scan(&index->points, sphere, runs, run_count, found + count) - found);
+        count =
+            (size_t)(space->scan(&index->points, sphere, runs, run_count, found + count) - found);
     } while (UNLIKELY(walk.more));
     if (except) count = leave_out(space, except, ctx->searcher->found, count);
     return (weft_found){count, ctx->searcher->found};

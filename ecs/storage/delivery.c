@@ -23,7 +23,8 @@ uint64_t weft__rows_with_mail(const weft_query *query, const struct chunk *chunk
     EACH_BIT(term, query->opening_terms) {
         const struct delivery *const delivery = opened_by(query, term);
         uint64_t kept = 0;
-        EACH_BIT(row, rows) kept |= (uint64_t)slot_has_mail(delivery, (uint32_t)entities[row]) << row;
+        EACH_BIT(row, rows)
+            kept |= (uint64_t)slot_has_mail(delivery, (uint32_t)entities[row]) << row;
         rows = kept;
         // After a change, a slot may have gone to another entity.
         EACH_BIT(row, delivery->clock == query->world->clock ? 0 : kept) {

@@ -38,8 +38,8 @@ struct delivery {
 };
 
 struct mailbox {
-    struct type type; // Of a letter's value.
-    weft_queue queue; // Of the waiting letters.
+    struct type type;                // Of a letter's value.
+    weft_queue queue;                // Of the waiting letters.
     struct cursor cursor;            // At the first of them, whichever sync is to deliver it.
     const struct delivery *delivery; // NULL if there is none.
     uint64_t dropped;

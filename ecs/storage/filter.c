@@ -2,6 +2,8 @@
 // system that toggles something else.
 #include "ecs/storage/filter.h"
 
+#include "ecs/storage/delivery.h"
+
 static void gather_tag(struct filter *filter, const struct chunk *chunk, struct query_term term) {
     const uint64_t *const mask = weft__tag_mask(chunk, term.index);
     if (term.kind == WEFT_TERM_NOT_TAGGED) {
@@ -59,6 +61,8 @@ void weft__select(struct selection *selection, const struct match *match, const 
         scope.kind == ALL_ROWS ? NULL : &match->marks.at[chunk->index];
     uint64_t words = rows_in_word(0, begin / 64, words_for(end));
     if (scope.kind == CAPTURED_ROWS) words &= marks->captured;
+    const weft_query *const opening = match->query->opening_terms ? match->query : NULL;
+    if (opening) words &= weft__words_with_mail(opening, chunk);
     if (!words || (scope.kind == ROWS_SINCE && marks->newest <= scope.since)) return;
     struct filter filter;
     filter_init(&filter, match, chunk);
@@ -68,6 +72,7 @@ void weft__select(struct selection *selection, const struct match *match, const 
         if (scope.kind == CAPTURED_ROWS)
             bits &= marks->words[word].fresh | marks->words[word].touched;
         if (scope.kind == ROWS_SINCE) bits = stamped_since(marks, word, bits, scope.since);
+        if (opening) bits = weft__rows_with_mail(opening, chunk, word, bits);
         selection->bits[word] = bits;
         selection->words |= (uint64_t)(bits != 0) << word;
         selection->count += count_bits(bits);

@@ -29,6 +29,10 @@ uint32_t weft__query_rights(const weft_query *query, uint32_t component) {
     return rights;
 }
 
+static enum kind kind_of_term(weft_term_kind kind) {
+    return is_tag_term(kind) ? KIND_TAG : kind == WEFT_TERM_OPENS ? KIND_MAILBOX : KIND_COMPONENT;
+}
+
 static bool is_necessary(weft_term_kind kind) {
     return kind == WEFT_TERM_READS || kind == WEFT_TERM_WRITES || kind == WEFT_TERM_TOGGLES ||
            kind == WEFT_TERM_REQUIRED;
@@ -46,7 +50,7 @@ bool weft__query_accepts(const weft_query *query, const struct archetype *archet
     bool wants_any = false, has_any = false;
     for (uint32_t i = 0; i < query->term_count; i++) {
         const struct query_term term = query->terms[i];
-        if (is_tag_term(term.kind)) continue;
+        if (kind_of_term(term.kind) != KIND_COMPONENT) continue;
         const bool present = column_of(archetype, term.index) != NO_COLUMN;
         if (present ? term.kind == WEFT_TERM_EXCLUDED : is_necessary(term.kind)) return false;
         wants_any |= term.kind == WEFT_TERM_ANY_OF;
@@ -75,15 +79,15 @@ static struct match *match_create(weft_query *query, struct archetype *archetype
     match->plain = true;
     for (uint32_t i = 0; i < query->term_count; i++) {
         const struct query_term term = query->terms[i];
-        const bool tag = is_tag_term(term.kind);
+        const bool stored = kind_of_term(term.kind) == KIND_COMPONENT;
         const struct term_column resolved = {
-            .size = tag ? 0 : component_at(world, term.index)->type.size,
-            .column = (uint16_t)(tag ? NO_COLUMN : column_of(archetype, term.index)),
+            .size = stored ? component_at(world, term.index)->type.size : 0,
+            .column = (uint16_t)(stored ? column_of(archetype, term.index) : NO_COLUMN),
             .kind = (uint8_t)term.kind,
             .rights = (uint8_t)weft__term_rights(term.kind),
         };
         match->terms[i] = resolved;
-        if (term.kind == WEFT_TERM_TAGGED ||
+        if (term.kind == WEFT_TERM_TAGGED || term.kind == WEFT_TERM_OPENS ||
             (term.kind == WEFT_TERM_DISABLED && resolved.column != NO_COLUMN)) {
             match->plain = false;
         }
@@ -211,20 +215,25 @@ static weft_status check_id(const weft_world *world, enum kind kind, uint64_t id
                       owner, phrase, list, index);
 }
 
+static bool is_query_term(weft_term_kind kind) {
+    return (unsigned)kind <= WEFT_TERM_NOT_TAGGED || kind == WEFT_TERM_OPENS;
+}
+
 static weft_status read_terms(weft_query *query, const weft_query_desc *desc, const char *owner) {
     for (uint32_t i = 0; i < WEFT_MAX_TERMS; i++) {
         const weft_term term = desc->terms[i];
         if (!term.kind) continue;
-        if (i != query->term_count || (unsigned)term.kind > WEFT_TERM_NOT_TAGGED) {
+        if (i != query->term_count || !is_query_term(term.kind)) {
             return weft__fail(
                 query->world, WEFT_ERR_INVALID, "%s has a query term %u that %s", owner, i,
                 i != query->term_count ? "follows an empty one; close the gap"
                                        : "belongs in a system's .access; move it there");
         }
-        const enum kind kind = is_tag_term(term.kind) ? KIND_TAG : KIND_COMPONENT;
+        const enum kind kind = kind_of_term(term.kind);
         const weft_status status = check_id(query->world, kind, term.id, owner, "query term", i);
         if (status) return status;
         const uint32_t index = handle_index(term.id), rights = weft__term_rights(term.kind);
+        query->opening_terms |= (uint32_t)(kind == KIND_MAILBOX) << i;
         query->terms[query->term_count++] = (struct query_term){term.kind, index};
         if (rights & (MAY_WRITE | MAY_TOGGLE)) query->write_bloom |= bloom_bit(index);
         if (rights & MAY_TEST || kind == KIND_TAG) query->test_bloom |= bloom_bit(index);
@@ -279,6 +288,12 @@ weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
     if (read_terms(&checked, desc, owner) || read_changed(&checked, desc, owner)) return NULL;
     checked.watching = (checked.changed_count ? (uint32_t)changes : 0U) |
                        (desc->on_enter || desc->on_exit ? (uint32_t)WATCH_HOOKS : 0U);
+    if (checked.opening_terms && checked.watching) {
+        weft__fail(world, WEFT_ERR_INVALID,
+                   "%s has weft_opens() beside hooks or .changed; open mail in a system of its own",
+                   owner);
+        return NULL;
+    }
     weft_query *const query = NEW(&world->memory, weft_query, 1);
     if (query) {
         *query = checked;

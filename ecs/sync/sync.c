@@ -26,10 +26,11 @@ static bool add_term(struct access_list *list, weft_term_kind term, enum kind ki
         return false;
     }
     for (const weft_term *earlier = list->first; earlier < list->next; earlier++) {
-        if (earlier->id != id || earlier->kind != term || term == WEFT_TERM_READS_RESOURCE) continue;
-        list->status = weft__fail(list->world, WEFT_ERR_DUPLICATE,
-                                  "sync \"%s\" lists %s %s twice; drop one", list->name,
-                                  kind_name(kind), named_at(list->world, kind, handle_index(id))->name);
+        if (earlier->id != id || earlier->kind != term || term == WEFT_TERM_READS_RESOURCE)
+            continue;
+        list->status = weft__fail(
+            list->world, WEFT_ERR_DUPLICATE, "sync \"%s\" lists %s %s twice; drop one", list->name,
+            kind_name(kind), named_at(list->world, kind, handle_index(id))->name);
         return false;
     }
     *list->next++ = weft_term_of(term, id);
@@ -41,13 +42,15 @@ static void add_total(struct access_list *list, const struct sync_total *total) 
         !add_term(list, WEFT_TERM_WRITES_RESOURCE, KIND_RESOURCE, total->sum.id)) {
         return;
     }
-    const struct type *const part = type_at(list->world, KIND_RESOURCE, handle_index(total->part.id));
+    const struct type *const part =
+        type_at(list->world, KIND_RESOURCE, handle_index(total->part.id));
     const struct type *const sum = type_at(list->world, KIND_RESOURCE, handle_index(total->sum.id));
     if (total->fold && part != sum && part->size == sum->size && !part->owns && !sum->owns) return;
-    list->status = weft__fail(list->world, WEFT_ERR_INVALID,
-                              "sync \"%s\" totals %s into %s; give it a .fold, and two resources of "
-                              "one size without hooks",
-                              list->name, part->named.name, sum->named.name);
+    list->status =
+        weft__fail(list->world, WEFT_ERR_INVALID,
+                   "sync \"%s\" totals %s into %s; give it a .fold, and two resources of "
+                   "one size without hooks",
+                   list->name, part->named.name, sum->named.name);
 }
 
 weft_status weft__sync_access(const weft_world *world, const char *name, const struct sync *sync,

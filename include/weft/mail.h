@@ -28,7 +28,7 @@ WEFT_API weft_mailbox weft_mailbox_register_sized(weft_world *world, const weft_
                                                   size_t desc_size);
 
 /// Returns a null handle if the descriptor is bad or its name is taken. Refused during a tick.
-static inline weft_mailbox weft_mailbox_register(weft_world *world, const weft_mailbox_desc *desc) {
+WEFT_INLINE weft_mailbox weft_mailbox_register(weft_world *world, const weft_mailbox_desc *desc) {
     return weft_mailbox_register_sized(world, desc, sizeof *desc);
 }
 
@@ -46,12 +46,12 @@ WEFT_API weft_mailbox weft_mailbox_find(const weft_world *world, const char *nam
 WEFT_API uint64_t weft_mailbox_dropped(const weft_world *world, weft_mailbox box);
 
 /// For a system's `.access`: allows sending. Senders conflict only with the mailbox's syncs.
-static inline weft_term weft_sends(weft_mailbox box) {
+WEFT_INLINE weft_term weft_sends(weft_mailbox box) {
     return weft_term_of(WEFT_TERM_SENDS, box.id);
 }
 
 /// For a query with neither hooks nor `.changed`: matches where letters have been delivered.
-static inline weft_term weft_opens(weft_mailbox box) {
+WEFT_INLINE weft_term weft_opens(weft_mailbox box) {
     return weft_term_of(WEFT_TERM_OPENS, box.id);
 }
 
@@ -68,8 +68,8 @@ WEFT_API weft_events weft_view_mail(const weft_view *view, size_t term, size_t r
 
 /// For WEFT_SEND and WEFT_SEND_KEY alone: it saves the call while there is room. One of `entity`
 /// and `key` is 0.
-static inline weft_status weft_ctx_send_inline(weft_ctx *ctx, weft_mailbox box, weft_entity entity,
-                                               weft_key key, const void *value, size_t size) {
+WEFT_INLINE weft_status weft_ctx_send_inline(weft_ctx *ctx, weft_mailbox box, weft_entity entity,
+                                             weft_key key, const void *value, size_t size) {
     weft_emitter *const emitter = &((weft_ctx_head *)(void *)ctx)->emitter;
     char *const next = emitter->next;
     if (next == emitter->end || emitter->queue != box.id || emitter->size != size) {

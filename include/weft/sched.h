@@ -117,6 +117,34 @@ WEFT_INLINE weft_system weft_sched_add(weft_sched *sched, const weft_system_desc
     return weft_sched_add_sized(sched, desc, sizeof *desc);
 }
 
+#define WEFT_MAX_SYNC_ITEMS 8
+
+/// Two resources of one size, without hooks. A sync sets `sum` to the first world's `part`, and
+/// folds in those of a cluster's other tiles, in order. `fold` gets the sync's `user`.
+typedef struct weft_total {
+    weft_resource part, sum;
+    void (*fold)(void *total, const void *part, void *user);
+} weft_total;
+
+/// A sync is a system that runs first in its stage. It gives out keys, builds its spaces, delivers
+/// its mail and folds its totals, in that order, with the workers' help. Null entries end a list.
+typedef struct weft_sync_desc {
+    const char *name;
+    int32_t stage;
+    weft_space spaces[WEFT_MAX_SYNC_ITEMS];
+    weft_mailbox mailboxes[WEFT_MAX_SYNC_ITEMS];
+    weft_total totals[WEFT_MAX_SYNC_ITEMS];
+    void *user;
+} weft_sync_desc;
+
+WEFT_API weft_system weft_sched_add_sync_sized(weft_sched *sched, const weft_sync_desc *desc,
+                                               size_t desc_size);
+
+/// Returns a null handle if the sync is refused.
+WEFT_INLINE weft_system weft_sched_add_sync(weft_sched *sched, const weft_sync_desc *desc) {
+    return weft_sched_add_sync_sized(sched, desc, sizeof *desc);
+}
+
 /// Fires its exits, then its `on_shutdown`, and frees its locals.
 WEFT_API weft_status weft_sched_remove(weft_sched *sched, weft_system system);
 

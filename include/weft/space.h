@@ -27,8 +27,8 @@ typedef struct weft_space_desc {
     double low[3], high[3];
     /// A position on a wrapped axis must lie from `low` to `high`, which counts as `low`.
     bool wrap[3];
-    double reach; ///< The largest radius; at most half of a wrapped axis.
-    double cell;  ///< A cell's least side; default: `reach`.
+    double reach;                           ///< The largest radius; at most half of a wrapped axis.
+    double cell;                            ///< A cell's least side; default: `reach`.
     weft_term filter[WEFT_MAX_SPACE_TERMS]; ///< Further query terms, none of which may write.
     /// Values without hooks that are copied beside each point; zeros where absent or disabled.
     weft_component carry[WEFT_MAX_SPACE_TERMS];
@@ -39,7 +39,7 @@ WEFT_API weft_space weft_space_register_sized(weft_world *world, const weft_spac
                                               size_t desc_size);
 
 /// Returns a null handle if the descriptor is bad or its name is taken. Refused during a tick.
-static inline weft_space weft_space_register(weft_world *world, const weft_space_desc *desc) {
+WEFT_INLINE weft_space weft_space_register(weft_world *world, const weft_space_desc *desc) {
     return weft_space_register_sized(world, desc, sizeof *desc);
 }
 
@@ -47,7 +47,7 @@ static inline weft_space weft_space_register(weft_world *world, const weft_space
 WEFT_API weft_space weft_space_find(const weft_world *world, const char *name);
 
 /// For a system's `.access`: allows the calls below. Searchers do not conflict with each other.
-static inline weft_term weft_searches(weft_space space) {
+WEFT_INLINE weft_term weft_searches(weft_space space) {
     return weft_term_of(WEFT_TERM_SEARCHES, space.id);
 }
 
@@ -119,7 +119,7 @@ WEFT_API weft_candidates *weft_candidates_begin(weft_candidates *walk, const wef
 /// Returns whether it found runs.
 WEFT_API bool weft_candidates_refill(weft_candidates *walk);
 
-static inline bool weft_candidates_next(weft_candidates *walk, uint32_t *begin, uint32_t *end) {
+WEFT_INLINE bool weft_candidates_next(weft_candidates *walk, uint32_t *begin, uint32_t *end) {
     if (walk->taken == walk->count && !(walk->more && weft_candidates_refill(walk))) return false;
     *begin = walk->runs[walk->taken].begin;
     *end = walk->runs[walk->taken++].end;

@@ -72,3 +72,18 @@ if(TARGET flecs::flecs_static)
 elseif(TARGET flecs::flecs)
   compare_add_peer(FLECS flecs flecs::flecs)
 endif()
+
+find_package(nanoflann CONFIG QUIET)
+if(nanoflann_FOUND)
+  compare_add_peer(NANOFLANN nanoflann nanoflann::nanoflann)
+  target_compile_definitions(weft_compare PRIVATE COMPARE_NANOFLANN_VERSION="${nanoflann_VERSION}")
+endif()
+
+find_program(WEFT_LAMMPS lmp)
+if(WEFT_LAMMPS)
+  execute_process(COMMAND ${WEFT_LAMMPS} -help OUTPUT_VARIABLE help ERROR_QUIET)
+  string(REGEX MATCH "[0-9]+ [A-Z][a-z]+ [0-9]+" version "${help}")
+  compare_add_peer(LAMMPS lammps)
+  target_compile_definitions(weft_compare PRIVATE COMPARE_LAMMPS_PROGRAM="${WEFT_LAMMPS}"
+                                                  COMPARE_LAMMPS_VERSION="${version}")
+endif()

@@ -27,11 +27,16 @@ typedef enum compare_variant {
     COMPARE_BY_RUNS, ///< With WEFT_EACH_RUN.
     COMPARE_CHAINED,
     COMPARE_UNCHAINED, ///< With `.no_chains`.
+    COMPARE_BY_MAIL,
+    COMPARE_BY_EVENTS,
+    COMPARE_RESIDENT,
     // The variants above are ways to do one work. Each of these is a work of its own.
     COMPARE_INDEPENDENT,
     COMPARE_CONFLICTING,
     COMPARE_SKIPPED,
     COMPARE_QUERIED,
+    COMPARE_UNIFORM,
+    COMPARE_CLUMPED,
     COMPARE_VARIANTS,
 } compare_variant;
 
@@ -85,7 +90,7 @@ typedef struct compare_library {
     const char *name;
     const char *version;
     const compare_threads *threads;
-    const compare_contender *lists[16];
+    const compare_contender *lists[32];
 } compare_library;
 
 /// Ends the process with status 1 unless `ok`: a benchmark that cannot do its work has no result.

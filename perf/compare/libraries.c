@@ -7,7 +7,8 @@ static const compare_library weft = {
     &compare_pool_threads,
     {compare_weft_loops, compare_weft_structure, compare_weft_by_id, compare_weft_parallel_calls,
      compare_weft_systems, compare_weft_growth, compare_weft_snapshots, compare_weft_switch,
-     compare_jobs, compare_weft_scenes, compare_weft_seven},
+     compare_jobs, compare_weft_scenes, compare_weft_seven, compare_weft_neighbours,
+     compare_weft_melt, compare_weft_letters},
 };
 static const compare_library arrays = {
     "arrays",
@@ -36,11 +37,18 @@ const compare_library compare_entt = {.name = "EnTT"};
 #ifndef COMPARE_HAVE_FLECS
 const compare_library compare_flecs = {.name = "flecs"};
 #endif
+#ifndef COMPARE_HAVE_NANOFLANN
+const compare_library compare_nanoflann = {.name = "nanoflann"};
+#endif
+#ifndef COMPARE_HAVE_LAMMPS
+const compare_library compare_lammps = {.name = "LAMMPS"};
+#endif
 
 const compare_library *compare_library_at(size_t index) {
     static const compare_library *const all[] = {
-        &weft,        &arrays,           &copying,      &switching,     &compare_openmp,
-        &compare_tbb, &compare_taskflow, &compare_entt, &compare_flecs,
+        &weft,           &arrays,           &copying,      &switching,     &compare_openmp,
+        &compare_tbb,    &compare_taskflow, &compare_entt, &compare_flecs, &compare_nanoflann,
+        &compare_lammps,
     };
     return index < sizeof all / sizeof *all ? all[index] : NULL;
 }

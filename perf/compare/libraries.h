@@ -17,7 +17,7 @@ WEFT_BEGIN_C
 const compare_library *compare_library_at(size_t index);
 
 extern const compare_library compare_openmp, compare_tbb, compare_taskflow, compare_entt,
-    compare_flecs;
+    compare_flecs, compare_nanoflann, compare_lammps;
 
 extern const compare_threads compare_pool_threads;
 
@@ -26,6 +26,8 @@ extern const compare_contender compare_weft_loops[], compare_weft_structure[], c
     compare_weft_snapshots[], compare_weft_switch[], compare_weft_scenes[], compare_tbb_scenes[];
 extern const compare_contender compare_weft_seven[], compare_array_seven[], compare_entt_seven[],
     compare_flecs_seven[];
+extern const compare_contender compare_weft_neighbours[], compare_weft_melt[],
+    compare_weft_letters[];
 extern const compare_contender compare_array_tables[], compare_array_systems[], compare_ucontext[],
     compare_memcpy[];
 

@@ -22,7 +22,8 @@ static inline float neighbour_side(size_t count) {
 /// With `clumped`, half of the points lie in bell-shaped clumps, whose middles are about 15 times
 /// as dense as the uniform points.
 static inline vec3 neighbour_point(size_t index, size_t count, bool clumped) {
-    uint64_t dice = scramble(index), clump = scramble(~(index / 2 % (count / 2 / CLUMP_POINTS + 1)));
+    uint64_t dice = scramble(index),
+             clump = scramble(~(index / 2 % (count / 2 / CLUMP_POINTS + 1)));
     float at[3];
     for (int a = 0; a < 3; a++) {
         float where = dice_fraction(&dice) * neighbour_side(count);

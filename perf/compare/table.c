@@ -30,6 +30,9 @@ enum { K = 1000, M = 1000 * K };
 #define ON_EXECUTOR(name) \
     ENTITIES(name, M, 2), .setting.variant = COMPARE_PARALLEL, .group = "executor", \
     .targets = {{1, .variant = COMPARE_SERIAL}}
+#define SEARCH(name, layout, ratio) \
+    ROW(name, 200 * K, 2 * K, 1, "ns/point"), .setting.variant = COMPARE_##layout, .group = "space", \
+    .steps = 1, .targets = {VS(ratio, "nanoflann")}
 #define SHUFFLED .setting.shuffled = true
 #define TEN_COLUMNS .setting.columns = 10
 // Nearly equal work, which may cost at most `ratio` times its neighbour.
@@ -172,6 +175,17 @@ static const trial trials[] = {
     {ON_EXECUTOR("snapshot-moved")},
     {ON_EXECUTOR("delta")},
     {ON_EXECUTOR("hash")},
+
+    {SEARCH("within", UNIFORM, 0.1)},
+    {SEARCH("within", CLUMPED, 0.3)},
+    {SEARCH("nearest", UNIFORM, 0.5)},
+    {SEARCH("nearest", CLUMPED, 1)},
+    {ROW("melt", 32 * K, 500, 1, "ms/20 ticks"), .step_ns = 1e6, .steps = 1, .group = "space",
+     .targets = {VS(1, "LAMMPS")}},
+    {ROW("melt", 32 * K, 500, 2, "ms/20 ticks"), .step_ns = 1e6, .steps = 1, .group = "space",
+     .no_peers = true, .targets = {OWN_1W(0.55)}},
+    {ROW("letters", M, 5 * K, 2, "ns/letter"), .setting.variant = COMPARE_BY_MAIL, .group = "space",
+     .targets = {{0.5, .variant = COMPARE_BY_EVENTS}}},
 };
 // clang-format on
 

@@ -56,6 +56,11 @@ static const char *const variants[COMPARE_VARIANTS] = {
     [COMPARE_CONFLICTING] = "conflicting",
     [COMPARE_SKIPPED] = "skipped",
     [COMPARE_QUERIED] = "queried",
+    [COMPARE_BY_MAIL] = "by mail",
+    [COMPARE_BY_EVENTS] = "by events",
+    [COMPARE_RESIDENT] = "resident",
+    [COMPARE_UNIFORM] = "uniform",
+    [COMPARE_CLUMPED] = "clumped",
 };
 
 label trial_label(const char *workload, const compare_setting *setting, const trial *other) {

@@ -104,7 +104,8 @@ static void steer(weft_ctx *ctx, const weft_view *view) {
         vec turned = plus(velocity[i], flocking(boids, headings, found, at), 1);
         turned = plus(turned, fleeing(predators, at), 1);
         if (boid[i].crowds) {
-            const vec in = {way_into(at.x, corner, flock->side), way_into(at.y, corner, flock->side)};
+            const vec in = {way_into(at.x, corner, flock->side),
+                            way_into(at.y, corner, flock->side)};
             turned = plus(turned, in, 0.5F);
         }
         velocity[i] = at_speed(turned, BOID_SPEED);
@@ -253,8 +254,9 @@ static bool add_systems(flock_scene *flock, weft_sched *sched) {
                                    .access = {searches, weft_sends(flock->bites)},
                                    .each = hunt}) &&
            add(flock, sched,
-               &(weft_system_desc){
-                   .name = "fly", .query = {weft_writes(flock->position), velocity}, .each = fly}) &&
+               &(weft_system_desc){.name = "fly",
+                                   .query = {weft_writes(flock->position), velocity},
+                                   .each = fly}) &&
            add(flock, sched,
                &(weft_system_desc){.name = "breed",
                                    .query = {position, velocity, boid, key},
@@ -284,7 +286,8 @@ static bool populate(void *state, weft_world *world, const scene_options *option
         position.y = dice_fraction(&dice) * side;
         velocity.x = dice_fraction(&dice) - 0.5F;
         velocity.y = dice_fraction(&dice) - 0.5F;
-        const weft_value role = hunts ? weft_zeroed(flock->predator) : WEFT_VALUE(flock->boid, boid);
+        const weft_value role =
+            hunts ? weft_zeroed(flock->predator) : WEFT_VALUE(flock->boid, boid);
         if (!WEFT_SPAWN(world, WEFT_VALUE(flock->position, position),
                         WEFT_VALUE(flock->velocity, velocity), WEFT_VALUE(flock->key, key), role)) {
             return false;

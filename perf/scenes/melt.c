@@ -93,8 +93,8 @@ static void interact(weft_ctx *ctx, const weft_view *view) {
     vector *const velocity = WEFT_WRITE(view, vector, 1);
     vector *const force = WEFT_WRITE(view, vector, 2);
     WEFT_EACH_ROW(view, i) {
-        const weft_found found =
-            weft_ctx_within_except(ctx, space, &position[i], MELT_CUTOFF, weft_view_entity(view, i));
+        const weft_found found = weft_ctx_within_except(ctx, space, &position[i], MELT_CUTOFF,
+                                                        weft_view_entity(view, i));
         force[i] = force_at(points, found, position[i].at);
         for (int a = 0; a < 3; a++) velocity[i].at[a] += MELT_STEP / 2 * force[i].at[a];
     }
@@ -129,21 +129,24 @@ static bool install(void *state, weft_sched *sched, const scene_options *options
                                    .reach = MELT_CUTOFF,
                                    .keyed = true};
     melt->space = weft_space_register(world, &space);
-    const weft_system_desc drifting = {
-        .name = "drift",
-        .query = {weft_writes(melt->position), weft_writes(melt->velocity), weft_reads(melt->force)},
-        .each = drift,
-        .user = melt,
-        .parallel = true};
-    const weft_system_desc interacting = {
-        .name = "interact",
-        .stage = 1,
-        .query = {weft_reads(melt->position), weft_writes(melt->velocity), weft_writes(melt->force)},
-        .access = {weft_searches(melt->space)},
-        .each = interact,
-        .user = melt,
-        .parallel = true};
-    return melt->space.id && scene_keep_size(world, options) && weft_sched_add(sched, &drifting).id && add_sync(melt, sched) &&
+    const weft_system_desc drifting = {.name = "drift",
+                                       .query = {weft_writes(melt->position),
+                                                 weft_writes(melt->velocity),
+                                                 weft_reads(melt->force)},
+                                       .each = drift,
+                                       .user = melt,
+                                       .parallel = true};
+    const weft_system_desc interacting = {.name = "interact",
+                                          .stage = 1,
+                                          .query = {weft_reads(melt->position),
+                                                    weft_writes(melt->velocity),
+                                                    weft_writes(melt->force)},
+                                          .access = {weft_searches(melt->space)},
+                                          .each = interact,
+                                          .user = melt,
+                                          .parallel = true};
+    return melt->space.id && scene_keep_size(world, options) &&
+           weft_sched_add(sched, &drifting).id && add_sync(melt, sched) &&
            weft_sched_add(sched, &interacting).id;
 }
 
@@ -186,8 +189,8 @@ static void sum_view(weft_ctx *ctx, const weft_view *view) {
     const vector *const velocity = WEFT_READ(view, vector, 1);
     sums *const total = &((measuring *)weft_ctx_user(ctx))->total;
     WEFT_EACH_ROW(view, i) {
-        const weft_found found =
-            weft_ctx_within_except(ctx, space, &position[i], MELT_CUTOFF, weft_view_entity(view, i));
+        const weft_found found = weft_ctx_within_except(ctx, space, &position[i], MELT_CUTOFF,
+                                                        weft_view_entity(view, i));
         double sixths = 0, twelfths = 0;
         for (size_t n = 0; n < found.count; n++) {
             double square = 0;
@@ -227,8 +230,8 @@ static bool measure(void *state, weft_world *world, scene_figure figures[SCENE_M
     figures[0] = (scene_figure){"temperature", total.squared_speeds / (3 * total.atoms - 3)};
     figures[1] = (scene_figure){"pair_energy",
                                 2 * (total.inverse_twelfths - total.inverse_sixths) / total.atoms};
-    figures[2] = (scene_figure){
-        "pressure", (total.squared_speeds + virial) / (3 * melt->side * melt->side * melt->side)};
+    figures[2] = (scene_figure){"pressure", (total.squared_speeds + virial) /
+                                                (3 * melt->side * melt->side * melt->side)};
     return measured;
 }
 

@@ -14,7 +14,16 @@ typedef struct scene_options {
     uint64_t systems; ///< In `synthetic`; from 1 to SCENE_MAX_SYSTEMS.
     double conflicts; ///< In `synthetic`: the chance that a system reads another's result.
     double share;     ///< In `churn`: the chance that an entity gets a command in a tick.
+    bool crowd;       ///< In `flock`: most of it keeps to a moving quarter of the field.
 } scene_options;
+
+enum { SCENE_MAX_FIGURES = 12 };
+
+/// A result of a scene's own. A null name ends a list.
+typedef struct scene_figure {
+    const char *name;
+    double value;
+} scene_figure;
 
 /// A function that returns false has told the world's diagnostic callback why.
 typedef struct scene {
@@ -25,9 +34,19 @@ typedef struct scene {
     bool (*install)(void *state, weft_sched *sched, const scene_options *options);
     /// Spawns the entities. A world that is to be loaded skips this.
     bool (*populate)(void *state, weft_world *world, const scene_options *options);
+    /// May be NULL. Returns whether the scene can have these options, or else writes why not.
+    bool (*accepts)(const scene_options *options, char *why, size_t size);
+    /// May be NULL. Finds the scene's figures, after the last tick and the hash.
+    bool (*measure)(void *state, weft_world *world, scene_figure figures[SCENE_MAX_FIGURES]);
 } scene;
 
-extern const scene scene_arena, scene_churn, scene_costly, scene_synthetic;
+extern const scene scene_arena, scene_churn, scene_costly, scene_flock, scene_melt, scene_synthetic;
+
+/// For a scene whose field depends on `options->entities`: keeps that count in the world's state.
+bool scene_keep_size(weft_world *world, const scene_options *options);
+
+/// The count that the world keeps, or 0 if it has none.
+uint64_t scene_kept_size(weft_world *world);
 
 /// Lists the scenes; NULL past the last.
 const scene *scene_at(size_t index);

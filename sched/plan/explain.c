@@ -8,10 +8,15 @@
 
 enum { REASON_SIZE = 2 * WEFT_MAX_NAME + 600 };
 
-static const char *verb_for(const struct edge *edge, bool writes) {
+static bool is_waiting_mail(const weft_sched *sched, const struct edge *edge) {
+    return edge->kind == KIND_QUEUE && is_mail_queue(sched->world, edge->subject);
+}
 
+static const char *verb_for(const weft_sched *sched, const struct edge *edge, bool writes) {
     if (edge->cause == CAUSE_BITS) return writes ? "toggles" : "tests";
-    return writes ? weft__kinds[edge->kind]->write_verb : "reads";
+    if (is_waiting_mail(sched, edge)) return writes ? "sends to" : "delivers";
+    const struct kind_info *const kind = weft__kinds[edge->kind];
+    return writes ? kind->write_verb : kind->read_verb ? kind->read_verb : "reads";
 }
 
 static void explain_edge(const weft_sched *sched, const struct edge *edge, char *reason) {
@@ -23,7 +28,9 @@ static void explain_edge(const weft_sched *sched, const struct edge *edge, char 
     const enum kind kind = edge->kind;
     const bool is_component = kind == KIND_COMPONENT;
     char subject[WEFT_MAX_NAME + 16], where[400] = "";
-    (void)snprintf(subject, sizeof subject, "%s%s%s", is_component ? "" : kind_name(kind),
+    (void)snprintf(subject, sizeof subject, "%s%s%s",
+                   is_component ? ""
+                                : kind_name(is_waiting_mail(sched, edge) ? KIND_MAILBOX : kind),
                    is_component ? "" : " ", named_at(sched->world, kind, edge->subject)->name);
     if (is_component) {
         const int length = snprintf(
@@ -32,14 +39,14 @@ static void explain_edge(const weft_sched *sched, const struct edge *edge, char 
             weft__archetype_describe(sched->world, edge->archetype, where + length,
                                      sizeof where - (size_t)length);
     }
-    const char *const first = verb_for(edge, edge->from_writes);
+    const char *const first = verb_for(sched, edge, edge->from_writes);
     if (edge->from_writes == edge->to_writes && !weft__kinds[kind]->writers_append) {
         (void)snprintf(reason, REASON_SIZE, "both %.*s %s%s", (int)strlen(first) - 1, first,
                        subject, where);
     } else {
         const bool writes = edge->to_writes && !edge->from_writes;
         (void)snprintf(reason, REASON_SIZE, "that %s and this %s %s%s", first,
-                       verb_for(edge, writes), subject, where);
+                       verb_for(sched, edge, writes), subject, where);
     }
 }
 

@@ -1,5 +1,5 @@
 // Plan order: by stage, and within one always the earliest-added system whose predecessors are
-// placed. Access plays no part.
+// placed, syncs first. Access plays no part.
 #include "sched/plan/order.h"
 
 struct ordering {
@@ -75,7 +75,8 @@ static uint32_t resolve_names(struct ordering *ordering) {
 }
 
 static bool precedes(const struct system *a, const struct system *b) {
-    return a->stage != b->stage ? a->stage < b->stage : a->serial < b->serial;
+    if (a->stage != b->stage) return a->stage < b->stage;
+    return !a->state.sync != !b->state.sync ? a->state.sync != NULL : a->serial < b->serial;
 }
 
 static void heap_push(struct ordering *ordering, struct system *system) {

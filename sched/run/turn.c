@@ -12,8 +12,11 @@ void weft__skip(struct system *system, weft_outcome outcome) {
 
 static bool follows_failure(const struct system *system) {
     for (uint32_t i = 0; i < system->predecessors.count; i++) {
-        const weft_outcome outcome = system->predecessors.at[i]->outcome;
-        if (outcome == WEFT_FAILED || outcome == WEFT_SKIPPED_AFTER_FAILURE) return true;
+        const struct system *const before = system->predecessors.at[i];
+        // A sync that fails has still done all that it could.
+        if (before->outcome == WEFT_FAILED ? !before->state.sync
+                                           : before->outcome == WEFT_SKIPPED_AFTER_FAILURE)
+            return true;
     }
     return false;
 }

@@ -51,7 +51,8 @@ void cloud_open(weft_space_desc desc) {
 }
 
 weft_entity cloud_add(spot at, weft_key key) {
-    const weft_value values[] = {WEFT_VALUE(cloud.desc.position, at), INT(fx.a, (int64_t)cloud.count),
+    const weft_value values[] = {WEFT_VALUE(cloud.desc.position, at),
+                                 INT(fx.a, (int64_t)cloud.count),
                                  WEFT_VALUE(key ? weft_key_component(fx.world) : fx.b, key)};
     const weft_entity entity = weft_spawn(fx.world, values, 3);
     CHECK(entity && cloud.count < MAX_CLOUD);
@@ -155,7 +156,8 @@ static void check_scans(weft_ctx *ctx, const spot *at, double radius, weft_found
     weft_point_run *const runs = malloc((count + 1) * sizeof *runs);
     uint32_t *const list = malloc((count + VECTOR_SLACK) * sizeof *list), run_count = 0;
     for (uint32_t begin = 0; begin < count; begin = runs[run_count++].end)
-        runs[run_count] = (weft_point_run){begin, (uint32_t)min_size(begin + 1 + run_count % 37, count)};
+        runs[run_count] =
+            (weft_point_run){begin, (uint32_t)min_size(begin + 1 + run_count % 37, count)};
     for (enum simd simd = 0; simd < SIMD_COUNT; simd++) {
         scan_fn *const scan = weft__scan_for(&space->grid, simd);
         if (!scan) continue;
@@ -179,8 +181,8 @@ size_t cloud_check(weft_ctx *ctx, const spot *at, double radius, uint32_t k, wef
     check_list(points, found, hits, count, SIZE_MAX, 0);
     check_candidates(points, at, radius, found);
     check_scans(ctx, at, radius, found);
-    check_list(points, weft_ctx_within_except(ctx, space, at, radius, except), hits, count, SIZE_MAX,
-               except);
+    check_list(points, weft_ctx_within_except(ctx, space, at, radius, except), hits, count,
+               SIZE_MAX, except);
 
     qsort(hits, count, sizeof *hits, by_distance);
     check_list(points, weft_ctx_nearest(ctx, space, at, radius, k), hits, count, k, 0);

@@ -69,13 +69,14 @@ SCENARIO_WITH(mail, equals_a_serial_model, .world.chunk_size = 4096) {
     open_box();
     const weft_component key = weft_key_component(fx.world);
     for (int64_t i = 0; i < CROWD; i++)
-        crowd[i] = SPAWN(INT(fx.a, i), INT(fx.b, 0), INT(key, CROWD - i), weft_zeroed(i % 3 ? fx.red : fx.c));
+        crowd[i] = SPAWN(INT(fx.a, i), INT(fx.b, 0), INT(key, CROWD - i),
+                         weft_zeroed(i % 3 ? fx.red : fx.c));
     for (int i = 0; i < CROWD; i += 10) {
         CHECK_OK(weft_despawn(fx.world, crowd[i]));
         CHECK_OK(weft_set_active(fx.world, crowd[i + 1], false));
     }
-    ADD(.name = "send", .query = {weft_reads(fx.a)}, .access = {weft_sends(box), weft_emits(fx.hits)},
-        .each = send_some, .parallel = true);
+    ADD(.name = "send", .query = {weft_reads(fx.a)},
+        .access = {weft_sends(box), weft_emits(fx.hits)}, .each = send_some, .parallel = true);
     ADD(.name = "open", .stage = 1, .query = {weft_opens(box), weft_writes(fx.b)},
         .each = fold_letters, .parallel = true, .grain = fx.workers == 2 ? 50 : 0);
     SYNC(.name = "post", .stage = 1, .mailboxes = {box});
@@ -88,7 +89,8 @@ SCENARIO_WITH(mail, equals_a_serial_model, .world.chunk_size = 4096) {
         TICK(1);
         CHECK_EQ(report_of("open")->rows, model_rows);
         CHECK_EQ(weft_mailbox_dropped(fx.world, box), model_dropped);
-        for (int i = 0; i < CROWD; i++) CHECK(i % 10 < 2 || (uint64_t)value_of(crowd[i], fx.b) == model[i]);
+        for (int i = 0; i < CROWD; i++)
+            CHECK(i % 10 < 2 || (uint64_t)value_of(crowd[i], fx.b) == model[i]);
     }
     CHECK(model_rows > CROWD / 2 && model_dropped);
 }
@@ -104,7 +106,8 @@ static void trace_letters(weft_ctx *ctx, const weft_view *view) {
     WEFT_EACH_ROW(view, i) {
         const weft_events mail = weft_view_mail(view, 0, i, sizeof(int64_t));
         for (size_t n = 0; n < mail.count; n++)
-            trace("%d<%d", slot_of(weft_view_entity(view, i)), (int)((const int64_t *)mail.values)[n]);
+            trace("%d<%d", slot_of(weft_view_entity(view, i)),
+                  (int)((const int64_t *)mail.values)[n]);
     }
 }
 

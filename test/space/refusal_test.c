@@ -89,7 +89,8 @@ SCENARIO(refusal, a_bad_position_stays_unindexed_and_the_rest_goes_on) {
 
 static void read_wrong_carried(weft_ctx *ctx) {
     const weft_points *const points = weft_ctx_points(ctx, cloud.space);
-    CHECK_EQ(fx.n[0] ? WEFT_CARRIED(points, int64_t, 1)[1] : WEFT_CARRIED(points, int32_t, 0)[1], 0);
+    CHECK_EQ(fx.n[0] ? WEFT_CARRIED(points, int64_t, 1)[1] : WEFT_CARRIED(points, int32_t, 0)[1],
+             0);
 }
 
 WORLD_TEST(refusal, a_carried_value_is_checked) {
@@ -139,13 +140,15 @@ WORLD_TEST(refusal, a_bad_sync_is_not_added) {
     cloud_open(strip);
     const weft_space space = cloud.space;
     CHECK_FAILS(!TRY_SYNC(.name = "sync").id, WEFT_ERR_DUPLICATE, "sync");
-    CHECK_FAILS(!TRY_SYNC(.name = "s", .spaces = {space, space}).id, WEFT_ERR_DUPLICATE, "near|twice");
+    CHECK_FAILS(!TRY_SYNC(.name = "s", .spaces = {space, space}).id, WEFT_ERR_DUPLICATE,
+                "near|twice");
     CHECK_FAILS(!TRY_SYNC(.name = "s", .spaces[1] = space).id, WEFT_ERR_INVALID, "null space");
     CHECK_FAILS(!TRY_SYNC(.name = "s", .mailboxes = {{space.id}}).id, WEFT_ERR_FOREIGN, "mailbox");
     CHECK_FAILS(!TRY_SYNC(.name = "s", .totals = {{fx.score, fx.score}}).id, WEFT_ERR_INVALID,
                 "Score|.fold");
-    CHECK_REFUSED(weft_sched_reload(fx.sched, &(weft_system_desc){.name = "sync", .run = run_nothing}),
-                  WEFT_ERR_INVALID, "reloaded");
+    CHECK_REFUSED(
+        weft_sched_reload(fx.sched, &(weft_system_desc){.name = "sync", .run = run_nothing}),
+        WEFT_ERR_INVALID, "reloaded");
     ADD(.name = "eager", .before = {"sync"}, .run = run_nothing);
     CHECK_REFUSED(try_tick(), WEFT_ERR_ORDER, "eager|sync|first");
 }
@@ -180,7 +183,8 @@ WORLD_TEST(refusal, sending_and_opening_are_checked) {
     fx.n[0] = 1;
     CHECK_REFUSED(try_tick(), WEFT_ERR_SIZE, "send|4 bytes");
     fx.n[0] = 0;
-    ADD(.name = "open", .stage = 1, .query = {weft_reads(fx.a), weft_opens(box)}, .each = open_badly);
+    ADD(.name = "open", .stage = 1, .query = {weft_reads(fx.a), weft_opens(box)},
+        .each = open_badly);
     CHECK_REFUSED(try_tick(), WEFT_ERR_ACCESS, "term 0|weft_opens()");
     fx.n[1]++;
     CHECK_REFUSED(try_tick(), WEFT_ERR_SIZE, "4 bytes");

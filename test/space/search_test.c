@@ -17,18 +17,25 @@ static double fraction(uint64_t *dice) {
 /// Favours what rounding could get wrong: the box's edges, cells' edges, and a reach from a point.
 static spot random_spot(uint64_t *dice) {
     const weft_space_desc *const desc = &cloud.desc;
-    const spot *const other =
-        cloud.count && !one_in(dice, 3) ? &cloud.points[roll(dice, (uint32_t)cloud.count)].at : NULL;
+    const spot *const other = cloud.count && !one_in(dice, 3)
+                                  ? &cloud.points[roll(dice, (uint32_t)cloud.count)].at
+                                  : NULL;
     if (other && one_in(dice, 10)) return *other;
     double at[3] = {0};
     for (uint32_t a = 0; a < desc->dimensions; a++) {
         const double low = desc->low[a], high = desc->high[a], length = high - low;
         const double near = other ? spot_axis(other, a) : low + fraction(dice) * length;
-        const double choices[] = {
-            low, high, near, near, near + desc->reach, near - desc->reach,
-            low + floor((near - low) / desc->reach) * desc->reach,
-            near + (fraction(dice) - 0.5) * desc->reach, near + (fraction(dice) - 0.5) * desc->reach,
-            near + (fraction(dice) - 0.5) * desc->reach * 3, low - length * fraction(dice)};
+        const double choices[] = {low,
+                                  high,
+                                  near,
+                                  near,
+                                  near + desc->reach,
+                                  near - desc->reach,
+                                  low + floor((near - low) / desc->reach) * desc->reach,
+                                  near + (fraction(dice) - 0.5) * desc->reach,
+                                  near + (fraction(dice) - 0.5) * desc->reach,
+                                  near + (fraction(dice) - 0.5) * desc->reach * 3,
+                                  low - length * fraction(dice)};
         at[a] = PICK(dice, choices);
         if (one_in(dice, 8)) {
             const float way = one_in(dice, 2) ? INFINITY : -INFINITY;
@@ -202,11 +209,8 @@ SCENARIO(search, a_parallel_system_may_move_what_it_searches) {
 }
 
 WORLD_TEST(search, memory_follows_the_points_and_a_steady_tick_takes_none) {
-    cloud_open((weft_space_desc){.dimensions = 3,
-                                 .type = WEFT_F64,
-                                 .high = {1e9, 1e9, 1e9},
-                                 .wrap = {true},
-                                 .reach = 1});
+    cloud_open((weft_space_desc){
+        .dimensions = 3, .type = WEFT_F64, .high = {1e9, 1e9, 1e9}, .wrap = {true}, .reach = 1});
     uint64_t dice = 1;
     for (int i = 0; i < 1000; i++) cloud_add(random_spot(&dice), 0);
     const size_t before = fx.memory.live_bytes;

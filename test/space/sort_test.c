@@ -12,7 +12,8 @@ static uint32_t key_of(uint32_t item, uint32_t largest) {
 static void check_sort(weft_ctx *ctx, uint32_t count, uint32_t largest, bool counted) {
     struct sorter sorter;
     CHECK(weft__sorter_init(&sorter, ctx, count));
-    for (uint32_t i = 0; i < count; i++) sorter.entries[i] = (struct sort_entry){key_of(i, largest), i};
+    for (uint32_t i = 0; i < count; i++)
+        sorter.entries[i] = (struct sort_entry){key_of(i, largest), i};
     uint32_t *const starts = counted ? weft_ctx_scratch(ctx, (largest + 2) * sizeof *starts) : NULL;
     if (counted) weft__sort_counted(&sorter, largest + 1, starts);
     CHECK(counted || weft__sort(&sorter, largest));

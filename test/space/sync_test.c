@@ -12,7 +12,8 @@ POOL_TEST(sync, the_plan_orders_only_what_conflicts_and_says_why, 2) {
     box = weft_mailbox_register_plain(fx.world, "Note", 8, 0);
     ADD(.name = "bystander", .query = {weft_writes(fx.d)}, .each = each_nothing);
     ADD(.name = "sender", .access = {weft_sends(box)}, .run = run_nothing);
-    ADD(.name = "opener", .query = {weft_opens(box)}, .access = {weft_sends(box)}, .each = each_nothing);
+    ADD(.name = "opener", .query = {weft_opens(box)}, .access = {weft_sends(box)},
+        .each = each_nothing);
     ADD(.name = "reader", .query = {weft_opens(box)}, .each = each_nothing);
     cloud_open(field);
     cloud_add(spot_at(1, 1, 0), 1);
@@ -103,7 +104,8 @@ static void hear(weft_ctx *ctx, const weft_view *view) {
     uint64_t *const alpha = WEFT_WRITE(view, uint64_t, 0);
     WEFT_EACH_ROW(view, i) {
         const weft_events mail = weft_view_mail(view, 1, i, sizeof(int64_t));
-        for (size_t n = 0; n < mail.count; n++) alpha[i] = alpha[i] * 3 + ((const uint64_t *)mail.values)[n];
+        for (size_t n = 0; n < mail.count; n++)
+            alpha[i] = alpha[i] * 3 + ((const uint64_t *)mail.values)[n];
     }
 }
 
@@ -111,14 +113,16 @@ static void add_gossip(void) {
     box = weft_mailbox_register_plain(fx.world, "Note", sizeof(int64_t), 0);
     cloud_open(field);
     SYNC(.name = "post", .mailboxes = {box});
-    ADD(.name = "hear", .query = {weft_writes(fx.a), weft_opens(box)}, .each = hear, .parallel = true);
+    ADD(.name = "hear", .query = {weft_writes(fx.a), weft_opens(box)}, .each = hear,
+        .parallel = true);
     ADD(.name = "tell", .query = {weft_reads(cloud.desc.position), weft_reads(fx.a)},
         .access = {weft_searches(cloud.space), weft_sends(box)}, .each = tell, .parallel = true);
 }
 
 static void start_gossip(void) {
     add_gossip();
-    for (int i = 0; i < MANY; i++) cloud_add(spot_at(i * 37 % 200 / 10.0, i % 19, 0), (weft_key)(MANY - i));
+    for (int i = 0; i < MANY; i++)
+        cloud_add(spot_at(i * 37 % 200 / 10.0, i % 19, 0), (weft_key)(MANY - i));
     TICK(1);
 }
 
@@ -140,7 +144,8 @@ SCENARIO(sync, graph_mode_gives_what_a_tick_does) {
     weft_snapshot_release(before);
     CHECK_OK(weft_sched_begin(fx.sched, 1));
     for (const weft_segment *segment; !weft_sched_next_segment(fx.sched, &segment) && segment;) {
-        for (uint32_t n = 0; n < segment->node_count; n++) run_node_in_parts(segment->first_node + n);
+        for (uint32_t n = 0; n < segment->node_count; n++)
+            run_node_in_parts(segment->first_node + n);
     }
     CHECK_OK(weft_sched_end(fx.sched));
     CHECK_EQ(weft_world_hash(fx.world), ticked);
@@ -226,7 +231,8 @@ static bool register_all(void) {
     if (!weft_sched_find(fx.sched, "keys").id && !TRY_SYNC(.name = "keys").id) return false;
     if (!box.id) box = weft_mailbox_register_plain(fx.world, "Note", 8, 0);
     if (box.id && !cloud.space.id) cloud.space = weft_space_register(fx.world, &desc);
-    return cloud.space.id && TRY_SYNC(.name = "all", .spaces = {cloud.space}, .mailboxes = {box}).id;
+    return cloud.space.id &&
+           TRY_SYNC(.name = "all", .spaces = {cloud.space}, .mailboxes = {box}).id;
 }
 
 Test(sync, registering_with_no_memory_can_be_tried_again) {

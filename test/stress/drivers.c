@@ -101,7 +101,7 @@ static weft_status advance(struct trial *trial, weft_sched *sched, uint32_t node
 }
 
 static void run_segment(struct trial *trial, weft_sched *sched, const weft_segment *segment) {
-    struct progress nodes[SYSTEMS] = {0};
+    struct progress nodes[SYSTEMS + MOST_ADDED_SYSTEMS] = {0};
     for (uint32_t left = segment->node_count; left;) {
         const uint32_t nth = roll(&trial->manner.dice, segment->node_count);
         const uint32_t node = segment->first_node + nth;

@@ -5,7 +5,7 @@
 
 #include "test/stress/trial.h"
 
-enum { SIDE = 12, REACH = 2, LAST_STAGE = 100, MOST_NEAREST = 3 };
+enum { SIDE = 12, REACH = 2, LAST_STAGE = 100, MOST_NEAREST = 3, NEIGHBOUR_SYSTEMS = 6 };
 
 struct neighbours {
     struct trial *trial;
@@ -62,9 +62,11 @@ static size_t brute_force(const struct neighbours *all, const float *at, weft_en
     for (const struct point *point = all->points; point < all->points + all->point_count; point++) {
         float x = point->at[0];
         if (all->wraps) x += x - at[0] > SIDE / 2.0F ? -SIDE : at[0] - x > SIDE / 2.0F ? SIDE : 0;
-        const float square = (x - at[0]) * (x - at[0]) + (point->at[1] - at[1]) * (point->at[1] - at[1]);
+        const float square =
+            (x - at[0]) * (x - at[0]) + (point->at[1] - at[1]) * (point->at[1] - at[1]);
         if (square >= REACH * REACH || point->entity == self) continue;
-        const uint64_t cell = (uint64_t)(point->at[1] / REACH) << 32 | (uint64_t)((x + SIDE) / REACH);
+        const uint64_t cell =
+            (uint64_t)(point->at[1] / REACH) << 32 | (uint64_t)((x + SIDE) / REACH);
         hits[count++] = (struct hit){by_distance ? (uint64_t)(square * 16) : 0, cell, point->order,
                                      point->entity};
     }
@@ -122,7 +124,8 @@ static void open_letters(weft_ctx *ctx, const weft_view *view) {
         for (size_t n = 0; n < mail.count; n++)
             stir(&got, peek_linked((const struct linked *)mail.values + n));
         for (size_t n = 0; n < sent.count; n++) {
-            if (copies[n].target == weft_view_entity(view, i)) stir(&wanted, peek_linked(&copies[n]));
+            if (copies[n].target == weft_view_entity(view, i))
+                stir(&wanted, peek_linked(&copies[n]));
         }
         expect(all, mail.count && got == wanted, "a row's letters differ from the serial model's");
         place(at[i], got);
@@ -164,7 +167,8 @@ static void add_systems(struct neighbours *all, weft_term filter, uint64_t *dice
                         weft_system added[NEIGHBOUR_SYSTEMS]) {
     struct trial *const trial = all->trial;
     weft_sched *const sched = trial->scheds[0];
-    const int32_t delivery = (int32_t)roll(dice, 3) - 1, opening = delivery + (int32_t)roll(dice, 2);
+    const int32_t delivery = (int32_t)roll(dice, 3) - 1,
+                  opening = delivery + (int32_t)roll(dice, 2);
     const weft_sync_desc syncs[] = {{"post", delivery, .mailboxes = {all->box}},
                                     {"index", LAST_STAGE, .spaces = {all->space}}};
     for (uint32_t i = 0; i < 2; i++)

@@ -70,7 +70,9 @@ static void note_systems(struct trial *trial, weft_sched *sched) {
     for (size_t i = 0; i < weft_sched_count(sched); i++) {
         const weft_system_report *const system = weft_sched_system_at(sched, i);
         struct callback_state *owner = trial->systems;
-        while (owner->system.id != system->system.id) owner++;
+        while (owner < trial->systems + SYSTEMS && owner->system.id != system->system.id) owner++;
+        struct callback_state added = {.index = SYSTEMS}; // By one of the later parts of a program.
+        if (owner == trial->systems + SYSTEMS) owner = &added;
         note(trial, "system, status and outcome",
              owner->index << 16 | system->status << 8 | system->outcome);
         note(trial, "rows", system->rows);
@@ -276,4 +278,5 @@ void script_play(struct trial *trial) {
         driver_yield(trial);
     }
     if (one_in(&dice, 3)) held_ids_play(trial, dice);
+    if (one_in(&dice, 4)) neighbours_play(trial, dice);
 }

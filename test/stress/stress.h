@@ -43,6 +43,8 @@
     X(DELTAS, "deltas applied between rollbacks")                                                  \
     X(STRANGERS, "commits whose id another entity had taken")                                      \
     X(FLOAT_MODES, "ticks in another floating-point mode")                                         \
+    X(NEIGHBOURS, "neighbours found")                                                              \
+    X(LETTERS, "letters opened")                                                                   \
     X(CHAINS, "chains fused")                                                                      \
     X(FALLBACKS, "serial fallbacks")                                                               \
     X(PARTS, "parts run by the host")                                                              \

@@ -45,7 +45,7 @@ struct alloc_failure {
     struct journal hashes; // The world's, before each call.
 };
 
-enum { SLOTS = 2048, MOST_TASKS = 64 };
+enum { SLOTS = 2048, MOST_TASKS = 64, MOST_ADDED_SYSTEMS = 16 };
 
 /// The `user` of a system or a query.
 struct callback_state {
@@ -196,6 +196,11 @@ uint64_t float_mode_probe(void);
 
 /// Goes back and forth under a replica and open transactions.
 void held_ids_play(struct trial *trial, uint64_t dice);
+
+// neighbours.c
+
+/// Takes more steps, with a space and a mailbox.
+void neighbours_play(struct trial *trial, uint64_t dice);
 
 // script.c
 

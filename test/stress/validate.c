@@ -170,6 +170,10 @@ static bool would_match(const weft_query *query, const struct archetype *archety
     bool wants_any = false, any = false;
     for (uint32_t i = 0; i < query->term_count; i++) {
         const struct query_term term = query->terms[i];
+        if (term.kind == WEFT_TERM_OPENS) {
+            all &= !place.chunk; // Delivered letters end with their tick.
+            continue;
+        }
         if (term.kind == WEFT_TERM_TAGGED || term.kind == WEFT_TERM_NOT_TAGGED) {
             all &= !place.chunk || is_tagged(place, term.index) == (term.kind == WEFT_TERM_TAGGED);
             continue;

@@ -31,8 +31,8 @@ static void write_atoms(FILE *file, uint64_t count) {
         for (uint64_t nth = 0; nth < count; nth++) {
             const melt_atom atom = melt_start(cells, nth, &dice);
             const double *const v = velocities ? atom.velocity : atom.position;
-            fprintf(file, "%" PRIu64 "%s %.17g %.17g %.17g\n", nth + 1, velocities ? "" : " 1", v[0],
-                    v[1], v[2]);
+            fprintf(file, "%" PRIu64 "%s %.17g %.17g %.17g\n", nth + 1, velocities ? "" : " 1",
+                    v[0], v[1], v[2]);
         }
     }
 }
@@ -47,8 +47,16 @@ static void start(lammps *l, FILE *atoms) {
     posix_spawn_file_actions_adddup2(&actions, out[1], STDOUT_FILENO);
     posix_spawn_file_actions_adddup2(&actions, fileno(atoms), 3);
     // Open MPI then starts no daemon, and uses no network.
-    char *const arguments[] = {"env",  "OMP_NUM_THREADS=1", "OMPI_MCA_ess_singleton_isolated=1",
-                               "OMPI_MCA_btl=self", COMPARE_LAMMPS_PROGRAM, "-log", "none", "-screen", "none", NULL};
+    char *const arguments[] = {"env",
+                               "OMP_NUM_THREADS=1",
+                               "OMPI_MCA_ess_singleton_isolated=1",
+                               "OMPI_MCA_btl=self",
+                               COMPARE_LAMMPS_PROGRAM,
+                               "-log",
+                               "none",
+                               "-screen",
+                               "none",
+                               NULL};
     compare_require(!posix_spawnp(&l->process, "env", &actions, NULL, arguments, environ),
                     "start LAMMPS");
     posix_spawn_file_actions_destroy(&actions);

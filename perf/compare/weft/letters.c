@@ -80,9 +80,10 @@ static void add_events(pushing *p) {
                                            .each = emit_events,
                                            .user = p,
                                            .parallel = true});
-    fixture_add(&p->f, &(weft_system_desc){.access = {weft_consumes(p->queue), weft_writes(p->f.pos)},
-                                           .run = apply_events,
-                                           .user = p});
+    fixture_add(&p->f,
+                &(weft_system_desc){.access = {weft_consumes(p->queue), weft_writes(p->f.pos)},
+                                    .run = apply_events,
+                                    .user = p});
 }
 
 static void *create(const compare_setting *setting, const compare_threads *threads) {
