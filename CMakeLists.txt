@@ -20,6 +20,7 @@ endif()
 if(WEFT_RUNTIME)
   add_subdirectory(runtime)
 endif()
+include(cmake/optional.cmake)
 
 if(WEFT_BUILD_TESTS OR WEFT_BUILD_EXAMPLES)
   enable_testing()

@@ -11,7 +11,10 @@ endif()
 function(weft_publish layer)
   add_library(weft::${layer} ALIAS weft_${layer})
   set_target_properties(weft_${layer} PROPERTIES EXPORT_NAME ${layer})
-  target_link_libraries(weft INTERFACE weft_${layer})
+  # A program that links weft::weft needs no optional library's dependencies.
+  if(layer MATCHES "^(ecs|sched|jobs|runtime)$")
+    target_link_libraries(weft INTERFACE weft_${layer})
+  endif()
 endfunction()
 
 # weft_add_layer(LAYER SOURCE...): the library weft::LAYER, which exports only what WEFT_API marks.

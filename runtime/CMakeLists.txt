@@ -1,4 +1,4 @@
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
+file(GLOB sources CONFIGURE_DEPENDS *.c)
 weft_add_layer(runtime ${sources})
 
 weft_require(WEFT_UV libuv "install libuv1-dev, or configure with -DWEFT_RUNTIME=OFF")

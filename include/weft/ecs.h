@@ -7,6 +7,7 @@
 #include <weft/delta.h>
 #include <weft/entity.h>
 #include <weft/events.h>
+#include <weft/field.h>
 #include <weft/key.h>
 #include <weft/mail.h>
 #include <weft/query.h>

@@ -45,6 +45,13 @@ static void require(struct ordering *ordering, struct system *system, const char
                    "system \"%s\" (stage %d) is ordered %s \"%s\" (stage "
                    "%d), against the stages; move one, or drop the order",
                    system->state.name, system->stage, relation, name, other->stage);
+    } else if (first->stage == second->stage && second->state.sync && !first->state.sync) {
+        if (!note(ordering, WEFT_ERR_ORDER)) return;
+        weft__fail(
+            sched->world, WEFT_ERR_ORDER,
+            "system \"%s\" is ordered before the sync \"%s\", which runs first in its stage; "
+            "give the system an earlier stage",
+            first->state.name, second->state.name);
     } else if (VEC_PUSH(memory_of(sched), second->predecessors, first)) {
         first->successor_count++;
     } else {

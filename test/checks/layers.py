@@ -21,8 +21,13 @@ USES = {
     "ecs": {"base", "ecs"},
     "sched": {"base", "ecs", "sched"},
     "runtime": {"base", "jobs", "ecs", "sched", "runtime"},
-    "weft": {"base", "jobs", "ecs", "sched", "runtime", "weft"},
+    "json": {"base", "ecs", "json"},
+    "cluster": {"base", "ecs", "sched", "cluster"},
+    "inspect": {"base", "jobs", "ecs", "sched", "runtime", "json", "inspect"},
 }
+USES["weft"] = USES["cli"] = {*USES, "weft"}
+# The folders of the layers that are not named after theirs.
+NESTED = {"runtime/cluster/": "cluster", "runtime/inspect/": "inspect"}
 # The parts of ecs/ and sched/, lowest first. Each includes only itself and those before it. A part
 # is a module, or with a final slash the files directly in a folder.
 ORDER = [
@@ -42,11 +47,14 @@ ORDER = [
     "ecs/kinds/",
     "ecs/format/",
     "ecs/replication/",
+    "ecs/net/",
+    "ecs/describe/",
     "sched/core/",
     "sched/plan/",
     "sched/run/",
     "sched/trace/",
     "sched/",
+    "sched/net/",
 ]
 # What sched/ may include of ecs/.
 SEEN_BY_SCHED = ("ecs/base/", "ecs/tick.h")
@@ -56,9 +64,20 @@ FORBIDDEN = [
     ("ecs/base/", r"\bweft_world", "names weft_world, which ecs/base/ does not know"),
 ]
 # The folders whose internal headers each layer may include.
-INTERNALS = {"jobs": {"jobs"}, "ecs": {"ecs"}, "sched": {"ecs", "sched"}, "runtime": {"runtime"}}
+INTERNALS = {layer: {layer} for layer in USES} | {
+    "sched": {"ecs", "sched"},
+    "cluster": {"ecs", "cluster"},
+}
+FOLDERS = ["include", "jobs", "ecs", "sched", "runtime", "json", "cli"]
 # Other libraries' headers, by prefix, and the layers that may include them.
-LIBRARIES = {"ck_": {"jobs"}, "hwloc": {"jobs"}, "uv.h": {"runtime"}, "xxh": {"ecs", "runtime"}}
+LIBRARIES = {
+    "ck_": {"jobs"},
+    "hwloc": {"jobs"},
+    "uv.h": {"runtime", "inspect", "cli"},
+    "xxh": {"ecs", "runtime", "cluster"},
+    "jansson": {"json", "inspect", "cli"},
+    "microhttpd": {"inspect"},
+}
 C_LIBRARY = {
     f"{name}.h"
     for name in "assert errno float inttypes limits math stdalign stdarg stdbool stddef stdint "
@@ -96,7 +115,7 @@ def read_graph(root: Path) -> Graph:
             resolve(root, file, bracket, name)
             for bracket, name in INCLUDE.findall(file.read_text())
         ]
-        for folder in ["include", *INTERNALS]
+        for folder in FOLDERS
         for file in sorted((root / folder).rglob("*.[chS]"))
     }
 
@@ -121,13 +140,18 @@ def public_layers(graph: Graph) -> dict[str, str]:
     return layers
 
 
+def layer_of(file: str) -> str:
+    nested = (layer for folder, layer in NESTED.items() if file.startswith(folder))
+    return next(nested, file.split("/")[0])
+
+
 def allowed(file: str, included: str, layers: dict[str, str]) -> bool:
     public = file.startswith(PUBLIC)
-    layer = layers.get(file, "weft") if public else file.split("/")[0]
+    layer = layers.get(file, "weft") if public else layer_of(file)
     if included.startswith(PUBLIC):
         return layers.get(included) in USES[layer]
     if not included.startswith("<"):
-        return not public and included.split("/")[0] in INTERNALS[layer]
+        return not public and layer_of(included) in INTERNALS[layer]
     name = included[1:-1]
     if name.startswith("weft/"):
         return True  # It does not exist, which is for the compiler to say.
