@@ -13,9 +13,19 @@
 #define WEFT_VERSION_MAJOR 0
 #define WEFT_VERSION_MINOR 1
 #define WEFT_VERSION_PATCH 0
+/// The three as one number, in the order of the releases.
+#define WEFT_VERSION_NUMBER                                                                        \
+    (WEFT_VERSION_MAJOR * 1000000U + WEFT_VERSION_MINOR * 1000U + WEFT_VERSION_PATCH)
 
+#if defined(_WIN32) && defined(WEFT_BUILDING_DLL)
+#define WEFT_API __declspec(dllexport)
+#elif !defined(_WIN32) && defined(__GNUC__)
 #define WEFT_API __attribute__((visibility("default")))
+#else
+#define WEFT_API
+#endif
 
+// The libraries also export each function that this marks, under the same name.
 #ifndef WEFT_INLINE
 #define WEFT_INLINE static inline
 #endif
@@ -28,7 +38,53 @@
 #define WEFT_END_C
 #endif
 
+// For the macros that take a type or a value as bytes, with no hooks to release it. Each gives back
+// its last argument, and in C++ warns if the type has a destructor. They are assignments so as to
+// end in the caller's own token: gcc drops a warning that follows one from an installed header.
+#ifdef __cplusplus
+struct weft_world;
+extern "C++" {
+#include <type_traits>
+#define WEFT_OWNING                                                                                \
+    [[deprecated("this type has a destructor, but Weft would copy it as bytes; use "               \
+                 "weft/weft.hpp, or register hooks and pass it with weft_value_of()")]]
+template <class Type, bool = std::is_trivially_destructible<Type>::value> struct weft_plain_type {
+    weft_world *operator=(weft_world *world) const {
+        return world;
+    }
+};
+template <class Type> struct weft_plain_type<Type, false> {
+    WEFT_OWNING weft_world *operator=(weft_world *world) const {
+        return world;
+    }
+};
+struct weft_plain_value {
+    template <class Type, std::enable_if_t<std::is_trivially_destructible<Type>::value, int> = 0>
+    const Type &operator=(const Type &value) const {
+        return value;
+    }
+    template <class Type, std::enable_if_t<!std::is_trivially_destructible<Type>::value, int> = 0>
+    WEFT_OWNING const Type &operator=(const Type &value) const {
+        return value;
+    }
+};
+#undef WEFT_OWNING
+}
+#define WEFT_PLAIN_TYPE(Type, world) (weft_plain_type<Type>() = world)
+#define WEFT_PLAIN_VALUE(...) (weft_plain_value() = __VA_ARGS__)
+#else
+#define WEFT_PLAIN_TYPE(Type, world) world
+#endif
+
 WEFT_BEGIN_C
+
+/// Returns the WEFT_VERSION_NUMBER that the library was built with. This and the next are in the
+/// `ecs` library.
+WEFT_API uint32_t weft_version(void);
+
+/// Whether the library serves a program that was made for this WEFT_VERSION_NUMBER: it is no older,
+/// and has the same major version and, before 1.0, the same minor one.
+WEFT_API bool weft_version_suits(uint32_t version_number);
 
 /// The most workers that a pool or an executor may have.
 #define WEFT_MAX_WORKERS 1024

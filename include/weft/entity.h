@@ -141,7 +141,7 @@ inline auto weft_with_values(Function function, Owner owner, const weft_value (&
     return function(owner, values, Count);
 }
 }
-#define WEFT_VALUE(component, ...) weft_value_of(component, __VA_ARGS__)
+#define WEFT_VALUE(component, ...) weft_value_of(component, WEFT_PLAIN_VALUE(__VA_ARGS__))
 #define WEFT_WITH_VALUES(function, owner, ...) weft_with_values(function, owner, {__VA_ARGS__})
 #else
 #define WEFT_VALUE(component, ...) weft_value_of(component, &(__VA_ARGS__), sizeof(__VA_ARGS__))
