@@ -72,6 +72,10 @@ static void add_spare(struct block_pool *block_pool, struct pool_block *block) {
 
 void weft__block_pool_rewind(struct block_pool *block_pool, uint32_t bumps) {
     if (!block_pool->used) return;
+    for (struct link *link; (link = block_pool->cleanups);) {
+        block_pool->cleanups = link->next;
+        ((struct cleanup *)link)->run((struct cleanup *)link);
+    }
     size_t small_blocks = 0;
     while (block_pool->used) {
         struct pool_block *const block = block_pool->used;

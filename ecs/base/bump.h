@@ -7,6 +7,7 @@
 
 enum { BLOCK_CLASSES = 32 };
 
+struct link;
 struct pool_block;
 
 struct block_pool {
@@ -15,6 +16,7 @@ struct block_pool {
     bool grew;      // It has allocated since it was last rewound.
     uint64_t epoch; // Counts rewinds, which makes every bump allocator's block stale.
     struct pool_block *used;
+    struct link *cleanups;                   // Of `struct cleanup`.
     struct pool_block *spare[BLOCK_CLASSES]; // By size, in powers of two.
 };
 
@@ -44,6 +46,12 @@ void weft__block_pool_trim(struct block_pool *block_pool);
 struct link {
     struct link *next;
     uint64_t key;
+};
+
+/// Lies in a block pool's memory, and is run just before that is rewound.
+struct cleanup {
+    struct link link;
+    void (*run)(struct cleanup *cleanup);
 };
 
 /// Any number of threads may push at once. The list is read only after they have been joined.

@@ -4,6 +4,7 @@
 
 #include "ecs/call/hooks.h"
 #include "ecs/change/removal_log.h"
+#include "ecs/core/buffer.h"
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/archetype.h"
@@ -46,9 +47,12 @@ NO_INLINE static weft_status replace_value(weft_world *world, weft_entity entity
     const struct column *const info = &place.chunk->archetype->columns[column];
     char *const value = value_at(place.chunk, column, place.row);
     if (value != data) {
-        if (info->owns) detach(&component_at(world, info->component)->type, value, entity);
+        const struct type *const type = &component_at(world, info->component)->type;
+        // Detaching a buffer could free the block that its replacement has too.
+        const bool heard = info->owns && !weft__same_block(type, value, data);
+        if (heard) detach(type, value, entity);
         store_value(value, data, info->size);
-        if (info->owns) attach(&component_at(world, info->component)->type, value, entity);
+        if (heard) attach(type, value, entity);
     }
     advance_clock(world, 1);
     mark_row(world, place, column);

@@ -2,6 +2,7 @@
 // "slots[2].item", so nothing that hashes, copies or writes a value knows of nesting.
 #include "ecs/core/fields.h"
 
+#include "ecs/core/buffer.h"
 #include "ecs/core/check.h"
 
 struct kept_block {
@@ -279,8 +280,9 @@ static enum coverage coverage_of(const struct type *type) {
     return type->owns ? COVER_NOTHING : COVER_BYTES;
 }
 
-weft_status weft__type_fill(const weft_world *world, struct type *type,
-                            const weft_component_desc *desc) {
+static weft_status fill_plain(const weft_world *world, struct type *type,
+                              const weft_component_desc *desc) {
+    type->memory = &world->memory;
     type->desc = *desc;
     type->desc.name = type->named.name;
     type->desc.details = NULL;
@@ -300,4 +302,44 @@ weft_status weft__type_fill(const weft_world *world, struct type *type,
     DELETE(&world->memory, filling.details, WEFT_MAX_FIELDS + 2);
     type->coverage = coverage_of(type);
     return filling.status;
+}
+
+static const char *buffer_fault(const weft_component_desc *desc) {
+    if (!weft__has_only_buffer_hooks(desc)) return "is a buffer, so it cannot have hooks";
+    if (desc->alignment > WEFT_MAX_ELEMENT_ALIGNMENT)
+        return "has elements aligned to more than WEFT_MAX_ELEMENT_ALIGNMENT";
+    const size_t offset = weft_shape_of(desc).offset;
+    return desc->alignment < _Alignof(uint64_t) || desc->element_size > desc->size ||
+                   desc->size < offset + max_size(desc->element_size, sizeof(uint64_t))
+               ? "has an element_size, but not a buffer's layout; use WEFT_BUFFER_LAYOUT"
+               : NULL;
+}
+
+weft_status weft__type_fill(const weft_world *world, struct type *type,
+                            const weft_component_desc *desc) {
+    if (!desc->element_size) return fill_plain(world, type, desc);
+    struct filling filling = {.world = world, .type = type};
+    refuse(&filling, WEFT_ERR_INVALID, "", buffer_fault(desc));
+    struct type *const element = keep(&filling, type, sizeof *type);
+    if (!element) return filling.status;
+    weft_component_desc plain = {.size = desc->element_size, .details = desc->details};
+    memcpy(plain.fields, desc->fields, sizeof plain.fields);
+    element->kept = type->kept;
+    const weft_status status = fill_plain(world, element, &plain);
+    *type = (struct type){.named = type->named,
+                          .size = (uint32_t)desc->size,
+                          .alignment = (uint32_t)desc->alignment,
+                          .coverage = desc->transient ? COVER_NOTHING : COVER_ELEMENTS,
+                          .owns = true,
+                          .has_entities = element->has_entities,
+                          .element = element,
+                          .memory = &world->memory,
+                          .desc = element->desc,
+                          .kept = element->kept};
+    type->desc.size = desc->size;
+    type->desc.alignment = desc->alignment;
+    type->desc.transient = desc->transient;
+    type->desc.element_size = desc->element_size;
+    weft__buffer_hooks(type);
+    return status;
 }

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "ecs/core/buffer.h"
 #include "ecs/core/check.h"
 
 static weft_status check_layout(const weft_world *world, enum kind kind,
@@ -117,18 +118,36 @@ weft_component_desc weft__plain_desc(const char *name, size_t size, size_t align
     return desc;
 }
 
-void weft__map_entities(const struct type *type, void *value,
-                        weft_entity (*map)(weft_entity entity, const void *arg), const void *arg) {
-    for (uint32_t i = 0; i < type->field_count; i++) {
-        const weft_field *const field = &type->desc.fields[i];
+/// Maps the ids in a plain value, or in the element that lies `start` bytes into a buffer.
+static bool map_fields(const struct type *type, void *value, size_t start, map_fn *map,
+                       const void *arg) {
+    const struct type *const plain = fields_owner(type);
+    char *bytes = type->element ? elements_of(type, value).at : value;
+    for (uint32_t i = 0; i < plain->field_count; i++) {
+        const weft_field *const field = &plain->desc.fields[i];
         if (field->type != WEFT_ENTITY) continue;
-        for (uint32_t at = field->offset; at < field->offset + field->size; at += 8) {
+        for (size_t at = start + field->offset; at < start + field->offset + field->size; at += 8) {
             weft_entity entity;
-            memcpy(&entity, (char *)value + at, sizeof entity);
-            entity = map(entity, arg);
-            memcpy((char *)value + at, &entity, sizeof entity);
+            memcpy(&entity, bytes + at, sizeof entity);
+            const weft_entity mapped = map(entity, arg);
+            if (mapped == entity) continue;
+            if (type->element) {
+                if (weft__buffer_reserve(type->memory, value, shape_of(type), 0)) return false;
+                bytes = elements_of(type, value).at;
+            }
+            memcpy(bytes + at, &mapped, sizeof mapped);
         }
     }
+    return true;
+}
+
+bool weft__map_entities(const struct type *type, void *value, map_fn *map, const void *arg) {
+    if (!type->element) return map_fields(type, value, 0, map, arg);
+    const size_t count = type->has_entities ? elements_of(type, value).count : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (!map_fields(type, value, i * type->element->size, map, arg)) return false;
+    }
+    return true;
 }
 
 void weft__registries_destroy(weft_world *world) {

@@ -33,10 +33,12 @@ weft_component_desc weft__plain_desc(const char *name, size_t size, size_t align
 /// Frees every item, with what it holds.
 void weft__registries_destroy(weft_world *world);
 
-/// Replaces each id in the value's WEFT_ENTITY fields with what `map` returns. The value need not
-/// be aligned.
-void weft__map_entities(const struct type *type, void *value,
-                        weft_entity (*map)(weft_entity entity, const void *arg), const void *arg);
+typedef weft_entity map_fn(weft_entity entity, const void *arg);
+
+/// Replaces each id in the value's WEFT_ENTITY fields, or in those of a buffer's elements, with
+/// what `map` returns. A plain value need not be aligned. It fails, without a report, only if there
+/// is no memory to change an attached buffer that shares its block.
+bool weft__map_entities(const struct type *type, void *value, map_fn *map, const void *arg);
 
 static inline uint32_t count_of_kind(const weft_world *world, enum kind kind) {
     return world->registries[kind].items.count;

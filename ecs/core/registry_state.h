@@ -35,7 +35,7 @@ struct registry {
 };
 
 /// What hashes and files hold of a value.
-enum coverage { COVER_NOTHING, COVER_BYTES, COVER_FIELDS, COVER_SAVE };
+enum coverage { COVER_NOTHING, COVER_BYTES, COVER_FIELDS, COVER_SAVE, COVER_ELEMENTS };
 
 struct kept_block;
 
@@ -43,10 +43,14 @@ struct type {
     struct named named;
     uint32_t size, alignment, field_count;
     enum coverage coverage;
-    bool owns;                // It has a hook.
-    bool has_entities;        // It has a WEFT_ENTITY field.
-    weft_component_desc desc; // As weft_component_describe() gives it.
-    struct kept_block *kept;  // What `desc` points to (fields.c).
+    bool owns;         // It has a hook.
+    bool has_entities; // It has a WEFT_ENTITY field.
+    /// NULL unless it is a buffer. The fields in `desc` are then this one's, and `field_count` is
+    /// 0.
+    const struct type *element;
+    const weft_allocator *memory; // Its world's.
+    weft_component_desc desc;     // As weft_component_describe() gives it.
+    struct kept_block *kept;      // What `desc` points to (fields.c).
 };
 
 struct component {

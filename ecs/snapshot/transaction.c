@@ -6,6 +6,7 @@
 #include "ecs/change/apply.h"
 #include "ecs/change/commit_install.h"
 #include "ecs/change/commit_prepare.h"
+#include "ecs/core/buffer.h"
 #include "ecs/core/check.h"
 #include "ecs/snapshot/history.h"
 #include "ecs/snapshot/value.h"
@@ -135,12 +136,31 @@ static struct component_change *room_for(struct staging *staging, weft_value val
     return edit_of(staging, index, true);
 }
 
-static void stage_value(const struct change_set *changes, struct component_change *edit,
-                        const void *data) {
-    const size_t size = type_at(changes->types, KIND_COMPONENT, edit->component)->size;
+/// A buffer is copied now, since the caller's may change or end before the commit.
+static void stage_buffer(struct staging *staging, struct component_change *edit,
+                         const struct type *type, const void *data) {
+    struct change_set *const changes = &staging->transaction->changes;
+    char *const copy = weft__bump_take(&changes->bump, type->size, type->alignment);
+    if (!granted(staging, copy && weft__buffer_retain(type, memcpy(copy, data, type->size))))
+        return;
+    weft__component_change_drop(changes, edit);
+    edit->value = copy;
+    edit->attached = true;
+    edit->action = SET_VALUE;
+    edit->enabled = TURN_ON;
+}
+
+static void stage_value(struct staging *staging, struct component_change *edit, const void *data) {
+    const struct change_set *const changes = &staging->transaction->changes;
+    const struct type *const type = type_at(changes->types, KIND_COMPONENT, edit->component);
+    if (type->element && data) {
+        stage_buffer(staging, edit, type, data);
+        return;
+    }
     if (data != edit->value) {
         weft__component_change_drop(changes, edit);
-        data ? memmove(edit->value, data, size) : memset(edit->value, 0, size);
+        data ? memmove(edit->value, data, type->size) : memset(edit->value, 0, type->size);
+        edit->attached = false;
     }
     edit->action = SET_VALUE;
     edit->enabled = TURN_ON;
@@ -150,7 +170,7 @@ weft_status weft_transaction_set(weft_transaction *transaction, weft_entity enti
                                  weft_value value) {
     struct staging staging = stage(transaction, entity, __func__);
     struct component_change *const edit = room_for(&staging, value);
-    if (edit) stage_value(&transaction->changes, edit, value.data);
+    if (edit) stage_value(&staging, edit, value.data);
     return finish(&staging);
 }
 
@@ -175,10 +195,11 @@ weft_entity weft_transaction_spawn(weft_transaction *transaction, const weft_val
         if (edit) edit->enabled = TURN_ON;
     }
     if (finish(&staging) || !change) return 0;
-    change->despawns = false;
     for (struct component_change *edit = change->components; edit; edit = edit->next) {
-        stage_value(&transaction->changes, edit, values++->data);
+        stage_value(&staging, edit, values++->data);
     }
+    if (finish(&staging)) return 0;
+    change->despawns = false;
     return staging.entity;
 }
 

@@ -6,6 +6,7 @@
 
 #include "ecs/base/parallel_for.h"
 #include "ecs/core/archetype_order.h"
+#include "ecs/core/buffer.h"
 #include "ecs/core/executor_check.h"
 #include "ecs/storage/ids.h"
 #include "ecs/storage/tags.h"
@@ -34,14 +35,24 @@ static void put(struct hasher *hasher, uint64_t number) {
     put_bytes(hasher, &number, sizeof number);
 }
 
-void weft__hash_values(struct hasher *hasher, const struct type *type, const char *values,
-                       size_t count) {
+static void put_plain(struct hasher *hasher, const struct type *type, const char *values,
+                      size_t count) {
     if (type->coverage == COVER_BYTES) put_bytes(hasher, values, count * type->size);
     for (size_t n = 0; type->coverage == COVER_FIELDS && n < count; n++) {
         for (uint32_t i = 0; i < type->field_count; i++) {
             put_bytes(hasher, values + n * type->size + type->desc.fields[i].offset,
                       type->desc.fields[i].size);
         }
+    }
+}
+
+void weft__hash_values(struct hasher *hasher, const struct type *type, const char *values,
+                       size_t count) {
+    put_plain(hasher, type, values, count);
+    for (size_t n = 0; type->coverage == COVER_ELEMENTS && n < count; n++) {
+        const struct elements elements = elements_of(type, values + n * type->size);
+        put(hasher, elements.count);
+        put_plain(hasher, type->element, elements.at, elements.count);
     }
     for (size_t n = 0; type->coverage == COVER_SAVE && n < count; n++) {
         if (!type->desc.save(values + n * type->size, &(weft_sink){put_bytes, hasher},
@@ -71,6 +82,10 @@ uint64_t weft__hash_value(const struct type *type, const void *value, bool *fail
     if (type->coverage == COVER_BYTES) return XXH3_64bits(value, type->size);
     if (type->coverage == COVER_FIELDS && type->size <= SMALL_VALUE)
         return hash_fields(type, value);
+    if (type->coverage == COVER_ELEMENTS && type->element->coverage == COVER_BYTES) {
+        const struct elements elements = elements_of(type, value);
+        return XXH3_64bits(elements.at, (size_t)elements.count * type->element->size);
+    }
     struct hasher hasher;
     hasher_init(&hasher);
     weft__hash_values(&hasher, type, value, 1);
