@@ -3,6 +3,7 @@
 #define WEFT_ECS_H
 
 #include <weft/accessor.h>
+#include <weft/buffer.h>
 #include <weft/ctx.h>
 #include <weft/delta.h>
 #include <weft/entity.h>
