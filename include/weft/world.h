@@ -159,7 +159,8 @@ WEFT_INLINE weft_component weft_component_register(weft_world *world,
 WEFT_API weft_component weft_component_register_plain(weft_world *world, const char *name,
                                                       size_t size, size_t alignment);
 #define WEFT_COMPONENT(world, Type)                                                                \
-    weft_component_register_plain(world, #Type, sizeof(Type), WEFT_ALIGNOF(Type))
+    weft_component_register_plain(WEFT_PLAIN_TYPE(Type, world), #Type, sizeof(Type),               \
+                                  WEFT_ALIGNOF(Type))
 
 /// Registers a struct whose members have one type, in C:
 /// WEFT_COMPONENT_OF(world, Position, WEFT_F32, x, y).
@@ -221,7 +222,8 @@ WEFT_INLINE weft_resource weft_resource_register(weft_world *world,
 WEFT_API weft_resource weft_resource_register_plain(weft_world *world, const char *name,
                                                     size_t size, size_t alignment);
 #define WEFT_RESOURCE(world, Type)                                                                 \
-    weft_resource_register_plain(world, #Type, sizeof(Type), WEFT_ALIGNOF(Type))
+    weft_resource_register_plain(WEFT_PLAIN_TYPE(Type, world), #Type, sizeof(Type),                \
+                                 WEFT_ALIGNOF(Type))
 #define WEFT_RESOURCE_OF(world, Type, type, ...)                                                   \
     weft_resource_register(world, WEFT_DESC_OF(Type, type, __VA_ARGS__))
 
