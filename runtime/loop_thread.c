@@ -8,38 +8,44 @@
 
 #include <unwind.h>
 
-static _Unwind_Reason_Code count_uv_run(struct _Unwind_Context *frame, void *count) {
-    *(unsigned *)count += _Unwind_GetRegionStart(frame) == (uintptr_t)uv_run;
-    return _URC_NO_REASON;
+struct run_search {
+    struct run_call call; // The one to look for, or zeros for the innermost.
+    bool in_uv_run, found;
+};
+
+static _Unwind_Reason_Code visit_frame(struct _Unwind_Context *frame, void *arg) {
+    struct run_search *const search = arg;
+    if (search->in_uv_run) {
+        const struct run_call call = {_Unwind_GetCFA(frame), _Unwind_GetIP(frame)};
+        if (!search->call.stack) search->call = call;
+        search->found = call.stack == search->call.stack && call.site == search->call.site;
+    }
+    search->in_uv_run = _Unwind_GetRegionStart(frame) == (uintptr_t)uv_run;
+    return search->found ? _URC_NORMAL_STOP : _URC_NO_REASON;
 }
 
-// How many calls of uv_run() this thread is inside, on any loop.
-static unsigned uv_run_depth(void) {
-    unsigned count = 0;
-    _Unwind_Backtrace(count_uv_run, &count);
-    return count;
+// Looks on this thread's stack for a call of uv_run(), on any loop.
+static struct run_search find_uv_run(struct run_call call) {
+    struct run_search search = {.call = call};
+    _Unwind_Backtrace(visit_frame, &search);
+    return search;
 }
 
-// `frame` is the address of the calling callback's stack frame. It stays the same throughout a call
-// of uv_run(), which saves walking the stack in every iteration.
-static void note_run(weft_runtime *runtime, const void *frame, bool polling) {
+static void note_run(weft_runtime *runtime, bool polling) {
     struct loop_probe *probe = &runtime->probe;
     uv_mutex_lock(&runtime->lock);
     runtime->loop_thread = uv_thread_self();
     probe->polling = polling;
-    if (!runtime->running && frame != probe->frame) {
-        probe->frame = frame;
-        probe->host_depth = uv_run_depth();
-    }
+    if (!runtime->running) probe->host_call = find_uv_run((struct run_call){0}).call;
     uv_mutex_unlock(&runtime->lock);
 }
 
 static void on_first_timer(uv_timer_t *handle) {
-    note_run(handle->data, __builtin_frame_address(0), false);
+    note_run(handle->data, false);
 }
 
 static void before_poll(uv_prepare_t *handle) {
-    note_run(handle->data, __builtin_frame_address(0), true);
+    note_run(handle->data, true);
 }
 
 static void end_poll(weft_runtime *runtime) {
@@ -81,8 +87,8 @@ static bool is_running(const weft_runtime *runtime) {
     // No call runs the host's loop once the runtime has left it.
     if (runtime->stopped && runtime->desc.loop != &runtime->own_loop) return false;
     const uv_thread_t self = uv_thread_self();
-    return probe->host_depth && uv_thread_equal(&runtime->loop_thread, &self) &&
-           uv_run_depth() >= probe->host_depth;
+    return probe->host_call.stack && uv_thread_equal(&runtime->loop_thread, &self) &&
+           find_uv_run(probe->host_call).found;
 }
 
 weft_status weft__loop_enter(weft_runtime *runtime, const char *call) {
@@ -92,8 +98,7 @@ weft_status weft__loop_enter(weft_runtime *runtime, const char *call) {
     if (!busy) {
         runtime->running = true;
         runtime->loop_thread = uv_thread_self();
-        runtime->probe.frame = NULL;
-        runtime->probe.host_depth = 0;
+        runtime->probe.host_call = (struct run_call){0};
     }
     uv_mutex_unlock(&runtime->lock);
     if (!busy) return WEFT_OK;

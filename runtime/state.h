@@ -28,10 +28,10 @@ struct loop_probe {
     uv_prepare_t prepare;
     uv_check_t check;
     bool polling; ///< Some thread is between the prepare and the check handle.
-    /// How many calls of uv_run() were on the stack when the host last ran the loop; 0 if the
-    /// runtime has run it since.
-    unsigned host_depth;
-    const void *frame; ///< Where on the stack that was counted.
+    /// Where the host last ran the loop from; zeros if the runtime has run it since.
+    struct run_call {
+        uintptr_t stack, site;
+    } host_call;
 };
 
 struct weft_runtime {

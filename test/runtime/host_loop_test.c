@@ -130,6 +130,15 @@ RUNTIME_TEST(host_loop, a_callback_of_another_loop_may_run_the_runtimes) {
     CHECK_EQ(fx.n[0], 1);
 }
 
+RUNTIME_TEST(host_loop, a_loop_that_the_host_has_only_polled_is_not_running) {
+    rt_pass(0);
+    uv_run(loop, UV_RUN_NOWAIT);
+    uv_loop_t other;
+    uv_loop_init(&other);
+    run_timer_on(&other, drive_the_runtime);
+    CHECK_EQ(fx.n[0], 1);
+}
+
 static void destroy_the_runtime(uv_timer_t *timer) {
     weft_runtime_destroy(rt.runtime);
     rt.runtime = NULL;
