@@ -3,9 +3,10 @@
 // newest snapshot starts no branch, since no snapshot has seen the entities that it undoes.
 #include "ecs/snapshot/history.h"
 
+#include "ecs/core/check.h"
 #include "ecs/core/id_holders.h"
 
-enum { REMEMBERED_SAVES = 8 };
+enum { REMEMBERED_SAVES = 128 };
 
 struct slot_branches {
     refcount references;
@@ -276,11 +277,24 @@ static struct mirror_state state_in(const struct lineage *lineage, const struct 
     return (struct mirror_state){0};
 }
 
+static void report_lost_mirrors(const weft_world *world) {
+    const struct history *const history = history_of(world);
+    bool any = false;
+    for (uint32_t i = 0; i < history->replicas.count; i++)
+        any |= mirror_count(history->replicas.at[i]->state.list) != 0;
+    if (!any) return;
+    weft__fail(world, WEFT_ERR_CONFLICT,
+               "the restored state is another world's, or is not among this one's last %d saves, "
+               "so its replicas are now empty; despawn any mirrors in it, and apply a full delta",
+               REMEMBERED_SAVES);
+}
+
 void weft__history_restore(weft_world *world, const weft_snapshot *snapshot) {
     struct history *const history = history_of(world);
     if (!history) return;
     // No entity of another world's snapshot is one that this world has had.
     struct lineage *const lineage = snapshot->history == history ? snapshot->lineage : NULL;
+    if ((!lineage || lineage->unvisited) && snapshot->alive) report_lost_mirrors(world);
     if (!lineage || lineage->serial != history->newest) {
         forget_fork(history);
         if (lineage && !lineage->unvisited) fork_at(history, snapshot);

@@ -138,9 +138,15 @@ static weft_status commit_something(void) {
     return status;
 }
 
+static weft_status restore_foreign(void) {
+    const weft_status status = weft_world_restore(s.receiver.world, s.to);
+    if (!status) CHECK_REPORTED(WEFT_ERR_CONFLICT, "replicas are now empty");
+    return status;
+}
+
 static weft_status attempt(int operation) {
     if (operation < 3) return receive(operation, s.messages[operation]);
-    if (operation == 3) return weft_world_restore(s.receiver.world, s.to);
+    if (operation == 3) return restore_foreign();
     if (operation == 4) return weft_world_restore(s.sender.world, s.from);
     if (operation == 5) return commit_something();
     weft_buffer bytes = {0};

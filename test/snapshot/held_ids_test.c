@@ -118,6 +118,7 @@ WORLD_TEST(held_ids, a_state_that_a_replica_never_had_leaves_it_empty) {
     for (int i = 0; i < 3; i++) {
         CHECK_OK(send(NULL, state));
         go_to(others[i]);
+        if (i) CHECK_REPORTED(WEFT_ERR_CONFLICT, "another world's|now empty");
         CHECK(!mirror_of(hero));
         CHECK_REFUSED(send(state, state), WEFT_ERR_CONFLICT, "base");
         CHECK_OK(send(NULL, state));
@@ -128,18 +129,19 @@ WORLD_TEST(held_ids, a_state_that_a_replica_never_had_leaves_it_empty) {
     close_sender();
 }
 
-WORLD_TEST(held_ids, a_world_knows_its_last_eight_saves) {
+WORLD_TEST(held_ids, a_world_knows_its_last_128_saves) {
     open_sender();
     const weft_entity hero = sender_spawn(1);
     CHECK_OK(send(NULL, publish()));
-    for (int later = 7; later <= 8; later++) {
+    for (int later = 127; later <= 128; later++) {
         const struct checkpoint saved = checkpoint(true);
         for (int i = 0; i < later; i++) {
             ++*score();
             forget(checkpoint(true));
         }
         go_to(saved);
-        CHECK_EQ(mirror_of(hero) != 0, later == 7);
+        if (later == 128) CHECK_REPORTED(WEFT_ERR_CONFLICT, "128 saves|now empty");
+        CHECK_EQ(mirror_of(hero) != 0, later == 127);
         forget(saved);
     }
     close_sender();
