@@ -3,7 +3,8 @@ include(CMakeDependentOption)
 find_package(PkgConfig QUIET)
 
 option(WEFT_JOBS "Build the fiber pool (needs Concurrency Kit)" ON)
-cmake_dependent_option(WEFT_RUNTIME "Build the server runtime (needs libuv)" ON WEFT_JOBS OFF)
+cmake_dependent_option(WEFT_RUNTIME "Build the server runtime (needs libuv)" ON
+                       "WEFT_JOBS;NOT WIN32" OFF)
 option(WEFT_JSON "Build weft_json and the weft command, if Jansson is found" ON)
 option(WEFT_CLUSTER "Build weft_cluster" ON)
 option(WEFT_INSPECT "Build the inspector, if Jansson and libmicrohttpd are found" ON)

@@ -33,7 +33,9 @@ struct stream {
     bool lent; // Someone may be reading `values`, which must then stay where it is.
     struct retired *retired;
     spin_lock lock;
-    struct link *pending; // Blocks of events from systems that have ended, not yet merged.
+    struct link *pending;  // Blocks of events from systems that have ended, not yet merged.
+    struct timers *timers; // NULL until it has had one (timers.c).
+    bool addressed;        // Its entries are letters.
 };
 
 struct queue {
@@ -158,6 +160,9 @@ struct weft_world {
     VEC(struct stream *) logs;
     uint32_t deferred_queries; // How many queries have deferred hooks.
     struct link *busy_queues;  // Those that a tick has to look at, in no order.
+    struct link *timed_queues; // Their `struct timers`, in no order.
+    // Events that may hold pending ids: of systems, and of hooks (pending_ids.c).
+    struct link *unresolved[2];
     VEC(weft_reader *) readers;
     VEC(struct sched_state *) scheds;
     uint64_t serial;
@@ -202,11 +207,6 @@ struct weft_world {
 ALWAYS_INLINE void advance_clock(weft_world *world, uint64_t changes) {
     WEFT_ASSERT(world->owner == OWNER_NONE || world->owner == weft__thread_id());
     world->clock += changes;
-}
-
-/// Tells the next snapshot that it cannot share the chunk. Running systems may call this together.
-ALWAYS_INLINE void mark_dirty(struct chunk *chunk) {
-    share_flag(&chunk->dirty);
 }
 
 static inline uint32_t handle_index(uint64_t id) {

@@ -4,6 +4,7 @@
 
 #include <weft/ecs.h>
 
+#include "ecs/base/bits.h"
 #include "ecs/base/hash_table.h"
 #include "ecs/base/list.h"
 
@@ -117,5 +118,10 @@ struct archetype {
     };
     struct column columns[]; // In the order of their components' names.
 };
+
+/// Tells the next snapshot that it cannot share the chunk. Running systems may call this together.
+ALWAYS_INLINE void mark_dirty(struct chunk *chunk) {
+    share_flag(&chunk->dirty);
+}
 
 #endif

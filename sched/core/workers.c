@@ -32,11 +32,16 @@ struct wakeups {
     weft_latch *ticker, *owner;
 };
 
+static size_t size_of_workers(const weft_executor *executor) {
+    return sizeof(struct workers) + executor->workers * sizeof(struct worker);
+}
+
 struct workers *weft__workers_create(const weft_executor *executor,
                                      const struct thread_state *thread) {
     // Not from the world's allocator, which may be gone when the last task frees this.
-    const size_t size = sizeof(struct workers) + executor->workers * sizeof(struct worker);
-    struct workers *const workers = aligned_alloc(CACHE_LINE, size);
+    const size_t size = size_of_workers(executor);
+    const weft_allocator memory = weft__allocator_or_default((weft_allocator){0});
+    struct workers *const workers = weft__allocate(&memory, size, CACHE_LINE);
     if (!workers) return NULL;
     memset(workers, 0, size);
     workers->queue.next = workers->queue.previous = &workers->queue;
@@ -51,7 +56,9 @@ struct workers *weft__workers_create(const weft_executor *executor,
 static void unlock_or_free(struct workers *workers) {
     const bool last = workers->released && !workers->outstanding;
     spin_release(&workers->lock);
-    if (last) free(workers);
+    if (!last) return;
+    const weft_allocator memory = weft__allocator_or_default((weft_allocator){0});
+    weft__release(&memory, workers, size_of_workers(&workers->executor));
 }
 
 void weft__workers_release(struct workers *workers) {

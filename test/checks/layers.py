@@ -53,11 +53,11 @@ ORDER = [
     "sched/plan/",
     "sched/run/",
     "sched/trace/",
-    "sched/",
     "sched/net/",
+    "sched/",
 ]
 # What sched/ may include of ecs/.
-SEEN_BY_SCHED = ("ecs/base/", "ecs/tick.h")
+SEEN_BY_SCHED = ("ecs/base/", "ecs/tick.h", "ecs/net/advance.h")
 # What the code in a folder may not contain, and why.
 FORBIDDEN = [
     ("sched/", r"world\s*->", "reaches into the world; add a call to ecs/tick.h"),
