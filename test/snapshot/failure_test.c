@@ -138,15 +138,16 @@ static weft_status commit_something(void) {
     return status;
 }
 
-static weft_status restore_foreign(void) {
-    const weft_status status = weft_world_restore(s.receiver.world, s.to);
+/// For the receiver's going to a state of the sender's.
+static weft_status expect_empty_replica(weft_status status) {
     if (!status) CHECK_REPORTED(WEFT_ERR_CONFLICT, "replicas are now empty");
     return status;
 }
 
 static weft_status attempt(int operation) {
+    if (operation == SNAPSHOT) return expect_empty_replica(receive(SNAPSHOT, s.messages[SNAPSHOT]));
     if (operation < 3) return receive(operation, s.messages[operation]);
-    if (operation == 3) return restore_foreign();
+    if (operation == 3) return expect_empty_replica(weft_world_restore(s.receiver.world, s.to));
     if (operation == 4) return weft_world_restore(s.sender.world, s.from);
     if (operation == 5) return commit_something();
     weft_buffer bytes = {0};
