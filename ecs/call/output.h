@@ -5,7 +5,13 @@
 
 #include "ecs/call/ctx.h"
 
-enum output_kind { OUTPUT_COMMANDS, OUTPUT_DROPPED_COMMANDS, OUTPUT_EVENTS, OUTPUT_MESSAGE };
+enum output_kind {
+    OUTPUT_COMMANDS,
+    OUTPUT_DROPPED_COMMANDS,
+    OUTPUT_EVENTS,
+    OUTPUT_TIMERS,
+    OUTPUT_MESSAGE
+};
 
 /// Its bytes follow it. Small blocks of commands that follow each other form a group, so that a
 /// list can be divided among workers without a visit to each block.
@@ -14,11 +20,25 @@ struct output_block {
     struct output *output;
     char *next, *end;
     enum output_kind kind;
-    uint32_t detail; // The queue of events, or the status of a message.
+    uint32_t detail; // The queue of events or timers, or the status of a message.
     // In the first block of a group:
     struct output_block *next_group;
     uint32_t steps; // One for each command, and two for one that has two entities.
+    bool owned;     // Events or timers of a call whose commands are queued, not a turn's.
 };
+
+/// An item of an OUTPUT_TIMERS block. Room for an event follows it.
+struct timer_request {
+    uint64_t ticks; // 0 cancels.
+    uint64_t id;
+    // Those of the timer, once it has been set.
+    uint64_t serial;
+    uint32_t slot;
+};
+
+static inline size_t timer_request_size(const struct stream *stream) {
+    return sizeof(struct timer_request) + align_up(stream->type->size, 8);
+}
 
 enum { MOST_GROUP_STEPS = 1000 };
 
@@ -35,7 +55,7 @@ struct output {
     void *partial;
     // The outputs of a worker's later calls are added to its first, but each keeps its own partial.
     struct output *next_partial, *last_partial;
-    weft_entity *spawned; // What its pending entities became.
+    weft_entity *spawned; // What its pending entities became; 0 until they have.
     uint32_t spawn_count, spawns_applied;
     uint32_t pending_generation; // That of its pending entities.
     weft_status status;

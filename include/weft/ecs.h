@@ -17,6 +17,7 @@
 #include <weft/snapshot.h>
 #include <weft/space.h>
 #include <weft/term.h>
+#include <weft/timer.h>
 #include <weft/transaction.h>
 #include <weft/view.h>
 #include <weft/world.h>
