@@ -95,6 +95,9 @@ static bool fill(weft_world *world, struct space *space, const weft_space_desc *
     }
     space->scan = weft__fastest_scan(&space->grid);
     space->keyed = desc->keyed;
+    space->desc = *desc;
+    space->desc.name = space->type.named.name;
+    if (desc->cell == 0) space->desc.cell = desc->reach;
     return read_position_type(world, space, desc) && read_carried_types(world, space, desc) &&
            check_filter(world, desc) && make_query(world, space, desc);
 }

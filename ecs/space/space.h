@@ -18,7 +18,8 @@ struct ctx_points {
 };
 
 struct space {
-    struct type type; // Of size 0.
+    struct type type;     // Of size 0.
+    weft_space_desc desc; // With its defaults resolved.
     struct grid grid;
     scan_fn *scan;
     const struct index *index; // In the block pool; NULL if the last build failed.

@@ -76,6 +76,20 @@ weft_status weft__sync_attach(weft_world *world, struct system_state *system,
     return weft__keys_declare(world, system);
 }
 
+static uint32_t rights_to(const struct system_state *system, uint64_t id) {
+    const struct grant *const grant = grant_for(system, id);
+    return grant ? grant->rights : 0;
+}
+
+const char *weft__sync_verb(const weft_world *world, const struct system_state *system,
+                            enum kind kind, uint32_t index) {
+    const uint32_t rights = rights_to(system, world->registries[kind].base + index);
+    if (kind == KIND_MAILBOX && rights_to(system, mailbox_at(world, index)->queue.id) & MAY_WRITE)
+        return rights ? "opens and sends" : "sends";
+    if (rights & MAY_WRITE) return weft__kinds[kind]->write_verb;
+    return rights ? weft__kinds[kind]->read_verb : NULL;
+}
+
 static struct mailbox *nth_mailbox(const weft_ctx *ctx, uint32_t nth) {
     return mailbox_at(ctx->world, handle_index(ctx->system->sync->mailboxes[nth].id));
 }

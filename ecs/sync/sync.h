@@ -13,6 +13,10 @@ weft_status weft__sync_access(const weft_world *world, const char *name, const s
 weft_status weft__sync_attach(weft_world *world, struct system_state *system,
                               const struct sync *sync);
 
+/// For the plan: what the system does with a space or a mailbox ("searches"), or NULL.
+const char *weft__sync_verb(const weft_world *world, const struct system_state *system,
+                            enum kind kind, uint32_t index);
+
 /// A sync's `.run`.
 void weft__sync_run(weft_ctx *ctx);
 
