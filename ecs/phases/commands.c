@@ -3,6 +3,7 @@
 // attempts.
 #include "ecs/phases/commands.h"
 
+#include "ecs/change/pending_ids.h"
 #include "ecs/phases/deferred.h"
 #include "ecs/phases/fold.h"
 #include "ecs/phases/link.h"
@@ -160,5 +161,6 @@ void weft__apply_commands(weft_world *world, struct output_list commands,
                          tuning);
     }
     world->change.deferring = false;
+    if (world->unresolved[0] || world->unresolved[1]) weft__resolve_events(world, true);
     if (world->deferred_queries) weft__fire_deferred(world, thread, time);
 }
