@@ -11,7 +11,7 @@ static void fire_due_timers(weft_runtime *runtime) {
     if (!runtime->timers.first) return;
     const uint64_t now = runtime_now(runtime);
     for (struct timer *timer; (timer = runtime->timers.first) && timer->deadline <= now;) {
-        weft__timers_cancel(&runtime->timers, timer);
+        weft__loop_timers_cancel(&runtime->timers, timer);
         timer->fire(timer->user);
     }
 }

@@ -18,13 +18,13 @@ static int start_sleep(weft_wait *wait, uv_loop_t *loop, void *user) {
     (void)loop;
     struct sleep *sleep = user;
     sleep->timer = (struct timer){.fire = end_sleep, .user = wait};
-    weft__timers_set(&sleep->runtime->timers, &sleep->timer, sleep->deadline);
+    weft__loop_timers_set(&sleep->runtime->timers, &sleep->timer, sleep->deadline);
     return 0;
 }
 
 static void cancel_sleep(weft_wait *wait, void *user) {
     struct sleep *sleep = user;
-    weft__timers_cancel(&sleep->runtime->timers, &sleep->timer);
+    weft__loop_timers_cancel(&sleep->runtime->timers, &sleep->timer);
     weft_wait_finish(wait, UV_ECANCELED);
 }
 

@@ -47,7 +47,7 @@ static void start_job(struct room *room, struct room_job job) {
         room->checkpoint_due = false;
         room->ticks_unsaved = 0;
     }
-    weft__timers_cancel(&runtime->timers, &room->timer);
+    weft__loop_timers_cancel(&runtime->timers, &room->timer);
     job.dt = 1 / room->pace.rate;
     WEFT_ASSERT(!room->working);
     room->job = job;
@@ -108,7 +108,7 @@ static struct room_job take_deadline(struct room *room) {
     struct pace *pace = &room->pace;
     const uint64_t now = runtime_now(room->runtime);
     if (weft__pace_deadline(pace) > now) {
-        weft__timers_set(&room->runtime->timers, &room->timer, weft__pace_deadline(pace));
+        weft__loop_timers_set(&room->runtime->timers, &room->timer, weft__pace_deadline(pace));
         return (struct room_job){0};
     }
     struct room_job job = {.ticks = true, .paced = true, .slips = weft__pace_slip(pace, now)};
@@ -142,7 +142,7 @@ void weft__room_advance(void *arg) {
         return;
     }
 
-    weft__timers_cancel(&room->runtime->timers, &room->timer);
+    weft__loop_timers_cancel(&room->runtime->timers, &room->timer);
     if (room->removing && !room->checkpoint_due && !room->saving)
         finish_removal(room);
     else if (room->removing || notices.paused)

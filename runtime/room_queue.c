@@ -96,7 +96,7 @@ void weft__room_check_rescue(struct room *room) {
     const bool send = late && runtime->rescuers < runtime->ready_count;
     runtime->rescuers += send;
     uv_mutex_unlock(&runtime->lock);
-    if (waiting && !late) weft__timers_set(&runtime->timers, &room->timer, limit);
+    if (waiting && !late) weft__loop_timers_set(&runtime->timers, &room->timer, limit);
     if (send && weft_pool_background(runtime->desc.pool, NULL, run_rescuer, runtime) != WEFT_OK)
         run_rescuer(runtime);
 }

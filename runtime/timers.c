@@ -44,7 +44,7 @@ static void add_heap(struct timers *timers, struct timer *heap) {
     if (timers->first) timers->first->sibling = NULL;
 }
 
-void weft__timers_cancel(struct timers *timers, struct timer *timer) {
+void weft__loop_timers_cancel(struct timers *timers, struct timer *timer) {
     if (!timer->pending) return;
     WEFT_ASSERT(*timer->link == timer);
     timer->pending = false;
@@ -52,8 +52,8 @@ void weft__timers_cancel(struct timers *timers, struct timer *timer) {
     add_heap(timers, meld_siblings(timer->child));
 }
 
-void weft__timers_set(struct timers *timers, struct timer *timer, uint64_t deadline) {
-    weft__timers_cancel(timers, timer);
+void weft__loop_timers_set(struct timers *timers, struct timer *timer, uint64_t deadline) {
+    weft__loop_timers_cancel(timers, timer);
     timer->deadline = deadline;
     timer->serial = timers->serial++;
     timer->pending = true;

@@ -23,9 +23,9 @@ struct timers {
 };
 
 /// Adds the timer, or moves it.
-void weft__timers_set(struct timers *timers, struct timer *timer, uint64_t deadline);
+void weft__loop_timers_set(struct timers *timers, struct timer *timer, uint64_t deadline);
 
 /// Does nothing unless the timer is pending.
-void weft__timers_cancel(struct timers *timers, struct timer *timer);
+void weft__loop_timers_cancel(struct timers *timers, struct timer *timer);
 
 #endif

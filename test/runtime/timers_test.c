@@ -24,11 +24,11 @@ Test(timers, the_first_is_the_earliest_after_any_changes) {
         dice = dice * 6364136223846793005u + 1442695040888963407u;
         struct timer *timer = &all[(dice >> 33) % COUNT];
         if (dice >> 62 == 0)
-            weft__timers_cancel(&timers, timer);
+            weft__loop_timers_cancel(&timers, timer);
         else if (dice >> 62 == 1 && timers.first)
-            weft__timers_cancel(&timers, timers.first);
+            weft__loop_timers_cancel(&timers, timers.first);
         else
-            weft__timers_set(&timers, timer, (dice >> 20) % 50);
+            weft__loop_timers_set(&timers, timer, (dice >> 20) % 50);
         if (timers.first != earliest(all)) cr_assert_fail("after %d changes", i);
     }
 }
