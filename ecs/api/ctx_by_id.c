@@ -5,6 +5,15 @@
 #include "ecs/storage/accessor.h"
 #include "ecs/storage/column_cache.h"
 #include "ecs/storage/tags.h"
+#include "ecs/storage/tree_nodes.h"
+
+#define ANY_OTHER UINT64_MAX // An entity of which nothing is known.
+
+/// Whether the entity is surely not among the rows that a pass by depth is visiting now.
+static bool is_at_other_depth(const weft_ctx *ctx, weft_entity entity) {
+    return ctx->mode & CTX_BY_LEVEL && entity != ANY_OTHER &&
+           (!locate(ctx->world, entity).chunk || node_of(ctx->tree, entity).depth != ctx->depth);
+}
 
 static weft_status check_parallel(weft_ctx *ctx, weft_entity entity, weft_component component,
                                   enum right right) {
@@ -18,7 +27,7 @@ static weft_status check_parallel(weft_ctx *ctx, weft_entity entity, weft_compon
         fault = !(ctx->mode & CTX_BY_DEPTH) || entity != ctx->source;
     } else if (weft__pass_holds(ctx, index,
                                 right == MAY_TEST ? MAY_TOGGLE : MAY_WRITE | MAY_TOGGLE)) {
-        fault = true;
+        fault = !is_at_other_depth(ctx, entity);
     } else if (visit && visit->mode & CTX_BY_DEPTH && entity != visit->source &&
                entity != visit->target) {
         const struct grant *const grant = grant_for(ctx->system, component.id);
@@ -115,9 +124,7 @@ void *weft_ctx_edit(weft_ctx *ctx, weft_entity entity, weft_component component,
 }
 
 const weft_accessor *weft_ctx_accessor_of(weft_ctx *ctx, weft_component component, size_t size) {
-    const weft_entity any_other =
-        UINT64_MAX; // Neither end of a pair that the call may be visiting.
-    if (check_use(ctx, any_other, component, MAY_READ)) return NULL;
+    if (check_use(ctx, ANY_OTHER, component, MAY_READ)) return NULL;
     const uint32_t index = handle_index(component.id);
     const struct type *const type = &component_at(ctx->world, index)->type;
     if (size != type->size) {

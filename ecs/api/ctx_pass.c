@@ -1,5 +1,7 @@
 // The public calls with which a system makes passes of its own, and the checks that keep parallel
 // ones apart.
+#include "ecs/api/ctx_pass.h"
+
 #include "ecs/call/violation.h"
 #include "ecs/core/archetype_order.h"
 #include "ecs/pass/pass.h"
@@ -42,8 +44,7 @@ static bool races(const weft_ctx *ctx, const weft_query *query) {
     return false;
 }
 
-/// Resolves the default query, and checks that the call may visit it.
-static weft_status check_query(weft_ctx *ctx, const weft_query **query) {
+weft_status weft__check_pass_query(weft_ctx *ctx, const weft_query **query) {
     if (ctx->mode & CTX_SHOULD_RUN) return weft__violate_should_run(ctx);
     if (!*query) *query = ctx->system->query;
     if (!*query)
@@ -70,7 +71,7 @@ weft_status weft_ctx_pass_sized(weft_ctx *ctx, const weft_pass_desc *given, size
         return weft__violate(ctx, WEFT_ERR_INVALID, "made a pass with %s",
                              desc.each ? "a .reduce that lacks its size or its fold" : "no .each");
     }
-    const weft_status status = check_query(ctx, &desc.query);
+    const weft_status status = weft__check_pass_query(ctx, &desc.query);
     if (status) return status;
     struct pass pass;
     pass_init(&pass, ctx, desc.query, desc.each, desc.parallel);
@@ -82,7 +83,7 @@ weft_status weft_ctx_pass_sized(weft_ctx *ctx, const weft_pass_desc *given, size
 }
 
 size_t weft_ctx_count(weft_ctx *ctx, const weft_query *query) {
-    if (check_query(ctx, &query)) return 0;
+    if (weft__check_pass_query(ctx, &query)) return 0;
     if (ctx->mode & CTX_OWNER) sort_archetypes(ctx->world);
     return weft__count_rows(query, scope_of(ctx, query));
 }

@@ -1,106 +1,118 @@
-// The pass over a relation by depth. Its order follows from the pairs' ages alone, and is kept
-// until a pair is made or ended.
+// The passes over a relation by depth: of its pairs, or of a query's views.
+#include "ecs/api/ctx_pass.h"
 #include "ecs/call/violation.h"
 #include "ecs/change/apply.h"
-#include "ecs/pass/parallel.h"
-#include "ecs/storage/relation.h"
+#include "ecs/core/archetype_order.h"
+#include "ecs/pass/levels.h"
+#include "ecs/storage/builtin.h"
+#include "ecs/storage/depth_order.h"
 
-enum { SOURCES_PER_RANGE = 256 };
-
-/// Counts one more of a source's targets as placed, and places the source after its last.
-/// `waiting` is indexed by each source's first pair.
-static void release(struct relation *relation, uint32_t *waiting, uint32_t pair) {
-    const uint32_t first = first_pair(relation, BY_SOURCE, relation->pairs.at[pair].source);
-    if (!--waiting[first]) relation->depth_order.at[relation->depth_order.count++] = first;
-}
-
-static bool put_in_order(weft_ctx *ctx, struct relation *relation) {
-    const weft_allocator *const memory = &ctx->world->memory;
-    uint32_t *const waiting = BUMP_NEW(&ctx->thread->bump, uint32_t, relation->pairs.count);
-    if (!waiting || !VEC_RESERVE(memory, relation->depth_order, relation->count)) return false;
-    memset(waiting, 0, relation->pairs.count * sizeof *waiting);
-    relation->depth_order.count = relation->levels.count = 0;
-    const uint32_t oldest = relation->oldest;
-    uint32_t sources = 0;
-    for (uint32_t pair = oldest; pair; pair = next_pair(relation, BY_AGE, pair, oldest)) {
-        sources += !waiting[first_pair(relation, BY_SOURCE, relation->pairs.at[pair].source)]++;
-    }
-    for (uint32_t pair = oldest; pair; pair = next_pair(relation, BY_AGE, pair, oldest)) {
-        if (!first_pair(relation, BY_SOURCE, relation->pairs.at[pair].target))
-            release(relation, waiting, pair);
-    }
-    for (uint32_t at = 0; at < relation->depth_order.count;) {
-        const uint32_t end = relation->depth_order.count;
-        if (!VEC_PUSH(memory, relation->levels, end)) return false;
-        for (; at < end; at++) {
-            const uint32_t first = first_pair(
-                relation, BY_TARGET, relation->pairs.at[relation->depth_order.at[at]].source);
-            for (uint32_t pair = first; pair; pair = next_pair(relation, BY_TARGET, pair, first)) {
-                release(relation, waiting, pair);
-            }
-        }
-    }
-    relation->cyclic = relation->depth_order.count != sources;
-    return true;
-}
+enum { ENTITIES_PER_RANGE = 256 };
 
 struct level {
     const struct relation *relation;
-    const uint32_t *sources;
+    enum ring ring; // The list of the entity that a visit may edit.
+    const uint32_t *firsts;
     weft_pair_fn *visit;
     void *arg;
 };
 
-static void visit_sources(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
-    const struct level *const level = arg;
-    const struct relation *const relation = level->relation;
+static void visit_pairs(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
+    const struct level level = *(const struct level *)arg;
+    const weft_world *const world = ctx->world;
+    const bool has_prefabs = world->hierarchy.prefab, upward = level.ring == BY_TARGET;
     for (size_t i = begin; i < end; i++) {
-        const uint32_t first = level->sources[i];
-        for (uint32_t pair = first; pair; pair = next_pair(relation, BY_SOURCE, pair, first)) {
-            ctx->source = relation->pairs.at[pair].source;
-            ctx->target = relation->pairs.at[pair].target;
+        const uint32_t first = level.firsts[i];
+        for (uint32_t at = first; at; at = next_pair(level.relation, level.ring, at, first)) {
+            const struct pair *const pair = &level.relation->pairs.at[at];
+            if (has_prefabs && (is_prefab(world, place_of(world, pair->source)) ||
+                                (upward && is_prefab(world, place_of(world, pair->target)))))
+                continue;
+            ctx->source = upward ? pair->target : pair->source;
+            ctx->target = upward ? pair->source : pair->target;
             ctx->rows++;
-            level->visit(ctx, ctx->source, ctx->target, payload_of(relation, pair), level->arg);
+            level.visit(ctx, pair->source, pair->target, payload_of(level.relation, at), level.arg);
         }
     }
 }
 
-weft_status weft_ctx_pass_by_depth(weft_ctx *ctx, weft_relation handle, weft_pair_fn *visit,
-                                   void *arg) {
-    weft_status status = check_right(ctx, KIND_RELATION, handle.id, MAY_READ);
-    if (status) return status;
-    if (!visit)
-        return weft__violate(ctx, WEFT_ERR_INVALID, "gave weft_ctx_pass_by_depth() no function");
-    if (ctx->mode & CTX_PARALLEL) {
-        return weft__violate(ctx, WEFT_ERR_ACCESS,
-                             "made a pass by depth in a parallel call; make it from .run");
-    }
-    struct relation *const relation = relation_at(ctx->world, handle_index(handle.id));
-    spin_acquire(&relation->lock); // Its readers may run together.
-    const bool ordered = relation->ordered = relation->ordered || put_in_order(ctx, relation);
-    spin_release(&relation->lock);
-    if (!ordered)
+static weft_status pass_pairs(weft_ctx *ctx, struct relation *relation,
+                              const weft_depth_pass_desc *desc) {
+    const enum ring ring = desc->upward ? BY_TARGET : BY_SOURCE;
+    const struct depth_order *const order = weft__depth_order(&ctx->world->memory, relation, ring);
+    if (!order)
         return weft__violate(ctx, WEFT_ERR_NO_MEMORY, "had no memory to order %s by depth",
                              relation->type.named.name);
-    if (relation->cyclic) {
+    if (order->cyclic) {
         return weft__violate(ctx, WEFT_ERR_CYCLE,
                              "made a pass by depth over %s, whose pairs form a cycle; "
                              "end one of them",
                              relation->type.named.name);
     }
-    const bool owner = ctx->mode & CTX_OWNER;
-    if (owner) ctx->world->iterating++;
-    for (uint32_t depth = 0, begin = 0; depth < relation->levels.count;
-         begin = relation->levels.at[depth++]) {
-        struct level level = {relation, relation->depth_order.at + begin, visit, arg};
-        const weft_status result =
-            weft__for(ctx, relation->levels.at[depth] - begin, SOURCES_PER_RANGE, visit_sources,
-                      &level, CTX_BY_DEPTH);
+    weft_status status = WEFT_OK;
+    for (uint32_t depth = 0, begin = 0; depth < order->levels.count;
+         begin = order->levels.at[depth++]) {
+        struct level level = {relation, ring, order->firsts.at + begin, desc->visit, desc->user};
+        const weft_status result = weft__for(ctx, order->levels.at[depth] - begin,
+                                             ENTITIES_PER_RANGE, visit_pairs, &level, CTX_BY_DEPTH);
         if (!status) status = result;
     }
+    return status;
+}
+
+static weft_status pass_views(weft_ctx *ctx, struct relation *relation,
+                              const weft_depth_pass_desc *desc) {
+    if (!relation->exclusive || !relation->acyclic) {
+        return weft__violate(ctx, WEFT_ERR_INVALID,
+                             "asked for views by depth in %s; register it as exclusive and "
+                             "acyclic, or visit its pairs",
+                             relation->type.named.name);
+    }
+    const weft_query *query = desc->query;
+    const weft_status status = weft__check_pass_query(ctx, &query);
+    if (status) return status;
+    if (ctx->mode & CTX_OWNER) sort_archetypes(ctx->world);
+    struct pass pass;
+    pass_init(&pass, ctx, query, desc->each, true);
+    if (desc->user) pass.user = desc->user;
+    return weft__pass_levels(&pass, relation, desc->upward);
+}
+
+static weft_status pass_by_depth(weft_ctx *ctx, const weft_depth_pass_desc *desc) {
+    weft_status status = check_right(ctx, KIND_RELATION, desc->relation.id, MAY_READ);
+    if (status) return status;
+    if (!desc->visit == !desc->each) {
+        return weft__violate(ctx, WEFT_ERR_INVALID, "gave a pass by depth %s",
+                             desc->each ? "both .each and .visit; keep one" : "no function");
+    }
+    if (ctx->mode & CTX_PARALLEL) {
+        return weft__violate(ctx, WEFT_ERR_ACCESS,
+                             "made a pass by depth in a parallel call; make it from .run");
+    }
+    struct relation *const relation = relation_at(ctx->world, handle_index(desc->relation.id));
+    const bool owner = ctx->mode & CTX_OWNER;
+    if (owner) ctx->world->iterating++;
+    status = desc->each ? pass_views(ctx, relation, desc) : pass_pairs(ctx, relation, desc);
     if (owner) {
         ctx->world->iterating--;
         weft__drain(ctx->world);
     }
     return status;
+}
+
+weft_status weft_ctx_pass_by_depth(weft_ctx *ctx, weft_relation relation, weft_pair_fn *visit,
+                                   void *arg) {
+    return pass_by_depth(
+        ctx, &(weft_depth_pass_desc){.relation = relation, .visit = visit, .user = arg});
+}
+
+weft_status weft_ctx_depth_pass_sized(weft_ctx *ctx, const weft_depth_pass_desc *given,
+                                      size_t desc_size) {
+    weft_depth_pass_desc desc = {0};
+    if (given) memcpy(&desc, given, min_size(desc_size, sizeof desc));
+    if (given && sets_more_than(given, desc_size, sizeof desc)) {
+        return weft__violate(ctx, WEFT_ERR_VERSION,
+                             "made a pass that sets members of a newer Weft; upgrade the library");
+    }
+    return pass_by_depth(ctx, &desc);
 }

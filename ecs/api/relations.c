@@ -1,5 +1,7 @@
 // The public calls on pairs, but for the pass by depth.
 #include "ecs/call/violation.h"
+#include "ecs/change/apply.h"
+#include "ecs/change/pairs.h"
 #include "ecs/storage/relation.h"
 
 static weft_status check_pair(const weft_world *world, weft_entity source, weft_entity target,
@@ -17,9 +19,9 @@ weft_status weft_relate(weft_world *world, weft_relation relation, weft_entity s
     if (world->change.hook)
         return weft_cmd_relate(world->change.hook, relation, source, target, payload, size);
     status = check_pair(world, source, target, __func__);
-    return status ? status
-                  : weft__pair_put(world, relation_at(world, handle_index(relation.id)), source,
-                                   target, payload);
+    if (status) return status;
+    return finish_change(world, weft__relate(world, relation_at(world, handle_index(relation.id)),
+                                             source, target, payload));
 }
 
 weft_status weft_unrelate(weft_world *world, weft_relation relation, weft_entity source,
@@ -28,8 +30,9 @@ weft_status weft_unrelate(weft_world *world, weft_relation relation, weft_entity
     if (status) return status;
     if (world->change.hook) return weft_cmd_unrelate(world->change.hook, relation, source, target);
     status = check_pair(world, source, target, __func__);
-    if (!status) weft__pair_erase(relation_at(world, handle_index(relation.id)), source, target);
-    return status;
+    if (status) return status;
+    return finish_change(world, weft__unrelate(world, relation_at(world, handle_index(relation.id)),
+                                               source, target));
 }
 
 // What a weft_pairs keeps in `opaque`. With RING_COUNT for a ring, there is just the one pair.
@@ -81,6 +84,10 @@ void *weft_ctx_edit_pair(weft_ctx *ctx, weft_relation handle, weft_entity source
         weft__violate_size(ctx, &relation->type, size);
         return NULL;
     }
+    if (relation == ctx->world->hierarchy.name) {
+        weft__violate(ctx, WEFT_ERR_ACCESS, "edited a name in place; use weft_cmd_set_name()");
+        return NULL;
+    }
     if (ctx->mode & CTX_PARALLEL) {
         weft__violate(ctx, WEFT_ERR_ACCESS,
                       "edited a pair of %s in a parallel call; use weft_cmd_relate()",
@@ -90,6 +97,6 @@ void *weft_ctx_edit_pair(weft_ctx *ctx, weft_relation handle, weft_entity source
     weft_pairs pairs =
         source && target ? look_up(ctx->world, handle, source, target) : (weft_pairs){0};
     if (!weft_pairs_next(&pairs)) return NULL;
-    relation->dirty = true;
+    mark_pair(relation, (uint32_t)pairs.opaque[FIRST]);
     return (void *)pairs.payload;
 }

@@ -1,7 +1,9 @@
 // A view's columns and bits, behind the checks of what its query declares.
 #include "ecs/api/ctx_by_id.h"
+#include "ecs/api/view_targets.h"
 #include "ecs/call/violation.h"
 #include "ecs/pass/pass.h"
+#include "ecs/storage/query.h"
 
 static struct view *view_of(const weft_view *view) {
     return (struct view *)view;
@@ -26,6 +28,12 @@ COLD static weft_status refuse(struct view *view, size_t term, size_t size, enum
         return weft__violate(view->ctx, WEFT_ERR_ACCESS,
                              "asked for the column of term %zu, which opens mail; use "
                              "weft_view_mail()",
+                             term);
+    }
+    if (is_relation_term(resolved.kind)) {
+        return weft__violate(view->ctx, WEFT_ERR_ACCESS,
+                             "asked for the column of term %zu, which is on a relation; use "
+                             "WEFT_READ_TARGETS or weft_view_target()",
                              term);
     }
     if (resolved.kind == WEFT_TERM_TAGGED || resolved.kind == WEFT_TERM_NOT_TAGGED) {
@@ -166,9 +174,11 @@ bool weft_view_has(const weft_view *rows, size_t term, size_t row) {
         return refuse(view, term, 0, MAY_TEST) == WEFT_OK;
     if (UNLIKELY(!is_selected(view, row))) return refuse_row(view, row) == WEFT_OK;
     const struct term_column resolved = view->match->terms[term];
-    if (resolved.column == NO_COLUMN)
-        return resolved.kind == WEFT_TERM_TAGGED || resolved.kind == WEFT_TERM_OPENS;
-    return !is_masked(view->chunk, resolved.column, view->begin + row);
+    if (resolved.column != NO_COLUMN)
+        return !is_masked(view->chunk, resolved.column, view->begin + row);
+    if (resolved.kind == WEFT_TERM_READS_TARGET) return weft__view_target_has(view, term, row);
+    return resolved.kind == WEFT_TERM_TAGGED || resolved.kind == WEFT_TERM_OPENS ||
+           resolved.kind == WEFT_TERM_RELATED || resolved.kind == WEFT_TERM_RELATED_TO;
 }
 
 static weft_status toggle(const weft_view *rows, size_t term, size_t row, bool enable) {

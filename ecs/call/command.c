@@ -2,6 +2,7 @@
 // to its entity since, or for memory.
 #include "ecs/call/command.h"
 
+#include "ecs/call/held_buffer.h"
 #include "ecs/call/output.h"
 #include "ecs/call/violation.h"
 
@@ -22,6 +23,11 @@ ALWAYS_INLINE struct command *record(weft_ctx *ctx, enum command_kind kind, weft
     WEFT_ASSERT(block->next <= block->end);
     *command = (struct command){entity, (uint32_t)size, index & 0xffffff, kind & 0xff};
     return command;
+}
+
+struct command *weft__command_record(weft_ctx *ctx, enum command_kind kind, weft_entity entity,
+                                     uint32_t index, size_t extra) {
+    return record(ctx, kind, entity, index, extra);
 }
 
 static weft_status record_plain(weft_ctx *ctx, enum command_kind kind, weft_entity entity) {
@@ -51,6 +57,18 @@ static uint32_t pending_generation(const weft_ctx *ctx) {
     return ((uint32_t)hash | 2U) & ~1U;
 }
 
+ALWAYS_INLINE weft_entity pending_entities(weft_ctx *ctx, uint32_t count) {
+    struct output *const output = ctx->output;
+    const uint32_t first = output->spawn_count;
+    if (!first) output->pending_generation = pending_generation(ctx);
+    output->spawn_count += count;
+    return (weft_entity)output->pending_generation << 32 | first;
+}
+
+weft_entity weft__pending_entities(weft_ctx *ctx, uint32_t count) {
+    return pending_entities(ctx, count);
+}
+
 weft_entity weft_cmd_spawn(weft_ctx *ctx, const weft_value *values, size_t value_count) {
     if (value_count > WEFT_MAX_ENTITY_COMPONENTS || (value_count && !values)) {
         weft__violate(ctx, values ? WEFT_ERR_LIMIT : WEFT_ERR_INVALID,
@@ -69,16 +87,17 @@ weft_entity weft_cmd_spawn(weft_ctx *ctx, const weft_value *values, size_t value
     if (!command) return 0;
     weft_value *const copies = (weft_value *)(command + 1);
     char *data = (char *)(copies + value_count);
+    bool held = true;
     for (size_t i = 0; i < value_count; i++) {
         copies[i] = values[i];
         if (!values[i].data) continue;
         copy_value(data, values[i].data, values[i].size);
+        held &= hold_value(ctx, handle_index(values[i].component.id), data);
         copies[i].data = data;
         data += align_up(values[i].size, 8);
     }
-    struct output *const output = ctx->output;
-    if (!output->spawn_count) output->pending_generation = pending_generation(ctx);
-    return command->entity = (weft_entity)output->pending_generation << 32 | output->spawn_count++;
+    command->entity = pending_entities(ctx, 1);
+    return held ? command->entity : 0;
 }
 
 weft_status weft_cmd_despawn(weft_ctx *ctx, weft_entity entity) {
@@ -92,8 +111,9 @@ weft_status weft_cmd_set_unpacked(weft_ctx *ctx, weft_entity entity, weft_compon
     struct command *const command =
         record(ctx, COMMAND_SET, entity, handle_index(component.id), data ? size : 0);
     if (!command) return WEFT_ERR_NO_MEMORY;
-    if (data) copy_value((char *)(command + 1), data, size);
-    return WEFT_OK;
+    if (!data) return WEFT_OK;
+    copy_value((char *)(command + 1), data, size);
+    return hold_value(ctx, handle_index(component.id), command + 1) ? WEFT_OK : WEFT_ERR_NO_MEMORY;
 }
 
 weft_status weft_cmd_add(weft_ctx *ctx, weft_entity entity, weft_component component) {

@@ -12,6 +12,7 @@ enum ctx_mode {
     CTX_SHOULD_RUN = 16, // In `should_run`.
     CTX_BY_DEPTH = 32,   // Within a pass by depth; `source` and `target` are set.
     CTX_RUNNING = 64,    // Within a system's turn in a tick, not one of its hooks.
+    CTX_BY_LEVEL = 128,  // Within a view of a pass by depth; `tree` and `depth` are set.
 };
 
 struct output;
@@ -34,7 +35,15 @@ struct weft_ctx {
     uint32_t found_room;         // In its searcher's list; 0 until it has one.
     struct searcher *searcher;   // The memory of its searches.
     const weft_entity *entities; // Its view's, if it has a query; the first is its identity.
-    weft_entity source, target;
+    union {
+        struct {
+            weft_entity source, target; // The end of a pair that it may edit, and the other.
+        };
+        struct {
+            const struct relation *tree;
+            uint32_t depth;
+        };
+    };
 };
 
 /// `should_run` and parallel views get none, since they may not edit what their system may.
@@ -42,7 +51,7 @@ ALWAYS_INLINE const weft_permit *permits_for(const struct system_state *system, 
     return system->permits + (mode & (CTX_SHOULD_RUN | CTX_OWN_ROWS) ? PERMITS : 0);
 }
 
-/// Leaves `searcher`, `entities`, `source` and `target` unset.
+/// Leaves `searcher`, `entities` and what follows that unset.
 ALWAYS_INLINE void ctx_init(weft_ctx *ctx, weft_world *world, struct system_state *system,
                             struct thread_state *thread, void *user, uint32_t mode) {
     ctx->head.emitter.next = ctx->head.emitter.end = NULL;
@@ -75,7 +84,7 @@ static inline uint64_t tick_of(const weft_ctx *ctx) {
 
 /// The mode of the calls that a parallel pass or range of this ctx makes.
 static inline uint32_t parallel_mode(const weft_ctx *ctx) {
-    return (ctx->mode & ~(uint32_t)(CTX_OWNER | CTX_BY_DEPTH)) | CTX_PARALLEL;
+    return (ctx->mode & ~(uint32_t)(CTX_OWNER | CTX_BY_DEPTH | CTX_BY_LEVEL)) | CTX_PARALLEL;
 }
 
 static inline const struct grant *grant_for(const struct system_state *system, uint64_t id) {

@@ -4,6 +4,8 @@
 
 #include "ecs/call/hooks.h"
 #include "ecs/change/change.h"
+#include "ecs/change/copy.h"
+#include "ecs/change/pairs.h"
 #include "ecs/change/spawn.h"
 #include "ecs/core/check.h"
 #include "ecs/core/dummy.h"
@@ -21,7 +23,17 @@ static void drop_value(weft_world *world, uint32_t component, const void *data) 
     detach(type, world->change.value_buffer, 0);
 }
 
+static void drop_overrides(weft_world *world, const struct copy_request *request) {
+    for (size_t i = 0; i < request->override_count; i++) {
+        const weft_value value = request->overrides[i].value;
+        for (size_t n = 0; n < values_in(request, &request->overrides[i]); n++)
+            drop_value(world, handle_index(value.component.id),
+                       (const char *)value.data + n * value.size);
+    }
+}
+
 static void discard(weft_world *world, struct command *command) {
+    if (command->kind == COMMAND_COPY) drop_overrides(world, data_of(command, 0));
     if (command->kind == COMMAND_SET) drop_value(world, command->index, data_of(command, 0));
     const weft_value *const values = (weft_value *)(command + 1);
     for (uint32_t i = 0; command->kind == COMMAND_SPAWN && i < command->index; i++) {
@@ -46,18 +58,42 @@ static weft_status spawn(weft_world *world, struct command *command, struct outp
     return weft__spawn(world, values, command->index, entity);
 }
 
+NO_INLINE static weft_status copy(weft_world *world, struct command *command,
+                                  struct output *output) {
+    struct copy_request request = *(const struct copy_request *)(void *)(command + 1);
+    weft_entity *const roots = output->spawned + request.first_pending;
+    memset(roots, 0, request.count * sizeof *roots);
+    output->spawns_applied += (uint32_t)request.count;
+    const weft_entity original = resolve(command->entity, output);
+    const bool has_parent = request.parent;
+    request.parent = resolve(request.parent, output);
+    if (!locate(world, original).chunk || (has_parent && !locate(world, request.parent).chunk))
+        return WEFT_ERR_STALE;
+    for (size_t i = 0; i < request.override_count; i++) {
+        const weft_override *const override = &request.overrides[i];
+        const struct type *const type = type_of_override(world, override);
+        for (size_t n = 0; type->has_entities && n < values_in(&request, override); n++)
+            resolve_fields(type, (const char *) override->value.data + n * type->size, output);
+    }
+    return weft__copy(world, original, request, roots);
+}
+
+NO_INLINE static weft_status set_parent(weft_world *world, const struct command *command,
+                                        weft_entity child, const struct output *output) {
+    const weft_entity given = *(const weft_entity *)(command + 1), parent = resolve(given, output);
+    return given && !locate(world, parent).chunk ? WEFT_ERR_STALE
+                                                 : weft__set_parent(world, child, parent);
+}
+
 weft_status weft__apply_pair(weft_world *world, struct command *command, weft_entity source,
                              const struct output *output) {
     struct relation *const relation = relation_at(world, command->index);
     const weft_entity target = resolve(*(weft_entity *)(command + 1), output);
 
-    if (command->kind == COMMAND_UNRELATE) {
-        weft__pair_erase(relation, source, target);
-        return WEFT_OK;
-    }
+    if (command->kind == COMMAND_UNRELATE) return weft__unrelate(world, relation, source, target);
     const void *const payload = data_of(command, sizeof target);
     resolve_fields(&relation->type, payload, output);
-    return weft__pair_put(world, relation, source, target, payload);
+    return weft__relate(world, relation, source, target, payload);
 }
 
 /// WEFT_ERR_STALE means that the command was dropped.
@@ -65,6 +101,7 @@ ALWAYS_INLINE weft_status apply_one(weft_world *world, struct command *command,
                                     struct output *output) {
     const enum command_kind kind = command->kind;
     if (kind == COMMAND_SPAWN) return spawn(world, command, output);
+    if (UNLIKELY(kind == COMMAND_COPY)) return copy(world, command, output);
     const weft_entity entity = resolve(command->entity, output);
     const struct place place = locate(world, entity);
     const uint32_t index = command->index;
@@ -84,6 +121,8 @@ ALWAYS_INLINE weft_status apply_one(weft_world *world, struct command *command,
         return WEFT_OK;
     case COMMAND_TAG:
     case COMMAND_UNTAG: return weft__tag(world, entity, place, index, kind == COMMAND_TAG);
+    case COMMAND_SET_PARENT: return set_parent(world, command, entity, output);
+    case COMMAND_SET_NAME: return weft__set_name(world, entity, data_of(command, 0));
     default:
         if (!locate(world, resolve(*(weft_entity *)(command + 1), output)).chunk)
             return WEFT_ERR_STALE;

@@ -3,23 +3,8 @@
 #define WEFT_ECS_CHANGE_APPLY_H
 
 #include "ecs/call/command.h"
-#include "ecs/call/output.h"
-#include "ecs/core/registry.h"
-
-static inline bool is_pending(weft_entity entity, const struct output *output) {
-    return entity >> 32 == output->pending_generation && (uint32_t)entity < output->spawn_count;
-}
-
-/// A call's pending entity, once spawned, as its real id. Spawns come before every use of theirs.
-static inline weft_entity resolve(weft_entity entity, const void *recorder) {
-    const struct output *const output = recorder;
-    return is_pending(entity, output) ? output->spawned[(uint32_t)entity] : entity;
-}
-
-ALWAYS_INLINE void resolve_fields(const struct type *type, const void *value,
-                                  const struct output *output) {
-    if (type->has_entities && value) weft__map_entities(type, (void *)value, resolve, output);
-}
+#include "ecs/change/resolve.h"
+#include "ecs/storage/pair_rules.h"
 
 /// A place in a list of commands.
 struct command_cursor {
@@ -47,8 +32,15 @@ ALWAYS_INLINE struct command *next_command(struct command_cursor *cursor) {
 /// them, or else in the world's `pending_error`.
 void weft__apply(weft_world *world, struct command_cursor *cursor, size_t steps);
 
-/// Makes or ends a command's pair, whose entities are alive when its turn comes. It touches only
-/// that relation.
+/// Whether the command can be refused for the state of other entities, or reaches their rows.
+static inline bool is_applied_alone(const weft_world *world, const struct command *command) {
+    if (command->kind < COMMAND_RELATE) return command->kind >= COMMAND_SET_PARENT;
+    const struct relation *const relation = relation_at(world, command->index);
+    return relation->watchers || has_rules(world, relation);
+}
+
+/// Makes or ends a command's pair, whose entities are alive when its turn comes. Unless it
+/// is_applied_alone(), it touches only that relation.
 weft_status weft__apply_pair(weft_world *world, struct command *command, weft_entity source,
                              const struct output *output);
 

@@ -120,10 +120,7 @@ void weft__commit_install(struct commit *commit) {
         if (change->target && !change->spawns) install_entity(commit, change);
     }
     weft__commit_fire_hooks(commit);
-    for (uint32_t i = 0; i < commit->deaths.count; i++) {
-        const struct place place = locate(world, commit->deaths.at[i]);
-        if (place.chunk) (void)weft__despawn(world, commit->deaths.at[i], place);
-    }
+    (void)weft__despawn_listed(world, commit->deaths.at, commit->deaths.count);
     world->max_entities = max_entities;
     world->change.removals_logged = false;
 }

@@ -3,6 +3,7 @@
 
 #include "ecs/call/hooks.h"
 #include "ecs/change/cascade.h"
+#include "ecs/change/pairs.h"
 #include "ecs/change/removal_log.h"
 #include "ecs/core/check.h"
 #include "ecs/storage/archetype.h"
@@ -108,6 +109,11 @@ static void give_ids(weft_world *restrict world, struct place first, uint32_t co
     take_ids(world, cursor, count);
 }
 
+void weft__spawn_rows(weft_world *world, struct place first, uint32_t count) {
+    take_rows(first, count);
+    give_ids(world, first, count);
+}
+
 static void fill_rows(struct place first, uint32_t count, const weft_value *value, size_t skip) {
     const struct archetype *const archetype = first.chunk->archetype;
     const uint32_t column = column_of(archetype, handle_index(value->component.id));
@@ -130,9 +136,7 @@ weft_status weft__spawn_many(weft_world *world, size_t count, const weft_value *
         const bool heard = archetype->owns || archetype->watches.count;
         const uint32_t rows =
             heard ? 1 : (uint32_t)min_size(count - done, archetype->capacity - first.row);
-        take_rows(first, rows);
-        give_ids(world, first, rows);
-
+        weft__spawn_rows(world, first, rows);
         advance_clock(world, rows);
         for (size_t i = 0; i < value_count; i++) fill_rows(first, rows, &values[i], done);
         if (entities)
@@ -175,28 +179,56 @@ ALWAYS_INLINE weft_status despawn_one(weft_world *world, weft_entity entity, str
     return WEFT_OK;
 }
 
-static weft_status despawn_pending(weft_world *world) {
-    weft_status first = WEFT_OK;
+/// For an entity that must not be left behind. Keeps the first failure.
+static void despawn_anyway(weft_world *world, weft_entity entity, weft_status *first) {
+    const struct place place = place_of(world, entity);
+    const weft_status status = despawn_one(world, entity, place);
+    if (!status) return;
+    if (!*first) *first = status;
+    // Only a `copy` hook can have failed, so the entity goes unlogged.
+    world->change.removals_logged = true;
+    (void)despawn_one(world, entity, place);
+    world->change.removals_logged = false;
+}
+
+static weft_status finish_cascade(weft_world *world, weft_status status) {
     while (world->change.pending_despawns) {
-        const weft_entity entity = weft__next_pending_despawn(world);
-        const struct place place = locate(world, entity);
-        const weft_status status = place.chunk ? despawn_one(world, entity, place) : WEFT_OK;
-        if (!status) continue;
-        if (!first) first = status;
-        // Only a `copy` hook can have failed. The source goes unlogged rather than be left behind.
-        world->change.removals_logged = true;
-        (void)despawn_one(world, entity, place);
-        world->change.removals_logged = false;
+        const struct relation *relation;
+        const weft_entity source = weft__next_pending_source(world, &relation);
+        if (!locate(world, source).chunk) continue;
+        if (relation->despawn_sources) {
+            despawn_anyway(world, source, &status);
+        } else {
+            weft__tell_pair_watchers(world, relation, source);
+        }
     }
-    return first;
+    return status;
+}
+
+weft_status weft__despawn_listed(weft_world *world, const weft_entity *entities, size_t count) {
+    weft_status status =
+        count ? despawn_one(world, entities[0], place_of(world, entities[0])) : WEFT_OK;
+    if (status) return status;
+    for (size_t i = 1; i < count; i++) despawn_anyway(world, entities[i], &status);
+    return finish_cascade(world, status);
+}
+
+/// Whether a cascade can do without a list: it needs no memory, and no source dies first.
+static bool is_simple_cascade(const weft_world *world) {
+    for (const struct relation *relation = world->hierarchy.cascading; relation;
+         relation = relation->next_cascading) {
+        if (relation->despawn_sources_first && relation->count) return false;
+    }
+    return !world->logs.count && !count_of_kind(world, KIND_TAG);
 }
 
 weft_status weft__despawn(weft_world *world, weft_entity entity, struct place place) {
-    // A commit has made room for all of its despawns.
-    if (UNLIKELY(has_dependents(world, entity)) && !world->change.removals_logged) {
+    if (UNLIKELY(has_dependents(world, entity)) && !is_simple_cascade(world)) {
         const weft_status status = weft__cascade_reserve(world, entity);
-        if (status) return status;
+        return status ? status
+                      : weft__despawn_listed(world, world->change.cascade.at,
+                                             world->change.cascade.count);
     }
     const weft_status status = despawn_one(world, entity, place);
-    return UNLIKELY(world->change.pending_despawns) ? despawn_pending(world) : status;
+    return UNLIKELY(world->change.pending_despawns) ? finish_cascade(world, status) : status;
 }

@@ -55,7 +55,7 @@ enum watching {
 
 struct query_term {
     weft_term_kind kind;
-    uint32_t index; // Of the component, tag or mailbox.
+    uint32_t index; // Of the component, tag, mailbox or relation.
 };
 
 struct weft_query {
@@ -66,6 +66,8 @@ struct weft_query {
     bool outdated; // It is in the world's `outdated_queries`.
     uint32_t term_count, changed_count;
     uint32_t opening_terms; // A bit for each weft_opens() term.
+    uint32_t pair_terms;    // Likewise for those that select by a relation.
+    uint32_t target_terms;  // And for each weft_reads_target().
     uint32_t watching;
     bool include_inactive;
     uint64_t write_bloom; // A bloom_bit() for each component that it writes or toggles.
@@ -83,6 +85,18 @@ struct weft_query {
     void *user;
     struct query_term terms[WEFT_MAX_TERMS];
     uint32_t changed[WEFT_MAX_TERMS];
+    uint64_t others[WEFT_MAX_TERMS]; // By term: see `struct relation_term`.
 };
+
+struct relation_term {
+    weft_term_kind kind;
+    uint32_t index;
+    uint64_t other; // Its target, or the handle's id of the component to read there.
+};
+
+static inline struct relation_term relation_term_at(const weft_query *query, size_t term) {
+    return (struct relation_term){query->terms[term].kind, query->terms[term].index,
+                                  query->others[term]};
+}
 
 #endif

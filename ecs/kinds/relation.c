@@ -3,7 +3,9 @@
 
 #include "ecs/snapshot/restore_values.h"
 #include "ecs/snapshot/take.h"
+#include "ecs/storage/builtin.h"
 #include "ecs/storage/hash.h"
+#include "ecs/storage/pair_rules.h"
 #include "ecs/storage/relation.h"
 
 weft_relation weft_relation_register_sized(weft_world *world, const weft_relation_desc *given,
@@ -14,14 +16,14 @@ weft_relation weft_relation_register_sized(weft_world *world, const weft_relatio
         weft__read_desc(world, &desc, sizeof desc, given, desc_size, call)) {
         return (weft_relation){0};
     }
-    const weft_component_desc layout =
-        weft__plain_desc(desc.name, desc.size, desc.alignment, desc.fields);
-    struct relation *const relation =
-        (struct relation *)weft__type_create(world, KIND_RELATION, &layout);
-    if (!relation) return (weft_relation){0};
-    relation->despawn_sources = desc.despawn_sources;
-    relation->dirty = true;
-    return (weft_relation){weft__register(world, KIND_RELATION, &relation->type.named)};
+    if (desc.name && weft__is_builtin(KIND_RELATION, desc.name)) {
+        // A tool may register all that a file names.
+        if (weft__register_hierarchy(world)) return (weft_relation){0};
+        return weft_relation_find(world, desc.name);
+    }
+    const struct relation *const relation = weft__relation_create(world, &desc);
+    return (weft_relation){
+        relation ? world->registries[KIND_RELATION].base + relation->type.named.index : 0};
 }
 
 weft_relation weft_relation_find(const weft_world *world, const char *name) {
@@ -73,6 +75,20 @@ static bool is_unchanged(const struct restoring *restoring, const struct relatio
            cache->relations.at[index] == array->shared.version;
 }
 
+static weft_status fill(const struct restoring *restoring, struct relation *fresh,
+                        const struct snapshot_array *array) {
+    weft_world *const world = restoring->world;
+    if (!weft__pairs_reserve(world, fresh, array->count, restoring->snapshot->slots))
+        return weft__restore_no_memory(restoring);
+    for (size_t i = 0; i < array->count; i++) {
+        (void)weft__pair_append(world, fresh, array->entities[2 * i], array->entities[2 * i + 1],
+                                array->values + i * fresh->type.size);
+    }
+    if (!restoring->snapshot->cache && !weft__pairs_merge_repeats(world, fresh))
+        return weft__restore_no_memory(restoring);
+    return restoring->cache ? WEFT_OK : weft__check_pairs(world, fresh);
+}
+
 static weft_status prepare_restore(struct restoring *restoring, struct named *item) {
     const struct relation *const relation = (struct relation *)item;
     weft_world *const world = restoring->world;
@@ -81,13 +97,23 @@ static weft_status prepare_restore(struct restoring *restoring, struct named *it
     if (!VEC_ROOM(&world->memory, restoring->relations)) return weft__restore_no_memory(restoring);
     struct relation *const fresh = &restoring->relations.at[restoring->relations.count++];
     fresh->type = relation->type;
-    fresh->despawn_sources = relation->despawn_sources;
-    fresh->dirty = true;
-    if (!array) return WEFT_OK;
-    return weft__pairs_fill(world, fresh, array->entities, array->values, array->count,
-                            restoring->snapshot->cache != NULL)
-               ? WEFT_OK
-               : weft__restore_no_memory(restoring);
+    fresh->exclusive = relation->exclusive;
+    fresh->acyclic = relation->acyclic;
+    return array ? fill(restoring, fresh, array) : WEFT_OK;
+}
+
+/// Leaves each its registration and its watchers.
+static void swap_pairs(const weft_world *world, struct relation *relation, struct relation *fresh) {
+    enum { START = offsetof(struct relation, pairs), SIZE = sizeof(struct relation) - START };
+    char old[SIZE];
+    memcpy(old, (char *)relation + START, SIZE);
+    memcpy((char *)relation + START, (char *)fresh + START, SIZE);
+    memcpy((char *)fresh + START, old, SIZE);
+    // Its order has a version from another count.
+    relation->orders[BY_SOURCE].version = ++relation->last_version;
+    relation->dirty = true;
+    if (relation == world->hierarchy.parent && world->hierarchy.name)
+        world->hierarchy.name->names_indexed = false;
 }
 
 static void restore(struct restoring *restoring, struct named *item) {
@@ -96,10 +122,8 @@ static void restore(struct restoring *restoring, struct named *item) {
         restoring->relations.at[next].type.named.index != index)
         return; // It is unchanged.
     struct relation *const fresh = &restoring->relations.at[restoring->installed_relations++];
-    struct relation *const relation = (struct relation *)item, old;
-    memcpy(&old, relation, sizeof old);
-    memcpy(relation, fresh, sizeof old);
-    memcpy(fresh, &old, sizeof old);
+    struct relation *const relation = (struct relation *)item;
+    swap_pairs(restoring->world, relation, fresh);
     const struct snapshot_array *const array = array_for(restoring, KIND_RELATION, &relation->type);
     if (!restoring->cache || !array) return;
     restoring->cache->relations.at[index] = array->shared.version;

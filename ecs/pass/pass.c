@@ -19,20 +19,34 @@ ALWAYS_INLINE void call(struct pass *pass, struct view *view, uint32_t nth) {
              (uint64_t)nth << 32 | view->chunk->index << ROW_BITS | view->begin);
 }
 
+ALWAYS_INLINE size_t call_with(struct pass *pass, struct view *view, uint32_t nth,
+                               const struct selection *selection, const uint16_t *rows) {
+    if (!selection->count) return 0;
+    const bool all = selection->count == view->end - view->begin;
+    view->rows.count = selection->count;
+    view->rows.rows = all ? NULL : rows;
+    view->selection = all ? NULL : selection;
+    call(pass, view, nth);
+    view->rows.rows = NULL;
+    view->selection = NULL;
+    return selection->count;
+}
+
 NO_INLINE static size_t visit_selected(struct pass *pass, struct view *view, uint32_t nth) {
     struct selection selection;
     uint16_t rows[WEFT_MAX_CHUNK_ROWS + ROW_LIST_SLACK];
     weft__select_and_list(&selection, view->match, view->chunk, pass->scope, view->begin, view->end,
                           rows);
-    if (!selection.count) return 0;
-    const bool all = selection.count == view->end - view->begin;
-    view->rows.count = selection.count;
-    view->rows.rows = all ? NULL : rows;
-    view->selection = all ? NULL : &selection;
-    call(pass, view, nth);
-    view->rows.rows = NULL;
-    view->selection = NULL;
-    return selection.count;
+    return call_with(pass, view, nth, &selection, rows);
+}
+
+NO_INLINE static size_t visit_among(struct pass *pass, struct view *view, uint32_t nth,
+                                    const uint64_t *among) {
+    struct selection selection;
+    uint16_t rows[WEFT_MAX_CHUNK_ROWS + ROW_LIST_SLACK];
+    weft__select(&selection, view->match, view->chunk, pass->scope, view->begin, view->end);
+    weft__narrow_and_list(&selection, among, view->begin, rows);
+    return call_with(pass, view, nth, &selection, rows);
 }
 
 /// Makes the call for the view's match, chunk and rows, if any of them match. Returns how many do.
@@ -45,6 +59,10 @@ ALWAYS_INLINE size_t visit(struct pass *pass, struct view *view, uint32_t nth) {
     view->rows.count = view->end - view->begin;
     call(pass, view, nth);
     return view->end - view->begin;
+}
+
+size_t weft__pass_visit(struct pass *pass, struct view *view, uint32_t nth, const uint64_t *among) {
+    return among ? visit_among(pass, view, nth, among) : visit(pass, view, nth);
 }
 
 /// A small archetype's rows take less time than finding them does, which is five cache misses in a

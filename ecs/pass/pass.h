@@ -44,6 +44,8 @@ struct view {
     uint32_t begin, end;               // The chunk's rows that it was selected from.
     const struct selection *selection; // NULL if it has them all.
     size_t ordinal;
+    const void **targets; // An array of `target_rows` for each weft_reads_target() term.
+    uint32_t target_rows; // 0 until one is read.
 };
 
 /// Sets up the view and the ctx with which one thread makes any number of a pass's calls.
@@ -57,6 +59,7 @@ ALWAYS_INLINE void walker_init(struct view *view, weft_ctx *ctx, const struct pa
     view->pass = pass;
     view->selection = NULL;
     view->ordinal = NO_ORDINAL;
+    view->target_rows = 0;
 }
 
 /// Finds the columns of the first READY_TERMS terms, and which are readable. Returns those that
@@ -70,7 +73,8 @@ ALWAYS_INLINE uint32_t make_ready(const struct match *match, struct ready_column
         const struct column *const column = &match->archetype->columns[resolved.column];
         ready[term] = (struct ready_column){column->offset, resolved.size};
         reads |= (uint32_t)((resolved.rights & MAY_READ) != 0) << term;
-        writes |= (uint32_t)(resolved.rights & MAY_WRITE && !column->watched) << term;
+        writes |= (uint32_t)(resolved.rights & MAY_WRITE && !column->watched && !column->owns)
+                  << term;
     }
     *readable = reads;
     return writes;
@@ -96,7 +100,8 @@ ALWAYS_INLINE void pass_init(struct pass *pass, weft_ctx *ctx, const weft_query 
     pass->user = ctx->head.user;
     pass->reduce = NULL;
     pass->scope = scope_of(ctx, query);
-    pass->mode = parallel ? parallel_mode(ctx) : ctx->mode & ~(uint32_t)CTX_BY_DEPTH;
+    pass->mode =
+        parallel ? parallel_mode(ctx) : ctx->mode & ~(uint32_t)(CTX_BY_DEPTH | CTX_BY_LEVEL);
     pass->parallel = parallel;
     pass->grain = ctx->system->grain;
     pass->ordinals = false;
@@ -111,6 +116,10 @@ void weft__pass_reduce(struct pass *pass, const weft_reduce *reduce);
 /// those of nested passes; the caller adds them to the gather.
 size_t weft__pass_chunks(struct pass *pass, struct thread_state *thread, uint32_t nth,
                          uint32_t begin, uint32_t end);
+
+/// Makes the call for a view whose nth match, chunk and rows are set, if any of those match and,
+/// unless `among` is NULL, have their bit set there. Returns how many do.
+size_t weft__pass_visit(struct pass *pass, struct view *view, uint32_t nth, const uint64_t *among);
 
 /// Fills in the pass's job, whose items are its views. Returns false if there is no memory, which
 /// fails the ctx.

@@ -3,6 +3,7 @@
 #include "ecs/storage/filter.h"
 
 #include "ecs/storage/delivery.h"
+#include "ecs/storage/relation.h"
 
 static void gather_tag(struct filter *filter, const struct chunk *chunk, struct query_term term) {
     const uint64_t *const mask = weft__tag_mask(chunk, term.index);
@@ -15,10 +16,36 @@ static void gather_tag(struct filter *filter, const struct chunk *chunk, struct 
     }
 }
 
+uint64_t weft__filter_by_pairs(const struct filter *filter, size_t word, uint64_t bits) {
+    const weft_query *const query = filter->by_pairs;
+    const weft_entity *const entities = filter->entities + word * 64;
+    EACH_BIT(i, query->pair_terms) {
+        const struct relation_term term = relation_term_at(query, i);
+        const struct relation *const relation = relation_at(query->world, term.index);
+        uint64_t related = 0;
+        if (term.kind != WEFT_TERM_RELATED_TO) {
+            EACH_BIT(bit, bits)
+                related |= (uint64_t)(first_pair(relation, BY_SOURCE, entities[bit]) != 0) << bit;
+        } else {
+            // The target may not have its row yet, or its slot may be another's by now.
+            const uint32_t first = first_pair(relation, BY_TARGET, term.other);
+            EACH_BIT(bit, first && relation->pairs.at[first].target == term.other ? bits : 0)
+                related |= (uint64_t)(weft__pair_find(relation, entities[bit], term.other) != 0)
+                           << bit;
+        }
+        bits &= term.kind == WEFT_TERM_NOT_RELATED ? ~related : related;
+    }
+    return bits;
+}
+
 void weft__filter_gather(struct filter *filter, const struct match *match,
                          const struct chunk *chunk) {
     const weft_query *const query = match->query;
     const bool masked = LOAD(chunk->masked);
+    if (query->pair_terms) {
+        filter->by_pairs = query;
+        filter->entities = entities_of(chunk);
+    }
     if (masked && !query->include_inactive) {
         filter->clear[filter->clear_count++] = mask_of(chunk, match->archetype->column_count);
     }
@@ -68,7 +95,7 @@ void weft__select(struct selection *selection, const struct match *match, const 
     filter_init(&filter, match, chunk);
     if (!filter.rows) return;
     EACH_BIT(word, words) {
-        uint64_t bits = filter_word(&filter, word) & rows_in_word(word, begin, end);
+        uint64_t bits = filter_bits(&filter, word, rows_in_word(word, begin, end));
         if (scope.kind == CAPTURED_ROWS)
             bits &= marks->words[word].fresh | marks->words[word].touched;
         if (scope.kind == ROWS_SINCE) bits = stamped_since(marks, word, bits, scope.since);
@@ -204,6 +231,17 @@ void weft__select_and_list(struct selection *selection, const struct match *matc
     }
     weft__select(selection, match, chunk, scope, begin, end);
     if (selection->count != end - begin) list_rows(selection, begin, rows);
+}
+
+void weft__narrow_and_list(struct selection *selection, const uint64_t *among, uint32_t begin,
+                           uint16_t *rows) {
+    selection->count = 0;
+    EACH_BIT(word, selection->words) {
+        const uint64_t bits = selection->bits[word] &= among[word];
+        selection->words &= ~((uint64_t)!bits << word);
+        selection->count += count_bits(bits);
+    }
+    list_rows(selection, begin, rows);
 }
 
 uint32_t weft__count_selected(const struct match *match, const struct chunk *chunk,

@@ -11,7 +11,12 @@ struct filter {
     const uint64_t *clear[WEFT_MAX_TERMS + 1]; // A row's bit must be clear in each of these.
     const uint64_t *set[WEFT_MAX_TERMS];       // It must be set in each of these.
     const uint64_t *any[WEFT_MAX_TERMS]; // It must be clear in one of these, if there are any.
+    const weft_query *by_pairs;          // The query, if it selects by a relation; else NULL.
+    const weft_entity *entities;         // The chunk's, if so.
 };
+
+/// Those of the rows in `bits` that have the pairs which the filter's query asks for.
+uint64_t weft__filter_by_pairs(const struct filter *filter, size_t word, uint64_t bits);
 
 void weft__filter_gather(struct filter *filter, const struct match *match,
                          const struct chunk *chunk);
@@ -25,23 +30,29 @@ static inline void filter_init(struct filter *filter, const struct match *match,
                                const struct chunk *chunk) {
     filter->rows = chunk->count;
     filter->clear_count = filter->set_count = filter->any_count = 0;
+    filter->by_pairs = NULL;
     if (!is_plain(chunk) || !match->plain) weft__filter_gather(filter, match, chunk);
 }
 
-static inline uint64_t filter_word(const struct filter *filter, size_t word) {
+static inline uint64_t filter_bits(const struct filter *filter, size_t word, uint64_t bits) {
     if (word * 64 >= filter->rows) return 0;
-    uint64_t bits = rows_in_word(word, 0, filter->rows),
-             all_off = filter->any_count ? UINT64_MAX : 0;
+    bits &= rows_in_word(word, 0, filter->rows);
+    uint64_t all_off = filter->any_count ? UINT64_MAX : 0;
     for (uint32_t i = 0; i < filter->clear_count; i++) bits &= ~LOAD(filter->clear[i][word]);
     for (uint32_t i = 0; i < filter->set_count; i++) bits &= LOAD(filter->set[i][word]);
     for (uint32_t i = 0; i < filter->any_count; i++) all_off &= LOAD(filter->any[i][word]);
-    return bits & ~all_off;
+    bits &= ~all_off;
+    return UNLIKELY(filter->by_pairs) ? weft__filter_by_pairs(filter, word, bits) : bits;
+}
+
+static inline uint64_t filter_word(const struct filter *filter, size_t word) {
+    return filter_bits(filter, word, UINT64_MAX);
 }
 
 static inline bool row_matches(const struct match *match, struct place place) {
     struct filter filter;
     filter_init(&filter, match, place.chunk);
-    return filter_word(&filter, place.row / 64) & row_bit(place.row);
+    return filter_bits(&filter, place.row / 64, row_bit(place.row));
 }
 
 /// What narrows a pass beyond its query's terms.
@@ -66,6 +77,10 @@ enum { ROW_LIST_SLACK = 8 };
 void weft__select_and_list(struct selection *selection, const struct match *match,
                            const struct chunk *chunk, struct scope scope, uint32_t begin,
                            uint32_t end, uint16_t *rows);
+
+/// Narrows a selection to the rows whose bits are set in `among`, and lists those, less `begin`.
+void weft__narrow_and_list(struct selection *selection, const uint64_t *among, uint32_t begin,
+                           uint16_t *rows);
 
 uint32_t weft__count_selected(const struct match *match, const struct chunk *chunk,
                               struct scope scope, uint32_t begin, uint32_t end);

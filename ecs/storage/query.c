@@ -4,6 +4,7 @@
 
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
+#include "ecs/storage/pair_lists.h"
 #include "ecs/storage/stream.h"
 #include "ecs/storage/watch.h"
 
@@ -30,6 +31,7 @@ uint32_t weft__query_rights(const weft_query *query, uint32_t component) {
 }
 
 static enum kind kind_of_term(weft_term_kind kind) {
+    if (is_relation_term(kind)) return KIND_RELATION;
     return is_tag_term(kind) ? KIND_TAG : kind == WEFT_TERM_OPENS ? KIND_MAILBOX : KIND_COMPONENT;
 }
 
@@ -46,7 +48,14 @@ static struct component *first_necessary(const weft_query *query) {
     return NULL;
 }
 
+static bool is_hidden_prefab(const weft_query *query, const struct archetype *archetype) {
+    const struct component *const prefab = query->world->hierarchy.prefab;
+    if (!prefab || column_of(archetype, prefab->type.named.index) == NO_COLUMN) return false;
+    return !weft__query_rights(query, prefab->type.named.index);
+}
+
 bool weft__query_accepts(const weft_query *query, const struct archetype *archetype) {
+    if (is_hidden_prefab(query, archetype)) return false;
     bool wants_any = false, has_any = false;
     for (uint32_t i = 0; i < query->term_count; i++) {
         const struct query_term term = query->terms[i];
@@ -88,6 +97,7 @@ static struct match *match_create(weft_query *query, struct archetype *archetype
         };
         match->terms[i] = resolved;
         if (term.kind == WEFT_TERM_TAGGED || term.kind == WEFT_TERM_OPENS ||
+            is_relation_term(term.kind) ||
             (term.kind == WEFT_TERM_DISABLED && resolved.column != NO_COLUMN)) {
             match->plain = false;
         }
@@ -216,7 +226,36 @@ static weft_status check_id(const weft_world *world, enum kind kind, uint64_t id
 }
 
 static bool is_query_term(weft_term_kind kind) {
-    return (unsigned)kind <= WEFT_TERM_NOT_TAGGED || kind == WEFT_TERM_OPENS;
+    return (unsigned)kind <= WEFT_TERM_NOT_TAGGED || kind == WEFT_TERM_OPENS ||
+           is_relation_term(kind);
+}
+
+/// Checks what a term on a relation has beside it.
+static weft_status read_relation_term(weft_query *query, weft_term term, const char *owner,
+                                      uint32_t i) {
+    const weft_world *const world = query->world;
+    const struct relation *const relation = relation_at(world, handle_index(term.id));
+    const bool reads = term.kind == WEFT_TERM_READS_TARGET;
+    query->others[i] = term.reserved;
+    *(reads ? &query->target_terms : &query->pair_terms) |= (uint32_t)1 << i;
+    if (term.kind == WEFT_TERM_RELATED_TO && !term.reserved) {
+        return weft__fail(world, WEFT_ERR_INVALID,
+                          "%s has a query term %u with no target; give one, or use weft_related()",
+                          owner, i);
+    }
+    if (reads && !relation->exclusive) {
+        return weft__fail(
+            world, WEFT_ERR_INVALID,
+            "%s reads through %s, where a row may have several targets; register it as exclusive",
+            owner, relation->type.named.name);
+    }
+    return reads ? check_id(world, KIND_COMPONENT, term.reserved, owner, "query term", i) : WEFT_OK;
+}
+
+/// Adds the query's terms to their relations' `watchers`, or takes them away.
+static void count_watchers(const weft_query *query, bool present) {
+    EACH_BIT(term, query->watching ? query->pair_terms | query->target_terms : 0)
+        relation_at(query->world, query->terms[term].index)->watchers += present ? 1 : UINT32_MAX;
 }
 
 static weft_status read_terms(weft_query *query, const weft_query_desc *desc, const char *owner) {
@@ -230,7 +269,8 @@ static weft_status read_terms(weft_query *query, const weft_query_desc *desc, co
                                        : "belongs in a system's .access; move it there");
         }
         const enum kind kind = kind_of_term(term.kind);
-        const weft_status status = check_id(query->world, kind, term.id, owner, "query term", i);
+        weft_status status = check_id(query->world, kind, term.id, owner, "query term", i);
+        if (!status && kind == KIND_RELATION) status = read_relation_term(query, term, owner, i);
         if (status) return status;
         const uint32_t index = handle_index(term.id), rights = weft__term_rights(term.kind);
         query->opening_terms |= (uint32_t)(kind == KIND_MAILBOX) << i;
@@ -297,6 +337,7 @@ weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
     weft_query *const query = NEW(&world->memory, weft_query, 1);
     if (query) {
         *query = checked;
+        count_watchers(query, true);
         if (add_to_world(query)) return query;
         weft__query_destroy(query);
     }
@@ -307,6 +348,7 @@ weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
 void weft__query_destroy(weft_query *query) {
     weft_world *const world = query->world;
     struct component *const necessary = first_necessary(query);
+    count_watchers(query, false);
     sort_archetypes(world); // Takes it off the list of the outdated.
     for (uint32_t i = 0; i < query->matches.count; i++) match_destroy(query->matches.at[i]);
     VEC_FREE(&world->memory, query->matches);

@@ -12,6 +12,10 @@ static inline bool is_tag_term(weft_term_kind kind) {
     return kind == WEFT_TERM_TAGGED || kind == WEFT_TERM_NOT_TAGGED;
 }
 
+static inline bool is_relation_term(weft_term_kind kind) {
+    return kind >= WEFT_TERM_RELATED && kind <= WEFT_TERM_READS_TARGET;
+}
+
 /// The rights that the query's terms give to a component.
 uint32_t weft__query_rights(const weft_query *query, uint32_t component);
 

@@ -3,40 +3,64 @@
 #include "ecs/storage/relation.h"
 
 #include "ecs/core/check.h"
+#include "ecs/storage/depth_order.h"
+#include "ecs/storage/names.h"
+#include "ecs/storage/pair_rules.h"
+#include "ecs/storage/tree_nodes.h"
 
-static uint32_t *head_of(struct relation *relation, enum ring ring, const struct pair *pair) {
-    if (ring == BY_AGE) return &relation->oldest;
-    return &relation->heads.at[(uint32_t)(ring == BY_SOURCE ? pair->source : pair->target)]
-                .first[ring];
+ALWAYS_INLINE uint32_t head_of(const struct relation *relation, enum ring ring,
+                               const struct pair *pair) {
+    return ring == BY_AGE ? relation->oldest
+                          : relation->heads.at[(uint32_t)end_of(pair, ring)].first[ring];
 }
 
-static void link_pair(struct relation *relation, uint32_t index) {
-    struct pair *const pairs = relation->pairs.at, *const pair = &pairs[index];
-    for (enum ring ring = 0; ring < RING_COUNT; ring++) {
-        uint32_t *const head = head_of(relation, ring, pair);
-        if (!*head) *head = pair->previous[ring] = index;
-        const uint32_t last = pairs[*head].previous[ring];
-        pair->next[ring] = *head;
-        pair->previous[ring] = last;
-        pairs[last].next[ring] = pairs[*head].previous[ring] = index;
+ALWAYS_INLINE void set_head(struct relation *relation, enum ring ring, const struct pair *pair,
+                            uint32_t first) {
+    if (ring == BY_AGE) {
+        relation->oldest = first;
+        return;
     }
-    relation->count++;
-    relation->ordered = false;
+    const uint32_t slot = (uint32_t)end_of(pair, ring);
+    relation->heads.at[slot].first[ring] = first;
+    relation->head_versions.at[slot >> HEAD_PAGE_BITS] = 0;
 }
 
-static void unlink_pair(struct relation *relation, uint32_t index) {
+ALWAYS_INLINE void join_ring(struct relation *relation, enum ring ring, uint32_t index) {
+    struct pair *const pairs = relation->pairs.at, *const pair = &pairs[index];
+    const uint32_t first = head_of(relation, ring, pair);
+    if (!first) {
+        set_head(relation, ring, pair, pair->next[ring] = pair->previous[ring] = index);
+        return;
+    }
+    const uint32_t last = pairs[first].previous[ring];
+    pair->next[ring] = first;
+    pair->previous[ring] = last;
+    pairs[last].next[ring] = pairs[first].previous[ring] = index;
+    mark_pair(relation, first);
+    mark_pair(relation, last);
+}
+
+ALWAYS_INLINE void leave_ring(struct relation *relation, enum ring ring, uint32_t index) {
+    struct pair *const pairs = relation->pairs.at, *const pair = &pairs[index];
+    const uint32_t next = pair->next[ring], previous = pair->previous[ring];
+    pairs[previous].next[ring] = next;
+    pairs[next].previous[ring] = previous;
+    mark_pair(relation, previous);
+    mark_pair(relation, next);
+    if (head_of(relation, ring, pair) == index)
+        set_head(relation, ring, pair, next == index ? 0 : next);
+}
+
+static void unlink_pair(weft_world *world, struct relation *relation, uint32_t index) {
     WEFT_ASSERT(index && index < relation->pairs.count && relation->count);
-    struct pair *const pairs = relation->pairs.at, *const pair = &pairs[index];
-    for (enum ring ring = 0; ring < RING_COUNT; ring++) {
-        uint32_t *const head = head_of(relation, ring, pair);
-        const uint32_t next = pair->next[ring], previous = pair->previous[ring];
-        pairs[previous].next[ring] = next;
-        pairs[next].previous[ring] = previous;
-        if (*head == index) *head = next == index ? 0 : next;
-    }
+    depth_orders_note(relation, index, false);
+    leave_ring(relation, BY_SOURCE, index);
+    leave_ring(relation, BY_TARGET, index);
+    leave_ring(relation, BY_AGE, index);
     relation->count--;
-    relation->ordered = false;
-    relation->dirty = true;
+    mark_pair(relation, index);
+    if (relation->exclusive)
+        set_node(&world->memory, relation, (uint32_t)relation->pairs.at[index].source, 0);
 }
 
 static void free_pair(struct relation *relation, uint32_t index) {
@@ -57,10 +81,24 @@ uint32_t weft__pair_find(const struct relation *relation, weft_entity source, we
     return 0;
 }
 
+/// The versions come first, and cover all that the array may grow to: at most twice `count`.
+#define VERSIONS_RESERVE(memory, versions, count, bits)                                            \
+    VEC_RESERVE(memory, versions, ((count)*2 >> (bits)) + 1)
+
+static bool reserve_slots(const weft_allocator *memory, struct relation *relation, size_t slots) {
+    return VERSIONS_RESERVE(memory, relation->head_versions, slots, HEAD_PAGE_BITS) &&
+           VEC_RESERVE(memory, relation->heads, slots) &&
+           (relation->exclusive
+                ? VEC_RESERVE(memory, relation->nodes, slots)
+                : !relation->acyclic || VEC_RESERVE(memory, relation->searched, slots));
+}
+
 bool weft__pairs_reserve(weft_world *world, struct relation *relation, size_t pairs, size_t slots) {
     const weft_allocator *const memory = &world->memory;
-    if (!VEC_RESERVE(memory, relation->heads, slots) ||
-        !VEC_RESERVE(memory, relation->pairs, relation->count + 1 + pairs)) {
+    const size_t count = relation->count + 1 + pairs;
+    if (!reserve_slots(memory, relation, slots) ||
+        !VERSIONS_RESERVE(memory, relation->pair_versions, count, PAIR_PAGE_BITS) ||
+        !VEC_RESERVE(memory, relation->pairs, count)) {
         return false;
     }
     const size_t size = relation->type.size;
@@ -82,39 +120,76 @@ static const void *follow(const struct relation *relation, const void *payload, 
     return offset < old_size ? relation->payloads + offset : payload;
 }
 
-/// There must be room.
-static uint32_t add_pair(struct relation *relation, weft_entity source, weft_entity target) {
+static char *put_payload(struct relation *relation, uint32_t index, const void *payload) {
+    const size_t size = relation->type.size;
+    char *const to = payload_of(relation, index);
+    if (size && payload) memmove(to, payload, size);
+    if (size && !payload) memset(to, 0, size);
+    mark_pair(relation, index);
+    return to;
+}
+
+char *weft__pair_append(weft_world *world, struct relation *relation, weft_entity source,
+                        weft_entity target, const void *payload) {
     if (!relation->pairs.count) relation->pairs.count = 1;
     const uint32_t index = relation->free_pair ? relation->free_pair : relation->pairs.count++;
-    if (relation->free_pair) relation->free_pair = relation->pairs.at[index].next[BY_AGE];
-    relation->pairs.at[index] = (struct pair){.source = source, .target = target};
-    link_pair(relation, index);
-    return index;
+    struct pair *const pair = &relation->pairs.at[index];
+    if (relation->free_pair) relation->free_pair = pair->next[BY_AGE];
+    pair->source = source;
+    pair->target = target;
+    join_ring(relation, BY_SOURCE, index);
+    join_ring(relation, BY_TARGET, index);
+    join_ring(relation, BY_AGE, index);
+    relation->count++;
+    char *const copy = put_payload(relation, index, payload);
+    depth_orders_note(relation, index, true);
+    if (relation->exclusive) set_node(&world->memory, relation, (uint32_t)source, target);
+    names_note(world, relation, (uint32_t)source);
+    return copy;
+}
+
+void weft__pair_erase(weft_world *world, struct relation *relation, uint32_t pair) {
+    unlink_pair(world, relation, pair);
+    free_pair(relation, pair);
+    names_note(world, relation, (uint32_t)relation->pairs.at[pair].source);
 }
 
 weft_status weft__pair_put(weft_world *world, struct relation *relation, weft_entity source,
                            weft_entity target, const void *payload) {
-    const size_t size = relation->type.size;
-    uint32_t index = weft__pair_find(relation, source, target);
+    const uint32_t index = weft__pair_find(relation, source, target);
     if (!index) {
         const uintptr_t old_array = (uintptr_t)relation->payloads;
-        const size_t old_size = relation->payload_capacity * size;
+        const size_t old_size = (size_t)relation->payload_capacity * relation->type.size;
         if (!weft__pairs_reserve(world, relation, 1,
                                  max_size((uint32_t)source, (uint32_t)target) + 1)) {
             return weft__no_memory(world, "relate two entities");
         }
         payload = follow(relation, payload, old_array, old_size);
-        index = add_pair(relation, source, target);
     }
-    if (size && payload) memmove(payload_of(relation, index), payload, size);
-    if (size && !payload) memset(payload_of(relation, index), 0, size);
-    relation->dirty = true;
+    if (has_rules(world, relation)) {
+        const weft_status status = weft__check_pair(world, relation, source, target, payload);
+        if (status) return status;
+    }
+    if (index) {
+        (void)put_payload(relation, index, payload);
+        names_note(world, relation, (uint32_t)source);
+        return WEFT_OK;
+    }
+    const uint32_t replaced = relation->exclusive ? first_pair(relation, BY_SOURCE, source) : 0;
+    if (replaced) weft__pair_erase(world, relation, replaced);
+    (void)weft__pair_append(world, relation, source, target, payload);
     return WEFT_OK;
+}
+
+void weft__source_restored(weft_world *world, struct relation *relation, uint32_t slot) {
+    if (relation->exclusive) set_node(&world->memory, relation, slot, target_of(relation, slot));
+    names_note(world, relation, slot);
 }
 
 /// Only a file that Weft did not write repeats a pair. The first keeps its place, with the last
 /// one's payload.
-static void merge_repeats(struct relation *relation, uint32_t first, uint32_t *latest_to) {
+static void merge_repeats(weft_world *world, struct relation *relation, uint32_t first,
+                          uint32_t *latest_to) {
     for (uint32_t index = first, next; index; index = next) {
         next = next_pair(relation, BY_SOURCE, index, first);
         const struct pair pair = relation->pairs.at[index];
@@ -124,35 +199,20 @@ static void merge_repeats(struct relation *relation, uint32_t first, uint32_t *l
             continue;
         }
         copy_value(payload_of(relation, *latest), payload_of(relation, index), relation->type.size);
-        unlink_pair(relation, index);
-        free_pair(relation, index);
+        weft__pair_erase(world, relation, index);
+        if (relation->exclusive)
+            set_node(&world->memory, relation, (uint32_t)pair.source, pair.target);
     }
 }
 
-bool weft__pairs_fill(weft_world *world, struct relation *relation, const weft_entity *ends,
-                      const char *payloads, size_t count, bool distinct) {
-    size_t slots = 0;
-    for (size_t i = 0; i < 2 * count; i++) slots = max_size(slots, (uint32_t)ends[i] + (size_t)1);
-    if (!weft__pairs_reserve(world, relation, count, slots)) return false;
-    const size_t size = relation->type.size;
-    for (size_t i = 0; i < count; i++)
-        copy_value(payload_of(relation, add_pair(relation, ends[2 * i], ends[2 * i + 1])),
-                   payloads + i * size, size);
-    if (distinct) return true;
-
+bool weft__pairs_merge_repeats(weft_world *world, struct relation *relation) {
+    const size_t slots = relation->heads.capacity;
     uint32_t *const latest_to = NEW(&world->memory, uint32_t, slots);
     if (!latest_to) return false;
     for (size_t slot = 0; slot < slots; slot++)
-        merge_repeats(relation, relation->heads.at[slot].first[BY_SOURCE], latest_to);
+        merge_repeats(world, relation, relation->heads.at[slot].first[BY_SOURCE], latest_to);
     DELETE(&world->memory, latest_to, slots);
     return true;
-}
-
-void weft__pair_erase(struct relation *relation, weft_entity source, weft_entity target) {
-    const uint32_t index = weft__pair_find(relation, source, target);
-    if (!index) return;
-    unlink_pair(relation, index);
-    free_pair(relation, index);
 }
 
 /// The ended pair itself waits in the queue, so a cascade needs neither memory nor stack.
@@ -167,8 +227,8 @@ static void queue_despawn(weft_world *world, struct relation *relation, uint32_t
 void weft__relation_forget(weft_world *world, struct relation *relation, weft_entity entity) {
     for (enum ring ring = BY_SOURCE; relation->count && ring <= BY_TARGET; ring++) {
         for (uint32_t index; (index = first_pair(relation, ring, entity));) {
-            unlink_pair(relation, index);
-            if (ring == BY_TARGET && relation->despawn_sources) {
+            unlink_pair(world, relation, index);
+            if (ring == BY_TARGET && (relation->despawn_sources || relation->watchers)) {
                 queue_despawn(world, relation, index);
             } else {
                 free_pair(relation, index);
@@ -182,33 +242,48 @@ void weft__relations_forget(weft_world *world, weft_entity entity) {
         weft__relation_forget(world, relation_at(world, i), entity);
 }
 
-weft_entity weft__next_pending_despawn(weft_world *world) {
-    // By name, so that the order of registration does not show in the order of deaths.
-    struct relation *first = NULL;
-    for (uint32_t kind = 0; kind < world->registries[KIND_RELATION].items.count; kind++) {
-        struct relation *const relation = relation_at(world, kind);
+/// By name, so that the order of registration does not show in the order of deaths.
+static struct relation *first_with_pending(const weft_world *world) {
+    struct relation *first = world->hierarchy.cascading;
+    while (first && !first->pending_despawns) first = first->next_cascading;
+    if (first) return first;
+    for (uint32_t i = 0; i < world->registries[KIND_RELATION].items.count; i++) {
+        struct relation *const relation = relation_at(world, i);
         if (relation->pending_despawns &&
             (!first || strcmp(relation->type.named.name, first->type.named.name) < 0)) {
             first = relation;
         }
     }
-    if (!first) return 0;
+    ASSUME(first);
+    return first;
+}
+
+weft_entity weft__next_pending_source(weft_world *world, const struct relation **relation) {
+    struct relation *const first = first_with_pending(world);
     const uint32_t index = first->pending_despawns;
     first->pending_despawns = first->pairs.at[index].next[BY_AGE];
     free_pair(first, index);
     world->change.pending_despawns--;
+    *relation = first;
     return first->pairs.at[index].source;
 }
 
 void weft__relation_clear(weft_world *world, struct relation *relation) {
-    weft__release(&world->memory, relation->payloads,
+    const weft_allocator *const memory = &world->memory;
+    weft__release(memory, relation->payloads,
                   (size_t)relation->payload_capacity * relation->type.size);
-    VEC_FREE(&world->memory, relation->pairs);
-    VEC_FREE(&world->memory, relation->heads);
-    VEC_FREE(&world->memory, relation->depth_order);
-    VEC_FREE(&world->memory, relation->levels);
+    VEC_FREE(memory, relation->pairs);
+    VEC_FREE(memory, relation->heads);
+    VEC_FREE(memory, relation->pair_versions);
+    VEC_FREE(memory, relation->head_versions);
+    VEC_FREE(memory, relation->nodes);
+    VEC_FREE(memory, relation->moved);
+    VEC_FREE(memory, relation->searched);
+    VEC_FREE(memory, relation->dying);
+    VEC_FREE(memory, relation->name_index);
+    weft__depth_orders_free(memory, relation);
     relation->payloads = NULL;
     relation->payload_capacity = relation->oldest = relation->free_pair = relation->count = 0;
-    relation->ordered = false;
+    relation->names_indexed = relation->depths_known = false;
     relation->dirty = true;
 }

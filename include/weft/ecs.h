@@ -9,8 +9,10 @@
 #include <weft/entity.h>
 #include <weft/events.h>
 #include <weft/field.h>
+#include <weft/hierarchy.h>
 #include <weft/key.h>
 #include <weft/mail.h>
+#include <weft/prefab.h>
 #include <weft/query.h>
 #include <weft/relation.h>
 #include <weft/save.h>

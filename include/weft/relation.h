@@ -5,7 +5,7 @@
 #ifndef WEFT_RELATION_H
 #define WEFT_RELATION_H
 
-#include <weft/world.h>
+#include <weft/query.h>
 
 WEFT_BEGIN_C
 
@@ -15,6 +15,10 @@ typedef struct weft_relation_desc {
     size_t size, alignment;
     weft_field fields[WEFT_MAX_FIELDS];
     bool despawn_sources; ///< Sources die after their target, in the order of docs/sharing.md.
+    const weft_detail *details; ///< As for a component.
+    bool exclusive; ///< A source has one target at most: relating it again replaces its pair.
+    bool acyclic;   ///< A pair that would close a cycle is refused, with WEFT_ERR_CYCLE.
+    bool despawn_sources_first; ///< Sources die before their target, so their exits still see it.
 } weft_relation_desc;
 
 WEFT_API weft_relation weft_relation_register_sized(weft_world *world,
@@ -76,6 +80,31 @@ typedef void weft_pair_fn(weft_ctx *ctx, weft_entity source, weft_entity target,
 /// read the source's and the target's. A cycle is WEFT_ERR_CYCLE, and nothing is visited.
 WEFT_API weft_status weft_ctx_pass_by_depth(weft_ctx *ctx, weft_relation relation,
                                             weft_pair_fn *visit, void *arg);
+
+/// A pass by depth, with one of `visit` and `each`. Either way it leaves out prefabs.
+typedef struct weft_depth_pass_desc {
+    weft_relation relation;
+    /// From the leaves up. `visit` then gets a pair after all those of which its source is the
+    /// target, and may edit the target's components in place of the source's. It gets one target's
+    /// pairs on one thread, oldest first.
+    bool upward;
+    weft_pair_fn *visit;
+    /// Gets the query's views, in parallel for one depth after another. Depth 0 has the rows with
+    /// no target. The relation must be exclusive and acyclic. A call may read what the query writes
+    /// in rows of other depths, through weft_reads_target() or by id.
+    weft_each_fn *each;
+    const weft_query *query; ///< For `each`, as in weft_pass_desc.
+    void *user; ///< The `arg` of `visit`; weft_ctx_user() in `each`, by default the caller's.
+} weft_depth_pass_desc;
+
+WEFT_API weft_status weft_ctx_depth_pass_sized(weft_ctx *ctx, const weft_depth_pass_desc *desc,
+                                               size_t desc_size);
+
+/// Under weft_reads_relation(), and not in a parallel call. Returns when all calls have ended, with
+/// their first failure.
+WEFT_INLINE weft_status weft_ctx_depth_pass(weft_ctx *ctx, const weft_depth_pass_desc *desc) {
+    return weft_ctx_depth_pass_sized(ctx, desc, sizeof *desc);
+}
 
 WEFT_END_C
 

@@ -45,13 +45,17 @@ typedef enum weft_term_kind {
     WEFT_TERM_OPENS,
     WEFT_TERM_BUILDS,   ///< In a sync's report: one of its spaces.
     WEFT_TERM_DELIVERS, ///< Likewise, one of its mailboxes.
+    WEFT_TERM_RELATED,
+    WEFT_TERM_RELATED_TO,
+    WEFT_TERM_NOT_RELATED,
+    WEFT_TERM_READS_TARGET,
 } weft_term_kind;
 
 /// Made by the functions below. A term made from a null handle is an error where it is used.
 typedef struct weft_term {
     weft_term_kind kind;
-    uint64_t id; ///< Of the handle that it was made from.
-    uint64_t reserved;
+    uint64_t id;       ///< Of the handle that it was made from.
+    uint64_t reserved; ///< What else it was made from: an entity, or the id of a component.
 } weft_term;
 
 WEFT_INLINE weft_term weft_term_of(weft_term_kind kind, uint64_t id) {
@@ -118,6 +122,30 @@ WEFT_INLINE weft_term weft_not_tagged(weft_tag tag) {
     return weft_term_of(WEFT_TERM_NOT_TAGGED, tag.id);
 }
 
+/// Matches the sources of the relation's pairs.
+WEFT_INLINE weft_term weft_related(weft_relation relation) {
+    return weft_term_of(WEFT_TERM_RELATED, relation.id);
+}
+
+/// Matches the sources of its pairs to this entity.
+WEFT_INLINE weft_term weft_related_to(weft_relation relation, weft_entity target) {
+    const weft_term term = {WEFT_TERM_RELATED_TO, relation.id, target};
+    return term;
+}
+
+/// Matches an entity that is the source of none.
+WEFT_INLINE weft_term weft_not_related(weft_relation relation) {
+    return weft_term_of(WEFT_TERM_NOT_RELATED, relation.id);
+}
+
+/// Matches anything, and reads a component of the row's target in an exclusive relation, with
+/// weft_view_read_targets(). The plan counts that as a read of every entity's. To a query with
+/// `.changed`, a row that gains, changes or loses its target has been written.
+WEFT_INLINE weft_term weft_reads_target(weft_relation relation, weft_component component) {
+    const weft_term term = {WEFT_TERM_READS_TARGET, relation.id, component.id};
+    return term;
+}
+
 // For a system's `.access` only.
 
 /// Says that a system needs nothing. One that declares nothing at all runs alone.
@@ -165,7 +193,7 @@ WEFT_INLINE weft_term weft_consumes_removed(weft_component component) {
     return weft_term_of(WEFT_TERM_CONSUMES_REMOVED, component.id);
 }
 
-/// Allows weft_ctx_pairs_of() and weft_ctx_pass_by_depth().
+/// Allows weft_ctx_pairs_of() and the passes by depth.
 WEFT_INLINE weft_term weft_reads_relation(weft_relation relation) {
     return weft_term_of(WEFT_TERM_READS_RELATION, relation.id);
 }

@@ -113,7 +113,18 @@ WEFT_API void *weft_view_write_row(const weft_view *view, size_t term, size_t si
 #define WEFT_WRITE_ROW(view, Type, term, row)                                                      \
     ((Type *)weft_view_write_row(view, term, sizeof(Type), row))
 
-/// Whether the term's component is enabled in the row, or its tag is on it.
+/// For a weft_reads_target() term, a pointer for each row: to its target's value, or NULL where it
+/// has no target, or that lacks the component or has it disabled. Refused in a parallel call whose
+/// pass writes the component, unless that is a pass by depth in the term's relation.
+WEFT_API const void *const *weft_view_read_targets(const weft_view *view, size_t term, size_t size);
+#define WEFT_READ_TARGETS(view, Type, term)                                                        \
+    ((const Type *const *)weft_view_read_targets(view, term, sizeof(Type)))
+
+/// For a term on a relation: the row's target, the oldest if there are several, or 0.
+WEFT_API weft_entity weft_view_target(const weft_view *view, size_t term, size_t row);
+
+/// Whether the term's component is enabled in the row (or in its target), or it has the term's tag
+/// or pair.
 WEFT_API bool weft_view_has(const weft_view *view, size_t term, size_t row);
 
 /// Toggle the component of a weft_toggles term, at once.

@@ -258,6 +258,12 @@ static void use_world_wide(struct finder *finder, uint32_t component, uint32_t r
     }
 }
 
+/// A row's target may be in any archetype.
+static void use_targets(struct finder *finder, const weft_query *query) {
+    EACH_BIT(term, query ? query->target_terms : 0)
+        use_world_wide(finder, handle_index(query->others[term]), MAY_TEST | MAY_READ);
+}
+
 static void use_grant(struct finder *finder, const struct grant *grant) {
     const uint32_t index = handle_index(grant->id);
     if (grant->kind == KIND_COMPONENT) {
@@ -291,6 +297,9 @@ static void find_edges(struct finder *finder, const struct segment *segment,
         for (uint32_t i = 0; i < state->queries.count; i++) use_query(finder, state->queries.at[i]);
         for (uint32_t i = 0; whole && i < state->grants.count; i++)
             use_grant(finder, &state->grants.at[i]);
+        if (whole) use_targets(finder, state->query);
+        for (uint32_t i = 0; whole && i < state->queries.count; i++)
+            use_targets(finder, state->queries.at[i]);
     }
     repeat_findings(finder, NULL);
     system->edge_count = finder->sched->plan.edges.count - system->first_edge;

@@ -153,6 +153,41 @@ static void print_row(size_t from, size_t to, const char *reason, void *user) {
     print_text(printer, reason);
 }
 
+/// Shows who uses a space or a mailbox: as a line of the table, or as a node with dashed links.
+static void print_users(struct printer *printer, enum kind kind, uint32_t index) {
+    const weft_sched *const sched = printer->sched;
+    bool started = false;
+    for (uint32_t rank = 0; rank < sched->systems.count; rank++) {
+        const struct system_state *const system = &sched->systems.at[rank]->state;
+        const char *const verb = weft__sync_verb(sched->world, system, kind, index);
+        if (!verb) continue;
+        if (!started) {
+            if (printer->dot)
+                print(printer, "  %s%u [shape=ellipse, label=\"", kind_name(kind), index);
+            print(printer, "%s ", kind_name(kind));
+            print_text(printer, named_at(sched->world, kind, index)->name);
+            print(printer, "%s", printer->dot ? "\"];\n" : ": ");
+        }
+        if (printer->dot) {
+            print(printer, "  s%u -> %s%u [style=dashed, arrowhead=none, label=\"%s\"];\n", rank,
+                  kind_name(kind), index, verb);
+        } else {
+            print(printer, "%s", started ? ", " : "");
+            print_text(printer, system->name);
+            print(printer, " %s", verb);
+        }
+        started = true;
+    }
+    if (started && !printer->dot) print(printer, "\n");
+}
+
+static void print_spaces_and_mailboxes(struct printer *printer) {
+    for (enum kind kind = KIND_SPACE; kind <= KIND_MAILBOX; kind++) {
+        for (uint32_t i = 0; i < world_count(printer->sched->world, kind); i++)
+            print_users(printer, kind, i);
+    }
+}
+
 static void print_table(struct printer *printer) {
     const weft_sched *const sched = printer->sched;
     printer->name_width = strlen("system");
@@ -165,6 +200,7 @@ static void print_table(struct printer *printer) {
     visit_edges(sched, print_row, printer);
     while (printer->next_row < sched->systems.count) start_row(printer);
     print(printer, "\n");
+    print_spaces_and_mailboxes(printer);
 }
 
 static void print_arrow(size_t from, size_t to, const char *reason, void *user) {
@@ -192,6 +228,7 @@ static void print_dot(struct printer *printer) {
         print(printer, "  }\n");
     }
     visit_edges(sched, print_arrow, printer);
+    print_spaces_and_mailboxes(printer);
     print(printer, "}\n");
 }
 

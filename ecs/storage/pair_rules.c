@@ -1,0 +1,84 @@
+// The checks read only pairs, so they serve for entities that are about to be made, too.
+#include "ecs/storage/pair_rules.h"
+
+#include <inttypes.h>
+
+#include "ecs/core/check.h"
+#include "ecs/storage/depth_order.h"
+#include "ecs/storage/names.h"
+#include "ecs/storage/tree_nodes.h"
+
+/// Searches breadth first. `searched` links each slot to one more than the next in the queue, and
+/// the last to NO_INDEX.
+static bool reaches(struct relation *relation, uint32_t from, uint32_t goal) {
+    uint32_t *const next = relation->searched.at, last = from;
+    next[from] = NO_INDEX;
+    for (uint32_t slot = from; !next[goal]; slot = next[slot] - 1) {
+        const uint32_t first = first_pair(relation, BY_SOURCE, slot);
+        for (uint32_t pair = first; pair; pair = next_pair(relation, BY_SOURCE, pair, first)) {
+            const uint32_t target = (uint32_t)relation->pairs.at[pair].target;
+            if (next[target]) continue;
+            next[last] = target + 1;
+            next[last = target] = NO_INDEX;
+        }
+        if (slot == last) break;
+    }
+    const bool found = next[goal];
+    for (uint32_t link = from + 1; link != NO_INDEX;) {
+        const uint32_t slot = link - 1;
+        link = next[slot];
+        next[slot] = 0;
+    }
+    return found;
+}
+
+static bool closes_cycle(struct relation *relation, uint32_t source, uint32_t target) {
+    if (source == target || !first_pair(relation, BY_TARGET, source)) return source == target;
+    if (!relation->exclusive) return reaches(relation, target, source);
+    uint32_t link = target + 1;
+    while (link && link != source + 1) link = node_of(relation, link - 1).parent;
+    return link;
+}
+
+weft_status weft__check_pair(const weft_world *world, struct relation *relation, weft_entity source,
+                             weft_entity target, const void *payload) {
+    const struct hierarchy *const hierarchy = &world->hierarchy;
+    if (relation == hierarchy->name) {
+        if (source == target && weft__is_name(payload))
+            return weft__check_name_free(world, source, target_of(hierarchy->parent, source),
+                                         payload);
+        return weft__fail(world, WEFT_ERR_INVALID,
+                          "a pair of " WEFT_NAME_RELATION " is not a name; use weft_set_name()");
+    }
+    if (closes_cycle(relation, (uint32_t)source, (uint32_t)target)) {
+        return weft__fail(world, WEFT_ERR_CYCLE,
+                          "a pair from entity 0x%" PRIx64 " to 0x%" PRIx64
+                          " would close a cycle in %s, which is acyclic; end another pair first",
+                          source, target, relation->type.named.name);
+    }
+    return relation == hierarchy->parent
+               ? weft__check_name_free(world, source, target, entity_name(world, source))
+               : WEFT_OK;
+}
+
+weft_status weft__check_pairs(const weft_world *world, struct relation *relation) {
+    const char *const name = relation->type.named.name;
+    const bool names = world->hierarchy.name && world->hierarchy.name->type.named.name == name;
+    const uint32_t oldest = names || relation->exclusive ? relation->oldest : 0;
+    for (uint32_t index = oldest; index; index = next_pair(relation, BY_AGE, index, oldest)) {
+        const struct pair *const pair = &relation->pairs.at[index];
+        if (names ? pair->source == pair->target && weft__is_name(payload_of(relation, index))
+                  : pair->next[BY_SOURCE] == index)
+            continue;
+        return weft__fail(world, WEFT_ERR_FORMAT, "the snapshot gives entity 0x%" PRIx64 " %s%s%s",
+                          pair->source, names ? "a bad " : "several targets in ", name,
+                          names ? "" : ", which is exclusive in this world");
+    }
+    if (!relation->acyclic) return WEFT_OK;
+    const struct depth_order *const order = weft__depth_order(&world->memory, relation, BY_SOURCE);
+    if (!order) return weft__no_memory(world, "restore a snapshot");
+    if (!order->cyclic) return WEFT_OK;
+    return weft__fail(world, WEFT_ERR_CYCLE,
+                      "the snapshot's pairs of %s form a cycle, but it is acyclic in this world",
+                      name);
+}
