@@ -4,7 +4,7 @@
 #include "ecs/call/output.h"
 #include "ecs/storage/stream.h"
 
-enum { PREFETCH_AHEAD = 16 };
+enum { PREFETCH_AHEAD = 32 };
 
 struct delivering {
     const weft_world *world;
@@ -19,6 +19,11 @@ struct delivering {
 
 static size_t letter_size(size_t value_size) {
     return sizeof(struct address) + value_size;
+}
+
+/// A sort entry's item is then the letter's last bytes, not its index, which saves a cache miss.
+static bool rides_in_entry(size_t value_size) {
+    return value_size <= sizeof(uint32_t);
 }
 
 /// The first recipient from `index` on whose letters are unopened, or NULL.
@@ -63,13 +68,21 @@ static void take_slots(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
     size_t dead = 0;
     for (size_t i = begin; i < end; i++) {
         struct address address;
+        if (i + PREFETCH_AHEAD < end) {
+            memcpy(&address, delivering->letters + (i + PREFETCH_AHEAD) * stride, sizeof address);
+            if ((uint32_t)address.entity < delivering->dead_slot)
+                __builtin_prefetch(&delivering->world->records.at[(uint32_t)address.entity]);
+        }
         memcpy(&address, delivering->letters + i * stride, sizeof address);
         const weft_entity entity =
             address.key ? weft__directory_find(delivering->directory, address.key) : address.entity;
         struct place place;
         const bool alive = find_place(delivering->world, entity, &place);
+        uint32_t item = (uint32_t)i;
+        if (rides_in_entry(delivering->size))
+            memcpy(&item, delivering->letters + (i + 1) * stride - sizeof item, sizeof item);
         delivering->sorter.entries[i] =
-            (struct sort_entry){alive ? (uint32_t)entity : delivering->dead_slot, (uint32_t)i};
+            (struct sort_entry){alive ? (uint32_t)entity : delivering->dead_slot, item};
         dead += !alive;
     }
     if (dead) __atomic_fetch_add(&delivering->dead, dead, __ATOMIC_RELAXED);
@@ -80,6 +93,11 @@ static void copy_values(const struct delivering *delivering, size_t begin, size_
     const size_t size = delivering->size, stride = letter_size(size);
     const char *const from = delivering->letters + sizeof(struct address);
     char *const to = delivering->delivery->values;
+    if (rides_in_entry(size)) {
+        for (size_t i = begin; i < end; i++)
+            copy_value(to + i * size, (const char *)(&entries[i].item + 1) - size, size);
+        return;
+    }
     for (size_t i = begin; i < end; i++) {
         if (i + PREFETCH_AHEAD < end)
             __builtin_prefetch(from + entries[i + PREFETCH_AHEAD].item * stride);

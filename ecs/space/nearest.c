@@ -15,9 +15,8 @@ static double guess_radius(const struct space *space, const struct sphere *spher
     struct cell_walk walk;
     walk_init(&walk, grid, space->index, sphere->at, grid->side / 2);
     weft_point_run runs[MAX_RUNS];
-    const uint32_t run_count = walk.more ? walk_runs(&walk, runs) : 0;
-    uint32_t near = 1;
-    for (uint32_t i = 0; i < run_count; i++) near += runs[i].end - runs[i].begin;
+    if (walk.more) (void)walk_runs(&walk, runs);
+    const uint32_t near = walk.points + 1;
     // Those were two cells each way. The factors are their volume over that of a unit sphere.
     const float share = (1.5F * (float)k + 4) / (float)near;
     return grid->side * (grid->dimensions == 3 ? cbrtf(share * 1.91F) : sqrtf(share * 1.27F));

@@ -59,5 +59,9 @@ uint32_t weft__walk_sparse(struct cell_walk *walk, weft_point_run runs[MAX_RUNS]
     const struct cell_box *const box = &walk->box;
     const uint64_t rows =
         (uint64_t)(box->high[1] - box->low[1] + 1) * (box->high[2] - box->low[2] + 1);
-    return rows > walk->index->row_count ? scan_rows(walk, runs) : look_up_rows(walk, runs);
+    const uint32_t count =
+        rows > walk->index->row_count ? scan_rows(walk, runs) : look_up_rows(walk, runs);
+    walk->points = 0;
+    for (uint32_t i = 0; i < count; i++) walk->points += runs[i].end - runs[i].begin;
+    return count;
 }

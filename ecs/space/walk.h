@@ -11,6 +11,7 @@ struct cell_walk {
     struct cell_box box; // Counted from the index's `occupied.low`.
     uint32_t y, z;       // The next row of cells.
     uint32_t row;        // The next of a sparse index's rows, if the walk goes through them all.
+    uint32_t points;     // In the runs that were last listed.
     bool more;
 };
 
@@ -34,7 +35,7 @@ ALWAYS_INLINE void walk_init(struct cell_walk *walk, const struct grid *grid,
     walk->index = index;
     walk->y = walk->box.low[1];
     walk->z = walk->box.low[2];
-    walk->row = 0;
+    walk->row = walk->points = 0;
     walk->more = more;
 }
 
@@ -44,11 +45,17 @@ uint32_t weft__walk_sparse(struct cell_walk *walk, weft_point_run runs[MAX_RUNS]
 /// end.
 ALWAYS_INLINE uint32_t walk_runs(struct cell_walk *walk, weft_point_run runs[MAX_RUNS]) {
     const struct index *const index = walk->index;
-    if (!index->starts) return weft__walk_sparse(walk, runs);
+    if (!index->starts) {
+        struct cell_walk copy = *walk; // The walk itself can then stay in registers.
+        const uint32_t count = weft__walk_sparse(&copy, runs);
+        *walk = copy;
+        return count;
+    }
     const struct cell_box box = walk->box;
     const size_t width = index->extents[0], height = index->extents[1];
     const size_t cells = box.high[0] - box.low[0] + 1;
     uint32_t count = 0;
+    walk->points = 0;
     for (uint32_t z = walk->z, y = walk->y; z <= box.high[2]; z++, y = box.low[1]) {
         const uint32_t *starts = index->starts + (z * height + y) * width + box.low[0];
         for (; y <= box.high[1]; y++) {
@@ -60,6 +67,7 @@ ALWAYS_INLINE uint32_t walk_runs(struct cell_walk *walk, weft_point_run runs[MAX
             const weft_point_run run = {starts[0], starts[cells]};
             runs[count] = run;
             count += run.begin != run.end;
+            walk->points += run.end - run.begin;
             starts += width;
         }
     }

@@ -25,8 +25,7 @@ ALWAYS_INLINE weft_found find_within(weft_ctx *ctx, const struct space *space,
     do {
         weft_point_run runs[MAX_RUNS];
         const uint32_t run_count = walk.more ? walk_runs(&walk, runs) : 0;
-        size_t needed = count + VECTOR_SLACK;
-        for (uint32_t i = 0; i < run_count; i++) needed += runs[i].end - runs[i].begin;
+        const size_t needed = count + walk.points + VECTOR_SLACK;
         if (UNLIKELY(needed > ctx->found_room) && !weft__searcher_reserve(ctx, needed, count))
             return (weft_found){0};
         uint32_t *const found = ctx->searcher->found;
