@@ -1,11 +1,13 @@
 // `weft-bench replay`: repeats a log. Its label is a scene's name, maybe followed by the cost,
-// systems and conflicts: all that shapes the systems, and so is not in the world's snapshot.
+// systems, conflicts and size: all that shapes the systems and spaces before the snapshot is
+// loaded.
 #include "perf/replay.h"
 
 #include "perf/commands.h"
 #include "perf/json.h"
 #include "perf/measure.h"
 #include "perf/output.h"
+#include "perf/scene_resize.h"
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
@@ -17,6 +19,8 @@ weft_recorder *record_scene(const scene_setup *setup, const setup_options *optio
     char label[128];
     snprintf(label, sizeof label, "%s %" PRIu64 " %" PRIu64 " %a", options->scene->name,
              options->shape.cost, options->shape.systems, options->shape.conflicts);
+    const uint64_t size = scene_kept_size(setup->world);
+    if (size) snprintf(label + strlen(label), sizeof label - strlen(label), " %" PRIu64, size);
     return weft_recorder_create(
         setup->sched, &(weft_recorder_desc){.path = stream ? NULL : path,
                                             .sink = stream ? output_sink(stream) : (weft_sink){0},
@@ -29,9 +33,11 @@ static bool read_label(setup_options *options, const char *label) {
     scene_options *const shape = &options->shape;
     if (sscanf(label, "%31s", name) == 1 && (options->scene = scene_find(name))) {
         *shape = options->scene->defaults;
-        sscanf(label, "%*s %" SCNu64 " %" SCNu64 " %la", &shape->cost, &shape->systems,
-               &shape->conflicts);
-        if (shape->systems <= SCENE_MAX_SYSTEMS && shape->cost <= SCENE_MAX_COST) return true;
+        uint64_t size = 0;
+        sscanf(label, "%*s %" SCNu64 " %" SCNu64 " %la %" SCNu64, &shape->cost, &shape->systems,
+               &shape->conflicts, &size);
+        if (shape->systems <= SCENE_MAX_SYSTEMS && shape->cost <= SCENE_MAX_COST)
+            return !size || scene_take_size(options, size);
     }
     return complain("the log's label, \"%.*s\", is none of the scenes; replay it with the program "
                     "that wrote it",
