@@ -2,7 +2,7 @@
 // a spawn changes neither their order nor when they arrive.
 #include "ecs/change/pending_ids.h"
 
-#include "ecs/change/apply.h"
+#include "ecs/change/resolve.h"
 #include "ecs/storage/stream.h"
 #include "ecs/storage/timers.h"
 
