@@ -69,6 +69,7 @@ weft_sched *weft_sched_create_sized(weft_world *world, const weft_sched_desc *gi
         sched->identity = weft__sched_identity(world, &sched->state) << 32;
         sched->worker_count = desc.linear || !desc.executor.workers ? 1 : desc.executor.workers;
         sched->linear = desc.linear;
+        sched->tuning.workers = sched->worker_count;
         sched->tuning.least_steps = desc.linear          ? UINT32_MAX
                                     : desc.always_spread ? 1
                                                          : LEAST_PHASED_STEPS;

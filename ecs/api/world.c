@@ -50,7 +50,7 @@ weft_world *weft_world_create_sized(const weft_world_desc *given, size_t desc_si
     world->clock = desc.first_stamp;
     world->first_generation = desc.first_generation | 1;
     world->older_slot = world->free_chunk = NO_INDEX;
-    world->block_pool.memory = &world->memory;
+    world->block_pool.memory = world->window_pool.memory = &world->memory;
     world->thread.bump.block_pool = &world->block_pool;
     // The time tells apart worlds that had one address in turn.
     const uint64_t identity = hash_combine((uintptr_t)world, weft__now_ns()) >> 27 | 1;
@@ -77,6 +77,7 @@ static void release_spare(weft_world *world, bool ending) {
     if (world->forget_snapshots) world->forget_snapshots(world);
     weft__block_pool_rewind(&world->block_pool, 1);
     weft__block_pool_trim(&world->block_pool);
+    weft__block_pool_trim(&world->window_pool);
     weft__release(&world->memory, world->outgrown, world->outgrown_size);
     world->outgrown = NULL;
     VEC_FREE(&world->memory, world->change.cascade);

@@ -75,7 +75,8 @@ struct thread_state {
     /// Runs the job with whatever help there is, and returns when it is done. NULL: there is none.
     void (*spread)(struct thread_state *thread, struct job *job, uint64_t cost_ns);
     uint64_t spread_above_ns; // Cheaper work stays on this thread.
-    // Memory from `bump` that commands in phases use again and again.
+    struct bump window_bump;  // For commands in phases; it lasts one window.
+    // Memory from `window_bump` that a phase uses again and again.
     void *scratch;
     size_t scratch_size;
     uint64_t scratch_epoch;
@@ -175,7 +176,8 @@ struct weft_world {
     struct system_state host; // Stands in for a system, in calls that have none.
     struct thread_state thread;
     struct block_pool block_pool;
-    struct link *dummy, *dummies; // The buffer that is set aside, and those in use (dummy.h).
+    struct block_pool window_pool; // Rewound after each window of commands, so it stays in cache.
+    struct link *dummy, *dummies;  // The buffer that is set aside, and those in use (dummy.h).
     size_t dummy_size;
     VEC(char) messages;     // Held until the tick ends: a status byte, then a string, for each.
     uint64_t message_count; // In this tick, with those past the limit.

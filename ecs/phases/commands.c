@@ -12,8 +12,9 @@
 #include "ecs/phases/rows.h"
 #include "ecs/phases/sequence.h"
 
+#include <stdlib.h>
+#define MOST_WINDOW_STEPS ((uint32_t)atoi(getenv("W")))
 enum {
-    MOST_WINDOW_STEPS = 1 << 20,
     MOST_PIECES = 1 << 12,
     BUCKET_STEPS = 512,
     MOST_ONE_BY_ONE = 1 << 22,
@@ -126,6 +127,7 @@ static void apply_in_windows(struct window model, struct output_list commands,
             tried && open_window(&window, position, most, least) ? apply_window(&window, least) : 0;
         for (uint32_t i = 0; applied && i < window.piece_count; i++)
             tuning->commands_in_phases += window.pieces[i].commands;
+        weft__block_pool_rewind(&model.world->window_pool, tuning->workers);
         skip(&position, applied);
         if (applied == offered) {
             if (offered >= most) tuning->most_steps = most < MOST_WINDOW_STEPS / 4 ? most * 4 : 0;

@@ -7,6 +7,7 @@
 /// What a scheduler has learnt of its commands. It decides only how they are applied, never the
 /// result.
 struct phase_tuning {
+    uint32_t workers;
     uint32_t least_steps;        // Fewer are applied one by one. UINT32_MAX: all are.
     uint32_t most_steps;         // In the next window; 0 for no limit.
     uint32_t one_by_one;         // Steps to apply that way after the next window that is too short.

@@ -186,7 +186,7 @@ static bool add_move(struct folding *folding, struct subject *subject, struct st
                           : subject->move
                               ? subject->move->tags
                               : subject->tags_added + (place.chunk ? weft__tags_on(place) : 0);
-    struct move *const move = weft__window_take(
+    struct move *const move = window_take(
         window, folding->thread, sizeof *move + (from && to ? weft__packed_size(from, tags) : 0));
     if (!move) return true;
     *move = (struct move){.from = from,

@@ -16,6 +16,8 @@ ALWAYS_INLINE void fetch_slot(const weft_world *world, const struct step *step) 
     }
 }
 
+enum { COMMAND_BYTES_AHEAD = 1024 };
+
 /// Returns how many steps there are before the first of a system that failed.
 static uint32_t list_steps(struct window *window, uint32_t index) {
     const struct piece *const piece = &window->pieces[index];
@@ -23,6 +25,7 @@ static uint32_t list_steps(struct window *window, uint32_t index) {
     struct command_cursor cursor = piece->start;
     for (uint32_t count = 0; count < piece->count;) {
         struct command *const command = next_command(&cursor);
+        __builtin_prefetch((char *)command + COMMAND_BYTES_AHEAD);
         steps[count] = (struct step){
             .command = command, .output = cursor.block->output, .piece = (uint16_t)index};
         if (UNLIKELY(cursor.block->kind != OUTPUT_COMMANDS)) {

@@ -52,10 +52,37 @@ static void change_pair(weft_world *world, const struct step *step, uint32_t par
     WEFT_ASSERT(!status);
 }
 
+enum { PAIRS_AHEAD = 6 };
+
+/// Asks for the heads of the lists of the step's entities or, once those are here, for their pairs.
+ALWAYS_INLINE void fetch_pairs(const weft_world *world, const struct step *step, uint32_t partition,
+                               bool have_heads) {
+    const bool dies = step->command->kind == COMMAND_DESPAWN;
+    const struct relation *const relation =
+        dies ? relation_at(world, partition) : relation_of(world, step, partition);
+    for (uint32_t end = 0; relation && end < (dies ? 1U : 2U); end++) {
+        const uint32_t slot = (uint32_t)resolve(entity_of_step(step + end), step->output);
+        if (slot >= relation->heads.capacity) continue;
+        const struct pair_heads *const heads = &relation->heads.at[slot];
+        if (!have_heads) {
+            __builtin_prefetch(heads, 1);
+            continue;
+        }
+        __builtin_prefetch(&relation->pairs.at[heads->first[BY_SOURCE]], 1);
+        __builtin_prefetch(&relation->pairs.at[heads->first[BY_TARGET]], 1);
+    }
+}
+
 void weft__change_pairs(struct window *window, uint32_t partition) {
     for (const struct piece *piece = window->pieces; piece < window->pieces + window->piece_count;
          piece++) {
-        for (uint32_t i = 0; i < piece->pair_count; i++)
-            change_pair(window->world, piece->pair_steps[i], partition);
+        for (uint32_t i = 0; i < piece->pair_count + PAIRS_AHEAD * 2; i++) {
+            if (i < piece->pair_count)
+                fetch_pairs(window->world, piece->pair_steps[i], partition, false);
+            if (i - PAIRS_AHEAD < piece->pair_count)
+                fetch_pairs(window->world, piece->pair_steps[i - PAIRS_AHEAD], partition, true);
+            if (i >= PAIRS_AHEAD * 2)
+                change_pair(window->world, piece->pair_steps[i - PAIRS_AHEAD * 2], partition);
+        }
     }
 }

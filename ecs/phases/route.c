@@ -60,7 +60,7 @@ static void route_tail(struct window *window, struct thread_state *thread,
                                   : weft__tags_on((struct place){chunk, row - first}) +
                                         window->promised_tags[chunk - world->chunks.at];
         struct move *const move =
-            weft__window_take(window, thread, sizeof *move + weft__packed_size(archetype, tags));
+            window_take(window, thread, sizeof *move + weft__packed_size(archetype, tags));
         if (!move) return;
         *move = (struct move){.from = archetype,
                               .to = archetype,

@@ -8,26 +8,39 @@
 #include "ecs/storage/packed_row.h"
 #include "ecs/storage/rows.h"
 
-enum { MOVES_AHEAD = 6 };
+enum { MOVES_AHEAD = 6, CHANGES_AHEAD = 16 };
+
+static const weft_query *ignored_watcher_of(const struct step *step) {
+    const struct system_state *const system = step->output->system;
+    return system->ignore_own_changes ? system->query : NULL;
+}
 
 /// The clock is already at the window's end, so each change says how far behind it is.
 static struct writer writer_at(const struct window *window, const struct step *step) {
-    const struct system_state *const system = step->output->system;
     const uint64_t stamp = window->clock + window->pieces[step->piece].clock + step->rank;
-    return (struct writer){stamp, system->ignore_own_changes ? system->query : NULL, false,
-                           window->world->clock - stamp};
+    return (struct writer){stamp, ignored_watcher_of(step), false, window->world->clock - stamp};
 }
 
-static void mark_value(const struct window *window, const struct step *step, struct place place,
-                       uint32_t column) {
-    if (place.chunk->archetype->columns[column].watched)
-        weft__mark_written(place.chunk, column, place.row / 64, row_bit(place.row),
-                           writer_at(window, step));
+ALWAYS_INLINE void mark_value(const struct window *window, const struct step *step,
+                              struct place place, uint32_t column) {
+    if (!place.chunk->archetype->columns[column].watched ||
+        mark_sole_unless(ignored_watcher_of(step), place))
+        return;
+    weft__mark_written(place.chunk, column, place.row / 64, row_bit(place.row),
+                       writer_at(window, step));
 }
 
-static void update_watchers(const struct window *window, const struct step *step,
-                            struct place place, uint64_t bloom) {
-    if (place.chunk->archetype->watches.count)
+ALWAYS_INLINE bool has_watcher_of(const struct archetype *archetype, uint64_t bloom) {
+    for (uint32_t i = 0; i < archetype->watches.count; i++) {
+        if (bloom == EVERY_WATCHER || archetype->watches.at[i]->query->test_bloom & bloom)
+            return true;
+    }
+    return false;
+}
+
+ALWAYS_INLINE void update_watchers(const struct window *window, const struct step *step,
+                                   struct place place, uint64_t bloom) {
+    if (has_watcher_of(place.chunk->archetype, bloom))
         weft__update_membership_behind(window->world, place, bloom, writer_at(window, step).behind);
 }
 
@@ -94,11 +107,18 @@ ALWAYS_INLINE void fetch_row(struct place place, bool to_write) {
 
 static void change_and_pack(const struct window *window, const struct bucket *bucket) {
     const weft_world *const world = window->world;
-    for (const struct step *step = bucket->changes; step; step = step->next)
+    uint32_t lead = 0;
+    for (const struct step *step = bucket->changes, *ahead = step; step;
+         step = step->next, lead--) {
+        for (; ahead && lead <= CHANGES_AHEAD; ahead = ahead->next, lead++) {
+            if (ahead->command->kind == COMMAND_SET)
+                __builtin_prefetch(
+                    raw_value(unpack_place(world, ahead->place), ahead->command->index), 1);
+        }
         change_in_place(window, step, unpack_place(world, step->place));
+    }
 
     const struct move *ahead = bucket->leaving;
-    uint32_t lead = 0;
     for (const struct move *move = bucket->leaving; move; move = move->next_leaving, lead--) {
         for (; ahead && lead <= MOVES_AHEAD; ahead = ahead->next_leaving, lead++) {
             if (ahead->from && ahead->to) fetch_row(unpack_place(world, ahead->step->place), false);
@@ -139,6 +159,12 @@ static void pack_tail(struct window *window, struct thread_state *thread, uint32
     (void)thread;
     for (const struct move *move = window->tails[item].leaving; move; move = move->next_leaving)
         leave(window, move, unpack_place(window->world, place_of_row(move->from, move->stay)));
+}
+
+/// For one that has left, or is a spawn.
+ALWAYS_INLINE weft_entity entity_of_move(const struct move *move) {
+    return move->from ? packed_entity(packed_row_of(move))
+                      : resolve(move->step->command->entity, move->step->output);
 }
 
 static weft_entity fill_spawned(const struct window *window, const struct step *step,
@@ -189,8 +215,10 @@ static void unpack_bucket(struct window *window, struct thread_state *thread, ui
     const struct move *ahead = window->arrivals[window->round * window->bucket_count + bucket];
     uint32_t lead = 0;
     for (const struct move *move = ahead; move; move = move->next_arriving, lead--) {
-        for (; ahead && lead <= MOVES_AHEAD; ahead = ahead->next_arriving, lead++)
+        for (; ahead && lead <= MOVES_AHEAD; ahead = ahead->next_arriving, lead++) {
             fetch_row(unpack_place(window->world, ahead->destination), true);
+            __builtin_prefetch(&window->world->records.at[(uint32_t)entity_of_move(ahead)], 1);
+        }
         arrive(window, move);
     }
     if (!window->round) free_slots(window, bucket);

@@ -39,18 +39,19 @@ bool weft__run_phase(struct window *window, phase_fn *phase, uint32_t count) {
     return !window->failed;
 }
 
-void *weft__window_take(struct window *window, struct thread_state *thread, size_t size) {
-    void *const memory = weft__bump_take(&thread->bump, size, 8);
+void *weft__window_refill(struct window *window, struct thread_state *thread, size_t size) {
+    thread->window_bump.block_pool = &window->world->window_pool;
+    void *const memory = weft__bump_take(&thread->window_bump, size, 8);
     if (UNLIKELY(!memory)) share_flag(&window->failed);
     return memory;
 }
 
 void *weft__window_scratch(struct window *window, struct thread_state *thread, size_t size) {
-    const uint64_t epoch = thread->bump.block_pool->epoch;
+    const uint64_t epoch = window->world->window_pool.epoch;
     if (!thread->scratch || thread->scratch_epoch != epoch || thread->scratch_size < size) {
         thread->scratch_size = size * 2;
         thread->scratch_epoch = epoch;
-        thread->scratch = weft__window_take(window, thread, thread->scratch_size);
+        thread->scratch = window_take(window, thread, thread->scratch_size);
     }
     return thread->scratch;
 }

@@ -178,12 +178,23 @@ bool weft__each_log(weft_world *world, bool (*visit)(weft_world *world, struct s
 /// if it cannot.
 bool weft__grow_promises(struct window *window, uint32_t covered);
 
-/// Returns memory that lasts the tick, or fails the window.
-void *weft__window_take(struct window *window, struct thread_state *thread, size_t size);
-#define WINDOW_NEW(window, thread, Type, count)                                                    \
-    ((Type *)weft__window_take(window, thread, sizeof(Type) * (count)))
+/// The slow half of window_take().
+void *weft__window_refill(struct window *window, struct thread_state *thread, size_t size);
 
-/// Like weft__window_take(), for memory that lasts only until this worker next calls it.
+/// Returns memory that lasts the window, or fails the window.
+ALWAYS_INLINE void *window_take(struct window *window, struct thread_state *thread, size_t size) {
+    struct bump *const bump = &thread->window_bump;
+    size = align_up(size, 8);
+    if (UNLIKELY(bump->epoch != window->world->window_pool.epoch ||
+                 size >= (size_t)(bump->end - bump->next)))
+        return weft__window_refill(window, thread, size);
+    bump->next += size;
+    return bump->next - size;
+}
+#define WINDOW_NEW(window, thread, Type, count)                                                    \
+    ((Type *)window_take(window, thread, sizeof(Type) * (count)))
+
+/// Like window_take(), for memory that lasts only until this worker next calls it.
 void *weft__window_scratch(struct window *window, struct thread_state *thread, size_t size);
 
 /// Has this step, and all after it, left out of the window.

@@ -6,7 +6,7 @@
 #include "ecs/storage/watch.h"
 
 struct header {
-    weft_entity entity;
+    weft_entity entity; // First, for packed_entity().
     uint32_t masked, tags;
 };
 

@@ -18,4 +18,8 @@ void weft__row_pack(struct place place, char *packed);
 weft_entity weft__row_unpack(struct place place, const char *packed, const struct archetype *from,
                              uint32_t odd);
 
+static inline weft_entity packed_entity(const char *packed) {
+    return *(const weft_entity *)(const void *)packed;
+}
+
 #endif

@@ -47,16 +47,19 @@ void weft__mark_written(const struct chunk *chunk, uint32_t column, size_t word,
                         struct writer writer);
 
 /// Marks a watched column's row, if the only watcher is a system that is to hear of it.
-ALWAYS_INLINE bool mark_sole(const weft_world *world, struct place place) {
+ALWAYS_INLINE bool mark_sole_unless(const weft_query *ignored_watcher, struct place place) {
     const struct archetype *const archetype = place.chunk->archetype;
     const struct match *const match = archetype->watches.at[0];
     struct chunk_marks *const marks = &match->marks.at[place.chunk->index];
-    if (archetype->watches.count != 1 || match->query == world->change.ignored_watcher ||
-        marks->stamps)
+    if (archetype->watches.count != 1 || match->query == ignored_watcher || marks->stamps)
         return false;
     marks->words[place.row / 64].written |= row_bit(place.row);
     marks->dirty |= row_bit(place.row / 64);
     return true;
+}
+
+ALWAYS_INLINE bool mark_sole(const weft_world *world, struct place place) {
+    return mark_sole_unless(world->change.ignored_watcher, place);
 }
 
 /// For a write by the world's owner, which has advanced the clock.
