@@ -218,7 +218,8 @@ static bool has_same_query(const struct system *system, const weft_system_desc *
         const weft_term term =
             i < system->report.query_count ? system->report.query[i] : (weft_term){0};
         has_terms |= desc->query[i].kind != 0;
-        same_terms &= desc->query[i].kind == term.kind && desc->query[i].id == term.id;
+        same_terms &= desc->query[i].kind == term.kind && desc->query[i].id == term.id &&
+                      desc->query[i].reserved == term.reserved;
         const uint64_t id = desc->changed[i].id;
         has_changed |= id != 0;
         same_changed &= query && i < query->changed_count

@@ -12,9 +12,8 @@
 #include "ecs/phases/rows.h"
 #include "ecs/phases/sequence.h"
 
-#include <stdlib.h>
-#define MOST_WINDOW_STEPS ((uint32_t)atoi(getenv("W")))
 enum {
+    STEPS_A_WORKER = 4096, // A window's lists for so many about fill a core's cache.
     MOST_PIECES = 1 << 12,
     BUCKET_STEPS = 512,
     MOST_ONE_BY_ONE = 1 << 22,
@@ -115,12 +114,14 @@ static uint32_t apply_window(struct window *window, uint32_t least) {
 
 static void apply_in_windows(struct window model, struct output_list commands,
                              struct phase_tuning *tuning) {
-    const uint32_t least = tuning->least_steps;
+    const uint32_t least = tuning->least_steps, full = STEPS_A_WORKER * tuning->workers;
     struct position position = group_start(commands.first);
     while (position.group) {
         struct window window = model;
-        const uint32_t most = tuning->most_steps ? tuning->most_steps : MOST_WINDOW_STEPS;
+        uint32_t most = (tuning->most_steps ? tuning->most_steps : full) + least;
         divide(&window, position, most);
+        // The last window also takes a rest that is too short for one of its own.
+        if (window.step_count >= most) divide(&window, position, most -= least);
         const uint32_t offered = window.step_count;
         const bool tried = offered >= least;
         const uint32_t applied =
@@ -130,14 +131,14 @@ static void apply_in_windows(struct window model, struct output_list commands,
         weft__block_pool_rewind(&model.world->window_pool, tuning->workers);
         skip(&position, applied);
         if (applied == offered) {
-            if (offered >= most) tuning->most_steps = most < MOST_WINDOW_STEPS / 4 ? most * 4 : 0;
+            if (offered >= most) tuning->most_steps = most < full / 4 ? most * 4 : 0;
             tuning->one_by_one = 0;
             continue;
         }
 
         size_t alone = offered;
         if (tried) {
-            tuning->most_steps = (uint32_t)max_size(applied, least) * 2;
+            tuning->most_steps = (uint32_t)min_size(max_size(applied, least) * 2, full);
             tuning->one_by_one =
                 applied ? 0
                         : (uint32_t)min_size((size_t)tuning->one_by_one * 2 + least / 16,

@@ -9,7 +9,7 @@
 struct phase_tuning {
     uint32_t workers;
     uint32_t least_steps;        // Fewer are applied one by one. UINT32_MAX: all are.
-    uint32_t most_steps;         // In the next window; 0 for no limit.
+    uint32_t most_steps;         // In the next window; 0 for a full one.
     uint32_t one_by_one;         // Steps to apply that way after the next window that is too short.
     uint64_t commands_in_phases; // So far.
 };

@@ -62,6 +62,10 @@ static uint32_t link_step(struct window *window, struct step *step) {
     const weft_world *const world = window->world;
     const struct command *const command = step->command;
     weft_entity entity = entity_of_step(step);
+    if (UNLIKELY(is_applied_alone(world, command))) {
+        weft__window_cut(window, step);
+        return NO_INDEX;
+    }
     if (is_pending(entity, step->output)) {
         if ((uint32_t)entity >= step->output->spawns_applied) {
             step->flags |= STEP_PENDING;
@@ -79,7 +83,7 @@ static uint32_t link_step(struct window *window, struct step *step) {
     }
     if (command->kind == COMMAND_DESPAWN && has_pairs(world, entity)) {
         step->flags |= STEP_PAIRS;
-        if (has_dependents(world, entity)) weft__window_cut(window, step);
+        if (dies_alone(world, entity)) weft__window_cut(window, step);
     }
     step->place = world->records.at[(uint32_t)entity].place;
     return bucket_of(window, step->place);
