@@ -78,7 +78,7 @@ ALWAYS_INLINE void *edit(weft_world *world, weft_entity entity, weft_component c
     advance_clock(world, 1);
     if (cached->watched && !mark_sole(world, place))
         return mark_for_several(world, place, cached->column, value);
-    mark_dirty(place.chunk);
+    mark_column(place.chunk, cached->column);
     return value;
 }
 
@@ -155,7 +155,7 @@ ALWAYS_INLINE weft_status toggle(weft_world *world, weft_entity entity, weft_com
     *word ^= row_bit(place.row);
     advance_clock(world, 1);
     place.chunk->masked += enable ? UINT32_MAX : 1;
-    mark_dirty(place.chunk);
+    mark_bits(place.chunk);
     return WEFT_OK;
 }
 

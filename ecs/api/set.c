@@ -70,7 +70,7 @@ ALWAYS_INLINE weft_status replace_cached(weft_world *world, weft_entity entity, 
                  (cached->watched && !mark_sole(world, place))))
         return replace_and_finish(world, place, cached, data);
     advance_clock(world, 1);
-    mark_dirty(place.chunk);
+    mark_column(place.chunk, cached->column);
     copy_value(value, data, size);
     return finish_change(world, WEFT_OK);
 }

@@ -3,6 +3,7 @@
 
 #include "ecs/call/output.h"
 #include "ecs/core/check.h"
+#include "ecs/core/locals.h"
 #include "ecs/storage/delivery.h"
 #include "ecs/storage/query.h"
 #include "ecs/storage/stream.h"
@@ -219,6 +220,7 @@ void weft__system_state_free(weft_world *world, struct system_state *system) {
     VEC_FREE(&world->memory, system->grants);
     DELETE(&world->memory, system->sync, 1);
     weft__release(&world->memory, system->locals, system->locals_size);
+    weft__locals_type_release(system->locals_type);
 }
 
 bool weft__cursors_poll(weft_world *world, const struct system_state *system, bool *wakes) {

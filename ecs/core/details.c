@@ -28,6 +28,14 @@ const weft_enumerator *weft__enumerator_of(const weft_enumerator *list, struct n
     return list->name ? list : NULL;
 }
 
+bool weft__same_enumerators(const weft_enumerator *a, const weft_enumerator *b) {
+    if (!a || !b) return a == b;
+    for (; a->name && b->name; a++, b++) {
+        if (a->value != b->value || strcmp(a->name, b->name) != 0) return false;
+    }
+    return !a->name && !b->name;
+}
+
 static const char *enum_fault(weft_type type, const weft_enumerator *list) {
     if (!is_integer_type(type)) return "has enumerators, but is not an integer";
     if (!list->name) return "has an empty list of enumerators";

@@ -301,6 +301,10 @@ static weft_status fill_plain(const weft_world *world, struct type *type,
     if (filling.details) keep_details(&filling);
     DELETE(&world->memory, filling.details, WEFT_MAX_FIELDS + 2);
     type->coverage = coverage_of(type);
+    for (uint32_t i = 0; !filling.status && i < type->field_count; i++) {
+        type->detailed |= type->desc.fields[i].type > WEFT_ENTITY ||
+                          describes_values(weft__field_detail(type, i));
+    }
     return filling.status;
 }
 
@@ -332,6 +336,7 @@ weft_status weft__type_fill(const weft_world *world, struct type *type,
                           .coverage = desc->transient ? COVER_NOTHING : COVER_ELEMENTS,
                           .owns = true,
                           .has_entities = element->has_entities,
+                          .detailed = true,
                           .element = element,
                           .memory = &world->memory,
                           .desc = element->desc,

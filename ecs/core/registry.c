@@ -63,31 +63,47 @@ void weft__type_destroy(weft_world *world, enum kind kind, struct type *type) {
     named_destroy(world, kind, &type->named);
 }
 
-struct type *weft__type_create(weft_world *world, enum kind kind, const weft_component_desc *desc) {
+weft_status weft__type_make(weft_world *world, enum kind kind, const weft_component_desc *desc,
+                            struct type **made) {
     const char *const what = kind_name(kind);
-    if (weft__check_name(world, desc->name, what) || check_layout(world, kind, desc)) return NULL;
+    *made = NULL;
+    weft_status status = weft__check_name(world, desc->name, what);
+    if (!status) status = check_layout(world, kind, desc);
+    if (status) return status;
     if (item_known_as(world, kind, desc->name)) {
-        weft__fail(world, WEFT_ERR_DUPLICATE,
-                   "the world already has a %s named \"%s\"; rename one, or use weft_%s_find()",
-                   what, desc->name, what);
-        return NULL;
+        return weft__fail(
+            world, WEFT_ERR_DUPLICATE,
+            "the world already has a %s named \"%s\"; rename one, or use weft_%s_find()", what,
+            desc->name, what);
     }
     struct type *const type = (struct type *)named_create(world, kind, desc->name);
-    if (!type) return NULL;
-    weft_status status = weft__type_fill(world, type, desc);
-    const weft_detail *const own = type_detail(type);
-    for (uint32_t i = 0; !status && i < WEFT_MAX_FORMER_NAMES && own->formerly[i]; i++) {
-        status = weft__former_name_add(world, kind, &type->named, own->formerly[i]);
+    if (!type) {
+        return count_of_kind(world, kind) == weft__kinds[kind]->max_items ? WEFT_ERR_LIMIT
+                                                                          : WEFT_ERR_NO_MEMORY;
     }
-    if (!status) return type;
-    weft__type_destroy(world, kind, type);
-    return NULL;
+    status = weft__type_fill(world, type, desc);
+    for (uint32_t i = 0; !status && i < former_count(type_detail(type)); i++) {
+        status = weft__former_name_add(world, kind, &type->named, type_detail(type)->formerly[i]);
+    }
+    if (status) {
+        weft__type_destroy(world, kind, type);
+    } else {
+        *made = type;
+    }
+    return status;
+}
+
+struct type *weft__type_create(weft_world *world, enum kind kind, const weft_component_desc *desc) {
+    struct type *type;
+    (void)weft__type_make(world, kind, desc, &type);
+    return type;
 }
 
 uint64_t weft__register(weft_world *world, enum kind kind, struct named *item) {
     WEFT_ASSERT(item->index == count_of_kind(world, kind));
     struct registry *const registry = &world->registries[kind];
     registry->items.at[registry->items.count++] = item;
+    registry->detailed |= weft__kinds[kind]->typed && ((struct type *)item)->detailed;
     weft__table_insert(&registry->names, item->hash, item);
     return registry->base + item->index;
 }

@@ -8,6 +8,9 @@
 /// Checks a descriptor, and returns a zeroed item of the kind's struct with its type filled in, or
 /// NULL. The item is not yet registered, but there is room for it.
 struct type *weft__type_create(weft_world *world, enum kind kind, const weft_component_desc *desc);
+/// weft__type_create(), with the status of a failure.
+weft_status weft__type_make(weft_world *world, enum kind kind, const weft_component_desc *desc,
+                            struct type **made);
 /// weft__type_create() from a caller's descriptor, with the checks of a public call.
 struct type *weft__type_from(weft_world *world, enum kind kind, const weft_component_desc *given,
                              size_t desc_size, const char *call);

@@ -30,6 +30,7 @@ struct registry {
     uint64_t base;
     VEC(struct named *) items;
     struct hash_table names;
+    bool detailed; // Some item's type is.
     VEC(struct former_name *) formers;
     struct hash_table former_names;
 };
@@ -45,6 +46,7 @@ struct type {
     enum coverage coverage;
     bool owns;         // It has a hook.
     bool has_entities; // It has a WEFT_ENTITY field.
+    bool detailed;     // It has what format 1 cannot describe.
     /// NULL unless it is a buffer. The fields in `desc` are then this one's, and `field_count` is
     /// 0.
     const struct type *element;

@@ -8,6 +8,7 @@
 #include "ecs/core/kind.h"
 
 struct cursor;
+struct locals_type;
 
 /// World-wide access to one registered thing.
 struct grant {
@@ -68,6 +69,7 @@ struct system_state {
     uint64_t name_hash;
     void *locals;
     size_t locals_size;
+    struct locals_type *locals_type; // A reference; NULL unless it has fields or details.
     weft_run_fn *on_restore;
     struct sync *sync; // NULL unless it is one.
     struct parallel_time parallel_time;

@@ -51,7 +51,9 @@ struct chunk {
     uint32_t first;  // The index of its first row in the slab.
     uint32_t index;  // Its position among its archetype's chunks.
     uint32_t masked; // How many mask bits are set. Running systems change it atomically.
-    bool dirty;      // Set by each change to it, its tags or its marks; only snapshots clear it.
+    /// Not 0 after any change to it, its tags or its marks; only snapshots clear it. An owning
+    /// column is unchanged while its dirty_bit() is clear.
+    uint32_t dirty;
 };
 
 struct column {
@@ -121,7 +123,23 @@ struct archetype {
 
 /// Tells the next snapshot that it cannot share the chunk. Running systems may call this together.
 ALWAYS_INLINE void mark_dirty(struct chunk *chunk) {
-    share_flag(&chunk->dirty);
+    if (LOAD(chunk->dirty) != UINT32_MAX) STORE(chunk->dirty, UINT32_MAX);
+}
+
+static inline uint32_t dirty_bit(uint32_t column) {
+    return (uint32_t)1 << column % 32;
+}
+
+/// mark_dirty(), for a write to one column and nothing else.
+ALWAYS_INLINE void mark_column(struct chunk *chunk, uint32_t column) {
+    if (UNLIKELY(~LOAD(chunk->dirty) & dirty_bit(column)))
+        __atomic_fetch_or(&chunk->dirty, dirty_bit(column), __ATOMIC_RELAXED);
+}
+
+/// mark_dirty(), for a change to masks or marks that leaves every value alone. It takes the bit
+/// that is the least likely to be a column's.
+ALWAYS_INLINE void mark_bits(struct chunk *chunk) {
+    mark_column(chunk, 31);
 }
 
 #endif

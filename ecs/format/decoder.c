@@ -27,7 +27,7 @@ static weft_status check_envelope(struct decoder *decoder, enum message message,
         return weft__fail(world, WEFT_ERR_FORMAT, "%s is a %s, not a %s", subject,
                           message_name(bytes[MAGIC_SIZE]), message_name(message));
     }
-    const unsigned version = bytes[MAGIC_SIZE + 1];
+    const unsigned version = decoder->version = bytes[MAGIC_SIZE + 1];
     if (version > WEFT_FORMAT_VERSION) {
         return weft__fail(world, WEFT_ERR_VERSION,
                           "%s has format %u, and this Weft reads up to %d; upgrade the library",
@@ -49,15 +49,28 @@ void weft__decoder_begin(struct decoder *decoder, enum message message, const vo
     decoder->end = decoder->start + size - CHECKSUM_SIZE;
 }
 
-void weft__decoder_finish(struct decoder *decoder) {
-    require(decoder, decoder->next == decoder->end, "it goes on after its end");
+struct decoder_block {
+    struct decoder_block *next;
+    size_t size;
+    _Alignas(max_align_t) char bytes[];
+};
+
+void *weft__decoder_take(struct decoder *decoder, size_t size) {
+    if (decoder->status) return NULL;
+    struct decoder_block *const block = weft__allocate_zeroed(
+        &decoder->world->memory, sizeof *block + size, _Alignof(struct decoder_block));
+    if (!require_memory(decoder, block)) return NULL;
+    block->next = decoder->blocks;
+    block->size = sizeof *block + size;
+    decoder->blocks = block;
+    return block->bytes;
 }
 
 void weft__decoder_free(struct decoder *decoder) {
     const weft_allocator *const memory = &decoder->world->memory;
-    for (uint32_t i = 0; i < decoder->definitions.count; i++) {
-        VEC_FREE(memory, decoder->definitions.at[i]->steps);
-        DELETE(memory, decoder->definitions.at[i], 1);
+    for (struct decoder_block *block; (block = decoder->blocks);) {
+        decoder->blocks = block->next;
+        weft__release(memory, block, block->size);
     }
     VEC_FREE(memory, decoder->definitions);
 }

@@ -6,40 +6,44 @@
 #include "ecs/core/check.h"
 #include "ecs/format/wire.h"
 
-/// Bytes of a written value that go to a field.
-struct step {
-    uint32_t from, to, size, element;
-};
+struct definition;
+struct decoder_block;
 
-/// A tag, or a type and the way from its written values to the world's.
-struct definition {
-    const char *name; // In the input.
-    uint32_t number;  // Its place among the definitions.
-    enum kind kind;
-    const struct type *type; // NULL for a tag.
-    enum form form;
-    bool direct;       // Written values are the world's, byte for byte.
-    size_t least_size; // Of a written value; its size, unless the form is FORM_SAVED.
-    VEC(struct step) steps;
+/// The entities whose values are about to be read, `stride` apart; NULL if they have none.
+struct owners {
+    const weft_entity *at;
+    size_t stride;
 };
 
 struct decoder {
     const weft_world *world; // Its types, allocator and diagnostics are used.
     const char *subject;     // What messages call the bytes.
     bool strict;             // A loss is a failure.
+    /// A type that the world lacks is registered there as the bytes describe it. The world must be
+    /// a schema world that is not yet shared.
+    bool adopts;
+    void (*on_change)(const weft_load_change *change, void *user);
+    void *user;
+
     weft_status status;
+    unsigned version;
     const unsigned char *start, *next, *end;
     uint64_t checksum;
     VEC(struct definition *) definitions;
+    struct decoder_block *blocks;
+    struct owners owners; // For the next weft__get_values() alone.
+    uint64_t unfit;       // Values that did not fit.
+    size_t tag_bytes, mask_bytes, watcher_bytes, system_bytes; // What those took of a snapshot.
 };
 
 /// Checks all that surrounds the body. The decoder has its `world` and `subject`.
 void weft__decoder_begin(struct decoder *decoder, enum message message, const void *bytes,
                          size_t size);
 
-/// Checks that the body has been read to its end.
-void weft__decoder_finish(struct decoder *decoder);
 void weft__decoder_free(struct decoder *decoder);
+
+/// Zeroed memory that lasts as long as the decoder; NULL after any failure.
+void *weft__decoder_take(struct decoder *decoder, size_t size);
 
 COLD void weft__malformed(struct decoder *decoder, const char *fault);
 
@@ -57,6 +61,12 @@ static inline bool require_memory(struct decoder *decoder, bool granted) {
 
 static inline size_t bytes_left(const struct decoder *decoder) {
     return (size_t)(decoder->end - decoder->next);
+}
+
+/// Adds what has been read since `*left` was bytes_left() to `*total`, and starts again.
+static inline void count_bytes(const struct decoder *decoder, size_t *left, size_t *total) {
+    *total += *left - bytes_left(decoder);
+    *left = bytes_left(decoder);
 }
 
 /// Requires that `count` things of at least `size` bytes each could still follow.

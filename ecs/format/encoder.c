@@ -1,6 +1,7 @@
 // Every byte passes through the checksum on its way to the sink.
 #include "ecs/format/encoder.h"
 
+#include "ecs/core/buffer.h"
 #include "ecs/core/check.h"
 #include "ecs/snapshot/value.h"
 
@@ -60,8 +61,22 @@ void weft__put_name(struct encoder *encoder, const char *name) {
     weft__put_bytes(encoder, name, strlen(name) + 1);
 }
 
+unsigned weft__format_needed(const weft_world *schema_world) {
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        if (schema_world->registries[kind].detailed) return 2;
+    }
+    return 1;
+}
+
 void weft__encoder_begin(struct encoder *encoder, const weft_world *schema_world,
                          enum message message, weft_sink sink, const char *call) {
+    weft__encoder_begin_as(encoder, weft__format_needed(schema_world), schema_world, message, sink,
+                           call);
+}
+
+void weft__encoder_begin_as(struct encoder *encoder, unsigned version,
+                            const weft_world *schema_world, enum message message, weft_sink sink,
+                            const char *call) {
     memset(encoder, 0, offsetof(struct encoder, buffer));
     encoder->schema_world = schema_world;
     encoder->call = call;
@@ -70,7 +85,7 @@ void weft__encoder_begin(struct encoder *encoder, const weft_world *schema_world
     XXH64_reset(&encoder->checksum, 0);
     weft__put_bytes(encoder, WIRE_MAGIC, MAGIC_SIZE);
     weft__put_number(encoder, message);
-    weft__put_number(encoder, WEFT_FORMAT_VERSION);
+    weft__put_number(encoder, encoder->version = version);
 }
 
 weft_status weft__encoder_end(struct encoder *encoder) {
@@ -105,11 +120,41 @@ void weft__encoder_no_memory(struct encoder *encoder) {
 
 static enum form form_of(const struct type *type) {
     if (is_blank(type)) return FORM_NONE;
+    if (type->element) return FORM_BUFFER;
     if (type->owns) return FORM_SAVED;
     return type->field_count ? FORM_FIELDS : FORM_RAW;
 }
 
-static void put_layout(struct encoder *encoder, const struct type *type) {
+static void put_real(struct encoder *encoder, double real) {
+    weft__put_elements(encoder, &real, sizeof real, sizeof real);
+}
+
+static void put_detail(struct encoder *encoder, const weft_detail *detail) {
+    const unsigned parts =
+        (detail->default_value != 0 ? DETAIL_DEFAULT : 0) |
+        (detail->default_text ? DETAIL_TEXT : 0) | (detail->min < detail->max ? DETAIL_RANGE : 0) |
+        (detail->precision != 0 ? DETAIL_PRECISION : 0) | (detail->enumerators ? DETAIL_ENUM : 0);
+    weft__put_number(encoder, parts);
+    if (parts & DETAIL_DEFAULT) put_real(encoder, detail->default_value);
+    if (detail->default_text) weft__put_name(encoder, detail->default_text);
+    if (parts & DETAIL_RANGE) {
+        put_real(encoder, detail->min);
+        put_real(encoder, detail->max);
+    }
+    if (parts & DETAIL_PRECISION) put_real(encoder, detail->precision);
+    if (!detail->enumerators) return;
+    weft__put_number(encoder, enumerator_count(detail->enumerators));
+    for (const weft_enumerator *one = detail->enumerators; one->name; one++) {
+        weft__put_name(encoder, one->name);
+        put_u64(encoder, (uint64_t)one->value);
+    }
+}
+
+void weft__put_layout(struct encoder *encoder, const struct type *type) {
+    if (form_of(type) == FORM_BUFFER) {
+        weft__put_number(encoder, FORM_BUFFER);
+        type = type->element;
+    }
     const enum form form = form_of(type);
     if (form == FORM_SAVED && !type->desc.save && !encoder->status) {
         encoder->status = weft__fail(encoder->schema_world, WEFT_ERR_INVALID,
@@ -117,7 +162,7 @@ static void put_layout(struct encoder *encoder, const struct type *type) {
                                      "give it both, or declare it transient",
                                      type->named.name);
     }
-    weft__put_number(encoder, form);
+    weft__put_number(encoder, form == FORM_FIELDS && type->detailed ? FORM_DETAILED : form);
     if (form == FORM_RAW) weft__put_number(encoder, type->size);
     if (form != FORM_FIELDS) return;
     weft__put_number(encoder, type->field_count);
@@ -126,6 +171,7 @@ static void put_layout(struct encoder *encoder, const struct type *type) {
         weft__put_name(encoder, field.name);
         weft__put_number(encoder, field.type);
         weft__put_number(encoder, field.size / weft__element_size(field.type));
+        if (type->detailed) put_detail(encoder, weft__field_detail(type, i));
     }
 }
 
@@ -146,7 +192,7 @@ void weft__put_reference(struct encoder *encoder, enum kind kind, const struct n
     weft__table_insert(&encoder->references, hash,
                        (void *)((uintptr_t)encoder->references.count + 1));
     weft__put_name(encoder, item->name);
-    if (kind != KIND_TAG) put_layout(encoder, (const struct type *)item);
+    if (kind != KIND_TAG) weft__put_layout(encoder, (const struct type *)item);
 }
 
 static bool keep_saved(void *user, const void *bytes, size_t size) {
@@ -181,8 +227,8 @@ static bool is_packed(const struct type *type) {
     return WIRE_IS_NATIVE && end == type->size;
 }
 
-void weft__put_values(struct encoder *encoder, const struct type *type, const char *values,
-                      size_t count) {
+static void put_single(struct encoder *encoder, const struct type *type, const char *values,
+                       size_t count) {
     const enum form form = form_of(type);
     if (form == FORM_NONE) return;
     if (form == FORM_RAW || (form == FORM_FIELDS && is_packed(type))) {
@@ -196,5 +242,18 @@ void weft__put_values(struct encoder *encoder, const struct type *type, const ch
             weft__put_elements(encoder, values + field->offset, field->size,
                                weft__element_size(field->type));
         }
+    }
+}
+
+void weft__put_values(struct encoder *encoder, const struct type *type, const char *values,
+                      size_t count) {
+    if (form_of(type) != FORM_BUFFER) {
+        put_single(encoder, type, values, count);
+        return;
+    }
+    for (; count && !encoder->status; count--, values += type->size) {
+        const struct elements elements = elements_of(type, values);
+        weft__put_number(encoder, elements.count);
+        put_single(encoder, type->element, elements.at, elements.count);
     }
 }

@@ -12,6 +12,7 @@ struct encoder {
     const struct encoder *message; // In a draft, the encoder of the whole; otherwise NULL.
     const char *call;
     weft_sink sink;
+    unsigned version; // Of the format.
     weft_status status;
     struct hash_table references; // From the address of a type or tag to its number, plus 1.
     VEC(char) saved;              // What a `save` hook is writing.
@@ -21,6 +22,13 @@ struct encoder {
     unsigned char buffer[4096];
 };
 
+/// The oldest format that can describe all of the world's types.
+unsigned weft__format_needed(const weft_world *schema_world);
+
+/// Begins a message in that format, or in a later one.
+void weft__encoder_begin_as(struct encoder *encoder, unsigned version,
+                            const weft_world *schema_world, enum message message, weft_sink sink,
+                            const char *call);
 void weft__encoder_begin(struct encoder *encoder, const weft_world *schema_world,
                          enum message message, weft_sink sink, const char *call);
 
@@ -51,6 +59,9 @@ void weft__put_name(struct encoder *encoder, const char *name);
 static inline void put_u64(struct encoder *encoder, uint64_t value) {
     weft__put_elements(encoder, &value, sizeof value, sizeof value);
 }
+
+/// Writes the form of a type's values.
+void weft__put_layout(struct encoder *encoder, const struct type *type);
 
 /// Writes a reference to a tag or a type, and at its first use its definition.
 void weft__put_reference(struct encoder *encoder, enum kind kind, const struct named *item);

@@ -3,7 +3,6 @@
 #include "ecs/core/check.h"
 #include "ecs/format/file.h"
 #include "ecs/format/parse.h"
-#include "ecs/snapshot/saved_state.h"
 
 static weft_status gather(const weft_world *world, const weft_load_desc *desc, const char *call,
                           struct input *input) {
@@ -14,7 +13,7 @@ static weft_status gather(const weft_world *world, const weft_load_desc *desc, c
 }
 
 static weft_status load(weft_world *world, const weft_load_desc *given, size_t desc_size,
-                        const char *call, weft_snapshot **snapshot, bool *strict) {
+                        const char *call, weft_snapshot **snapshot, bool restores) {
     weft_load_desc desc;
     weft_status status = weft__check_idle(world, call);
     if (!status) status = weft__read_desc(world, &desc, sizeof desc, given, desc_size, call);
@@ -23,7 +22,6 @@ static weft_status load(weft_world *world, const weft_load_desc *given, size_t d
         return weft__fail(world, WEFT_ERR_INVALID, "%s needs one of .bytes, .source and .path",
                           call);
     }
-    if (strict) *strict = desc.strict;
     if (!desc.max_size) desc.max_size = WEFT_MAX_FILE_SIZE;
     char subject[WEFT_MAX_NAME] = "the snapshot";
     if (desc.path) weft__format(subject, sizeof subject, "the file \"%s\"", desc.path);
@@ -34,7 +32,7 @@ static weft_status load(weft_world *world, const weft_load_desc *given, size_t d
         desc.size = input.size;
     }
     if (!status && desc.size > desc.max_size) status = weft__too_long(world, desc.max_size);
-    if (!status) status = weft__parse(world, &desc, subject, snapshot);
+    if (!status) status = weft__parse(world, &desc, subject, restores, snapshot);
     weft__release(&world->memory, input.bytes, input.capacity);
     return status;
 }
@@ -44,28 +42,13 @@ weft_status weft_snapshot_load_sized(weft_world *world, weft_snapshot **snapshot
     const char *const call = "weft_snapshot_load";
     if (!snapshot) return weft__check_given(world, snapshot, "place for its result", call);
     *snapshot = NULL;
-    return load(world, desc, desc_size, call, snapshot, NULL);
-}
-
-/// Loading before the scheduler is made is an easy slip, and changes every tick that follows.
-static weft_status check_scheds(const weft_world *world, const weft_snapshot *snapshot,
-                                bool strict) {
-    const struct saved_state *const orphan = weft__missing_sched(world, snapshot);
-    if (!orphan) return WEFT_OK;
-    weft__fail(world, WEFT_ERR_UNKNOWN,
-               "the snapshot has a scheduler \"%s\" that this world lacks, so its tick number and "
-               "its systems' state %s lost; make it and add its systems before loading",
-               orphan->name, strict ? "would be" : "are");
-    return strict ? WEFT_ERR_UNKNOWN : WEFT_OK;
+    return load(world, desc, desc_size, call, snapshot, false);
 }
 
 weft_status weft_world_load_sized(weft_world *world, const weft_load_desc *desc, size_t desc_size) {
     weft_snapshot *snapshot = NULL;
-    bool strict = false;
-    weft_status status = load(world, desc, desc_size, "weft_world_load", &snapshot, &strict);
-    if (!status) status = check_scheds(world, snapshot, strict);
-    if (!status) status = weft__check_locals(world, snapshot, strict);
-    if (!status) status = weft_world_restore(world, snapshot);
+    weft_status status = load(world, desc, desc_size, "weft_world_load", &snapshot, true);
+    if (snapshot) status = weft_world_restore(world, snapshot);
     weft_snapshot_release(snapshot);
     return status;
 }

@@ -3,7 +3,9 @@
 
 #include <stdlib.h>
 
+#include "ecs/core/locals.h"
 #include "ecs/format/encoder.h"
+#include "ecs/format/roles.h"
 #include "ecs/snapshot/history.h"
 #include "ecs/snapshot/take.h"
 #include "ecs/snapshot/value.h"
@@ -117,6 +119,18 @@ static bool is_saved(const weft_snapshot *snapshot, enum kind kind, const struct
            !(weft__kinds[kind]->one_entry && is_blank((const struct type *)item));
 }
 
+static void put_array(struct encoder *encoder, enum kind kind, const struct type *type,
+                      const struct snapshot_array *array, uint64_t lag, size_t ids_per_entry) {
+    weft__put_number(encoder, array->count);
+    weft__put_reference(encoder, kind, &type->named);
+    if (weft__kinds[kind]->has_unsettled) weft__put_number(encoder, lag);
+    const bool filled = !ids_per_entry && is_blank(type);
+    for (size_t nth = 0; filled && nth < array->count; nth++) weft__put_number(encoder, 0);
+    weft__put_elements(encoder, array->entities, array->count * ids_per_entry * sizeof(weft_entity),
+                       sizeof(weft_entity));
+    weft__put_values(encoder, type, array->values, array->count);
+}
+
 static void put_arrays(struct encoder *encoder, const weft_snapshot *snapshot, enum kind kind) {
     const uint32_t count = snapshot->arrays[kind].count;
     const struct named **const items = weft__sorted_names(snapshot->schema_world, kind);
@@ -127,37 +141,53 @@ static void put_arrays(struct encoder *encoder, const weft_snapshot *snapshot, e
     for (uint32_t i = 0; i < count; i++) {
         if (!is_saved(snapshot, kind, items[i])) continue;
         const struct snapshot_array *const array = array_at(snapshot, kind, items[i]->index);
-        weft__put_number(encoder, array->count);
-        weft__put_reference(encoder, kind, items[i]);
-        if (weft__kinds[kind]->has_unsettled) weft__put_number(encoder, array->unsettled);
-        const bool filled =
-            weft__kinds[kind]->has_unsettled && is_blank((const struct type *)items[i]);
-        for (size_t nth = 0; filled && nth < array->count; nth++) weft__put_number(encoder, 0);
-        weft__put_elements(encoder, array->entities,
-                           array->count * entities_in(kind) * sizeof(weft_entity),
-                           sizeof(weft_entity));
-        weft__put_values(encoder, (const struct type *)items[i], array->values, array->count);
+        const struct type *const type = (const struct type *)items[i];
+        if (array->count)
+            put_array(encoder, kind, type, array, array->unsettled, entities_in(kind));
+        if (array->timers) put_array(encoder, kind, type, array->timers, TIMERS_FOLLOW, 2);
     }
     weft__put_number(encoder, 0);
     DELETE(&snapshot->schema_world->memory, items, count);
 }
 
-static void put_state(struct encoder *encoder, const struct saved_state *state) {
-    put_u64(encoder, state->key);
-    weft__put_name(encoder, state->name);
-    put_u64(encoder, state->time);
-    weft__put_number(encoder, state->lag_count);
-    weft__put_number(encoder, state->locals_size);
-    for (uint32_t i = 0; i < state->lag_count; i++) {
-        put_u64(encoder, state->lags[i].key);
-        weft__put_number(encoder, state->lags[i].behind);
+static bool has_entries(const weft_snapshot *snapshot, enum kind kind) {
+    for (uint32_t i = 0; i < snapshot->arrays[kind].count; i++) {
+        if (is_saved(snapshot, kind, named_at(snapshot->schema_world, kind, i))) return true;
     }
-    weft__put_bytes(encoder, state->locals, state->locals_size);
+    return false;
+}
+
+static void put_kinds(struct encoder *encoder, const weft_snapshot *snapshot) {
+    for (enum kind kind = 0; kind < FIRST_LATER_KIND; kind++) {
+        if (has_arrays(kind)) put_arrays(encoder, snapshot, kind);
+    }
+    if (encoder->version == 1) return;
+    for (enum kind kind = FIRST_LATER_KIND; kind < KIND_COUNT; kind++) {
+        if (!has_entries(snapshot, kind)) continue;
+        weft__put_number(encoder, kind);
+        put_arrays(encoder, snapshot, kind);
+    }
+    weft__put_number(encoder, 0);
+}
+
+static unsigned format_of(const weft_snapshot *snapshot) {
+    for (enum kind kind = FIRST_LATER_KIND; kind < KIND_COUNT; kind++) {
+        if (has_entries(snapshot, kind)) return 2;
+    }
+    for (uint32_t i = 0; i < snapshot->arrays[KIND_QUEUE].count; i++) {
+        const struct snapshot_array *const array = array_at(snapshot, KIND_QUEUE, i);
+        if (array && array->timers) return 2;
+    }
+    for (uint32_t i = 0; i < snapshot->states.count; i++) {
+        if (locals_fields(snapshot->states.at[i]->locals_type)) return 2;
+    }
+    return weft__format_needed(snapshot->schema_world);
 }
 
 weft_status weft__save(const weft_snapshot *snapshot, weft_sink sink, const char *call) {
     struct encoder encoder;
-    weft__encoder_begin(&encoder, snapshot->schema_world, MESSAGE_SNAPSHOT, sink, call);
+    weft__encoder_begin_as(&encoder, format_of(snapshot), snapshot->schema_world, MESSAGE_SNAPSHOT,
+                           sink, call);
     put_u64(&encoder, snapshot->seed);
     put_u64(&encoder, snapshot->clock);
     put_u64(&encoder, snapshot->schema_world->chunk_size);
@@ -168,12 +198,8 @@ weft_status weft__save(const weft_snapshot *snapshot, weft_sink sink, const char
     for (uint32_t i = 0; !encoder.status && i < snapshot->groups.count; i++) {
         put_group(&encoder, snapshot, snapshot->groups.at[i]);
     }
-    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
-        if (has_arrays(kind)) put_arrays(&encoder, snapshot, kind);
-    }
-    weft__put_number(&encoder, snapshot->states.count);
-    for (uint32_t i = 0; i < snapshot->states.count; i++)
-        put_state(&encoder, snapshot->states.at[i]);
+    put_kinds(&encoder, snapshot);
+    weft__put_roles(&encoder, snapshot);
     const weft_status status = weft__encoder_end(&encoder);
     if (!status) weft__history_saved(snapshot, encoder.digest);
     return status;

@@ -9,8 +9,24 @@ enum { MAGIC_SIZE = 4, CHECKSUM_SIZE = 8 };
 
 enum message { MESSAGE_SNAPSHOT = 'S', MESSAGE_DELTA = 'D', MESSAGE_TRANSFER = 'T' };
 
-/// How a type's values are written.
-enum form { FORM_NONE, FORM_RAW, FORM_FIELDS, FORM_SAVED };
+/// How a type's values are written. The last two are of format 2.
+enum form { FORM_NONE, FORM_RAW, FORM_FIELDS, FORM_SAVED, FORM_DETAILED, FORM_BUFFER };
+
+/// The parts that a field's detail has.
+enum {
+    DETAIL_DEFAULT = 1,
+    DETAIL_TEXT = 2,
+    DETAIL_RANGE = 4,
+    DETAIL_PRECISION = 8,
+    DETAIL_ENUM = 16,
+    DETAIL_ALL = 31,
+};
+
+/// In place of a queue's lag, in format 2.
+#define TIMERS_FOLLOW (MAX_LAG + 1)
+
+/// Format 1 has arrays of only the kinds before this one.
+#define FIRST_LATER_KIND (KIND_TAG + 1)
 
 /// What an entry of a delta or a transfer says of its entity.
 enum { ENTRY_LEAVES, ENTRY_ENTERS, ENTRY_CHANGES, ENTRY_INACTIVE = 4 };

@@ -73,10 +73,12 @@ void weft__chunk_diff(struct chunk_diff *diff, const weft_world *schema_world,
     for (uint32_t i = 0; i < layout->column_count; i++) {
         const struct type *const type = column_type(schema_world, layout, i);
         if (is_blank(type) || !selects_component(chosen, type->named.index)) continue;
-        // The bytes of a held value do not tell what it holds.
-        if (is_held(type)) mark_rows(diff->written, 0, rows);
-        if (is_held(type) || mark_unequal(diff->written, value_at(from, i, 0), value_at(to, i, 0),
-                                          type->size, rows)) {
+        // The bytes of a value with hooks do not tell what it holds.
+        const bool opaque = is_held_by_hooks(type) &&
+                            (held_column_of(from, i) != held_column_of(to, i) || !type->desc.save);
+        if (opaque) mark_rows(diff->written, 0, rows);
+        if (opaque || mark_unequal(diff->written, value_at(from, i, 0), value_at(to, i, 0),
+                                   type->size, rows)) {
             diff->columns[diff->column_count++] = (uint16_t)i;
         }
     }

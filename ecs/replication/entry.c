@@ -30,14 +30,16 @@ static void put_component(struct entry *entry, struct place from, struct place t
                           uint32_t column) {
     struct encoder *const encoder = entry->encoder;
     const struct type *const type = column_type(encoder->schema_world, to.chunk->archetype, column);
-    if (is_held(type) && !may_call_hooks(encoder)) return;
     const char *const value = value_at(to.chunk, column, to.row);
     const uint32_t old = column_at(from, type->named.index);
     const bool disabled = is_masked(to.chunk, column, to.row);
+    const bool shared = old != NO_COLUMN && from.row == to.row && type->desc.save &&
+                        held_column_of(from.chunk, old) == held_column_of(to.chunk, column);
+    if (is_held_by_hooks(type) && !shared && !may_call_hooks(encoder)) return;
     bool failed = false;
     // Hashes may cover only some of what an owner with no `save` holds, so it is always refused.
-    if (old == NO_COLUMN || (is_held(type) && !type->desc.save) ||
-        !weft__same_value(type, value_at(from.chunk, old, from.row), value, &failed)) {
+    if (old == NO_COLUMN || (is_held_by_hooks(type) && !type->desc.save) ||
+        !(shared || weft__same_value(type, value_at(from.chunk, old, from.row), value, &failed))) {
         put_edit(entry, disabled ? EDIT_SET_DISABLED : EDIT_SET, &type->named);
         weft__put_values(encoder, type, value, 1);
     } else if (disabled != is_masked(from.chunk, old, from.row)) {
@@ -99,6 +101,10 @@ static void get_component_edit(struct decoder *decoder, struct change_set *chang
                                struct entity_change *change, enum edit edit) {
     const struct definition *const definition = weft__get_reference(decoder, KIND_COMPONENT);
     if (!definition) return;
+    if (definition->dropped) {
+        if (edit <= EDIT_SET_DISABLED) weft__skip_values(decoder, definition, 1);
+        return;
+    }
     const uint32_t component = definition->type->named.index;
     if (!require(decoder, !weft__component_change_find(change, component),
                  "a component is edited twice"))
@@ -113,9 +119,10 @@ static void get_component_edit(struct decoder *decoder, struct change_set *chang
     staged->enabled = edit == EDIT_SET || edit == EDIT_ENABLE ? TURN_ON : TURN_OFF;
     if (edit > EDIT_SET_DISABLED) return;
     size_t held = 0;
+    decoder->owners = (struct owners){&change->key, 1};
     weft__get_values(decoder, definition, staged->value, 1, &held);
     staged->attached = held;
-    if (!decoder->status) staged->action = SET_VALUE;
+    if (held || !decoder->status) staged->action = SET_VALUE;
 }
 
 static void get_edits(struct decoder *decoder, struct change_set *changes,
@@ -128,7 +135,7 @@ static void get_edits(struct decoder *decoder, struct change_set *changes,
             continue;
         }
         const struct definition *const tag = weft__get_reference(decoder, KIND_TAG);
-        if (tag)
+        if (tag && !tag->dropped)
             require_memory(decoder,
                            weft__entity_change_tag(changes, change, tag->number, edit == EDIT_TAG));
     }

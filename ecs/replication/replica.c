@@ -6,6 +6,7 @@
 #include "ecs/change/apply.h"
 #include "ecs/change/commit_install.h"
 #include "ecs/change/commit_prepare.h"
+#include "ecs/format/convert.h"
 #include "ecs/replication/entry.h"
 #include "ecs/snapshot/history.h"
 

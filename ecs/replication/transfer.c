@@ -83,6 +83,11 @@ static void get_pair(struct importing *importing) {
     struct decoder *const decoder = &importing->decoder;
     const struct definition *const definition = weft__get_reference(decoder, KIND_RELATION);
     if (!definition) return;
+    if (definition->dropped) {
+        weft__get_bytes(decoder, 2 * sizeof(weft_entity));
+        weft__skip_values(decoder, definition, 1);
+        return;
+    }
     const struct type *const type = definition->type;
     struct new_pair pair = {.relation = relation_at(importing->world, type->named.index)};
     pair.source = weft__entity_change_find(&importing->changes, get_u64(decoder));
@@ -93,6 +98,7 @@ static void get_pair(struct importing *importing) {
                                      VEC_PUSH(&importing->world->memory, importing->pairs, pair))) {
         return;
     }
+    decoder->owners = (struct owners){&pair.source->key, 1};
     weft__get_values(decoder, definition, pair.payload, 1, &(size_t){0});
 }
 

@@ -42,8 +42,10 @@ struct snapshot_chunk *weft__snapshot_chunk_create(const weft_world *schema_worl
     const size_t masks = (layout->column_count + 1) * sizeof(uint64_t) * words_for(rows);
     const size_t lookup = (layout->lookup_mask + 1) * sizeof *layout->lookup;
     const size_t header = sizeof(struct snapshot_chunk) + sizeof *layout;
-    const size_t data =
-        align_up(header + layout->column_count * sizeof *layout->columns + lookup, alignment);
+    const size_t held = align_up(header + layout->column_count * sizeof *layout->columns + lookup,
+                                 _Alignof(struct held_column *));
+    const size_t held_size = layout->owns ? layout->column_count * sizeof(struct held_column *) : 0;
+    const size_t data = align_up(held + held_size, alignment);
     struct snapshot_chunk *const stored =
         block_create(schema_world, header, data + masks_offset + masks, alignment);
     if (!stored) return NULL;
@@ -58,12 +60,33 @@ struct snapshot_chunk *weft__snapshot_chunk_create(const weft_world *schema_worl
     own->lookup_mask = layout->lookup_mask;
     own->lookup = memcpy(own->columns + own->column_count, layout->lookup, lookup);
     place_columns(schema_world, layout, rows, own->columns, &alignment);
+    if (held_size)
+        stored->held = (struct held_column **)memset((char *)stored + held, 0, held_size);
     char *const slab = (char *)stored + data;
     stored->chunk = (struct chunk){.slab = slab,
                                    .masks = memset(slab + masks_offset, 0, masks),
                                    .archetype = own,
                                    .count = rows};
     return stored;
+}
+
+struct held_column *weft__held_column_add(const weft_world *schema_world,
+                                          struct snapshot_chunk *stored, uint32_t column) {
+    const struct type *const type = column_type(schema_world, stored->chunk.archetype, column);
+    const size_t rows = stored->chunk.count;
+    const size_t header = sizeof(struct held_column) + rows * sizeof(uint64_t);
+    const size_t values = align_up(header, type->alignment);
+    struct held_column *const held =
+        block_create(schema_world, header, values + rows * type->size, type->alignment);
+    if (held) held->values = (char *)held + values;
+    return stored->held[column] = held;
+}
+
+static void release_held_column(const weft_world *schema_world, const struct type *type,
+                                struct held_column *held) {
+    if (!held || !ref_drop(&held->shared.references)) return;
+    for (size_t i = 0; i < held->held; i++) detach(type, held->values + i * type->size, 0);
+    weft__release(&schema_world->memory, held, held->shared.bytes);
 }
 
 static size_t marks_words(const struct snapshot_chunk *stored, bool stamped) {
@@ -86,12 +109,9 @@ uint64_t *weft__snapshot_chunk_add_marks(const weft_world *schema_world,
 void weft__snapshot_chunk_release(weft_world *schema_world, struct snapshot_chunk *stored) {
     if (!stored || !ref_drop(&stored->shared.references)) return;
     struct chunk *const chunk = &stored->chunk;
-    for (uint32_t column = 0; stored->held; column++) {
-        const struct type *const type = column_type(schema_world, chunk->archetype, column);
-        for (uint32_t row = 0; is_held(type) && stored->held && row < chunk->count; row++) {
-            detach(type, value_at(chunk, column, row), 0);
-            stored->held--;
-        }
+    for (uint32_t i = 0; stored->held && i < chunk->archetype->column_count; i++) {
+        release_held_column(schema_world, column_type(schema_world, chunk->archetype, i),
+                            stored->held[i]);
     }
     for (uint32_t i = 0; i < stored->marks.count; i++) {
         const struct snapshot_marks marks = stored->marks.at[i];
@@ -141,5 +161,6 @@ void weft__array_release(const weft_world *world, const struct type *type,
                          struct snapshot_array *array) {
     if (!array || !ref_drop(&array->shared.references)) return;
     for (size_t i = 0; i < array->held; i++) detach(type, array->values + i * type->size, 0);
+    if (array->timers) weft__release(&world->memory, array->timers, array->timers->shared.bytes);
     weft__release(&world->memory, array, array->shared.bytes);
 }

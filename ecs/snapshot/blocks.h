@@ -10,6 +10,15 @@ struct snapshot_chunk *weft__snapshot_chunk_create(const weft_world *schema_worl
 
 void weft__snapshot_chunk_release(weft_world *schema_world, struct snapshot_chunk *stored);
 
+/// Gives a held column raw memory for its values. Fill that, and then call show_held_column().
+struct held_column *weft__held_column_add(const weft_world *schema_world,
+                                          struct snapshot_chunk *stored, uint32_t column);
+
+static inline void show_held_column(const struct snapshot_chunk *stored, uint32_t column) {
+    memcpy(value_at(&stored->chunk, column, 0), stored->held[column]->values,
+           (size_t)stored->chunk.count * stored->chunk.archetype->columns[column].size);
+}
+
 /// Adds zeroed marks in their place by key, and returns their words.
 uint64_t *weft__snapshot_chunk_add_marks(const weft_world *schema_world,
                                          struct snapshot_chunk *stored, uint64_t key, bool stamped);

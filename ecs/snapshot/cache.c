@@ -17,6 +17,7 @@ static void forget(weft_world *world) {
     world->forget_snapshots = NULL;
     weft__schema_release(cache->schema);
     VEC_FREE(&cache->memory, cache->chunks);
+    VEC_FREE(&cache->memory, cache->written);
     VEC_FREE(&cache->memory, cache->pages);
     VEC_FREE(&cache->memory, cache->relations);
     cache_release(cache);
@@ -24,6 +25,7 @@ static void forget(weft_world *world) {
 
 bool weft__cache_reserve(struct snapshot_cache *cache, const weft_world *world, uint32_t slots) {
     return VEC_RESERVE(&cache->memory, cache->chunks, world->chunks.count) &&
+           VEC_RESERVE(&cache->memory, cache->written, world->chunks.count) &&
            VEC_RESERVE(&cache->memory, cache->pages, page_count(slots)) &&
            VEC_RESERVE(&cache->memory, cache->relations, count_of_kind(world, KIND_RELATION));
 }

@@ -14,6 +14,8 @@ struct snapshot_cache {
     uint64_t last_version;
     // The version of each live thing, unless it is dirty; 0 for none. Their `count` is unused.
     VEC(uint64_t) chunks, pages, relations;
+    /// During a take, by chunk: the dirty bits that it has against the base's. `count` is unused.
+    VEC(uint32_t) written;
 };
 
 /// Returns the world's cache, with a current schema and room for every version. Reports a failure,

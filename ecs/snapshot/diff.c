@@ -5,6 +5,7 @@
 
 #include "ecs/base/text.h"
 #include "ecs/core/check.h"
+#include "ecs/core/locals.h"
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/snapshot/value.h"
 #include "ecs/storage/tags.h"
@@ -125,20 +126,14 @@ static bool diff_ids(struct diffing *diffing) {
     return a->seed != b->seed && found(diffing, WEFT_DIFFERS_SEED, 0, NULL);
 }
 
-static bool diff_array(struct diffing *diffing, enum kind kind, const char *name) {
+static bool diff_entries(struct diffing *diffing, enum kind kind, const char *name,
+                         const struct type *const types[static 2],
+                         const struct snapshot_array *const array[static 2], size_t width) {
     const weft_difference_kind difference = weft__kinds[kind]->difference;
-    const struct type *types[2];
-    const struct snapshot_array *array[2];
-    for (int side = 0; side < 2; side++) {
-        types[side] = type_named(diffing->sides[side]->schema_world, kind, name);
-        array[side] = array_named(diffing->sides[side], kind, name);
-        if (weft__kinds[kind]->one_entry && types[side] && is_blank(types[side]))
-            array[side] = NULL;
-    }
     if (array[0] == array[1]) return false;
     if (!array[0] || !array[1] || !types[0] || !types[1])
         return found(diffing, difference, 0, name);
-    const size_t width = entities_in(kind), size = types[0]->size;
+    const size_t size = types[0]->size;
     for (size_t i = 0; i < min_size(array[0]->count, array[1]->count); i++) {
         const weft_entity *const entities = array[0]->entities + i * width;
         if (memcmp(entities, array[1]->entities + i * width, width * sizeof *entities) != 0 ||
@@ -149,6 +144,23 @@ static bool diff_array(struct diffing *diffing, enum kind kind, const char *name
     }
     return (array[0]->count != array[1]->count || array[0]->unsettled != array[1]->unsettled) &&
            found(diffing, difference, 0, name);
+}
+
+static bool diff_array(struct diffing *diffing, enum kind kind, const char *name) {
+    const struct type *types[2];
+    const struct snapshot_array *array[2];
+    for (int side = 0; side < 2; side++) {
+        types[side] = type_named(diffing->sides[side]->schema_world, kind, name);
+        array[side] = array_named(diffing->sides[side], kind, name);
+        if (weft__kinds[kind]->one_entry && types[side] && is_blank(types[side]))
+            array[side] = NULL;
+    }
+    if (diff_entries(diffing, kind, name, types, array, entities_in(kind))) return true;
+    if (!array[0] || !array[1]) return false;
+    const struct snapshot_array *const timers[2] = {array[0]->timers, array[1]->timers};
+    if (!diff_entries(diffing, kind, name, types, timers, 2)) return false;
+    diffing->difference->entity = 0; // A timer's ids are no entities.
+    return true;
 }
 
 static bool diff_arrays(struct diffing *diffing) {
@@ -164,11 +176,17 @@ static bool diff_arrays(struct diffing *diffing) {
     return false;
 }
 
+/// They have one size.
+static bool same_locals(const struct saved_state *a, const struct saved_state *b) {
+    const struct type *const type = locals_fields(a->locals_type);
+    return type ? !weft__differing_field(type, a->locals, b->locals)
+                : memcmp(a->locals, b->locals, a->locals_size) == 0;
+}
+
 static bool same_state(const struct saved_state *a, const struct saved_state *b) {
     return b && a->time == b->time && a->lag_count == b->lag_count &&
            a->locals_size == b->locals_size &&
-           memcmp(a->lags, b->lags, a->lag_count * sizeof *a->lags) == 0 &&
-           memcmp(a->locals, b->locals, a->locals_size) == 0;
+           memcmp(a->lags, b->lags, a->lag_count * sizeof *a->lags) == 0 && same_locals(a, b);
 }
 
 static bool diff_states(struct diffing *diffing) {

@@ -142,6 +142,17 @@ static uint64_t hash_bytes(const void *bytes, size_t size, uint64_t seed) {
     return XXH64(bytes, size, seed);
 }
 
+/// A held column keeps its values' hashes, for all the chunks that share it.
+static uint64_t hash_value_at(const struct type *type, const struct chunk *chunk, uint32_t column,
+                              uint32_t row, bool *failed) {
+    struct held_column *const held = held_column_of(chunk, column);
+    uint64_t hash = held ? atomic_load_explicit(&held->hashes[row], memory_order_relaxed) : 0;
+    if (hash) return hash;
+    hash = weft__hash_value(type, value_at(chunk, column, row), failed);
+    if (held && !*failed) atomic_store_explicit(&held->hashes[row], hash, memory_order_relaxed);
+    return hash;
+}
+
 static uint64_t hash_chunk(const weft_world *schema_world, const struct chunk *chunk,
                            bool *failed) {
     const struct archetype *const layout = chunk->archetype;
@@ -156,7 +167,7 @@ static uint64_t hash_chunk(const weft_world *schema_world, const struct chunk *c
             continue;
         }
         for (uint32_t row = 0; type->coverage != COVER_NOTHING && row < chunk->count; row++) {
-            hash = hash_combine(hash, weft__hash_value(type, value_at(chunk, i, row), failed));
+            hash = hash_combine(hash, hash_value_at(type, chunk, i, row, failed));
         }
     }
     for (uint32_t nth = 0; chunk->tags && nth < chunk->tags->count; nth++) {

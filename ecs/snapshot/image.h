@@ -20,15 +20,31 @@ struct snapshot_marks {
     uint64_t *words; // A stamp for each row; or the words of `seen`, then those of `written`.
 };
 
+/// The values of one held column of a chunk, which other chunks with those values share. Each of
+/// them has a bitwise copy in its own slab, to be read like any other column.
+struct held_column {
+    struct shared shared;
+    size_t held; // How many of the values are attached.
+    char *values;
+    _Atomic uint64_t hashes[]; // Of each value; 0 until a delta needs it.
+};
+
 /// A chunk with an archetype of its own, so that storage.h reads it as it does a live one.
 struct snapshot_chunk {
     struct shared shared;
     struct chunk chunk;
-    size_t held;                      // How many held values it has, column by column.
+    struct held_column **held;        // By column, if any owns; NULL for one that is not held.
     uint64_t watchers;                // The sum of the marks' keys.
     _Atomic uint64_t hash;            // Of its rows; 0 until a delta needs it.
     VEC(struct snapshot_marks) marks; // By key.
 };
+
+/// A column of a snapshot's chunk, if it is held; else NULL.
+static inline struct held_column *held_column_of(const struct chunk *chunk, uint32_t column) {
+    const struct snapshot_chunk *const stored =
+        (const void *)((const char *)chunk - offsetof(struct snapshot_chunk, chunk));
+    return stored->held ? stored->held[column] : NULL;
+}
 
 enum { PAGE_RECORDS = 1 << RECORD_PAGE_BITS };
 
@@ -48,6 +64,9 @@ struct snapshot_array {
     uint64_t unsettled;    // How far behind the end a queue's new reader starts.
     weft_entity *entities; // entities_in() for each entry.
     char *values;
+    /// A queue's waiting timers, or NULL; with them `count` may be 0. They are laid out as pairs
+    /// are, with a delay and an id for the two entities.
+    struct snapshot_array *timers;
 };
 
 static inline size_t entities_in(enum kind kind) {
@@ -78,7 +97,8 @@ struct saved_state {
     size_t bytes, locals_size;
     uint32_t lag_count;
     char *name, *locals;
-    struct lag lags[]; // By key.
+    struct locals_type *locals_type; // A reference, or NULL.
+    struct lag lags[];               // By key.
 };
 
 /// An archetype that has rows: a range of the snapshot's `chunk_order`.

@@ -2,6 +2,7 @@
 #include "ecs/snapshot/lifetime.h"
 
 #include "ecs/core/check.h"
+#include "ecs/core/locals.h"
 #include "ecs/snapshot/blocks.h"
 #include "ecs/snapshot/cache.h"
 #include "ecs/snapshot/history.h"
@@ -48,6 +49,7 @@ static void release_blocks(weft_snapshot *snapshot) {
         }
     }
     for (uint32_t i = 0; i < snapshot->states.count; i++) {
+        weft__locals_type_release(snapshot->states.at[i]->locals_type);
         weft__release(&schema_world->memory, snapshot->states.at[i], snapshot->states.at[i]->bytes);
     }
 }

@@ -2,6 +2,7 @@
 #include "ecs/snapshot/restore_rows.h"
 
 #include "ecs/core/archetype_order.h"
+#include "ecs/core/check.h"
 #include "ecs/snapshot/blocks.h"
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/storage/archetype.h"
@@ -30,6 +31,17 @@ static weft_tag our_tag(const struct restoring *restoring, uint32_t theirs) {
                           named_at(restoring->snapshot->schema_world, KIND_TAG, theirs)->name);
 }
 
+static weft_status prepare_tag(const struct restoring *restoring, uint32_t theirs) {
+    const weft_tag tag = our_tag(restoring, theirs);
+    if (!tag.id) return tag_failure(restoring->world);
+    const char *const name = named_at(restoring->snapshot->schema_world, KIND_TAG, theirs)->name;
+    if (strcmp(name, weft_tag_name(restoring->world, tag)) == 0) return WEFT_OK;
+    return weft__fail(restoring->world, WEFT_ERR_UNKNOWN,
+                      "the snapshot has the tag \"%s\", which this world has renamed; save the "
+                      "snapshot and load it, to convert it",
+                      name);
+}
+
 static weft_status prepare_chunk(struct restoring *restoring, struct chunk *chunk,
                                  const struct chunk *source) {
     weft_world *const world = restoring->world;
@@ -39,7 +51,8 @@ static weft_status prepare_chunk(struct restoring *restoring, struct chunk *chun
         return weft__restore_no_memory(restoring);
     }
     for (uint32_t i = 0; !restoring->cache && i < theirs; i++) {
-        if (!our_tag(restoring, source->tags->ids[i]).id) return tag_failure(world);
+        const weft_status status = prepare_tag(restoring, source->tags->ids[i]);
+        if (status) return status;
     }
     weft_status status = WEFT_OK;
     for (uint32_t i = 0; !status && chunk->archetype->owns && i < chunk->archetype->column_count;
@@ -138,7 +151,7 @@ static void install_group(struct restoring *restoring, struct archetype *archety
         weft__marks_restore(chunk, stored);
         if (!version) continue;
         *version = stored->shared.version;
-        chunk->dirty = false;
+        chunk->dirty = 0;
     }
     if (!archetype->count) weft__archetype_filled(archetype);
     if (!group.rows) archetype_emptied(archetype);

@@ -6,6 +6,7 @@
 #include <xxhash.h>
 
 #include "ecs/core/check.h"
+#include "ecs/core/locals.h"
 #include "ecs/snapshot/blocks.h"
 #include "ecs/storage/filter.h"
 #include "ecs/storage/watch.h"
@@ -98,7 +99,7 @@ static struct saved_state *save_system(const weft_world *world, const struct sys
         state->lags[nth++] =
             (struct lag){key_of_stream(cursor->stream), behind_end(cursor->stream, cursor->next)};
     }
-    qsort(state->lags, count, sizeof *state->lags, by_key);
+    state->locals_type = locals_type_retain(system->locals_type);
     return state;
 }
 
@@ -117,10 +118,7 @@ bool weft__states_take(const weft_world *world, weft_snapshot *snapshot) {
             snapshot->states.at[snapshot->states.count++] = state;
         }
     }
-    if (snapshot->states.count) {
-        qsort(snapshot->states.at, snapshot->states.count, sizeof *snapshot->states.at,
-              by_state_key);
-    }
+    weft__states_sort(snapshot);
     return true;
 }
 
@@ -136,26 +134,90 @@ const struct saved_state *weft__missing_sched(const weft_world *world,
     return NULL;
 }
 
-weft_status weft__check_locals(const weft_world *world, const weft_snapshot *snapshot,
-                               bool strict) {
+static bool add_key(const weft_world *world, struct saved_keys *keys, struct saved_key key) {
+    return VEC_PUSH(&world->memory, keys->list, key);
+}
+
+static bool add_system_keys(const weft_world *world, struct saved_keys *keys,
+                            const struct system_state *system, uint64_t sched_key) {
+    const uint64_t key = name_key(system->name, sched_key);
+    const weft_detail *const own =
+        system->locals_type ? type_detail(&system->locals_type->type) : NULL;
+    bool added = add_key(world, keys, (struct saved_key){key, key, system, NULL, 0});
+    for (uint32_t i = 0; added && own && i < former_count(own); i++) {
+        added = add_key(world, keys,
+                        (struct saved_key){name_key(own->formerly[i], sched_key), key, system,
+                                           own->formerly[i], i + 1});
+    }
+    return added;
+}
+
+static bool add_type_keys(const weft_world *world, struct saved_keys *keys, enum kind kind,
+                          uint64_t seed) {
+    bool added = true;
+    for (uint32_t i = 0; added && i < world->registries[kind].formers.count; i++) {
+        const struct former_name *const former = world->registries[kind].formers.at[i];
+        added = add_key(world, keys,
+                        (struct saved_key){name_key(former->named.name, seed),
+                                           name_key(former->item->name, seed), NULL,
+                                           former->named.name, 1});
+    }
+    return added;
+}
+
+/// A system's present name comes before another's former one.
+static int by_saved_key(const void *a, const void *b) {
+    const struct saved_key *const left = a, *const right = b;
+    if (left->saved != right->saved) return by_key(a, b);
+    if (!left->former != !right->former) return left->former ? 1 : -1;
+    return by_key(&left->present, &right->present);
+}
+
+bool weft__saved_keys_list(const weft_world *world, struct saved_keys *keys) {
+    bool added = add_type_keys(world, keys, KIND_QUEUE, 0) &&
+                 add_type_keys(world, keys, KIND_COMPONENT, 1) &&
+                 add_type_keys(world, keys, KIND_COMPONENT, UINT64_MAX);
     for (uint32_t t = 0; t < world->scheds.count; t++) {
         const struct sched_state *const sched = world->scheds.at[t];
         const uint64_t key = key_of_sched(world, sched);
-        for (uint32_t i = 0; i < sched->systems.count; i++) {
-            const struct system_state *const system = sched->systems.at[i];
-            const struct saved_state *const state =
-                weft__saved_state_find(snapshot, name_key(system->name, key));
-            if (!state || !state->locals_size || state->locals_size == system->locals_size)
-                continue;
-            weft__fail(world, WEFT_ERR_SIZE,
-                       "the snapshot has %zu bytes of locals for the system \"%s\", which has %zu "
-                       "in this world; %s",
-                       state->locals_size, system->name, system->locals_size,
-                       strict ? "add it as it was written" : "they are dropped");
-            if (strict) return WEFT_ERR_SIZE;
-        }
+        for (uint32_t i = 0; added && i < sched->systems.count; i++)
+            added = add_system_keys(world, keys, sched->systems.at[i], key);
     }
-    return WEFT_OK;
+    if (keys->list.count)
+        qsort(keys->list.at, keys->list.count, sizeof *keys->list.at, by_saved_key);
+    return added;
+}
+
+const struct saved_key *weft__saved_key_find(const struct saved_keys *keys, uint64_t saved) {
+    if (!keys->list.count) return NULL;
+    const struct saved_key *found =
+        bsearch(&saved, keys->list.at, keys->list.count, sizeof *found, by_key);
+    while (found && found > keys->list.at && found[-1].saved == saved) found--;
+    return found;
+}
+
+void weft__states_sort(weft_snapshot *snapshot) {
+    if (!snapshot->states.count) return;
+    qsort(snapshot->states.at, snapshot->states.count, sizeof *snapshot->states.at, by_state_key);
+    for (uint32_t i = 0; i < snapshot->states.count; i++) {
+        struct saved_state *const state = snapshot->states.at[i];
+        qsort(state->lags, state->lag_count, sizeof *state->lags, by_key);
+    }
+}
+
+/// Locals with fields go back field by field, since the system may be newer than the snapshot.
+static void restore_locals(const struct system_state *system, const struct saved_state *state) {
+    const struct type *const theirs = locals_fields(state->locals_type);
+    const struct type *const ours = locals_fields(system->locals_type);
+    if (!theirs && system->locals_size && system->locals_size == state->locals_size)
+        memcpy(system->locals, state->locals, state->locals_size);
+    for (uint32_t i = 0; theirs && ours && i < theirs->field_count; i++) {
+        const weft_field *const from = &theirs->desc.fields[i];
+        const int index = weft_field_index(&ours->desc, from->name);
+        const weft_field *const to = &ours->desc.fields[index < 0 ? 0 : index];
+        if (index < 0 || to->type != from->type || to->size != from->size) continue;
+        memcpy((char *)system->locals + to->offset, state->locals + from->offset, to->size);
+    }
 }
 
 /// Without a saved state, the system starts as new. Its cursors already have.
@@ -164,9 +226,7 @@ static void restore_system(struct system_state *system, const struct saved_state
     if (system->locals_size) memset(system->locals, 0, system->locals_size);
     if (!state) return;
     memcpy(&system->elapsed, &state->time, sizeof system->elapsed);
-    if (system->locals_size && system->locals_size == state->locals_size) {
-        memcpy(system->locals, state->locals, state->locals_size);
-    }
+    restore_locals(system, state);
     for (uint32_t i = 0; i < system->grants.count; i++) {
         struct cursor *const cursor = system->grants.at[i].cursor;
         if (!cursor) continue;

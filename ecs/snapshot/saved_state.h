@@ -32,8 +32,28 @@ void weft__marks_restore(const struct chunk *chunk, const struct snapshot_chunk 
 const struct saved_state *weft__missing_sched(const weft_world *world,
                                               const weft_snapshot *snapshot);
 
-/// Reports each system whose saved locals a restore would drop, because their size has changed.
-/// With `strict` that is a failure.
-weft_status weft__check_locals(const weft_world *world, const weft_snapshot *snapshot, bool strict);
+/// Puts the states, and the lags of each, in the order of their keys.
+void weft__states_sort(weft_snapshot *snapshot);
+
+/// A key that a file may have for a system, a stream or a component's stamps.
+struct saved_key {
+    uint64_t saved, present;
+    const struct system_state *system; // NULL for the others.
+    const char *former;                // The name that `saved` comes from, if the two differ.
+    uint32_t rank;                     // Among a system's names, of which the present one is first.
+};
+
+struct saved_keys {
+    VEC(struct saved_key) list;
+};
+
+/// Lists those of all systems, and of all former names. Either way, the caller frees the list.
+bool weft__saved_keys_list(const weft_world *world, struct saved_keys *keys);
+const struct saved_key *weft__saved_key_find(const struct saved_keys *keys, uint64_t saved);
+
+static inline uint64_t present_key(const struct saved_keys *keys, uint64_t saved) {
+    const struct saved_key *const key = weft__saved_key_find(keys, saved);
+    return key ? key->present : saved;
+}
 
 #endif

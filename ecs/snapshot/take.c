@@ -28,19 +28,6 @@ static bool copy_blocks(const struct taking *taking, size_t count, size_t missin
     return !copying.out_of_memory;
 }
 
-/// Copies the held columns, which calls their hooks, or else the others, which cannot fail.
-static weft_status copy_columns(const weft_world *schema_world, struct snapshot_chunk *stored,
-                                const struct chunk *chunk, bool held) {
-    weft_status status = WEFT_OK;
-    for (uint32_t i = 0; !status && i < chunk->archetype->column_count; i++) {
-        const struct type *const type = column_type(schema_world, chunk->archetype, i);
-        if (is_held(type) != held) continue;
-        status = weft__duplicate(schema_world, type, value_at(&stored->chunk, i, 0),
-                                 value_at(chunk, i, 0), chunk->count, &stored->held);
-    }
-    return status;
-}
-
 /// Leaves out the held columns.
 static bool copy_chunk(const struct taking *taking, uint32_t id) {
     weft_world *const schema_world = taking->snapshot->schema_world;
@@ -56,7 +43,12 @@ static bool copy_chunk(const struct taking *taking, uint32_t id) {
     }
     weft__copy_tags(&stored->chunk, chunk);
     weft__copy_ids_and_masks(&stored->chunk, chunk);
-    (void)copy_columns(schema_world, stored, chunk, false);
+    for (uint32_t i = 0; i < chunk->archetype->column_count; i++) {
+        const struct type *const type = column_type(schema_world, chunk->archetype, i);
+        if (is_held(type)) continue;
+        (void)weft__duplicate(schema_world, type, value_at(&stored->chunk, i, 0),
+                              value_at(chunk, i, 0), chunk->count, NULL);
+    }
     return true;
 }
 
@@ -75,13 +67,40 @@ static struct snapshot_chunk *base_chunk(const struct taking *taking, uint32_t i
 }
 
 static bool share_chunk(const struct taking *taking, uint32_t id, uint64_t watchers) {
-    const uint64_t version = current_version(taking->cache, &taking->cache->chunks.at[id],
-                                             &taking->world->chunks.at[id].dirty);
+    struct chunk *const chunk = &taking->world->chunks.at[id];
     struct snapshot_chunk *const stored = base_chunk(taking, id);
+    uint64_t *const known = &taking->cache->chunks.at[id];
+    taking->cache->written.at[id] =
+        stored && stored->shared.version == *known ? chunk->dirty : UINT32_MAX;
+    const uint64_t version = current_version(taking->cache, known, &(bool){chunk->dirty != 0});
+    chunk->dirty = 0;
     // A watcher that leaves does not dirty its chunks.
     if (!stored || stored->watchers != watchers || !share_block(stored, version)) return false;
     taking->snapshot->chunks.at[id] = stored;
     return true;
+}
+
+/// A column that has not been written is the base's, and costs no call of a hook.
+static weft_status hold_column(const struct taking *taking, uint32_t id, uint32_t column) {
+    const weft_world *const schema_world = taking->snapshot->schema_world;
+    const struct chunk *const chunk = &taking->world->chunks.at[id];
+    struct snapshot_chunk *const stored = taking->snapshot->chunks.at[id];
+    const struct type *const type = column_type(schema_world, chunk->archetype, column);
+    if (!is_held(type)) return WEFT_OK;
+    if (taking->cache->written.at[id] & dirty_bit(column)) {
+        struct held_column *const held = weft__held_column_add(schema_world, stored, column);
+        if (!held) return take_no_memory(taking);
+        const weft_status status =
+            weft__duplicate(schema_world, type, held->values, value_at(chunk, column, 0),
+                            chunk->count, &held->held);
+        if (status) return status;
+    } else {
+        WEFT_ASSERT(base_chunk(taking, id)->chunk.count == chunk->count);
+        stored->held[column] = base_chunk(taking, id)->held[column];
+        ref_add(&stored->held[column]->shared.references);
+    }
+    show_held_column(stored, column);
+    return WEFT_OK;
 }
 
 static weft_status copy_held_columns(const struct taking *taking) {
@@ -93,8 +112,9 @@ static weft_status copy_held_columns(const struct taking *taking) {
         for (uint32_t nth = 0; !status && nth < group.chunk_count; nth++) {
             const uint32_t id = snapshot->chunk_order.at[group.first + nth];
             if (snapshot->chunks.at[id] == base_chunk(taking, id)) continue;
-            status = copy_columns(snapshot->schema_world, snapshot->chunks.at[id],
-                                  &taking->world->chunks.at[id], true);
+            const uint32_t count = archetype_of_group(snapshot, group)->column_count;
+            for (uint32_t column = 0; !status && column < count; column++)
+                status = hold_column(taking, id, column);
         }
     }
     return status;

@@ -27,14 +27,6 @@ weft_status weft__duplicate(const weft_world *world, const struct type *type, ch
     return WEFT_OK;
 }
 
-static bool same_enumerators(const weft_enumerator *a, const weft_enumerator *b) {
-    if (!a || !b) return a == b;
-    for (; a->name && b->name; a++, b++) {
-        if (a->value != b->value || strcmp(a->name, b->name) != 0) return false;
-    }
-    return !a->name && !b->name;
-}
-
 bool weft__same_layout(const struct type *a, const struct type *b) {
     if (a->size != b->size || a->coverage != b->coverage || is_blank(a) != is_blank(b) ||
         is_held(a) != is_held(b) || !a->element != !b->element ||
@@ -48,8 +40,8 @@ bool weft__same_layout(const struct type *a, const struct type *b) {
         const weft_field left = a->desc.fields[i], right = b->desc.fields[i];
         if (left.type != right.type || left.offset != right.offset || left.size != right.size ||
             strcmp(left.name, right.name) != 0 ||
-            !same_enumerators(weft__field_detail(a, i)->enumerators,
-                              weft__field_detail(b, i)->enumerators)) {
+            !weft__same_enumerators(weft__field_detail(a, i)->enumerators,
+                                    weft__field_detail(b, i)->enumerators)) {
             return false;
         }
     }

@@ -14,6 +14,11 @@ static inline bool is_held(const struct type *type) {
     return type->owns && !is_blank(type);
 }
 
+/// Whether copying, comparing or writing such a value calls the user's code.
+static inline bool is_held_by_hooks(const struct type *type) {
+    return is_held(type) && !type->element;
+}
+
 /// Duplicates values into raw memory, and reports a failure. Adds the held ones to `*held`.
 weft_status weft__duplicate(const weft_world *world, const struct type *type, char *to,
                             const char *from, size_t count, size_t *held);

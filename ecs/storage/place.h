@@ -79,18 +79,12 @@ static inline bool is_masked(const struct chunk *chunk, uint32_t column, size_t 
     return LOAD(chunk->masked) && bit_at(mask_of(chunk, column), row);
 }
 
-/// mark_dirty(), for a write to one column and nothing else.
-ALWAYS_INLINE void mark_column(struct chunk *chunk, uint32_t column) {
-    (void)column;
-    mark_dirty(chunk);
-}
-
 /// Sets or clears a row's disabled bit, or with `column_count` for a column its inactive bit.
 ALWAYS_INLINE void put_mask_bit(struct place place, uint32_t column, bool hidden) {
     uint64_t *const word = &mask_of(place.chunk, column)[place.row / 64];
     place.chunk->masked += (uint32_t)hidden - (uint32_t)(*word >> place.row % 64 & 1);
     put_bit(word, place.row, hidden);
-    mark_dirty(place.chunk);
+    mark_bits(place.chunk);
 }
 
 /// Whether the row is inactive, or has any component disabled. For the world's owner.

@@ -48,7 +48,7 @@ bool weft__watch_begin(struct match *match) {
     weft__column_cache_fill(archetype);
     for (uint32_t index = 0; index < archetype->used_chunks; index++) {
         struct chunk *const chunk = chunk_at(world, archetype, index);
-        mark_dirty(chunk);
+        mark_bits(chunk);
         weft__watch_reset(match, chunk);
     }
     return true;
@@ -122,7 +122,7 @@ void weft__toggle_shared(weft_world *world, struct place place, uint32_t column,
     // Atomic, because views of one chunk may share a word.
     __atomic_fetch_xor(&mask_of(chunk, column)[word], row_bit(place.row), __ATOMIC_RELAXED);
     __atomic_fetch_add(&chunk->masked, enable ? UINT32_MAX : 1, __ATOMIC_RELAXED);
-    mark_dirty(chunk);
+    mark_bits(chunk);
     if (archetype->columns[column].watched) {
         weft__mark_written(chunk, column, word, row_bit(place.row), writer);
     }
@@ -259,7 +259,7 @@ ALWAYS_INLINE bool capture_chunk(const struct match *match, struct chunk_marks *
     marks->captured = match->plain && is_plain(chunk) ? capture_words(marks, chunk->count, NULL)
                                                       : capture_filtered(match, chunk);
     marks->dirty = 0;
-    mark_dirty(chunk);
+    mark_bits(chunk);
     return marks->captured != 0;
 }
 

@@ -64,7 +64,7 @@ ALWAYS_INLINE bool mark_sole(const weft_world *world, struct place place) {
 
 /// For a write by the world's owner, which has advanced the clock.
 static inline void mark_row(const weft_world *world, struct place place, uint32_t column) {
-    mark_dirty(place.chunk);
+    mark_column(place.chunk, column);
     if (!place.chunk->archetype->columns[column].watched || mark_sole(world, place)) return;
     weft__mark_written(place.chunk, column, place.row / 64, row_bit(place.row),
                        (struct writer){world->clock, world->change.ignored_watcher, false, 0});

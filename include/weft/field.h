@@ -101,6 +101,22 @@ typedef struct weft_detail {
     uint64_t reserved[4]; ///< Must be zero.
 } weft_detail;
 
+/// How many elements the saved field of this name, or of a former name of it, has; 0 if none.
+WEFT_API size_t weft_old_count(const weft_old_value *old, const char *field);
+
+/// Writes one element of a saved field as a `type`, if it is there and fits exactly. What an
+/// upgrade has read in this way is not reported as lost.
+WEFT_API bool weft_old_get(const weft_old_value *old, const char *field, size_t index,
+                           weft_type type, void *element);
+
+/// The name that an element of a saved enum had, or NULL.
+WEFT_API const char *weft_old_enumerator(const weft_old_value *old, const char *field,
+                                         size_t index);
+
+/// The bytes of a value that was saved without fields, or by a `save` hook; otherwise NULL. They
+/// may not be aligned.
+WEFT_API const void *weft_old_bytes(const weft_old_value *old, size_t *size);
+
 // Lists with their ends, in C: .details = WEFT_DETAILS({"hp", .formerly = {"life"}}).
 #define WEFT_DETAILS(...) ((const weft_detail[]){__VA_ARGS__, {.field = NULL}})
 #define WEFT_MEMBERS(...) ((const weft_field[]){__VA_ARGS__, {.name = NULL}})

@@ -8,7 +8,8 @@
 
 WEFT_BEGIN_C
 
-#define WEFT_FORMAT_VERSION 1                  ///< What this library writes; it reads all up to it.
+/// The newest that this library writes and reads. A world that needs no more writes format 1.
+#define WEFT_FORMAT_VERSION 2
 #define WEFT_MAX_FILE_SIZE ((uint64_t)1 << 40) ///< The default of `max_size`.
 
 /// Bytes that grow, in the C library's memory. Start it zeroed; set `size` to 0 to reuse it.
@@ -53,6 +54,27 @@ typedef struct weft_source {
     void *user;
 } weft_source;
 
+typedef enum weft_load_change_kind {
+    WEFT_LOAD_RENAMED,   ///< A type, field, tag or system was saved under its name `former`.
+    WEFT_LOAD_CONVERTED, ///< A field or a type has another type, length or enumerators.
+    WEFT_LOAD_ADDED,     ///< The file lacks the field, which gets its default.
+    WEFT_LOAD_UPGRADED,  ///< The type's values go through its `upgrade`.
+    WEFT_LOAD_DROPPED,   ///< It is left out, as weft_declare_dropped() says.
+    // These two are losses.
+    WEFT_LOAD_LOST,  ///< The world has no place for it, or for all of it.
+    WEFT_LOAD_UNFIT, ///< One saved value does not fit its field, which gets its default.
+} weft_load_change_kind;
+
+/// One way in which a load's result differs from the file. Its strings last for the call.
+typedef struct weft_load_change {
+    weft_load_change_kind kind;
+    const char *name;   ///< Of the type, tag, system or scheduler; NULL for the chunk size.
+    const char *field;  ///< NULL unless it concerns one.
+    const char *former; ///< For WEFT_LOAD_RENAMED.
+    weft_entity entity; ///< For WEFT_LOAD_UNFIT: whose value it is, or a pair's source; else 0.
+    const char *text;   ///< All of that as a sentence.
+} weft_load_change;
+
 /// Give one of `bytes`, `source` and `path`.
 typedef struct weft_load_desc {
     const void *bytes;
@@ -60,17 +82,24 @@ typedef struct weft_load_desc {
     weft_source source; ///< Read to its end.
     const char *path;
     uint64_t max_size; ///< Longer input is WEFT_ERR_LIMIT.
-    /// A saved field that the world has dropped or retyped is reported to the diagnostic callback,
-    /// and the load goes on without it; so is a scheduler that weft_world_load() finds no match
-    /// for. This refuses such a file instead.
+    /// Losses are reported to the diagnostic callback, and the load goes on: a saved field that the
+    /// world lacks, a value that does not fit, a scheduler that weft_world_load() finds no match
+    /// for, and a system's locals that would be dropped. This refuses such a file instead.
     bool strict;
+    /// Gets each change as it is found, losses too, so the load may yet fail. It must not call into
+    /// the world.
+    void (*on_change)(const weft_load_change *change, void *user);
+    void *user;
+    /// Reads and converts all, but leaves the world as it is, and makes no snapshot.
+    bool dry_run;
 } weft_load_desc;
 
 WEFT_API weft_status weft_snapshot_load_sized(weft_world *world, weft_snapshot **snapshot,
                                               const weft_load_desc *desc, size_t desc_size);
 
 /// Makes a snapshot with this world's handles, and changes nothing in the world but to name its
-/// tags. Types and fields match by name; a type that is not registered is WEFT_ERR_UNKNOWN.
+/// tags. Types and fields match by name, present or former, and values convert (docs/types.md). A
+/// type that is neither registered nor declared dropped is WEFT_ERR_UNKNOWN.
 WEFT_INLINE weft_status weft_snapshot_load(weft_world *world, const weft_load_desc *desc,
                                            weft_snapshot **snapshot) {
     return weft_snapshot_load_sized(world, snapshot, desc, sizeof *desc);

@@ -194,8 +194,8 @@ WEFT_API weft_tag weft_tag_named(weft_world *world, const char *name);
 /// Gives a tag a name that it had in older files. weft_tag_named() then takes that too.
 WEFT_API weft_status weft_tag_formerly(weft_world *world, weft_tag tag, const char *name);
 
-/// Says that the types and tags of this name are gone for good, so that a load leaves them out,
-/// even with `strict`. One that is registered under the name is loaded all the same.
+/// Says that the types and tags of this name, or the field "Type.field", are gone for good, so that
+/// a load leaves them out, even with `strict`. One that is registered is loaded all the same.
 WEFT_API weft_status weft_declare_dropped(weft_world *world, const char *name);
 WEFT_API bool weft_is_dropped(const weft_world *world, const char *name);
 
