@@ -5,6 +5,7 @@
 #include "ecs/format/changes.h"
 #include "ecs/format/element.h"
 #include "ecs/snapshot/value.h"
+#include "ecs/storage/builtin.h"
 
 static const struct named *adopt(struct decoder *decoder, const struct definition *definition) {
     weft_world *const world = (weft_world *)decoder->world;
@@ -49,6 +50,8 @@ static const struct definition *get_definition(struct decoder *decoder, enum kin
     definition->name = name;
     definition->kind = kind;
     if (kind != KIND_TAG) weft__define_layout(decoder, definition);
+    if (!decoder->status)
+        decoder->status = weft__register_builtin((weft_world *)decoder->world, kind, name);
     if (decoder->status) return NULL;
     const struct named *const item = item_known_as(decoder->world, kind, name);
     if (item && strcmp(item->name, name) != 0) {

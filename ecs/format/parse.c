@@ -225,6 +225,7 @@ weft_status weft__parse(weft_world *world, const weft_load_desc *desc, const cha
              i++) {
             weft__name_tag(&decoder, world, named_at(schema_world, KIND_TAG, i)->name);
         }
+        if (!decoder.status) decoder.status = weft__register_builtins(world, schema_world);
         if (!decoder.status)
             require_memory(&decoder, weft__history_load(world, parsing.snapshot, decoder.checksum));
     }

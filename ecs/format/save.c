@@ -119,11 +119,22 @@ static bool is_saved(const weft_snapshot *snapshot, enum kind kind, const struct
            !(weft__kinds[kind]->one_entry && is_blank((const struct type *)item));
 }
 
+static void put_image(struct encoder *encoder, struct entry_walk pairs, const struct type *type) {
+    for (struct entry_walk walk = pairs; next_entry(&walk);)
+        weft__put_elements(encoder, walk.entities, 2 * sizeof(weft_entity), sizeof(weft_entity));
+    for (struct entry_walk walk = pairs; type->size && next_entry(&walk);)
+        weft__put_values(encoder, type, walk.value, 1);
+}
+
 static void put_array(struct encoder *encoder, enum kind kind, const struct type *type,
                       const struct snapshot_array *array, uint64_t lag, size_t ids_per_entry) {
     weft__put_number(encoder, array->count);
     weft__put_reference(encoder, kind, &type->named);
     if (weft__kinds[kind]->has_unsettled) weft__put_number(encoder, lag);
+    if (array->pairs) {
+        put_image(encoder, walk_entries(array, kind, type), type);
+        return;
+    }
     const bool filled = !ids_per_entry && is_blank(type);
     for (size_t nth = 0; filled && nth < array->count; nth++) weft__put_number(encoder, 0);
     weft__put_elements(encoder, array->entities, array->count * ids_per_entry * sizeof(weft_entity),

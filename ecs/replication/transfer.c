@@ -20,13 +20,13 @@ static bool is_exported(const weft_snapshot *snapshot, const struct entity_selec
 static void put_pairs(struct encoder *encoder, const weft_snapshot *snapshot,
                       const struct entity_selection *chosen, const struct type *type) {
     const struct snapshot_array *const array = array_at(snapshot, KIND_RELATION, type->named.index);
-    for (size_t i = 0; array && i < array->count; i++) {
-        if (!is_exported(snapshot, chosen, &array->entities[2 * i])) continue;
+    for (struct entry_walk walk = walk_entries(array, KIND_RELATION, type); next_entry(&walk);) {
+        if (!is_exported(snapshot, chosen, walk.entities)) continue;
         weft__put_number(encoder, 1);
         weft__put_reference(encoder, KIND_RELATION, &type->named);
-        put_u64(encoder, array->entities[2 * i]);
-        put_u64(encoder, array->entities[2 * i + 1]);
-        weft__put_values(encoder, type, array->values + i * type->size, 1);
+        put_u64(encoder, walk.entities[0]);
+        put_u64(encoder, walk.entities[1]);
+        weft__put_values(encoder, type, walk.value, 1);
     }
 }
 

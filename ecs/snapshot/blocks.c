@@ -161,6 +161,7 @@ void weft__array_release(const weft_world *world, const struct type *type,
                          struct snapshot_array *array) {
     if (!array || !ref_drop(&array->shared.references)) return;
     for (size_t i = 0; i < array->held; i++) detach(type, array->values + i * type->size, 0);
+    weft__relation_image_free(&world->memory, array->pairs);
     if (array->timers) weft__release(&world->memory, array->timers, array->timers->shared.bytes);
     weft__release(&world->memory, array, array->shared.bytes);
 }

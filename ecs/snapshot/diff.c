@@ -133,13 +133,13 @@ static bool diff_entries(struct diffing *diffing, enum kind kind, const char *na
     if (array[0] == array[1]) return false;
     if (!array[0] || !array[1] || !types[0] || !types[1])
         return found(diffing, difference, 0, name);
-    const size_t size = types[0]->size;
-    for (size_t i = 0; i < min_size(array[0]->count, array[1]->count); i++) {
-        const weft_entity *const entities = array[0]->entities + i * width;
-        if (memcmp(entities, array[1]->entities + i * width, width * sizeof *entities) != 0 ||
-            values_differ(diffing, types, array[0]->values + i * size,
-                          array[1]->values + i * size)) {
-            return found(diffing, difference, width ? *entities : 0, name);
+    struct entry_walk a = walk_entries(array[0], kind, types[0]);
+    struct entry_walk b = walk_entries(array[1], kind, types[1]);
+    a.width = b.width = width;
+    while (next_entry(&a) && next_entry(&b)) {
+        if (memcmp(a.entities, b.entities, width * sizeof *a.entities) != 0 ||
+            values_differ(diffing, types, a.value, b.value)) {
+            return found(diffing, difference, width ? *a.entities : 0, name);
         }
     }
     return (array[0]->count != array[1]->count || array[0]->unsettled != array[1]->unsettled) &&

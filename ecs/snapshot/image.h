@@ -5,6 +5,7 @@
 
 #include "ecs/snapshot/schema.h"
 #include "ecs/storage/place.h"
+#include "ecs/storage/relation_image.h"
 
 /// Heads each shared block. Among one cache's blocks, equal versions mean equal contents.
 struct shared {
@@ -67,10 +68,24 @@ struct snapshot_array {
     /// A queue's waiting timers, or NULL; with them `count` may be 0. They are laid out as pairs
     /// are, with a delay and an id for the two entities.
     struct snapshot_array *timers;
+    struct relation_image *pairs; // If not NULL it holds the entries, and the two arrays are empty.
 };
 
 static inline size_t entities_in(enum kind kind) {
     return weft__kinds[kind]->ids_per_entry;
+}
+
+/// `array` may be NULL.
+static inline struct entry_walk walk_entries(const struct snapshot_array *array, enum kind kind,
+                                             const struct type *type) {
+    if (!array) return (struct entry_walk){0};
+    return (struct entry_walk){array->entities,
+                               array->values,
+                               array->count,
+                               entities_in(kind),
+                               type->size,
+                               array->pairs,
+                               0};
 }
 
 /// Whether snapshots have arrays for the kind.

@@ -68,7 +68,12 @@ const void *weft_transaction_get_raw(const weft_transaction *transaction, weft_e
 static void scan_staged(struct scan *scan, const weft_transaction *transaction,
                         weft_entity entity) {
     const struct staged_entity staged = staged_entity(transaction, entity);
-    if (!is_staged_alive(staged)) return;
+    const void *marker;
+    if (!is_staged_alive(staged) ||
+        (scan->hidden != NO_INDEX &&
+         weft__staged_presence(staged, scan->hidden, &marker) != WEFT_ABSENT)) {
+        return;
+    }
     for (uint32_t i = 0; i < scan->term_count; i++) {
         const struct query_term term = scan->terms[i];
         if (is_tag_term(term.kind)) {

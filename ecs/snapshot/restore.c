@@ -64,7 +64,9 @@ static weft_status prepare(struct restoring *restoring) {
                           "the snapshot has %u entities, but this world's max_entities is %u",
                           snapshot->alive, world->max_entities);
     }
-    weft_status status = weft__prepare_rows(restoring);
+    weft_status status =
+        restoring->cache ? WEFT_OK : weft__register_builtins(world, snapshot->schema_world);
+    if (!status) status = weft__prepare_rows(restoring);
     if (!status) status = weft__prepare_arrays(restoring);
     if (!status && !weft__history_prepare_restore(world, snapshot)) {
         status = weft__restore_no_memory(restoring);

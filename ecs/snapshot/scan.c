@@ -33,6 +33,12 @@ void weft__scan_begin(struct scan *scan, const weft_query_desc *query, size_t qu
                                term.id, call, &index);
         scan->terms[scan->term_count++] = (struct query_term){term.kind, handle_index(term.id)};
     }
+    const struct type *const marker = type_named(schema_world, KIND_COMPONENT, WEFT_PREFAB_MARKER);
+    scan->hidden = marker ? marker->named.index : NO_INDEX;
+    for (uint32_t i = 0; i < scan->term_count; i++) {
+        if (!is_tag_term(scan->terms[i].kind) && scan->terms[i].index == scan->hidden)
+            scan->hidden = NO_INDEX;
+    }
 }
 
 /// The rows where the term's component is enabled, or that have its tag.
@@ -80,6 +86,7 @@ static void resolve_terms(struct scan *scan, const struct chunk *chunk) {
 
 void weft__scan_chunk(struct scan *scan, const struct chunk *chunk, const uint64_t *skipped) {
     if (scan->status) return;
+    if (scan->hidden != NO_INDEX && column_of(chunk->archetype, scan->hidden) != NO_COLUMN) return;
     resolve_terms(scan, chunk);
     const uint64_t *const inactive = mask_of(chunk, chunk->archetype->column_count);
     uint64_t selected[MAX_WORDS];

@@ -11,6 +11,7 @@ struct scan {
     void *user;
     weft_status status;
     bool include_inactive;
+    uint32_t hidden; // The prefabs' marker, unless a term names it; or NO_INDEX.
     uint32_t term_count;
     struct query_term terms[WEFT_MAX_TERMS];
     // Of the rows in view.

@@ -2,6 +2,7 @@
 #include "ecs/snapshot/schema.h"
 
 #include "ecs/core/check.h"
+#include "ecs/storage/builtin.h"
 
 static bool copy_item(weft_world *schema_world, enum kind kind, const struct named *item) {
     if (kind == KIND_TAG) return weft_tag_named(schema_world, item->name).id != 0;
@@ -44,6 +45,16 @@ void weft__schema_release(struct schema *schema) {
     weft_world *const schema_world = schema->schema_world;
     DELETE(&schema_world->memory, schema, 1);
     weft_world_destroy(schema_world);
+}
+
+weft_status weft__register_builtins(weft_world *world, const weft_world *schema_world) {
+    weft_status status = WEFT_OK;
+    for (enum kind kind = 0; kind < KIND_COUNT; kind++) {
+        for (uint32_t i = 0; !status && kind != KIND_TAG && i < count_of_kind(schema_world, kind);
+             i++)
+            status = weft__register_builtin(world, kind, named_at(schema_world, kind, i)->name);
+    }
+    return status;
 }
 
 bool weft__schema_is_current(const struct schema *schema, const weft_world *world) {

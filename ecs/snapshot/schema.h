@@ -26,6 +26,9 @@ struct schema {
 struct schema *weft__schema_create(const weft_world *world);
 void weft__schema_release(struct schema *schema);
 
+/// Registers the built-in things that a schema world has and the world lacks, in their order.
+weft_status weft__register_builtins(weft_world *world, const weft_world *schema_world);
+
 /// Whether the world has registered nothing since.
 bool weft__schema_is_current(const struct schema *schema, const weft_world *world);
 

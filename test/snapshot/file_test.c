@@ -202,12 +202,11 @@ WORLD_TEST(file, fields_match_by_name_and_every_loss_is_reported) {
     CHECK_REFUSED(weft_world_load(world, &strict), WEFT_ERR_UNKNOWN, "Unit.dropped");
     CHECK_EQ(weft_world_count(world), 0);
     CHECK_OK(load_bytes(world, bytes));
-    CHECK_EQ(fx.log.count, 3);
-    CHECK(recorder_has(&fx.log, WEFT_ERR_SIZE, "Unit.retyped"));
+    CHECK_EQ(fx.log.count, 2);
     CHECK(recorder_has(&fx.log, WEFT_ERR_SIZE, "Unit.shrunk"));
     CHECK_REPORTED(WEFT_ERR_UNKNOWN, "Unit.dropped");
     const New *const loaded = WEFT_GET_RAW(world, fx.e[0], New, unit);
-    CHECK(loaded->kept == 2999 && loaded->added == 0 && loaded->retyped == 0);
+    CHECK(loaded->kept == 2999 && loaded->added == 0 && loaded->retyped == 3);
     CHECK(loaded->grown[0] == 7 && loaded->grown[1] == 0 && loaded->shrunk[1] == 5);
     CHECK_EQ(weft_presence_of(world, fx.e[0], unit), WEFT_DISABLED);
     weft_world_destroy(world);
