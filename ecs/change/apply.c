@@ -6,6 +6,7 @@
 #include "ecs/change/change.h"
 #include "ecs/change/copy.h"
 #include "ecs/change/pairs.h"
+#include "ecs/change/pending_ids.h"
 #include "ecs/change/spawn.h"
 #include "ecs/core/check.h"
 #include "ecs/core/dummy.h"
@@ -276,6 +277,8 @@ void weft__drain(weft_world *world) {
 weft_status weft__finish_change(weft_world *world, weft_status status) {
     if (world->change.hook || world->change.draining) return status;
     weft__drain(world);
+    if (UNLIKELY(world->unresolved[1]) && !world->change.queued.first)
+        weft__resolve_events(world, false);
     if (!status) status = world->change.pending_error;
     if (!world->change.outer_error) world->change.outer_error = world->change.pending_error;
     world->change.pending_error = WEFT_OK;
