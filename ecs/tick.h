@@ -8,6 +8,7 @@
 #include "ecs/core/archetype_order.h"
 #include "ecs/core/check.h"
 #include "ecs/core/dummy.h"
+#include "ecs/core/locals.h"
 #include "ecs/pass/chain_pass.h"
 #include "ecs/pass/kept_view.h"
 #include "ecs/phases/commands.h"

@@ -68,7 +68,7 @@ static void change_in_place(const struct window *window, const struct step *step
         bloom = EVERY_WATCHER;
     } else if (kind == COMMAND_SET) {
         const uint32_t column = column_of(archetype, command->index);
-        mark_dirty(place.chunk);
+        mark_column(place.chunk, column);
         put_value(window, step, place, column, data_of(command, 0));
         if (!is_masked(place.chunk, column, place.row)) return;
         put_mask_bit(place, column, false);

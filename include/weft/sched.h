@@ -107,6 +107,10 @@ typedef struct weft_system_desc {
     /// parallel calls, and only for the net change. An exit then cannot read the entity's last
     /// values.
     bool defer_hooks;
+    /// The fields of its locals, which a null name ends, and their details (field.h). The detail
+    /// for WEFT_TYPE_ITSELF also gives the system's former names. Either may be NULL.
+    const weft_field *locals_fields;
+    const weft_detail *details;
 } weft_system_desc;
 
 WEFT_API weft_system weft_sched_add_sized(weft_sched *sched, const weft_system_desc *desc,

@@ -104,7 +104,8 @@ static weft_status make_query(struct system *system, const weft_system_desc *des
 static weft_status declare(struct system *system, const weft_system_desc *desc) {
     weft_world *const world = system->sched->world;
     struct system_state *const state = &system->state;
-    weft_status status = system->report.query_count ? make_query(system, desc) : WEFT_OK;
+    weft_status status = weft__locals_declare(world, state, desc->locals_fields, desc->details);
+    if (!status && system->report.query_count) status = make_query(system, desc);
     if (!status) status = weft__access_declare(world, state, desc->access, &system->alone);
     if (!status && desc->parallel)
         status = weft__access_check_parallel(world, state, desc->reduce.finish);

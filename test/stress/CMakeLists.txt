@@ -3,8 +3,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 file(GLOB tests CONFIGURE_DEPENDS *_test.c)
 list(REMOVE_ITEM sources ${tests} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 
-add_library(weft_stress STATIC ${sources})
-target_link_libraries(weft_stress PRIVATE weft_test_support)
+add_library(weft_stress OBJECT ${sources})
+target_link_libraries(weft_stress PUBLIC weft_test_support)
 
 add_executable(weft-stress main.c)
 target_include_directories(weft-stress PRIVATE ${PROJECT_SOURCE_DIR})

@@ -3,8 +3,11 @@
 #include "test/support/fixture.h"
 
 static void expect_every_feature(const struct stress *stress) {
-    for (enum feature feature = 0; feature < FEATURES; feature++)
+    for (enum feature feature = 0; feature < FEATURES; feature++) {
+        if (stress->only_epilogue && feature >= FIRST_OF_EPILOGUES && feature < REACHED_CHAINS)
+            continue;
         cr_expect(stress->reached[feature], "no program reached: %s", feature_name(feature));
+    }
 }
 
 Test(random_programs, agree_with_linear_mode, .timeout = 200) {
@@ -20,10 +23,21 @@ Test(random_programs, survive_each_allocation_failing, .timeout = 200, .disabled
     // Small programs that between them use everything; a change to the generator needs new ones.
     static const uint64_t seeds[] = {2,   3,   34,  37,  47,  85,  103, 127,
                                      185, 215, 293, 333, 389, 392, 690};
-    struct stress stress = {0};
+    struct stress stress = {.only_epilogue = ""};
     for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++)
         cr_assert(stress_fail_allocations(&stress, seeds[i]), "%s", stress.fault);
     expect_every_feature(&stress);
     cr_expect(stress.refusals > 400 * stress.programs, "the programs had few allocations refused");
     cr_log_info("%llu runs had an allocation fail", (unsigned long long)stress.refusals);
+}
+
+Test(random_programs, survive_each_allocation_of_each_epilogue_failing, .timeout = 200,
+     .disabled = UNDER_TSAN) {
+    for (size_t i = 0; epilogue_name(i); i++) {
+        struct stress stress = {.only_epilogue = epilogue_name(i)};
+        for (size_t n = 0; n < 2; n++)
+            cr_assert(stress_fail_allocations(&stress, n ? 34 : 85), "%s: %s", epilogue_name(i),
+                      stress.fault);
+        cr_expect(stress.refusals > 20, "%s had few allocations refused", epilogue_name(i));
+    }
 }

@@ -15,13 +15,14 @@ enum { DEFAULT_SECONDS = 60, HANG_SECONDS = 120 };
 
 static const char usage[] =
     "usage: weft-stress [--seconds N | --programs N] [--seed S] [--starve] [--no-pools] "
-    "[--verbose]\n"
+    "[--epilogue NAME] [--verbose]\n"
     "Runs random programs in linear mode and in every other way, and compares all that they do.\n"
     "  --seconds N   stop after N seconds (default 60)\n"
     "  --programs N  stop after N programs\n"
     "  --seed S      the first program's; the next has S + 1 (default: from the clock)\n"
     "  --starve      instead, run each program again for every allocation, with that one failing\n"
     "  --no-pools    use one thread, where a seed always does the same\n"
+    "  --epilogue NAME  end every program with just that file's steps, from test/stress\n"
     "  --verbose     print each program, and all that is compared\n";
 
 struct options {
@@ -29,7 +30,7 @@ struct options {
     bool fail_allocations;
 };
 
-static char last_words[128];
+static char last_words[192];
 
 static void on_signal(int number) {
     if (write(STDERR_FILENO, last_words, strlen(last_words)) < 0) _exit(1);
@@ -45,6 +46,13 @@ static bool read_number(const char *text, uint64_t *number) {
     return !errno && !*end;
 }
 
+static bool is_epilogue(const char *name) {
+    for (size_t i = 0; name && epilogue_name(i); i++) {
+        if (!strcmp(epilogue_name(i), name)) return true;
+    }
+    return false;
+}
+
 static bool parse(char **argv, struct options *options, struct stress *stress) {
     for (bool good = true; *++argv;) {
         if (!strcmp(*argv, "--seconds")) {
@@ -57,6 +65,8 @@ static bool parse(char **argv, struct options *options, struct stress *stress) {
             options->fail_allocations = true;
         } else if (!strcmp(*argv, "--no-pools")) {
             stress->no_pools = true;
+        } else if (!strcmp(*argv, "--epilogue")) {
+            good = is_epilogue(stress->only_epilogue = *++argv);
         } else if (!strcmp(*argv, "--verbose")) {
             stress->verbose = true;
         } else {
@@ -94,9 +104,11 @@ int main(int argc, char **argv) {
     for (uint64_t seed = options.seed; passed; seed++) {
         if (options.programs && stress.programs == options.programs) break;
         if (options.seconds && (uint64_t)(time(NULL) - start) >= options.seconds) break;
-        (void)snprintf(last_words, sizeof last_words,
-                       "weft-stress: repeat it with%s --seed %" PRIu64 " --programs 1 --verbose\n",
-                       options.fail_allocations ? " --starve" : "", seed);
+        (void)snprintf(
+            last_words, sizeof last_words,
+            "weft-stress: repeat it with%s%s%s --seed %" PRIu64 " --programs 1 --verbose\n",
+            options.fail_allocations ? " --starve" : "", stress.only_epilogue ? " --epilogue " : "",
+            stress.only_epilogue ? stress.only_epilogue : "", seed);
         alarm(HANG_SECONDS);
         passed =
             (options.fail_allocations ? stress_fail_allocations : stress_compare)(&stress, seed);

@@ -3,7 +3,7 @@
 // Coordinates are quarters, so distances are exact in every floating-point mode.
 #include <stdlib.h>
 
-#include "test/stress/trial.h"
+#include "test/stress/epilogue.h"
 
 enum { SIDE = 12, REACH = 2, LAST_STAGE = 100, MOST_NEAREST = 3, NEIGHBOUR_SYSTEMS = 6 };
 
@@ -206,7 +206,7 @@ static void place_entities(const struct neighbours *all, uint64_t *dice) {
     }
 }
 
-void neighbours_play(struct trial *trial, uint64_t dice) {
+static void neighbours(struct trial *trial, uint64_t dice) {
     struct neighbours all = {.trial = trial, .wraps = one_in(&dice, 2)};
     all.keyed = one_in(&dice, 2);
     const weft_term filters[] = {{0},
@@ -225,3 +225,5 @@ void neighbours_play(struct trial *trial, uint64_t dice) {
     for (uint32_t i = 0; i < NEIGHBOUR_SYSTEMS; i++)
         CALL(trial, "remove", weft_sched_remove(trial->scheds[0], added[i]));
 }
+
+EPILOGUE(neighbours)

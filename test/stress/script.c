@@ -3,7 +3,7 @@
 #include <weft/plan.h>
 #include <weft/snapshot.h>
 
-#include "test/stress/trial.h"
+#include "test/stress/epilogue.h"
 #include "test/stress/validate.h"
 
 enum { HOOK_BUDGET = 24, BATCH = 70 };
@@ -98,6 +98,7 @@ static void note_tick(struct trial *trial, weft_sched *sched) {
     reach(trial, REACHED_TICKS, 1);
     reach(trial, REACHED_COMMANDS, report->commands_applied);
     reach(trial, REACHED_DROPPED, report->commands_dropped);
+    reach(trial, REACHED_PHASES, report->commands_in_phases);
     reach(trial, REACHED_FALLBACKS, report->fell_back && trial->manner.driver != LINEAR);
 }
 
@@ -278,5 +279,5 @@ void script_play(struct trial *trial) {
         driver_yield(trial);
     }
     if (one_in(&dice, 3)) held_ids_play(trial, dice);
-    if (one_in(&dice, 4)) neighbours_play(trial, dice);
+    epilogues_play(trial, dice);
 }

@@ -70,7 +70,9 @@ bool stress_fail_allocations(struct stress *stress, uint64_t seed) {
     struct alloc_failure counting_run = {0};
     bool survived = trial_run(stress, &program, manner, &journal, &counting_run);
     bool failed = true;
-    for (size_t run = 0; survived && failed; run++) {
+    const size_t skipped =
+        stress->only_epilogue && *stress->only_epilogue ? counting_run.before_epilogues : 0;
+    for (size_t run = skipped * 2; survived && failed; run++) {
         struct alloc_failure alloc_failure = {
             .fail_at = run / 2 + 1, .lasting = run % 2, .hashes = counting_run.hashes};
         survived = trial_run(stress, &program, manner, &journal, &alloc_failure);

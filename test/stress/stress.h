@@ -3,6 +3,7 @@
 #define WEFT_STRESS_STRESS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 /// What the programs reached. Each is counted for one run of a program, but for the last few, which
@@ -45,7 +46,9 @@
     X(FLOAT_MODES, "ticks in another floating-point mode")                                         \
     X(NEIGHBOURS, "neighbours found")                                                              \
     X(LETTERS, "letters opened")                                                                   \
+    X(DEFERRED_HOOKS, "calls of hooks that may be deferred")                                       \
     X(CHAINS, "chains fused")                                                                      \
+    X(PHASES, "commands applied in phases")                                                        \
     X(FALLBACKS, "serial fallbacks")                                                               \
     X(PARTS, "parts run by the host")                                                              \
     X(INLINE_TASKS, "tasks run inline")                                                            \
@@ -55,7 +58,12 @@
 #define STRESS_FEATURE_ID(id, name) REACHED_##id,
 enum feature { STRESS_FEATURES(STRESS_FEATURE_ID) FEATURES };
 
+#define FIRST_OF_EPILOGUES REACHED_NEIGHBOURS // They go on up to REACHED_CHAINS.
+
 const char *feature_name(enum feature feature);
+
+/// Lists the epilogues (epilogue.h); NULL past the last.
+const char *epilogue_name(size_t index);
 
 enum { POOLS = 3, FAULT_SIZE = 1024 };
 
@@ -63,6 +71,8 @@ enum { POOLS = 3, FAULT_SIZE = 1024 };
 struct stress {
     bool verbose;  // Prints each program, and all that its runs note.
     bool no_pools; // Keeps to one thread, where a seed always does the same.
+    /// Every program gets just this epilogue (none, if it is ""), and only its allocations fail.
+    const char *only_epilogue;
     uint64_t programs, runs, refusals;
     uint64_t reached[FEATURES];
     char fault[FAULT_SIZE]; // The first.

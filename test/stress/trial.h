@@ -39,7 +39,7 @@ struct alloc_failure {
     size_t fail_at; // Counted from 1; 0 in the run that counts them, and fills `hashes`.
     bool lasting;
     bool paused; // While the test itself looks at the world.
-    size_t asked, calls;
+    size_t asked, calls, before_epilogues;
     bool failed, over;
     uint64_t diagnostics;  // The sum of this call's.
     struct journal hashes; // The world's, before each call.
@@ -196,11 +196,6 @@ uint64_t float_mode_probe(void);
 
 /// Goes back and forth under a replica and open transactions.
 void held_ids_play(struct trial *trial, uint64_t dice);
-
-// neighbours.c
-
-/// Takes more steps, with a space and a mailbox.
-void neighbours_play(struct trial *trial, uint64_t dice);
 
 // script.c
 
