@@ -15,8 +15,11 @@ set(CMAKE_CXX_STANDARD 20)
 
 # Fused multiply-adds round differently, so hashes would differ between CPUs and builds.
 add_compile_options(-ffp-contract=off)
-# A frame larger than a fiber's guard page must not step over it.
-add_compile_options(-fstack-clash-protection)
+# A frame larger than a fiber's guard page must not step over it. On Windows, compilers always
+# see to that.
+if(NOT WIN32)
+  add_compile_options(-fstack-clash-protection)
+endif()
 
 if(WEFT_WERROR)
   add_compile_options($<$<COMPILE_LANGUAGE:C,CXX>:-Werror>)

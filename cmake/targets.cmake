@@ -17,6 +17,19 @@ function(weft_publish layer)
   endif()
 endfunction()
 
+# weft_offer_vector_flags(TARGET): gives the target's users what gcc needs at -O2 to vectorise a loop
+# over a view's rows.
+function(weft_offer_vector_flags target)
+  set(gcc "$<OR:$<COMPILE_LANG_AND_ID:C,GNU>,$<COMPILE_LANG_AND_ID:CXX,GNU>>")
+  foreach(flag -fvect-cost-model=dynamic -funswitch-loops)
+    if(PROJECT_IS_TOP_LEVEL)
+      target_compile_options(${target} INTERFACE "$<INSTALL_INTERFACE:$<${gcc}:${flag}>>")
+    else()
+      target_compile_options(${target} INTERFACE "$<${gcc}:${flag}>")
+    endif()
+  endforeach()
+endfunction()
+
 # weft_add_layer(LAYER SOURCE...): the library weft::LAYER, which exports only what WEFT_API marks.
 function(weft_add_layer layer)
   set(target weft_${layer})
@@ -37,10 +50,19 @@ function(weft_add_layer layer)
   if(PROJECT_IS_TOP_LEVEL)
     target_compile_options(${target} PRIVATE "$<$<COMPILE_LANGUAGE:C>:-Wconversion;-Wshadow>")
   endif()
-  if(BUILD_SHARED_LIBS AND NOT WEFT_SANITIZE)
+  if(WIN32)
+    set_target_properties(${target} PROPERTIES DEFINE_SYMBOL WEFT_BUILDING_DLL)
+    # Windows 8 brought WaitOnAddress().
+    target_compile_definitions(${target} PRIVATE _WIN32_WINNT=0x0602 WIN32_LEAN_AND_MEAN)
+    # A DLL then needs none but the system's.
+    target_link_options(${target} PRIVATE -static-libgcc)
+  elseif(BUILD_SHARED_LIBS AND NOT WEFT_SANITIZE)
     target_link_options(${target} PRIVATE LINKER:--no-undefined LINKER:-Bsymbolic-functions)
   endif()
   target_link_libraries(${target} PRIVATE m)
+  if(layer STREQUAL "ecs")
+    weft_offer_vector_flags(${target})
+  endif()
 endfunction()
 
 # weft_require(NAME MODULE HINT): the target PkgConfig::NAME, or an error that says what to do.
@@ -64,6 +86,6 @@ function(weft_add_program name)
 endfunction()
 
 set(THREADS_PREFER_PTHREAD_FLAG ON)
-if(WEFT_JOBS)
+if(WEFT_JOBS AND NOT WIN32)
   find_package(Threads REQUIRED)
 endif()

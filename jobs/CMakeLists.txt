@@ -2,6 +2,11 @@ enable_language(ASM)
 file(GLOB sources CONFIGURE_DEPENDS *.c *.S)
 weft_add_layer(jobs ${sources})
 
+if(WIN32)
+  target_link_libraries(weft_jobs PRIVATE synchronization)
+  return()
+endif()
+
 weft_require(WEFT_CK ck "install libck-dev, or configure with -DWEFT_JOBS=OFF")
 target_link_libraries(weft_jobs PRIVATE PkgConfig::WEFT_CK Threads::Threads)
 

@@ -97,7 +97,11 @@ static const char *unescape(char *path) {
 // Splits at single spaces, since a field may be empty. False if there are fewer than `count`
 // fields.
 static bool split(char *text, char **fields, size_t count) {
-    for (size_t i = 0; i < count; i++) fields[i] = strsep(&text, " ");
+    for (size_t i = 0; i < count; i++) {
+        fields[i] = text;
+        text = text ? strchr(text, ' ') : NULL;
+        if (text) *text++ = '\0';
+    }
     return fields[count - 1] != NULL;
 }
 

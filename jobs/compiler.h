@@ -9,6 +9,13 @@
 /// For a function in a header that is seldom called, and should stay out of its callers.
 #define COLD __attribute__((noinline, cold, unused))
 
+// To mingw-w64's gcc, plain `printf` means Microsoft's old formats.
+#if defined(_WIN32) && !defined(__clang__)
+#define PRINTF_STYLE gnu_printf
+#else
+#define PRINTF_STYLE printf
+#endif
+
 #ifdef __has_feature
 #define HAS_FEATURE(name) __has_feature(name)
 #else

@@ -52,12 +52,14 @@ static inline __attribute__((always_inline)) void jump(struct context *from, str
 
 #else
 
-// In switch_*.S. The first lays out a frame from which a switch calls `start(context)`.
-void *weft__stack_prepare(void *top, void (*start)(struct context *), struct context *context);
+// In switch_*.S. The first lays out a frame from which a switch calls `start(context)`. Only
+// Windows needs `bottom`.
+void *weft__stack_prepare(void *top, void (*start)(struct context *), struct context *context,
+                          void *bottom);
 void weft__stack_switch(void **save, void *load);
 
 static void prepare(struct context *context, void *stack, size_t size) {
-    context->stack_pointer = weft__stack_prepare((char *)stack + size, start, context);
+    context->stack_pointer = weft__stack_prepare((char *)stack + size, start, context, stack);
 }
 
 static inline __attribute__((always_inline)) void jump(struct context *from, struct context *to) {

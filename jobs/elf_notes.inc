@@ -3,6 +3,7 @@
 //
 // The switch is fit for IBT on x86-64, and for BTI and PAC on AArch64. It would fault under a
 // shadow stack, so it claims none.
+#ifdef __ELF__
 #if defined(__x86_64__)
 #define FEATURE_TYPE 0xc0000002 // GNU_PROPERTY_X86_FEATURE_1_AND
 #define FEATURES 1              // IBT
@@ -22,3 +23,4 @@
 #endif
 
     .section .note.GNU-stack, "", %progbits
+#endif

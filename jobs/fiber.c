@@ -45,10 +45,10 @@ static void unmap_fiber(weft_pool *pool, struct fiber *fiber) {
 }
 
 static struct fiber *take_idle(weft_pool *pool) {
-    pthread_mutex_lock(&pool->fiber_lock);
+    weft__os_lock(&pool->fiber_lock);
     struct fiber *fiber = pool->idle_fibers;
     if (fiber) pool->idle_fibers = fiber->next;
-    pthread_mutex_unlock(&pool->fiber_lock);
+    weft__os_unlock(&pool->fiber_lock);
     return fiber;
 }
 
@@ -78,10 +78,10 @@ static void give_back(weft_pool *pool, struct fiber *fiber) {
         unmap_fiber(pool, fiber);
         return;
     }
-    pthread_mutex_lock(&pool->fiber_lock);
+    weft__os_lock(&pool->fiber_lock);
     fiber->next = pool->idle_fibers;
     pool->idle_fibers = fiber;
-    pthread_mutex_unlock(&pool->fiber_lock);
+    weft__os_unlock(&pool->fiber_lock);
 }
 
 void weft__fiber_trim(struct worker *worker, uint32_t keep) {

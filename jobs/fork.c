@@ -10,28 +10,21 @@
 
 // Written only in a new child, while it has one thread.
 static uint32_t fork_count;
-static bool handler_installed;
 
 static void enter_child(void) {
     fork_count += FORK_STEP;
     weft__current = NULL;
 }
 
-static void install_handler(void) {
-    handler_installed = pthread_atfork(NULL, NULL, enter_child) == 0;
-}
-
 bool weft__fork_watch(weft_pool *pool) {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, install_handler);
     pool->fork_count = &fork_count;
     atomic_init(&pool->fork_state, fork_count);
-    return handler_installed;
+    return weft__os_on_fork(enter_child);
 }
 
-static bool is_held(pthread_mutex_t *lock) {
-    if (pthread_mutex_trylock(lock) != 0) return true;
-    pthread_mutex_unlock(lock);
+static bool is_held(os_lock *lock) {
+    if (!weft__os_try_lock(lock)) return true;
+    weft__os_unlock(lock);
     return false;
 }
 

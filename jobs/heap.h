@@ -2,19 +2,17 @@
 #ifndef WEFT_JOBS_HEAP_H
 #define WEFT_JOBS_HEAP_H
 
-#include <stdlib.h>
+#include "jobs/os.h"
 
 static inline void *heap_allocate(void *user, size_t size, size_t alignment) {
     (void)user;
-    void *memory = NULL;
-    if (alignment < sizeof memory) alignment = sizeof memory;
-    return posix_memalign(&memory, alignment, size) == 0 ? memory : NULL;
+    return weft__os_allocate(size, alignment);
 }
 
 static inline void heap_release(void *user, void *memory, size_t size) {
     (void)user;
     (void)size;
-    free(memory);
+    weft__os_release(memory);
 }
 
 #endif

@@ -5,6 +5,7 @@
 #include "jobs/os.h"
 #include "jobs/topology.h"
 
+#include <stdlib.h>
 #include <weft/jobs.h>
 
 enum {
@@ -20,7 +21,7 @@ struct link {
 };
 
 struct weft_numa {
-    pthread_mutex_t lock;
+    os_lock lock;
     struct link *slabs;
     size_t used; ///< Bytes of the first slab.
     struct link *free_blocks[LARGEST_BLOCK / BLOCK_STEP + 1];
@@ -49,16 +50,9 @@ static void interleave(const weft_numa *numa, void *memory, size_t size) {
 }
 
 static void *map_interleaved(const weft_numa *numa, size_t size, size_t alignment) {
-    size_t page = weft__os_page_size(), slack = alignment > page ? alignment : 0;
-    if (size > SIZE_MAX - page - slack) return NULL;
-    size = round_up(size, page);
-    char *mapping = weft__os_map(size + slack);
-    if (!mapping) return NULL;
-    size_t before = round_up((uintptr_t)mapping, alignment) - (uintptr_t)mapping;
-    if (before) weft__os_unmap(mapping, before);
-    if (slack) weft__os_unmap(mapping + before + size, slack - before);
-    interleave(numa, mapping + before, size);
-    return mapping + before;
+    void *memory = weft__os_map(size, alignment);
+    if (memory) interleave(numa, memory, size);
+    return memory;
 }
 
 // Returns where in the first slab a block would start.
@@ -89,7 +83,7 @@ static void *allocate(void *user, size_t size, size_t alignment) {
     weft_numa *numa = user;
     if (size < SMALLEST_BLOCK) return heap_allocate(NULL, size, alignment);
     if (size > LARGEST_BLOCK) return map_interleaved(numa, size, alignment);
-    pthread_mutex_lock(&numa->lock);
+    weft__os_lock(&numa->lock);
     struct link **link = free_list(numa, size);
     while (*link && (uintptr_t)*link % alignment) link = &(*link)->next;
     void *block = *link;
@@ -98,7 +92,7 @@ static void *allocate(void *user, size_t size, size_t alignment) {
     } else {
         block = allocate_from_slab(numa, round_up(size, BLOCK_STEP), alignment);
     }
-    pthread_mutex_unlock(&numa->lock);
+    weft__os_unlock(&numa->lock);
     return block;
 }
 
@@ -110,17 +104,17 @@ static void release(void *user, void *memory, size_t size) {
         weft__os_unmap(memory, size);
     } else {
         struct link *block = memory, **list = free_list(numa, size);
-        pthread_mutex_lock(&numa->lock);
+        weft__os_lock(&numa->lock);
         block->next = *list;
         *list = block;
-        pthread_mutex_unlock(&numa->lock);
+        weft__os_unlock(&numa->lock);
     }
 }
 
 weft_numa *weft_numa_create(void) {
     weft_numa *numa = malloc(sizeof *numa);
     if (!numa) return NULL;
-    *numa = (weft_numa){.lock = PTHREAD_MUTEX_INITIALIZER};
+    *numa = (weft_numa){.lock = OS_LOCK_INIT};
 #ifdef WEFT_HAVE_HWLOC
     numa->topology = topology_load();
 #endif
@@ -140,6 +134,6 @@ void weft_numa_destroy(weft_numa *numa) {
 #ifdef WEFT_HAVE_HWLOC
     if (numa->topology) hwloc_topology_destroy(numa->topology);
 #endif
-    pthread_mutex_destroy(&numa->lock);
+    weft__os_lock_free(&numa->lock);
     free(numa);
 }

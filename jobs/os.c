@@ -4,12 +4,14 @@
 #endif
 #include "jobs/os.h"
 
+#ifndef _WIN32
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <linux/futex.h>
 #include <sched.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -40,6 +42,32 @@ void weft__os_futex_wake(const uint32_t *word) {
     syscall(SYS_futex, word, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
+void weft__os_lock(os_lock *lock) {
+    pthread_mutex_lock(lock);
+}
+
+bool weft__os_try_lock(os_lock *lock) {
+    return pthread_mutex_trylock(lock) == 0;
+}
+
+void weft__os_unlock(os_lock *lock) {
+    pthread_mutex_unlock(lock);
+}
+
+void weft__os_lock_free(os_lock *lock) {
+    pthread_mutex_destroy(lock);
+}
+
+void *weft__os_allocate(size_t size, size_t alignment) {
+    void *memory = NULL;
+    if (alignment < sizeof memory) alignment = sizeof memory;
+    return posix_memalign(&memory, alignment, size) == 0 ? memory : NULL;
+}
+
+void weft__os_release(void *memory) {
+    free(memory);
+}
+
 size_t weft__os_page_size(void) {
     return (size_t)sysconf(_SC_PAGESIZE);
 }
@@ -50,8 +78,16 @@ static void *map(size_t size, int flags) {
     return memory == MAP_FAILED ? NULL : memory;
 }
 
-void *weft__os_map(size_t size) {
-    return map(size, 0);
+void *weft__os_map(size_t size, size_t alignment) {
+    const size_t page = weft__os_page_size(), slack = alignment > page ? alignment : 0;
+    if (size > SIZE_MAX - page - slack) return NULL;
+    size = (size + page - 1) / page * page;
+    char *const mapping = map(size + slack, 0);
+    if (!mapping) return NULL;
+    const size_t before = -(uintptr_t)mapping & (alignment - 1);
+    if (before) munmap(mapping, before);
+    if (slack) munmap(mapping + before + size, slack - before);
+    return mapping + before;
 }
 
 void weft__os_unmap(void *memory, size_t size) {
@@ -67,7 +103,7 @@ void *weft__os_map_stack(size_t size) {
     return memory;
 }
 
-int weft__os_start_thread(pthread_t *thread, void *(*run)(void *), void *arg) {
+int weft__os_start_thread(os_thread *thread, void *(*run)(void *), void *arg) {
     // Faults belong to the thread that causes them, and profilers sample with SIGPROF.
     static const int kept[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGTRAP, SIGSYS, SIGABRT, SIGPROF};
     sigset_t blocked, before;
@@ -79,12 +115,33 @@ int weft__os_start_thread(pthread_t *thread, void *(*run)(void *), void *arg) {
     return error;
 }
 
-void weft__os_join_thread(pthread_t thread) {
+void weft__os_join_thread(os_thread thread) {
     pthread_join(thread, NULL);
 }
 
 void weft__os_name_this_thread(const char *name) {
     pthread_setname_np(pthread_self(), name);
+}
+
+static _Atomic(void (*)(void)) fork_handler;
+static bool fork_handler_installed;
+
+static void install_fork_handler(void) {
+    fork_handler_installed = pthread_atfork(NULL, NULL, atomic_load(&fork_handler)) == 0;
+}
+
+bool weft__os_on_fork(void (*enter_child)(void)) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    atomic_store(&fork_handler, enter_child);
+    pthread_once(&once, install_fork_handler);
+    return fork_handler_installed;
+}
+
+// Weak, so that it is NULL unless the program links a C++ runtime.
+extern void *__cxa_get_globals(void) __attribute__((weak));
+
+void *weft__os_exceptions(void) {
+    return __cxa_get_globals ? __cxa_get_globals() : NULL;
 }
 
 void weft__os_get_affinity(struct cpu_mask *mask) {
@@ -127,3 +184,5 @@ bool weft__os_read_lines(const char *path, void (*visit)(char *line, void *arg),
     fclose(file);
     return true;
 }
+
+#endif

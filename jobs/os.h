@@ -1,11 +1,25 @@
-// The operating system as the pool sees it. A port replaces os.c and nothing else.
+// The operating system as the pool sees it. os_windows.c defines it for Windows, and os.c for
+// Linux.
 #ifndef WEFT_JOBS_OS_H
 #define WEFT_JOBS_OS_H
 
 #include "jobs/cpu_mask.h"
 
-#include <pthread.h>
 #include <weft/base.h>
+
+#ifdef _WIN32
+typedef void *os_thread;
+typedef struct {
+    void *state;
+} os_lock; ///< An SRWLOCK.
+#define OS_LOCK_INIT                                                                               \
+    { 0 }
+#else
+#include <pthread.h>
+typedef pthread_t os_thread;
+typedef pthread_mutex_t os_lock;
+#define OS_LOCK_INIT PTHREAD_MUTEX_INITIALIZER
+#endif
 
 enum { CACHE_LINE = 64, STACK_GUARD = 64 << 10 };
 
@@ -19,17 +33,33 @@ void weft__os_nap(void);
 void weft__os_futex_wait(const uint32_t *word, uint32_t expected);
 void weft__os_futex_wake(const uint32_t *word);
 
+void weft__os_lock(os_lock *lock);
+bool weft__os_try_lock(os_lock *lock);
+void weft__os_unlock(os_lock *lock);
+void weft__os_lock_free(os_lock *lock);
+
+/// The C library's heap. What the first returns goes only to the second.
+void *weft__os_allocate(size_t size, size_t alignment);
+void weft__os_release(void *memory);
+
 size_t weft__os_page_size(void);
-/// Returns zeroed pages, or NULL.
-void *weft__os_map(size_t size);
+/// Returns zeroed pages at a multiple of `alignment`, a power of two, or NULL.
+void *weft__os_map(size_t size, size_t alignment);
 void weft__os_unmap(void *memory, size_t size);
 /// Like weft__os_map, but any access to the first STACK_GUARD bytes faults.
 void *weft__os_map_stack(size_t size);
 
 /// Starts a thread that takes no asynchronous signals. Returns 0 or an errno value.
-int weft__os_start_thread(pthread_t *thread, void *(*run)(void *), void *arg);
-void weft__os_join_thread(pthread_t thread);
+int weft__os_start_thread(os_thread *thread, void *(*run)(void *), void *arg);
+void weft__os_join_thread(os_thread thread);
 void weft__os_name_this_thread(const char *name);
+
+/// Has `enter_child` called in every forked child. It must be the same function each time. False
+/// without memory.
+bool weft__os_on_fork(void (*enter_child)(void));
+
+/// Returns the C++ runtime's __cxa_eh_globals for this thread, or NULL if the program has none.
+void *weft__os_exceptions(void);
 
 /// Gets the CPUs that this thread may run on, of which there is at least one.
 void weft__os_get_affinity(struct cpu_mask *mask);
@@ -37,6 +67,8 @@ bool weft__os_set_affinity(const struct cpu_mask *mask);
 
 /// Writes the system's description of an errno value.
 void weft__os_describe_error(int error, char *text, size_t size);
+
+// These two are for the files of cgroups, so on Windows they find nothing.
 
 /// Reads the start of a file as a string. False if it cannot.
 bool weft__os_read_text(const char *path, char *text, size_t size);

@@ -4,6 +4,8 @@
 
 #include "jobs/os.h"
 
+#ifndef _WIN32
+
 // The event count reads the clock only for its timed back-off. That guards its single-producer
 // mode, which is not used here, so the clock is constant and every sleep lasts until it is woken.
 static int constant_clock(const struct ck_ec_ops *ops, struct timespec *now) {
@@ -39,3 +41,5 @@ void weft__park(struct parker *parker, uint32_t ticket) {
 void weft__unpark(struct parker *parker) {
     ck_ec32_inc(&parker->count, &many_producers);
 }
+
+#endif

@@ -4,6 +4,13 @@
 #ifndef WEFT_JOBS_PARKER_H
 #define WEFT_JOBS_PARKER_H
 
+#ifdef _WIN32
+#include <stdint.h>
+
+struct parker {
+    _Atomic uint32_t count;
+};
+#else
 #include "jobs/ck_ordering.h"
 
 #include <ck_ec.h>
@@ -11,6 +18,7 @@
 struct parker {
     struct ck_ec32 count;
 };
+#endif
 
 uint32_t weft__park_ticket(const struct parker *parker);
 void weft__park(struct parker *parker, uint32_t ticket);

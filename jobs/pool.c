@@ -94,8 +94,8 @@ static void free_pool(weft_pool *pool) {
     weft__fiber_free_idle(pool);
     WEFT_ASSERT(atomic_load(&pool->stack_count) == 0);
     weft__placement_free(&pool->placement, &allocator);
-    pthread_mutex_destroy(&pool->thread_lock);
-    pthread_mutex_destroy(&pool->fiber_lock);
+    weft__os_lock_free(&pool->thread_lock);
+    weft__os_lock_free(&pool->fiber_lock);
     allocator.release(allocator.user, pool, sizeof *pool);
 }
 
@@ -146,8 +146,8 @@ weft_pool *weft__pool_create(const weft_pool_desc *given, const struct os_calls 
                         .current_slot = weft__current_slot,
                         .oversubscribed = desc.workers > cpus,
                         .mapping_size = weft__fiber_mapping_size(desc.stack_size),
-                        .thread_lock = PTHREAD_MUTEX_INITIALIZER,
-                        .fiber_lock = PTHREAD_MUTEX_INITIALIZER,
+                        .thread_lock = OS_LOCK_INIT,
+                        .fiber_lock = OS_LOCK_INIT,
                         .stack_limit = desc.max_stacks,
                         .allowed_cpus = allowed};
     if (start_pool(pool) == WEFT_OK) return pool;

@@ -6,7 +6,7 @@
 
 /// Describes a failure and returns its status. `desc` may be NULL.
 weft_status weft__pool_fail(const weft_pool_desc *desc, weft_status status, const char *format, ...)
-    __attribute__((format(printf, 3, 4), cold));
+    __attribute__((format(PRINTF_STYLE, 3, 4), cold));
 /// Reports that one of `call`'s `arguments` is NULL.
 weft_status weft__pool_refuse_null(const weft_pool *pool, const char *call, const char *arguments)
     __attribute__((cold));

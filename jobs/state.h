@@ -84,7 +84,7 @@ struct worker {
     _Alignas(CACHE_LINE) struct worker *next_lane;
     _Atomic uintptr_t last_user;             ///< The thread that last leased the lane.
     _Atomic(const struct job_group *) scope; ///< The scope of a sleeping lane's first wait.
-    pthread_t thread;
+    os_thread thread;
     uint32_t index;
     bool inherits_pin; ///< A pinned thread started its thread.
 
@@ -126,7 +126,7 @@ struct worker {
 /// The calls that tests replace, to make them fail or to stand for another machine.
 struct os_calls {
     void *(*map_stack)(size_t size);
-    int (*start_thread)(pthread_t *thread, void *(*run)(void *), void *arg);
+    int (*start_thread)(os_thread *thread, void *(*run)(void *), void *arg);
     void (*allowed_cpus)(struct cpu_mask *allowed);
 };
 
@@ -149,8 +149,8 @@ struct weft_pool {
     _Atomic uint32_t fork_state;
     size_t mapping_size;
 
-    _Alignas(CACHE_LINE) pthread_mutex_t thread_lock; ///< Held to start a thread.
-    pthread_mutex_t fiber_lock;                       ///< Guards `idle_fibers`.
+    _Alignas(CACHE_LINE) os_lock thread_lock; ///< Held to start a thread.
+    os_lock fiber_lock;                       ///< Guards `idle_fibers`.
     struct fiber *idle_fibers;
     _Atomic uint64_t stack_count, stack_limit;
     _Atomic bool shortage_reported;

@@ -1,6 +1,6 @@
 // The stack switch for x86-64 (System V). A suspended stack holds, from its pointer up: r15, r14,
 // r13, r12, rbx, rbp and the return address.
-#if defined(__x86_64__) && !defined(WEFT_USE_UCONTEXT)
+#if defined(__x86_64__) && !defined(_WIN32) && !defined(WEFT_USE_UCONTEXT)
 
 .macro function name
     .p2align 4

@@ -49,12 +49,12 @@ static int start_thread(struct worker *worker) {
 int weft__thread_group_start(struct thread_group *threads, uint32_t count) {
     if (atomic_load(&threads->started) >= count) return 0;
     int error = 0;
-    pthread_mutex_lock(&threads->pool->thread_lock);
+    weft__os_lock(&threads->pool->thread_lock);
     for (uint32_t i = atomic_load(&threads->started); i < count && !error; i++) {
         error = start_thread(&threads->workers[i]);
         if (!error) atomic_store(&threads->started, i + 1);
     }
-    pthread_mutex_unlock(&threads->pool->thread_lock);
+    weft__os_unlock(&threads->pool->thread_lock);
     return error;
 }
 

@@ -1,17 +1,16 @@
 // Allocation through a weft_allocator, which never sees a size of 0.
 #include "ecs/base/memory.h"
 
-#include <stdlib.h>
+#include "ecs/base/os.h"
 
 static void *default_allocate(void *user, size_t size, size_t alignment) {
     (void)user;
-    if (alignment <= _Alignof(max_align_t)) return malloc(size);
-    return aligned_alloc(alignment, align_up(size, alignment));
+    return weft__heap_allocate(size, alignment);
 }
 
 static void default_release(void *user, void *memory, size_t size) {
     (void)user, (void)size;
-    free(memory);
+    weft__heap_release(memory);
 }
 
 weft_allocator weft__allocator_or_default(weft_allocator allocator) {

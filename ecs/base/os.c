@@ -4,6 +4,8 @@
 #endif
 #include "ecs/base/os.h"
 
+#ifndef _WIN32
+#include <stdlib.h>
 #include <threads.h>
 #include <time.h>
 
@@ -32,3 +34,14 @@ void weft__backoff(uint32_t round) {
         (void)thrd_sleep(&(struct timespec){.tv_nsec = NAP_NS}, NULL);
     }
 }
+
+void *weft__heap_allocate(size_t size, size_t alignment) {
+    if (alignment <= _Alignof(max_align_t)) return malloc(size);
+    return aligned_alloc(alignment, (size + alignment - 1) & ~(alignment - 1));
+}
+
+void weft__heap_release(void *memory) {
+    free(memory);
+}
+
+#endif

@@ -1,9 +1,11 @@
-// All that ecs and sched ask of the platform: a clock, a thread's identity, and a way to wait.
+// All that ecs and sched ask of the platform: a clock, a thread's identity, a way to wait, and a
+// heap. os_windows.c defines them for Windows, and os.c elsewhere. Files are in os_file.h.
 #ifndef WEFT_ECS_BASE_OS_H
 #define WEFT_ECS_BASE_OS_H
 
 #include <stdatomic.h>
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
@@ -27,6 +29,10 @@ uintptr_t weft__thread_id(void);
 /// Waits a little: spins while `round` is low, then yields, then naps.
 void weft__backoff(uint32_t round);
 enum { BACKOFF_SPIN_ROUNDS = 128 };
+
+/// The C library's heap, at any alignment. What the first returns goes only to the second.
+void *weft__heap_allocate(size_t size, size_t alignment);
+void weft__heap_release(void *memory);
 
 /// For sections that hold no user code but the allocator.
 typedef atomic_bool spin_lock;

@@ -5,7 +5,12 @@
 #include <stdarg.h>
 #include <stddef.h>
 
+// To mingw-w64's gcc, plain `printf` means Microsoft's old formats.
+#if defined(_WIN32) && !defined(__clang__)
+#define PRINTF(format_at) __attribute__((format(gnu_printf, format_at, (format_at) + 1)))
+#else
 #define PRINTF(format_at) __attribute__((format(printf, format_at, (format_at) + 1)))
+#endif
 
 /// The length of the longest start of `text` that has at most `most` bytes, for "%.*s".
 int weft__text_prefix(const char *text, size_t most);

@@ -1,23 +1,11 @@
 // Saving a snapshot to a file, and reading one.
-#ifndef _XOPEN_SOURCE
-#define _XOPEN_SOURCE 700
-#endif
 #include "ecs/format/file.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <sys/stat.h>
-#include <unistd.h>
-
+#include "ecs/base/os_file.h"
 #include "ecs/core/check.h"
 #include "ecs/format/replace.h"
 #include "ecs/format/save.h"
 #include "ecs/snapshot/take.h"
-
-/// A descriptor, and the first error that it met.
-struct file {
-    int fd, error;
-};
 
 static void report_to_world(void *world, weft_status status, const char *message) {
     weft__fail(world, status, "%s", message);
@@ -29,20 +17,6 @@ static weft_diagnostics diagnostics_of(const weft_world *world) {
 
 static weft_status refused(const weft_world *world, int error, const char *verb, const char *path) {
     return weft__fail_file(diagnostics_of(world), error, verb, path);
-}
-
-static bool check(struct file *file, bool done) {
-    if (!done && !file->error) file->error = errno;
-    return !file->error;
-}
-
-static ptrdiff_t read_some(void *user, void *bytes, size_t size) {
-    struct file *const file = user;
-    ssize_t count;
-    while ((count = read(file->fd, bytes, size)) < 0 && errno == EINTR) {
-    }
-    check(file, count >= 0);
-    return count;
 }
 
 static weft_status write_snapshot(const void *snapshot, weft_sink sink) {
@@ -58,14 +32,13 @@ weft_status weft_snapshot_save_file(const weft_snapshot *snapshot, const char *p
 
 weft_status weft__read_file(const weft_world *world, const char *path, uint64_t most,
                             struct input *input) {
-    struct file file = {open(path, O_RDONLY | O_CLOEXEC), 0};
-    if (!check(&file, file.fd >= 0)) return refused(world, file.error, "open", path);
-    struct stat facts;
+    struct file file = weft__file_open(path);
+    if (file.error) return refused(world, file.error, "open", path);
     const weft_status status =
-        fstat(file.fd, &facts) == 0 && (uint64_t)facts.st_size > most
+        file.size > most
             ? weft__too_long(world, most)
-            : weft__read_source(world, (weft_source){read_some, &file}, most, input);
-    (void)close(file.fd);
+            : weft__read_source(world, (weft_source){weft__file_read, &file}, most, input);
+    weft__file_close(&file);
     return file.error ? refused(world, file.error, "read", path) : status;
 }
 

@@ -11,7 +11,7 @@ typedef weft_status contents_fn(const void *user, weft_sink sink);
 weft_status weft__replace_file(const char *path, contents_fn *contents, const void *user,
                                weft_diagnostics diagnostics, int *descriptor);
 
-/// Reports "could not <verb> "<path>"" with the reason for `error`, which is a value of errno.
+/// Reports "could not <verb> "<path>"" with the reason for `error`, which is one of os_file.h.
 /// Returns WEFT_ERR_OS.
 weft_status weft__fail_file(weft_diagnostics diagnostics, int error, const char *verb,
                             const char *path);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <stdarg.h>
 
+#include "ecs/base/text.h"
 #include "sched/trace/json_string.h"
 #include "sched/trace/trace.h"
 
@@ -18,8 +19,7 @@ typedef struct chrome_writer {
     uint64_t open_ends[MAX_DEPTH];
 } chrome_writer;
 
-__attribute__((format(printf, 2, 3))) static void print(chrome_writer *out, const char *format,
-                                                        ...) {
+PRINTF(2) static void print(chrome_writer *out, const char *format, ...) {
     char text[256];
     va_list arguments;
     va_start(arguments, format);

@@ -214,7 +214,7 @@ static bool is_interleaved(const void *address) {
 static bool may_set_memory_policy(void) {
     enum { INTERLEAVE = 3 };
     unsigned long nodes = 1;
-    void *page = weft__os_map(weft__os_page_size());
+    void *page = weft__os_map(weft__os_page_size(), 1);
     syscall(SYS_mbind, page, weft__os_page_size(), INTERLEAVE, &nodes, 64, 0);
     bool allowed = is_interleaved(page);
     weft__os_unmap(page, weft__os_page_size());

@@ -38,6 +38,18 @@ static void on_signal(int number) {
     (void)raise(number);
 }
 
+// Windows has no alarm, so there the caller limits the time.
+static void watch_next_program(void) {
+    static const int signals[] = {SIGSEGV, SIGFPE, SIGILL, SIGABRT};
+    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
+        (void)signal(signals[i], on_signal);
+#ifndef _WIN32
+    (void)signal(SIGBUS, on_signal);
+    (void)signal(SIGALRM, on_signal);
+    alarm(HANG_SECONDS);
+#endif
+}
+
 static bool read_number(const char *text, uint64_t *number) {
     if (!text || *text < '0' || *text > '9') return false;
     char *end = NULL;
@@ -97,9 +109,6 @@ int main(int argc, char **argv) {
         return help ? 0 : 2;
     }
     if (stress.verbose) (void)setvbuf(stdout, NULL, _IOLBF, 0);
-    static const int signals[] = {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGALRM};
-    for (size_t i = 0; i < sizeof signals / sizeof *signals; i++)
-        (void)signal(signals[i], on_signal);
     bool passed = true;
     for (uint64_t seed = options.seed; passed; seed++) {
         if (options.programs && stress.programs == options.programs) break;
@@ -109,7 +118,7 @@ int main(int argc, char **argv) {
             "weft-stress: repeat it with%s%s%s --seed %" PRIu64 " --programs 1 --verbose\n",
             options.fail_allocations ? " --starve" : "", stress.only_epilogue ? " --epilogue " : "",
             stress.only_epilogue ? stress.only_epilogue : "", seed);
-        alarm(HANG_SECONDS);
+        watch_next_program();
         passed =
             (options.fail_allocations ? stress_fail_allocations : stress_compare)(&stress, seed);
     }

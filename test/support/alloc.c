@@ -29,11 +29,12 @@ static void *allocate(void *user, size_t size, size_t alignment) {
     const size_t lead = alignment < sizeof(block_header) ? sizeof(block_header) : alignment;
     void *start = NULL;
     if ((call >= load(&allocator->refuse_from) && call < load(&allocator->refuse_until)) ||
-        size > SIZE_MAX - lead || posix_memalign(&start, 2 * lead, lead + size) != 0) {
+        size > SIZE_MAX - 3 * lead || !(start = malloc(3 * lead + size))) {
         add(&allocator->refused, 1);
         return NULL;
     }
-    void *memory = (char *)start + lead;
+    // An odd multiple of `lead`, so that a block is no better aligned than it has to be.
+    void *memory = (char *)start + (-(uintptr_t)start & (2 * lead - 1)) + lead;
     ((block_header *)memory)[-1] = (block_header){start, size};
     memset(memory, JUNK, size < MOST_JUNK ? size : MOST_JUNK);
     add(&allocator->live_blocks, 1);
