@@ -54,6 +54,8 @@ function(weft_add_layer layer)
     set_target_properties(${target} PROPERTIES DEFINE_SYMBOL WEFT_BUILDING_DLL)
     # Windows 8 brought WaitOnAddress().
     target_compile_definitions(${target} PRIVATE _WIN32_WINNT=0x0602 WIN32_LEAN_AND_MEAN)
+    # mingw-w64's isfinite() and its like convert to float in a branch that is not taken.
+    target_compile_options(${target} PRIVATE -Wno-float-conversion)
     # A DLL then needs none but the system's.
     target_link_options(${target} PRIVATE -static-libgcc)
   elseif(BUILD_SHARED_LIBS AND NOT WEFT_SANITIZE)

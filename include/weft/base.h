@@ -153,6 +153,8 @@ typedef enum weft_zone_kind {
     WEFT_ZONE_STEAL,    ///< An instant: work was taken from worker `detail`.
     WEFT_ZONE_SLEEP,    ///< A worker sleeps for lack of work.
     WEFT_ZONE_WAIT,     ///< A fiber is suspended, and its thread does other work.
+    WEFT_ZONE_SPACE,    ///< A sync builds the space of that name.
+    WEFT_ZONE_MAIL,     ///< A sync delivers the mailbox of that name.
 } weft_zone_kind;
 
 typedef struct weft_zone {

@@ -42,6 +42,7 @@ static void begin_event(chrome_writer *out, const weft_trace_zone *zone, char ph
         [WEFT_ZONE_VIEW] = {"view", "rows"},   [WEFT_ZONE_COMMANDS] = {"commands", NULL},
         [WEFT_ZONE_JOB] = {"job", NULL},       [WEFT_ZONE_STEAL] = {"steal", "victim"},
         [WEFT_ZONE_SLEEP] = {"sleep", NULL},   [WEFT_ZONE_WAIT] = {"wait", NULL},
+        [WEFT_ZONE_SPACE] = {"space", NULL},   [WEFT_ZONE_MAIL] = {"mail", NULL},
     };
     const size_t kind = (size_t)zone->zone.kind;
     const bool known = kind < sizeof kinds / sizeof *kinds;
