@@ -40,12 +40,12 @@ static const char *gnu_reason(const char *text, const char *buffer) {
     return text;
 }
 
-const char *weft__file_reason(int error, char *buffer, size_t size) {
+const char *weft__os_file_reason(int error, char *buffer, size_t size) {
     return _Generic(strerror_r(error, buffer, size), int: posix_reason, char *: gnu_reason)(
         strerror_r(error, buffer, size), buffer);
 }
 
-struct file weft__file_open(const char *path) {
+struct file weft__os_file_open(const char *path) {
     const int fd = open(path, O_RDONLY | O_CLOEXEC);
     if (fd < 0) return (struct file){.error = errno};
     struct stat facts;
@@ -53,7 +53,7 @@ struct file weft__file_open(const char *path) {
                          .size = fstat(fd, &facts) == 0 ? (uint64_t)facts.st_size : 0};
 }
 
-ptrdiff_t weft__file_read(void *file, void *bytes, size_t size) {
+ptrdiff_t weft__os_file_read(void *file, void *bytes, size_t size) {
     struct file *const from = file;
     ssize_t count;
     while ((count = read((int)from->handle, bytes, size)) < 0 && errno == EINTR) {
@@ -62,7 +62,7 @@ ptrdiff_t weft__file_read(void *file, void *bytes, size_t size) {
     return count;
 }
 
-void weft__file_close(const struct file *file) {
+void weft__os_file_close(const struct file *file) {
     (void)close((int)file->handle);
 }
 
@@ -138,7 +138,7 @@ static int open_draft(struct draft *draft, const char *path) {
     return error;
 }
 
-bool weft__draft_write(void *user, const void *bytes, size_t size) {
+bool weft__os_draft_write(void *user, const void *bytes, size_t size) {
     struct draft *const draft = user;
     for (size_t done = 0; done < size && !draft->error;) {
         const ssize_t count = write(draft->fd, (const char *)bytes + done, size - done);
@@ -173,7 +173,7 @@ static int sync_folder(struct draft *draft) {
     return error;
 }
 
-int weft__file_replace(const char *path, struct replacement *replacement) {
+int weft__os_file_replace(const char *path, struct replacement *replacement) {
     if (!*path) return ENOENT;
     struct draft draft = {.fd = -1};
     int error = open_draft(&draft, path);

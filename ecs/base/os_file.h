@@ -10,7 +10,7 @@
 enum { FILE_NOT_REGULAR = -1, FILE_NOT_UTF8 = -2, FILE_ABANDONED = -3 };
 
 /// Returns the system's words for one of its own codes, in the buffer or static.
-const char *weft__file_reason(int error, char *buffer, size_t size);
+const char *weft__os_file_reason(int error, char *buffer, size_t size);
 
 /// A file that is open for reading, and the first error that it met.
 struct file {
@@ -20,15 +20,15 @@ struct file {
 };
 
 /// Close the result, unless it has an error.
-struct file weft__file_open(const char *path);
+struct file weft__os_file_open(const char *path);
 /// Reads from a `struct file` as a weft_source does.
-ptrdiff_t weft__file_read(void *file, void *bytes, size_t size);
-void weft__file_close(const struct file *file);
+ptrdiff_t weft__os_file_read(void *file, void *bytes, size_t size);
+void weft__os_file_close(const struct file *file);
 
 struct draft;
 
 /// Appends to a `struct draft` as a weft_sink does.
-bool weft__draft_write(void *user, const void *bytes, size_t size);
+bool weft__os_draft_write(void *user, const void *bytes, size_t size);
 
 struct replacement {
     /// Writes the contents, or returns false, which makes the result FILE_ABANDONED unless a write
@@ -41,6 +41,6 @@ struct replacement {
 
 /// Writes a draft beside the file, syncs it and renames it, so that the path never names a partly
 /// written file. After an error the old file is still there.
-int weft__file_replace(const char *path, struct replacement *replacement);
+int weft__os_file_replace(const char *path, struct replacement *replacement);
 
 #endif

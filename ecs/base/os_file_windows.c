@@ -37,7 +37,7 @@ static int last_error(void) {
     return (int)GetLastError();
 }
 
-const char *weft__file_reason(int error, char *buffer, size_t size) {
+const char *weft__os_file_reason(int error, char *buffer, size_t size) {
     wchar_t words[256];
     DWORD length = FormatMessageW(FORMAT_MESSAGE_FROM_SYSTEM | FORMAT_MESSAGE_IGNORE_INSERTS, NULL,
                                   (DWORD)error, 0, words, ARRAYSIZE(words), NULL);
@@ -80,7 +80,7 @@ static int open_to_read(const wchar_t *path, HANDLE *handle) {
     }
 }
 
-struct file weft__file_open(const char *path) {
+struct file weft__os_file_open(const char *path) {
     wchar_t *const wide = malloc(2 * MAX_WIDE_PATH * sizeof *wide);
     HANDLE handle = NULL;
     int error = wide ? widen(path, wide, wide + MAX_WIDE_PATH) : ERROR_NOT_ENOUGH_MEMORY;
@@ -96,7 +96,7 @@ static DWORD transfer_size(size_t size) {
     return size < MAX_TRANSFER ? (DWORD)size : MAX_TRANSFER;
 }
 
-ptrdiff_t weft__file_read(void *file, void *bytes, size_t size) {
+ptrdiff_t weft__os_file_read(void *file, void *bytes, size_t size) {
     struct file *const from = file;
     DWORD count;
     if (ReadFile((HANDLE)from->handle, bytes, transfer_size(size), &count, NULL)) return count;
@@ -105,7 +105,7 @@ ptrdiff_t weft__file_read(void *file, void *bytes, size_t size) {
     return -1;
 }
 
-void weft__file_close(const struct file *file) {
+void weft__os_file_close(const struct file *file) {
     CloseHandle((HANDLE)file->handle);
 }
 
@@ -154,7 +154,7 @@ static int open_draft(struct draft *draft, const char *path) {
     }
 }
 
-bool weft__draft_write(void *user, const void *bytes, size_t size) {
+bool weft__os_draft_write(void *user, const void *bytes, size_t size) {
     struct draft *const draft = user;
     for (size_t done = 0; done < size && !draft->error;) {
         DWORD count = 0;
@@ -205,7 +205,7 @@ static int fill_and_commit(struct draft *draft, struct replacement *replacement)
     return error;
 }
 
-int weft__file_replace(const char *path, struct replacement *replacement) {
+int weft__os_file_replace(const char *path, struct replacement *replacement) {
     struct draft *const draft = calloc(1, sizeof *draft);
     int error = draft ? open_draft(draft, path) : ERROR_NOT_ENOUGH_MEMORY;
     if (!error) error = fill_and_commit(draft, replacement);

@@ -32,13 +32,13 @@ weft_status weft_snapshot_save_file(const weft_snapshot *snapshot, const char *p
 
 weft_status weft__read_file(const weft_world *world, const char *path, uint64_t most,
                             struct input *input) {
-    struct file file = weft__file_open(path);
+    struct file file = weft__os_file_open(path);
     if (file.error) return refused(world, file.error, "open", path);
     const weft_status status =
         file.size > most
             ? weft__too_long(world, most)
-            : weft__read_source(world, (weft_source){weft__file_read, &file}, most, input);
-    weft__file_close(&file);
+            : weft__read_source(world, (weft_source){weft__os_file_read, &file}, most, input);
+    weft__os_file_close(&file);
     return file.error ? refused(world, file.error, "read", path) : status;
 }
 

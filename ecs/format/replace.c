@@ -18,7 +18,7 @@ static void report(weft_diagnostics diagnostics, weft_status status, const char 
 static const char *reason_for(int error, char *buffer, size_t size) {
     if (error == FILE_NOT_REGULAR) return "it is not a regular file";
     if (error == FILE_NOT_UTF8) return "the path is not UTF-8";
-    return weft__file_reason(error, buffer, size);
+    return weft__os_file_reason(error, buffer, size);
 }
 
 weft_status weft__fail_file(weft_diagnostics diagnostics, int error, const char *verb,
@@ -42,7 +42,7 @@ struct filling {
 
 static bool fill(void *user, struct draft *draft) {
     struct filling *const filling = user;
-    filling->status = filling->contents(filling->user, (weft_sink){weft__draft_write, draft});
+    filling->status = filling->contents(filling->user, (weft_sink){weft__os_draft_write, draft});
     return !filling->status;
 }
 
@@ -50,7 +50,7 @@ weft_status weft__replace_file(const char *path, contents_fn *contents, const vo
                                weft_diagnostics diagnostics, int *descriptor) {
     struct filling filling = {contents, user, WEFT_OK};
     struct replacement replacement = {.fill = fill, .user = &filling, .descriptor = descriptor};
-    const int error = weft__file_replace(path, &replacement);
+    const int error = weft__os_file_replace(path, &replacement);
     if (error == FILE_ABANDONED) return filling.status;
     if (error) return weft__fail_file(diagnostics, error, "write", path);
     // The old file is gone, so the call has succeeded all the same.
