@@ -148,7 +148,9 @@ extern void *__cxa_get_globals(void) __attribute__((weak));
 
 void *weft__os_exceptions(void) {
     typedef void *globals_fn(void);
-    globals_fn *globals = __cxa_get_globals;
+    // gcc forgets that a symbol is weak if only code refers to it.
+    static globals_fn *const volatile linked = __cxa_get_globals;
+    globals_fn *globals = linked;
     if (!globals) globals = (globals_fn *)find_function(L"libstdc++-6.dll", "__cxa_get_globals");
     return globals ? globals() : NULL;
 }

@@ -27,11 +27,12 @@ static __attribute__((noinline)) void use_whole_stack(void) {
 }
 
 // The registers that Windows, unlike Linux, has a callee keep.
-#define SAVED_REGISTERS(X)                                                                         \
-    X(double, xmm6, "x")                                                                           \
-    X(double, xmm7, "x") X(double, xmm8, "x") X(double, xmm9, "x") X(double, xmm10, "x")           \
-        X(double, xmm11, "x") X(double, xmm12, "x") X(double, xmm13, "x") X(double, xmm14, "x")    \
-            X(double, xmm15, "x") X(intptr_t, rsi, "r") X(intptr_t, rdi, "r")
+// clang-format off
+#define SAVED_REGISTERS(X) \
+    X(double, xmm6, "x") X(double, xmm7, "x") X(double, xmm8, "x") X(double, xmm9, "x") \
+    X(double, xmm10, "x") X(double, xmm11, "x") X(double, xmm12, "x") X(double, xmm13, "x") \
+    X(double, xmm14, "x") X(double, xmm15, "x") X(intptr_t, rsi, "r") X(intptr_t, rdi, "r")
+// clang-format on
 #define FILL(Type, name, class)                                                                    \
     register Type name __asm__(#name) = (Type)(intptr_t)arg;                                       \
     __asm__ volatile("" : "+" class(name));
