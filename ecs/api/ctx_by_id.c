@@ -72,7 +72,7 @@ ALWAYS_INLINE void *find_value(weft_ctx *ctx, weft_entity entity, weft_component
     if (!raw && is_disabled(place, cached)) return NULL;
     if (right == MAY_WRITE) {
         const struct writer writer = writer_of(ctx);
-        mark_dirty(place.chunk);
+        mark_column(place.chunk, cached->column);
         if (cached->watched) {
             weft__mark_written(place.chunk, cached->column, place.row / 64, row_bit(place.row),
                                writer);

@@ -120,7 +120,7 @@ static void mark_all(const struct view *view, size_t term, struct writer writer)
 
 /// Whether a write needs more than the chunk's flag: a watcher, or a tick of the owner's clock.
 ALWAYS_INLINE bool is_noted(const struct view *view, uint32_t column) {
-    mark_dirty(view->chunk);
+    mark_column(view->chunk, column);
     return view->chunk->archetype->columns[column].watched || view->ctx->mode & CTX_OWNER;
 }
 

@@ -1,6 +1,7 @@
 // Room comes before values, since making room may move the originals.
 #include "ecs/change/copy_prepare.h"
 
+#include "ecs/core/buffer.h"
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/chunk.h"
@@ -118,8 +119,10 @@ static weft_status duplicate(const struct copy_plan *plan, const struct type *ty
     column->values = made;
     column->per_copy = true;
     for (; column->held < count; column->held++) {
-        if (type->desc.copy(made + column->held * size, from + column->held * step,
-                            type->desc.user))
+        char *const to = made + column->held * size;
+        const char *const value = from + column->held * step;
+        if (type->element ? weft__buffer_retain(type, memcpy(to, value, size))
+                          : type->desc.copy(to, value, type->desc.user))
             continue;
         if (type->element) return weft__no_memory(world, "copy a buffer");
         return weft__fail(world, WEFT_ERR_FAILED, "the copy hook of %s failed; nothing was changed",

@@ -53,16 +53,12 @@ static weft_status take(const struct taking *taking, struct named *item) {
         taking->snapshot->arrays[KIND_RELATION].at[index] = array;
         return WEFT_OK;
     }
-    array = add_array(taking, KIND_RELATION, &relation->type, relation->count);
-    if (!array) return take_no_memory(taking);
+    const struct relation_image *const base = array ? array->pairs : NULL;
+    array = add_array(taking, KIND_RELATION, &relation->type, 0);
+    if (array) array->pairs = weft__relation_image_take(taking->world, relation, base);
+    if (!array || !array->pairs) return take_no_memory(taking);
     array->shared.version = version;
-    const size_t size = relation->type.size;
-    uint32_t pair = relation->oldest;
-    for (size_t i = 0; i < array->count; i++, pair = relation->pairs.at[pair].next[BY_AGE]) {
-        array->entities[2 * i] = relation->pairs.at[pair].source;
-        array->entities[2 * i + 1] = relation->pairs.at[pair].target;
-        copy_value(array->values + i * size, payload_of(relation, pair), size);
-    }
+    array->count = relation->count;
     return WEFT_OK;
 }
 
@@ -75,25 +71,30 @@ static bool is_unchanged(const struct restoring *restoring, const struct relatio
            cache->relations.at[index] == array->shared.version;
 }
 
+/// For pairs from a file or another world.
 static weft_status fill(const struct restoring *restoring, struct relation *fresh,
                         const struct snapshot_array *array) {
     weft_world *const world = restoring->world;
     if (!weft__pairs_reserve(world, fresh, array->count, restoring->snapshot->slots))
         return weft__restore_no_memory(restoring);
-    for (size_t i = 0; i < array->count; i++) {
-        (void)weft__pair_append(world, fresh, array->entities[2 * i], array->entities[2 * i + 1],
-                                array->values + i * fresh->type.size);
-    }
+    for (struct entry_walk walk = walk_entries(array, KIND_RELATION, &fresh->type);
+         next_entry(&walk);)
+        (void)weft__pair_append(world, fresh, walk.entities[0], walk.entities[1], walk.value);
     if (!restoring->snapshot->cache && !weft__pairs_merge_repeats(world, fresh))
         return weft__restore_no_memory(restoring);
-    return restoring->cache ? WEFT_OK : weft__check_pairs(world, fresh);
+    return weft__check_pairs(world, fresh);
 }
 
 static weft_status prepare_restore(struct restoring *restoring, struct named *item) {
-    const struct relation *const relation = (struct relation *)item;
+    struct relation *const relation = (struct relation *)item;
     weft_world *const world = restoring->world;
     const struct snapshot_array *const array = array_for(restoring, KIND_RELATION, &relation->type);
     if (is_unchanged(restoring, relation, array)) return WEFT_OK;
+    if (array && restoring->cache) {
+        return weft__relation_image_reserve(world, relation, array->pairs)
+                   ? WEFT_OK
+                   : weft__restore_no_memory(restoring);
+    }
     if (!VEC_ROOM(&world->memory, restoring->relations)) return weft__restore_no_memory(restoring);
     struct relation *const fresh = &restoring->relations.at[restoring->relations.count++];
     fresh->type = relation->type;
@@ -117,16 +118,16 @@ static void swap_pairs(const weft_world *world, struct relation *relation, struc
 }
 
 static void restore(struct restoring *restoring, struct named *item) {
-    const uint32_t index = item->index, next = restoring->installed_relations;
-    if (next == restoring->relations.count ||
-        restoring->relations.at[next].type.named.index != index)
-        return; // It is unchanged.
-    struct relation *const fresh = &restoring->relations.at[restoring->installed_relations++];
     struct relation *const relation = (struct relation *)item;
-    swap_pairs(restoring->world, relation, fresh);
     const struct snapshot_array *const array = array_for(restoring, KIND_RELATION, &relation->type);
-    if (!restoring->cache || !array) return;
-    restoring->cache->relations.at[index] = array->shared.version;
+    if (is_unchanged(restoring, relation, array)) return;
+    if (!array || !restoring->cache) {
+        swap_pairs(restoring->world, relation,
+                   &restoring->relations.at[restoring->installed_relations++]);
+        return;
+    }
+    weft__relation_image_restore(restoring->world, relation, array->pairs);
+    restoring->cache->relations.at[item->index] = array->shared.version;
     relation->dirty = false;
 }
 

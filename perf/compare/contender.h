@@ -30,6 +30,7 @@ typedef enum compare_variant {
     COMPARE_BY_MAIL,
     COMPARE_BY_EVENTS,
     COMPARE_RESIDENT,
+    COMPARE_FROM_PREFAB,
     // The variants above are ways to do one work. Each of these is a work of its own.
     COMPARE_INDEPENDENT,
     COMPARE_CONFLICTING,
@@ -37,6 +38,7 @@ typedef enum compare_variant {
     COMPARE_QUERIED,
     COMPARE_UNIFORM,
     COMPARE_CLUMPED,
+    COMPARE_REPARENTED,
     COMPARE_VARIANTS,
 } compare_variant;
 

@@ -61,6 +61,8 @@ static const char *const variants[COMPARE_VARIANTS] = {
     [COMPARE_RESIDENT] = "resident",
     [COMPARE_UNIFORM] = "uniform",
     [COMPARE_CLUMPED] = "clumped",
+    [COMPARE_REPARENTED] = "reparented",
+    [COMPARE_FROM_PREFAB] = "from a prefab",
 };
 
 label trial_label(const char *workload, const compare_setting *setting, const trial *other) {

@@ -83,6 +83,9 @@ static void check_delta(struct trial *trial, const weft_snapshot *from) {
     inspect(trial, true);
     (void)weft_snapshot_each(to, &(weft_query_desc){.include_inactive = true}, list_entities,
                              &list);
+    const weft_component marker = weft_component_find(trial->world, WEFT_PREFAB_MARKER);
+    const weft_query_desc prefabs = {.terms = {weft_toggles(marker)}, .include_inactive = true};
+    if (marker.id) (void)weft_snapshot_each(to, &prefabs, list_entities, &list);
     inspect(trial, false);
     const weft_entity_set all = {list.at, list.count};
     const weft_delta_desc listed = {.from = from, .to = to, .sees = &all};

@@ -6,6 +6,8 @@
 #include "ecs/storage/column_cache.h"
 #include "ecs/storage/edge.h"
 #include "ecs/storage/ids.h"
+#include "ecs/storage/pair_lists.h"
+#include "ecs/storage/query.h"
 #include "ecs/storage/tags.h"
 
 #define REQUIRE(condition)                                                                         \
@@ -163,11 +165,23 @@ static const char *archetype_flaw(const weft_world *world, const struct archetyp
     return NULL;
 }
 
+static bool has_pairs_for(const weft_query *query, uint32_t index, weft_entity entity) {
+    const struct relation_term term = relation_term_at(query, index);
+    const struct relation *const relation = relation_at(query->world, term.index);
+    const uint32_t first = first_pair(relation, BY_SOURCE, entity);
+    bool found = false;
+    for (uint32_t pair = first; pair; pair = next_pair(relation, BY_SOURCE, pair, first))
+        found |= term.kind != WEFT_TERM_RELATED_TO || relation->pairs.at[pair].target == term.other;
+    return term.kind == WEFT_TERM_READS_TARGET || found != (term.kind == WEFT_TERM_NOT_RELATED);
+}
+
 /// With no place, whether some row of the archetype could match.
 static bool would_match(const weft_query *query, const struct archetype *archetype,
                         struct place place) {
     bool all = !place.chunk || query->include_inactive || is_active(place);
     bool wants_any = false, any = false;
+    const struct component *const prefab = query->world->hierarchy.prefab;
+    bool hidden = prefab && column_of(archetype, prefab->type.named.index) != NO_COLUMN;
     for (uint32_t i = 0; i < query->term_count; i++) {
         const struct query_term term = query->terms[i];
         if (term.kind == WEFT_TERM_OPENS) {
@@ -178,6 +192,11 @@ static bool would_match(const weft_query *query, const struct archetype *archety
             all &= !place.chunk || is_tagged(place, term.index) == (term.kind == WEFT_TERM_TAGGED);
             continue;
         }
+        if (is_relation_term(term.kind)) {
+            all &= !place.chunk || has_pairs_for(query, i, entities_of(place.chunk)[place.row]);
+            continue;
+        }
+        hidden &= !prefab || term.index != prefab->type.named.index;
         const bool present = column_of(archetype, term.index) != NO_COLUMN;
         const bool enabled = place.chunk ? presence_at(place, term.index) == WEFT_ENABLED : present;
         switch (term.kind) {
@@ -191,7 +210,7 @@ static bool would_match(const weft_query *query, const struct archetype *archety
         default: break;
         }
     }
-    return all && any == wants_any;
+    return all && !hidden && any == wants_any;
 }
 
 static const char *marks_flaw(const struct match *match, const struct chunk *chunk, uint32_t word,
@@ -273,9 +292,15 @@ static const char *relation_flaw(const weft_world *world, const struct relation 
                 pair->source);
         REQUIRE(relation->pairs.at[heads[(uint32_t)pair->target].first[BY_TARGET]].target ==
                 pair->target);
+        REQUIRE(!relation->exclusive ||
+                (pair->next[BY_SOURCE] == at &&
+                 relation->nodes.at[(uint32_t)pair->source].parent == (uint32_t)pair->target + 1));
         at = pair->next[BY_AGE];
     }
-    REQUIRE(count == relation->count && !relation->pending_despawns);
+    REQUIRE(count == relation->count && !relation->pending_despawns && !relation->dying.count);
+    for (uint32_t slot = 0; slot < relation->nodes.capacity; slot++)
+        count -= relation->nodes.at[slot].parent != 0;
+    REQUIRE(!relation->exclusive || !count);
     return NULL;
 }
 
