@@ -1,4 +1,4 @@
-# A user's project. ./check copies it and three examples out of the checkout, and builds them.
+# A user's project. ./check copies it and some examples out of the checkout, and builds them.
 cmake_minimum_required(VERSION 3.22)
 project(outside C)
 
@@ -32,6 +32,13 @@ foreach(program sched_only os_reason)
   add_executable(${program} ${program}.c)
   target_link_libraries(${program} weft::sched)
 endforeach()
+
+if(WITH_CXX)
+  enable_language(CXX)
+  add_executable(guide_cpp guide_cpp.cpp)
+  target_compile_features(guide_cpp PRIVATE cxx_std_20)
+  target_link_libraries(guide_cpp weft::weft)
+endif()
 
 if(NOT SCHED_ONLY)
   add_executable(fork_join fork_join.c)
