@@ -64,7 +64,7 @@ ALWAYS_INLINE void *find_value(weft_ctx *ctx, weft_entity entity, weft_component
     const struct place place = locate(world, entity);
     const struct cached_column *const cached =
         place.chunk ? find_column(place.chunk->archetype, component.id) : NULL;
-    if (!cached) {
+    if (!cached || (cached->resident && is_disabled(place, cached))) {
         const bool being_removed = entity && world->change.removed_value.entity == entity &&
                                    world->change.removed_value.component == index;
         return raw && being_removed ? world->change.value_buffer : NULL;
@@ -146,13 +146,18 @@ weft_presence weft_ctx_presence_of(weft_ctx *ctx, weft_entity entity, weft_compo
 
 weft_status weft__ctx_toggle(weft_ctx *ctx, struct place place, uint32_t column, bool enable) {
     weft_world *const world = ctx->world;
+    const struct column *const info = &place.chunk->archetype->columns[column];
+    if (UNLIKELY(info->resident)) {
+        return weft__violate(ctx, WEFT_ERR_INVALID,
+                             "toggled %s, which is resident; add and remove it by commands",
+                             component_name(world, info->component));
+    }
     if (!(ctx->mode & CTX_OWNER) && !world->change.hook) {
         weft__toggle_shared(world, place, column, enable, writer_of(ctx));
         return WEFT_OK;
     }
     const weft_entity entity = entities_of(place.chunk)[place.row];
-    const weft_component component = {world->registries[KIND_COMPONENT].base +
-                                      place.chunk->archetype->columns[column].component};
+    const weft_component component = {world->registries[KIND_COMPONENT].base + info->component};
     // Inside a hook every change is a command, in its parallel calls too.
     if (!(ctx->mode & CTX_OWNER))
         return (enable ? weft_cmd_enable : weft_cmd_disable)(ctx, entity, component);
@@ -217,7 +222,9 @@ bool weft_ctx_active(weft_ctx *ctx, weft_entity entity) {
 
 bool weft_ctx_present(weft_ctx *ctx, weft_entity entity, weft_component component) {
     if (is_handle(ctx->world, KIND_COMPONENT, component.id)) {
-        return column_at(locate_if_allowed(ctx, entity), handle_index(component.id)) != NO_COLUMN;
+        const struct place place = locate_if_allowed(ctx, entity);
+        const uint32_t column = column_at(place, handle_index(component.id));
+        return column != NO_COLUMN && !is_vacant(place, column);
     }
     weft__violate_handle(ctx, KIND_COMPONENT, component.id);
     return false;
@@ -234,5 +241,5 @@ const void *weft_get_raw(const weft_world *world, weft_entity entity, weft_compo
                          size_t size) {
     if (check_component(world, component, size, __func__)) return NULL;
     if (world->change.hook) return weft_ctx_get_raw(world->change.hook, entity, component, size);
-    return raw_value(locate(world, entity), handle_index(component.id));
+    return present_value(locate(world, entity), handle_index(component.id));
 }

@@ -112,9 +112,14 @@ bool weft_has_tag(const weft_world *world, weft_entity entity, weft_tag tag) {
 }
 
 weft_component weft_entity_component_at(const weft_world *world, weft_entity entity, size_t index) {
-    const struct chunk *const chunk =
-        check_entry(world, __func__) ? NULL : locate(world, entity).chunk;
+    if (check_entry(world, __func__)) return (weft_component){0};
+    const struct place place = locate(world, entity);
+    const struct chunk *const chunk = place.chunk;
     if (!chunk || index >= chunk->archetype->column_count) return (weft_component){0};
+    for (uint32_t column = 0; chunk->masked && column <= index; column++) {
+        if (is_vacant(place, column) && ++index == chunk->archetype->column_count)
+            return (weft_component){0};
+    }
     return (weft_component){world->registries[KIND_COMPONENT].base +
                             chunk->archetype->columns[index].component};
 }

@@ -29,7 +29,7 @@ ALWAYS_INLINE weft_status set_or_add(weft_world *world, weft_entity entity, weft
     const uint32_t component = handle_index(value.component.id);
     const struct place place = locate(world, entity);
     if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, call);
-    if (UNLIKELY(world->iterating) && column_at(place, component) == NO_COLUMN)
+    if (UNLIKELY(world->iterating) && presence_at(place, component) == WEFT_ABSENT)
         return weft__under_iteration(world, call);
     return finish_change(world,
                          weft__set_component(world, entity, place, component, value.data, replace));
@@ -56,6 +56,21 @@ NO_INLINE static weft_status replace_and_finish(weft_world *world, struct place 
     return finish_change(world, WEFT_OK);
 }
 
+/// Whether the column is resident, and nothing watches its rows.
+ALWAYS_INLINE bool is_quiet_resident(const weft_world *world, struct place place,
+                                     const struct cached_column *cached) {
+    return cached->resident && !place.chunk->archetype->watches.count && !world->iterating;
+}
+
+NO_INLINE static weft_status fill_vacancy(weft_world *world, struct place place,
+                                          const struct cached_column *cached, const void *data) {
+    if (data) copy_value(cached_value(place, cached), data, cached->size);
+    put_mask_bit(place, cached->column, false);
+    mark_column(place.chunk, cached->column);
+    advance_clock(world, 1);
+    return finish_change(world, WEFT_OK);
+}
+
 /// The largest value that is replaced without a call.
 enum { INLINE_SIZE = 32 };
 
@@ -63,7 +78,9 @@ ALWAYS_INLINE weft_status replace_cached(weft_world *world, weft_entity entity, 
                                          const struct cached_column *cached,
                                          weft_component component, const void *data, size_t size) {
     if (UNLIKELY(cached->size != size || cached->owns || is_disabled(place, cached)))
-        return set_in_full(world, entity, component, data, size);
+        return is_quiet_resident(world, place, cached) && cached->size == size
+                   ? fill_vacancy(world, place, cached, data)
+                   : set_in_full(world, entity, component, data, size);
     char *const value = cached_value(place, cached);
     __builtin_prefetch(value, 1);
     if (UNLIKELY(size > INLINE_SIZE || !data || value == data ||
@@ -108,7 +125,7 @@ NO_INLINE static weft_status remove_in_full(weft_world *world, weft_entity entit
     const uint32_t index = handle_index(component.id);
     const struct place place = locate(world, entity);
     if (UNLIKELY(!place.chunk)) return weft__dead_entity(world, entity, call);
-    if (UNLIKELY(world->iterating) && column_at(place, index) != NO_COLUMN)
+    if (UNLIKELY(world->iterating) && presence_at(place, index) != WEFT_ABSENT)
         return weft__under_iteration(world, call);
     return finish_change(world, weft__remove(world, entity, place, index));
 }
@@ -120,6 +137,8 @@ weft_status weft_remove(weft_world *world, weft_entity entity, weft_component co
                                                   : NULL;
     if (UNLIKELY(!edge || edge->adds || world->iterating))
         return remove_in_full(world, entity, component, __func__);
+    if (edge->marks_absent)
+        return finish_change(world, weft__mark_absent(world, entity, place, edge->column));
     return finish_change(world, weft__remove_along(world, entity, place, edge));
 }
 
@@ -192,7 +211,7 @@ weft_status weft_remove_many(weft_world *world, const weft_entity *entities, siz
             find_movable(world, entities[i], &place)
                 ? find_edge(place.chunk->archetype, component.id)
                 : NULL;
-        const bool removes = edge && !edge->adds;
+        const bool removes = edge && !edge->adds && !edge->marks_absent;
         done = removes ? move_alike(world, entities + i, count - i, place, edge, NULL) : 0;
         if (!removes) {
             status = remove_in_full(world, entities[i], component, __func__);

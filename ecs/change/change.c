@@ -121,6 +121,26 @@ NO_INLINE static weft_status remove_in_full(weft_world *world, weft_entity entit
     return WEFT_OK;
 }
 
+weft_status weft__mark_absent(weft_world *world, weft_entity entity, struct place place,
+                              uint32_t column) {
+    if (is_masked(place.chunk, column, place.row)) return WEFT_OK;
+    const weft_status status =
+        logs_removals(world) ? weft__log_removals(world, place, column, column + 1) : WEFT_OK;
+    if (UNLIKELY(status)) return status;
+    const struct column *const info = &place.chunk->archetype->columns[column];
+    char *const value = value_at(place.chunk, column, place.row);
+    const bool heard = place.chunk->archetype->watches.count;
+    if (heard) copy_value(world->change.value_buffer, value, info->size);
+    vacate(place, column);
+    advance_clock(world, 1);
+    if (!heard) return WEFT_OK;
+    world->change.removed_value.entity = entity;
+    world->change.removed_value.component = info->component;
+    update_and_fire(world, entity, place, bloom_bit(info->component));
+    world->change.removed_value.entity = 0;
+    return WEFT_OK;
+}
+
 weft_status weft__remove_along(weft_world *world, weft_entity entity, struct place place,
                                const struct archetype_edge *edge) {
     const struct place last = last_row(world, place.chunk->archetype);
@@ -150,7 +170,9 @@ weft_status weft__set_component(weft_world *world, weft_entity entity, struct pl
                                 uint32_t component, const void *data, bool replace) {
     const uint32_t present = column_of(place.chunk->archetype, component);
     if (present != NO_COLUMN)
-        return replace ? replace_value(world, entity, place, present, data) : WEFT_OK;
+        return replace || is_vacant(place, present)
+                   ? replace_value(world, entity, place, present, data)
+                   : WEFT_OK;
     const struct archetype_edge *const edge = edge_from(world, place, component);
     return LIKELY(edge) ? weft__add_along(world, entity, place, edge, data)
                         : link_and_move(world, entity, place, component, data);
@@ -158,6 +180,20 @@ weft_status weft__set_component(weft_world *world, weft_entity entity, struct pl
 
 weft_status weft__remove(weft_world *world, weft_entity entity, struct place place,
                          uint32_t component) {
+    if (LIKELY(!component_at(world, component)->type.desc.resident))
+        return weft__remove_column(world, entity, place, component);
+    const uint32_t column = column_of(place.chunk->archetype, component);
+    return column == NO_COLUMN ? WEFT_OK : weft__mark_absent(world, entity, place, column);
+}
+
+weft_status weft__refuse_resident(const weft_world *world, uint32_t component) {
+    return weft__fail(world, WEFT_ERR_INVALID,
+                      "%s is resident, so it cannot be disabled; remove it",
+                      component_name(world, component));
+}
+
+weft_status weft__remove_column(weft_world *world, weft_entity entity, struct place place,
+                                uint32_t component) {
     const struct archetype_edge *const edge = edge_from(world, place, component);
     if (LIKELY(edge)) return edge->adds ? WEFT_OK : weft__remove_along(world, entity, place, edge);
     if (column_of(place.chunk->archetype, component) == NO_COLUMN) return WEFT_OK;
@@ -167,7 +203,7 @@ weft_status weft__remove(weft_world *world, weft_entity entity, struct place pla
 weft_status weft__toggle(weft_world *world, weft_entity entity, struct place place,
                          uint32_t component, bool enable) {
     const uint32_t column = column_of(place.chunk->archetype, component);
-    if (UNLIKELY(column == NO_COLUMN)) {
+    if (UNLIKELY(column == NO_COLUMN || is_vacant(place, column))) {
         if (!enable) return WEFT_OK;
         return weft__fail(world, WEFT_ERR_ABSENT,
                           "%s cannot be enabled on an entity that lacks it; "
@@ -175,6 +211,8 @@ weft_status weft__toggle(weft_world *world, weft_entity entity, struct place pla
                           component_name(world, component));
     }
     if (bit_at(mask_of(place.chunk, column), place.row) != enable) return WEFT_OK;
+    if (UNLIKELY(place.chunk->archetype->columns[column].resident))
+        return weft__refuse_resident(world, component);
     advance_clock(world, 1);
     mark_row(world, place, column);
     put_mask(world, entity, place, column, !enable, bloom_bit(component));

@@ -26,4 +26,15 @@ void weft__activate(weft_world *world, weft_entity entity, struct place place, b
 weft_status weft__tag(weft_world *world, weft_entity entity, struct place place, uint32_t tag,
                       bool present);
 
+/// weft__remove(), which moves the row even for a resident component.
+weft_status weft__remove_column(weft_world *world, weft_entity entity, struct place place,
+                                uint32_t component);
+
+/// Removes the resident component of that column.
+weft_status weft__mark_absent(weft_world *world, weft_entity entity, struct place place,
+                              uint32_t column);
+
+/// Reports an attempt to disable a resident component.
+weft_status weft__refuse_resident(const weft_world *world, uint32_t component);
+
 #endif

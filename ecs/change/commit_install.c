@@ -73,7 +73,7 @@ static void install_removals(struct commit *commit, const struct entity_change *
         const struct place place = place_of(world, change->entity);
         if (column_of(place.chunk->archetype, edit->component) == NO_COLUMN) continue;
         weft__commit_fire_before_removal(commit, edit->component);
-        (void)weft__remove(world, change->entity, place, edit->component);
+        (void)weft__remove_column(world, change->entity, place, edit->component);
     }
 }
 

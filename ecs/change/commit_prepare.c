@@ -36,7 +36,7 @@ static weft_status check_change(const struct commit *commit, const struct entity
     for (const struct component_change *edit = change->components; edit && !change->despawns;
          edit = edit->next) {
         if (edit->action != KEEP_VALUE || edit->enabled != TURN_ON) continue;
-        if (column_at(place, edit->component) != NO_COLUMN) continue;
+        if (presence_at(place, edit->component) != WEFT_ABSENT) continue;
         return weft__fail(world, WEFT_ERR_ABSENT,
                           "%s enables %s, which entity 0x%" PRIx64 " has lost, so none of it was "
                           "applied; start again from the present state",
@@ -86,7 +86,7 @@ static bool count_move(struct commit *commit, struct archetype *from, struct arc
 /// Its value is looked up once the rows have stopped moving.
 static bool note_removal(struct commit *commit, weft_entity entity, uint32_t component) {
     struct stream *const log = component_at(commit->world, component)->removals;
-    return !log ||
+    return !log || presence_at(place_of(commit->world, entity), component) == WEFT_ABSENT ||
            VEC_PUSH(&commit->world->memory, commit->removals, (struct removal_entry){log, entity});
 }
 
@@ -94,6 +94,11 @@ static bool note_removal(struct commit *commit, weft_entity entity, uint32_t com
 static weft_status route_removals(struct commit *commit, struct entity_change *change) {
     for (const struct component_change *edit = change->components; edit; edit = edit->next) {
         struct archetype *const from = change->target;
+        // A delta tells of a resident component's removal by its bit.
+        if (edit->enabled == TURN_OFF &&
+            type_at(commit->world, KIND_COMPONENT, edit->component)->desc.resident &&
+            !note_removal(commit, change->entity, edit->component))
+            return commit_no_memory(commit);
         if (edit->action != REMOVE_VALUE || column_of(from, edit->component) == NO_COLUMN) continue;
         const struct archetype_edge *edge;
         const weft_status status =

@@ -50,12 +50,17 @@ static void hide_rows(const struct copy_run *run, uint32_t column) {
         put_mask_bit((struct place){run->first.chunk, run->first.row + i}, column, true);
 }
 
+/// Disabled, or resident and absent.
+static bool is_hidden(struct place place, uint32_t component) {
+    const uint32_t column = column_at(place, component);
+    return column != NO_COLUMN && is_masked(place.chunk, column, place.row);
+}
+
 static void copy_bits(const struct copy_node *node, struct place original,
                       const struct copy_run *run) {
     const struct archetype *const archetype = node->archetype;
     for (uint32_t i = 0; original.chunk->masked && i < archetype->column_count; i++) {
-        if (!node->columns[i].override &&
-            presence_at(original, archetype->columns[i].component) == WEFT_DISABLED)
+        if (!node->columns[i].override && is_hidden(original, archetype->columns[i].component))
             hide_rows(run, i);
     }
     if (!is_active(original)) hide_rows(run, archetype->column_count);

@@ -29,6 +29,7 @@ void weft__removals_end(struct stream *log, uint32_t count, bool keep) {
 }
 
 static struct stream *log_of(const weft_world *world, struct place place, uint32_t column) {
+    if (is_vacant(place, column)) return NULL;
     return component_at(world, place.chunk->archetype->columns[column].component)->removals;
 }
 

@@ -20,6 +20,13 @@ static weft_status check_layout(const weft_world *world, enum kind kind,
                           "%s has alignment %zu; use a power of two that divides its size, %zu",
                           desc->name, alignment, desc->size);
     }
+    if (desc->resident && (kind != KIND_COMPONENT || desc->on_attach || desc->on_detach ||
+                           desc->copy || desc->save || desc->element_size)) {
+        return weft__fail(
+            world, WEFT_ERR_INVALID,
+            "%s cannot be .resident; only a component that has no hooks and is not a buffer can",
+            desc->name);
+    }
     if (!desc->save != !desc->load) {
         return weft__fail(world, WEFT_ERR_INVALID, "%s needs both save and load, or neither",
                           desc->name);

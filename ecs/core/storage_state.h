@@ -35,7 +35,7 @@ struct cached_column {
     uint32_t size, offset;
     uint32_t mask; // Where its mask starts among a chunk's, in words.
     uint16_t column;
-    bool watched, owns; // As in `struct column`.
+    bool watched, owns, resident; // As in `struct column`.
 };
 
 /// Consecutive rows of one archetype, in a slab (slab.c). Each column has a mask whose bits are set
@@ -59,8 +59,9 @@ struct chunk {
 struct column {
     uint32_t offset, size;
     uint32_t component;
-    bool watched; // Some match in `watches` listens for writes to it.
-    bool owns;    // Its type has hooks.
+    bool watched;  // Some match in `watches` listens for writes to it.
+    bool owns;     // Its type has hooks.
+    bool resident; // Its mask marks the rows where it is absent, whose values are zeros.
 };
 
 struct column_entry {
@@ -80,7 +81,8 @@ struct archetype_edge {
     uint32_t column, offset, size; // The component's column, in the larger archetype.
     uint32_t copy_count;
     bool adds;
-    bool owns;                   // The component's type has hooks.
+    bool owns;         // The component's type has hooks.
+    bool marks_absent; // It removes a resident component, which only a commit moves a row for.
     struct column_copy copies[]; // The columns that both have, less the markers.
 };
 

@@ -82,7 +82,7 @@ static enum answer look_back(const struct subject *subject, enum command_kind ye
         if (past->command->index != index) continue;
         if (kind == yes || (yes == COMMAND_ENABLE && (kind == COMMAND_SET || kind == COMMAND_ADD)))
             return YES;
-        if (kind == no) return NO;
+        if (kind == no || (no == COMMAND_DISABLE && kind == COMMAND_REMOVE)) return NO;
     }
     return UNCHANGED;
 }
@@ -229,11 +229,34 @@ static struct archetype *archetype_of_spawn(const weft_world *world,
     return found;
 }
 
+/// For a resident component that the entity has room for. Its log's entries are made one by one.
+static bool fold_resident(struct folding *folding, struct subject *subject, struct step *step) {
+    const struct command *const command = step->command;
+    const bool removes = command->kind == COMMAND_REMOVE;
+    const enum answer now = is_enabled(folding, subject, step);
+    if (now == YES && command->kind == COMMAND_SET) {
+        change_in_place(folding, subject, step);
+        return true;
+    }
+    if (removes && component_at(folding->window->world, command->index)->removals) return false;
+    return put_bit_in_place(folding, subject, step, now, !removes, bloom_bit(command->index));
+}
+
+static bool logs_a_resident(const weft_world *world, const struct archetype *archetype) {
+    for (uint32_t i = 0; world->logs.count && i < archetype->column_count; i++) {
+        const struct column *const column = &archetype->columns[i];
+        if (column->resident && component_at(world, column->component)->removals) return true;
+    }
+    return false;
+}
+
 static bool fold_value(struct folding *folding, struct subject *subject, struct step *step) {
     const weft_world *const world = folding->window->world;
     const struct command *const command = step->command;
     const uint32_t column = column_of(subject->archetype, command->index);
     const uint64_t bloom = bloom_bit(command->index);
+    if (column != NO_COLUMN && subject->archetype->columns[column].resident)
+        return fold_resident(folding, subject, step);
     if ((column == NO_COLUMN) != (command->kind == COMMAND_REMOVE)) {
         const struct archetype_edge *const edge =
             find_edge(subject->archetype, world->registries[KIND_COMPONENT].base + command->index);
@@ -280,6 +303,7 @@ static bool fold_step(struct folding *folding, struct subject *subject, struct s
     case COMMAND_DESPAWN:
         if (subject->has_pairs) step->flags |= STEP_PAIRS;
         return !subject->archetype->owns && !subject->has_dependents &&
+               !logs_a_resident(world, subject->archetype) &&
                add_move(folding, subject, step, NULL, 0, 0);
     case COMMAND_SET:
     case COMMAND_ADD:
@@ -289,6 +313,7 @@ static bool fold_step(struct folding *folding, struct subject *subject, struct s
         // Enabling what is absent is a failure, which has a message.
         if (column_of(subject->archetype, command->index) == NO_COLUMN)
             return kind == COMMAND_DISABLE;
+        if (component_at(world, command->index)->type.desc.resident) return false;
         return put_bit_in_place(folding, subject, step, is_enabled(folding, subject, step),
                                 kind == COMMAND_ENABLE, bloom_bit(command->index));
     case COMMAND_ACTIVATE:

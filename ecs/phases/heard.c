@@ -27,7 +27,9 @@ bool weft__hears_of_move(const struct archetype *from, const struct archetype *t
     for (uint32_t i = 0; to && i < to->watches.count; i++) {
         const struct match *const match = to->watches.at[i];
         if (!has_prompt_hooks(match->query) || !match->query->on_enter) continue;
-        if (from ? !weft__is_watched_by(from, match->query) : match->plain) return true;
+        const weft_query *const query = match->query;
+        const bool takes_new_rows = match->plain || query->pair_terms || query->target_terms;
+        if (from ? !weft__is_watched_by(from, query) : takes_new_rows) return true;
     }
     return false;
 }

@@ -66,7 +66,9 @@ static void change_in_place(const struct window *window, const struct step *step
     } else if (kind == COMMAND_ACTIVATE || kind == COMMAND_DEACTIVATE) {
         put_mask_bit(place, archetype->column_count, kind == COMMAND_DEACTIVATE);
         bloom = EVERY_WATCHER;
-    } else if (kind == COMMAND_SET) {
+    } else if (kind == COMMAND_REMOVE) {
+        vacate(place, column_of(archetype, command->index));
+    } else if (kind == COMMAND_SET || kind == COMMAND_ADD) {
         const uint32_t column = column_of(archetype, command->index);
         mark_column(place.chunk, column);
         put_value(window, step, place, column, data_of(command, 0));
@@ -183,6 +185,7 @@ static void arrive(const struct window *window, const struct move *move) {
     const weft_entity entity =
         move->from ? weft__row_unpack(place, packed_row_of(move), move->from, move->column)
                    : fill_spawned(window, step, place);
+    entities_of(place.chunk)[place.row] = entity; // A watcher's relation terms read it.
     if (move->from && move->to->column_count > move->from->column_count)
         put_value(window, step, place, move->column, data_of(step->command, 0));
     mark_dirty(place.chunk);
@@ -190,7 +193,6 @@ static void arrive(const struct window *window, const struct move *move) {
     for (const struct step *change = move->changes; change; change = change->next)
         change_in_place(window, change, place);
     if (move->then) {
-        entities_of(place.chunk)[place.row] = entity;
         leave(window, move->then, place);
     } else {
         set_place(window->world, place, entity);

@@ -58,7 +58,7 @@ const void *weft_snapshot_get(const weft_snapshot *snapshot, weft_entity entity,
 const void *weft_snapshot_get_raw(const weft_snapshot *snapshot, weft_entity entity,
                                   weft_component component, size_t size) {
     const uint32_t index = index_to_read(snapshot, KIND_COMPONENT, component.id, &size, __func__);
-    return index == NO_INDEX ? NULL : raw_value(locate_in_snapshot(snapshot, entity), index);
+    return index == NO_INDEX ? NULL : present_value(locate_in_snapshot(snapshot, entity), index);
 }
 
 const void *weft_snapshot_resource(const weft_snapshot *snapshot, weft_resource resource,

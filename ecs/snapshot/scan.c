@@ -31,7 +31,9 @@ void weft__scan_begin(struct scan *scan, const weft_query_desc *query, size_t qu
         scan->status =
             weft__schema_index(schema_world, is_tag_term(term.kind) ? KIND_TAG : KIND_COMPONENT,
                                term.id, call, &index);
-        scan->terms[scan->term_count++] = (struct query_term){term.kind, handle_index(term.id)};
+        scan->terms[scan->term_count++] = (struct query_term){
+            scan->status || index == NO_INDEX ? term.kind : tested_as(schema_world, term),
+            handle_index(term.id)};
     }
     const struct type *const marker = type_named(schema_world, KIND_COMPONENT, WEFT_PREFAB_MARKER);
     scan->hidden = marker ? marker->named.index : NO_INDEX;

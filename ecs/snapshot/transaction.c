@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "ecs/change/apply.h"
+#include "ecs/change/change.h"
 #include "ecs/change/commit_install.h"
 #include "ecs/change/commit_prepare.h"
 #include "ecs/core/buffer.h"
@@ -51,7 +52,7 @@ weft_presence weft__staged_presence(struct staged_entity staged, uint32_t compon
                                     const void **value) {
     const struct component_change *const edit =
         weft__component_change_find(staged.change, component);
-    *value = raw_value(staged.place, component);
+    *value = present_value(staged.place, component);
     if (edit && edit->action != KEEP_VALUE) {
         *value = edit->action == SET_VALUE ? edit->value : NULL;
     }
@@ -233,6 +234,9 @@ static weft_status toggle(struct staging staging, weft_component component, enum
                                     "with weft_transaction_set()",
                                     component_name(schema_world_of(&staging), index));
     }
+    if (!staging.status && setting == TURN_OFF &&
+        type_at(schema_world_of(&staging), KIND_COMPONENT, index)->desc.resident)
+        staging.status = weft__refuse_resident(schema_world_of(&staging), index);
     struct component_change *const edit = edit_of(&staging, index, false);
     if (edit) edit->enabled = setting;
     return finish(&staging);

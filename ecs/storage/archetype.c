@@ -46,8 +46,10 @@ static void fill(const weft_world *world, struct archetype *archetype,
     for (uint32_t i = 0; i < archetype->column_count; i++) {
         const struct type *const type = &components[i]->type;
         const uint32_t index = type->named.index;
-        archetype->columns[i] =
-            (struct column){.size = type->size, .component = index, .owns = type->owns};
+        archetype->columns[i] = (struct column){.size = type->size,
+                                                .component = index,
+                                                .owns = type->owns,
+                                                .resident = type->desc.resident};
         archetype->owns |= type->owns;
         row_size += type->size;
         uint32_t probe = index;

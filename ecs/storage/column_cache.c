@@ -18,6 +18,7 @@ void weft__column_cache_fill(struct archetype *archetype) {
                                          .mask = i * archetype->words,
                                          .column = (uint16_t)i,
                                          .watched = column->watched,
-                                         .owns = column->owns};
+                                         .owns = column->owns,
+                                         .resident = column->resident};
     }
 }

@@ -30,6 +30,7 @@ static void insert(struct archetype_edge *edge, struct archetype *from, struct a
     edge->column = column_of(larger, edge->component);
     edge->size = larger->columns[edge->column].size;
     edge->owns = larger->columns[edge->column].owns;
+    edge->marks_absent = !edge->adds && larger->columns[edge->column].resident;
     list_copies(edge, from);
     weft__table_insert(&from->edges, id, edge);
 }

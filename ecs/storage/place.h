@@ -113,10 +113,21 @@ static inline char *raw_value(struct place place, uint32_t component) {
     return column == NO_COLUMN ? NULL : value_at(place.chunk, column, place.row);
 }
 
+/// Whether the row has only the room for a resident component.
+static inline bool is_vacant(struct place place, uint32_t column) {
+    return UNLIKELY(place.chunk->archetype->columns[column].resident) &&
+           is_masked(place.chunk, column, place.row);
+}
+
 static inline weft_presence presence_at(struct place place, uint32_t component) {
     const uint32_t column = column_at(place, component);
-    if (column == NO_COLUMN) return WEFT_ABSENT;
+    if (column == NO_COLUMN || is_vacant(place, column)) return WEFT_ABSENT;
     return is_masked(place.chunk, column, place.row) ? WEFT_DISABLED : WEFT_ENABLED;
+}
+
+/// The value of a component that is enabled or disabled; else NULL.
+static inline char *present_value(struct place place, uint32_t component) {
+    return presence_at(place, component) == WEFT_ABSENT ? NULL : raw_value(place, component);
 }
 
 #endif

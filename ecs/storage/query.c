@@ -272,9 +272,10 @@ static weft_status read_terms(weft_query *query, const weft_query_desc *desc, co
         weft_status status = check_id(query->world, kind, term.id, owner, "query term", i);
         if (!status && kind == KIND_RELATION) status = read_relation_term(query, term, owner, i);
         if (status) return status;
-        const uint32_t index = handle_index(term.id), rights = weft__term_rights(term.kind);
+        const weft_term_kind tested = tested_as(query->world, term);
+        const uint32_t index = handle_index(term.id), rights = weft__term_rights(tested);
         query->opening_terms |= (uint32_t)(kind == KIND_MAILBOX) << i;
-        query->terms[query->term_count++] = (struct query_term){term.kind, index};
+        query->terms[query->term_count++] = (struct query_term){tested, index};
         if (rights & (MAY_WRITE | MAY_TOGGLE)) query->write_bloom |= bloom_bit(index);
         if (rights & MAY_TEST || kind == KIND_TAG) query->test_bloom |= bloom_bit(index);
     }
@@ -326,6 +327,15 @@ weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
         .user = desc->user,
     };
     if (read_terms(&checked, desc, owner) || read_changed(&checked, desc, owner)) return NULL;
+    for (uint32_t i = 0; changes != WATCH_STAMPS && i < checked.term_count; i++) {
+        if (checked.terms[i].kind != WEFT_TERM_TOGGLES) continue;
+        const struct type *const type = &component_at(world, checked.terms[i].index)->type;
+        if (!type->desc.resident) continue;
+        weft__fail(world, WEFT_ERR_INVALID,
+                   "%s toggles %s, which is resident and so cannot be disabled; add and remove it",
+                   owner, type->named.name);
+        return NULL;
+    }
     checked.watching = (checked.changed_count ? (uint32_t)changes : 0U) |
                        (desc->on_enter || desc->on_exit ? (uint32_t)WATCH_HOOKS : 0U);
     if (checked.opening_terms && checked.watching) {

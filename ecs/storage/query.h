@@ -53,4 +53,12 @@ static inline bool has_many_empty_archetypes(const weft_world *world) {
 
 void weft__archetypes_make_dormant(weft_world *world);
 
+/// A resident component is absent where its bit is set. The term's handle must be good.
+static inline weft_term_kind tested_as(const weft_world *world, weft_term term) {
+    return term.kind == WEFT_TERM_EXCLUDED &&
+                   component_at(world, handle_index(term.id))->type.desc.resident
+               ? WEFT_TERM_DISABLED
+               : term.kind;
+}
+
 #endif

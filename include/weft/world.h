@@ -142,6 +142,9 @@ typedef struct weft_component_desc {
     const weft_detail *details; ///< More about the fields and the type (field.h); may be NULL.
     /// Makes it a buffer (buffer.h) of elements of this size, which `fields` then describe.
     size_t element_size;
+    /// For a component that comes and goes often: removing it leaves the row where it is, and only
+    /// marks the value absent. It cannot be disabled, have hooks or be a buffer.
+    bool resident;
 } weft_component_desc;
 
 WEFT_API weft_component weft_component_register_sized(weft_world *world,

@@ -84,6 +84,8 @@ static const trial trials[] = {
     {WAY("add-remove", 100 * K, BATCHED), .targets = {VS(1, "EnTT")}},
     {WAY("add-remove", M, BATCHED), SHUFFLED, .targets = {VS(1, "EnTT")}},
     {WAY("add-remove", 100 * K, BATCHED), TEN_COLUMNS},
+    {WAY("add-remove", 100 * K, RESIDENT), .targets = {VS(0.9, "EnTT")}},
+    {WAY("add-remove", M, RESIDENT), SHUFFLED, .targets = {VS(0.9, "EnTT")}},
     {WAY("add-remove", 100 * K, BY_COMMANDS), .targets = {VS(3, "EnTT")}},
     {WAY("get", M, SINGLY)},
     {WAY("get", M, BY_ACCESSOR), .targets = {VS(1.15, "EnTT")}},

@@ -20,6 +20,11 @@ static void *create_empty(const compare_setting *setting, const compare_threads 
         c->extras[n] = fixture_component(&c->fixture, "Extra", n, sizeof(vec3));
     }
     c->added[0] = c->added[1] = fixture_component(&c->fixture, "Value", 0, sizeof(uint32_t));
+    if (setting->variant == COMPARE_RESIDENT) {
+        c->added[0] = c->added[1] = weft_component_register(
+            c->fixture.world,
+            &(weft_component_desc){.name = "Resident", .size = sizeof(uint32_t), .resident = true});
+    }
     if (setting->variant == COMPARE_BY_TURNS) {
         c->added[1] = fixture_component(&c->fixture, "Value", 1, sizeof(uint32_t));
     }
