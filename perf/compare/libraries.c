@@ -8,13 +8,14 @@ static const compare_library weft = {
     {compare_weft_loops, compare_weft_structure, compare_weft_by_id, compare_weft_parallel_calls,
      compare_weft_systems, compare_weft_growth, compare_weft_snapshots, compare_weft_switch,
      compare_jobs, compare_weft_scenes, compare_weft_seven, compare_weft_neighbours,
-     compare_weft_melt, compare_weft_letters},
+     compare_weft_melt, compare_weft_letters, compare_weft_transforms, compare_weft_prefabs},
 };
-static const compare_library arrays = {
-    "arrays",
-    "",
-    NULL,
-    {compare_array_loops, compare_array_tables, compare_array_systems, compare_array_seven}};
+static const compare_library arrays = {"arrays",
+                                       "",
+                                       NULL,
+                                       {compare_array_loops, compare_array_tables,
+                                        compare_array_systems, compare_array_seven,
+                                        compare_array_transforms}};
 static const compare_library copying = {"memcpy", "", NULL, {compare_memcpy}};
 
 #ifdef COMPARE_HAVE_UCONTEXT

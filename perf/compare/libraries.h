@@ -28,6 +28,8 @@ extern const compare_contender compare_weft_seven[], compare_array_seven[], comp
     compare_flecs_seven[];
 extern const compare_contender compare_weft_neighbours[], compare_weft_melt[],
     compare_weft_letters[];
+extern const compare_contender compare_weft_transforms[], compare_weft_prefabs[],
+    compare_array_transforms[];
 extern const compare_contender compare_array_tables[], compare_array_systems[], compare_ucontext[],
     compare_memcpy[];
 

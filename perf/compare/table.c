@@ -188,6 +188,12 @@ static const trial trials[] = {
      .no_peers = true, .targets = {OWN_1W(0.55)}},
     {ROW("letters", M, 5 * K, 2, "ns/letter"), .setting.variant = COMPARE_BY_MAIL, .group = "space",
      .targets = {{0.5, .variant = COMPARE_BY_EVENTS}}},
+
+    {WAY("transforms", M, AT_ONCE), .group = "trees", .targets = {VS(1.5, "arrays")}},
+    {WAY("transforms", M, REPARENTED), .group = "trees", .no_peers = true,
+     .targets = {{1.2, .variant = COMPARE_AT_ONCE}}},
+    {WAY("instantiate", M, FROM_PREFAB), .group = "trees", .targets = {{1.2, .variant = COMPARE_BATCHED}}},
+    {WAY("instantiate-tree", M, FROM_PREFAB), .group = "trees", .targets = {{1.2, .variant = COMPARE_BATCHED}}},
 };
 // clang-format on
 
