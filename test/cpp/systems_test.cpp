@@ -192,5 +192,7 @@ Test(systems, a_space_must_be_added_before_its_users) {
     Game game;
     cr_assert(!game.sched.add_sync<Field>("sync").id && !add_port(game.sched, 1).id);
     cr_assert(weft::add_space<Field>(game.world, {.high = {9, 9}, .reach = 1}).id);
-    cr_assert(game.sched.add_sync<Field>("sync").id && add_port(game.sched, 1).id);
+    cr_assert(add_port(game.sched, 1).id && game.world.spawn(Place{1, 1}));
+    cr_assert(game.sched.tick(1) != WEFT_OK, "it searched a space that no sync builds");
+    cr_assert(game.sched.add_sync<Field>("sync").id && game.sched.tick(1) == WEFT_OK);
 }

@@ -53,7 +53,8 @@ template <class T> constexpr type_desc<T> find_desc() {
         return {.name = ""};
 }
 
-template <class T> inline constexpr type_desc<T> desc_of = find_desc<T>();
+// Not inline: g++ would make that a unique symbol, which keeps a plug-in from being unloaded.
+template <class T> static constexpr type_desc<T> desc_of = find_desc<T>();
 
 /// Rows move as bytes, so any other value lives in a box, and its row holds the box's address.
 template <class T> inline constexpr bool is_boxed = !std::is_trivially_copyable_v<T>;
