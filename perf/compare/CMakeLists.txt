@@ -45,6 +45,7 @@ if(NOT WEFT_BUILD_PEERS)
 endif()
 
 enable_language(CXX)
+compare_add_peer(TYPED typed)
 
 find_package(OpenMP QUIET COMPONENTS C)
 if(OpenMP_C_FOUND)

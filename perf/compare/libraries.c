@@ -8,7 +8,8 @@ static const compare_library weft = {
     {compare_weft_loops, compare_weft_structure, compare_weft_by_id, compare_weft_parallel_calls,
      compare_weft_systems, compare_weft_growth, compare_weft_snapshots, compare_weft_switch,
      compare_jobs, compare_weft_scenes, compare_weft_seven, compare_weft_neighbours,
-     compare_weft_melt, compare_weft_letters, compare_weft_transforms, compare_weft_prefabs},
+     compare_weft_melt, compare_weft_letters, compare_weft_transforms, compare_weft_prefabs,
+     compare_weft_untyped},
 };
 static const compare_library arrays = {"arrays",
                                        "",
@@ -49,7 +50,7 @@ const compare_library *compare_library_at(size_t index) {
     static const compare_library *const all[] = {
         &weft,           &arrays,           &copying,      &switching,     &compare_openmp,
         &compare_tbb,    &compare_taskflow, &compare_entt, &compare_flecs, &compare_nanoflann,
-        &compare_lammps,
+        &compare_lammps, &compare_weft_cpp,
     };
     return index < sizeof all / sizeof *all ? all[index] : NULL;
 }

@@ -17,7 +17,7 @@ WEFT_BEGIN_C
 const compare_library *compare_library_at(size_t index);
 
 extern const compare_library compare_openmp, compare_tbb, compare_taskflow, compare_entt,
-    compare_flecs, compare_nanoflann, compare_lammps;
+    compare_flecs, compare_nanoflann, compare_lammps, compare_weft_cpp;
 
 extern const compare_threads compare_pool_threads;
 
@@ -30,6 +30,7 @@ extern const compare_contender compare_weft_neighbours[], compare_weft_melt[],
     compare_weft_letters[];
 extern const compare_contender compare_weft_transforms[], compare_weft_prefabs[],
     compare_array_transforms[];
+extern const compare_contender compare_weft_untyped[];
 extern const compare_contender compare_array_tables[], compare_array_systems[], compare_ucontext[],
     compare_memcpy[];
 

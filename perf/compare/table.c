@@ -33,6 +33,7 @@ enum { K = 1000, M = 1000 * K };
 #define SEARCH(name, layout, ratio) \
     ROW(name, 200 * K, 2 * K, 1, "ns/point"), .setting.variant = COMPARE_##layout, .group = "space", \
     .steps = 1, .targets = {VS(ratio, "nanoflann")}
+#define TYPED .group = "cpp", .subject = "Weft C++", .targets = {VS(1.05, "Weft")}
 #define SHUFFLED .setting.shuffled = true
 #define TEN_COLUMNS .setting.columns = 10
 // Nearly equal work, which may cost at most `ratio` times its neighbour.
@@ -194,6 +195,12 @@ static const trial trials[] = {
      .targets = {{1.2, .variant = COMPARE_AT_ONCE}}},
     {WAY("instantiate", M, FROM_PREFAB), .group = "trees", .targets = {{1.2, .variant = COMPARE_BATCHED}}},
     {WAY("instantiate-tree", M, FROM_PREFAB), .group = "trees", .targets = {{1.2, .variant = COMPARE_BATCHED}}},
+
+    {ENTITIES("typed-iterate", 10 * K, 1), TYPED},
+    {WAY("typed-iterate", 10 * K, BY_RUNS), TYPED},
+    {ENTITIES("typed-iterate", M, 2), TYPED},
+    {ENTITIES("typed-fragmented", 100 * K, 1), TYPED},
+    {ENTITIES("typed-half-disabled", 100 * K, 1), TYPED},
 };
 // clang-format on
 
