@@ -109,6 +109,8 @@ weft_status weft__tick_end(weft_world *world, struct sched_state *sched, uint32_
     WEFT_ASSERT(!world->change.queued.first && !world->change.firing.count);
     if (world->busy_queues || world->logs.count) weft__streams_tidy(world, true);
     if (UNLIKELY(world_count(world, KIND_MAILBOX))) weft__mail_end_tick(world);
+    if (UNLIKELY(world->timed_queues)) weft__timers_end_tick(world);
+    WEFT_ASSERT(!world->unresolved[0] && !world->unresolved[1]);
     if (world->block_pool.used) weft__block_pool_rewind(&world->block_pool, threads);
     if (UNLIKELY(world->dummies)) weft__dummies_free(world, false);
     const weft_status status = world->change.outer_error;

@@ -15,6 +15,7 @@
 #include "ecs/phases/deferred.h"
 #include "ecs/storage/archetype.h"
 #include "ecs/storage/query.h"
+#include "ecs/storage/timers.h"
 #include "ecs/sync/sync.h"
 
 static inline const weft_allocator *world_memory(const weft_world *world) {
@@ -91,6 +92,7 @@ static inline void tick_begin(weft_world *world, struct sched_state *sched, doub
     if (UNLIKELY(has_many_empty_archetypes(world))) weft__archetypes_make_dormant(world);
     world->callers++;
     sched->dt = dt;
+    if (UNLIKELY(world->timed_queues)) weft__timers_fire(world);
 }
 
 /// Makes this thread the owner of a world that is between segments, or reports why not.

@@ -3,6 +3,7 @@
 
 #include "ecs/core/check.h"
 #include "ecs/storage/stream.h"
+#include "ecs/storage/timers.h"
 
 enum { FIRST_BLOCK_SIZE = 192, LARGEST_BLOCK_SIZE = 8000 };
 
@@ -69,6 +70,9 @@ static void close_output(weft_ctx *ctx) {
     if (output->spawn_count) {
         output->spawned =
             weft__ctx_take(ctx, output->spawn_count * sizeof(weft_entity), sizeof(weft_entity));
+        // Its events are resolved even if its commands are dropped.
+        if (output->spawned && output->other_blocks.first)
+            memset(output->spawned, 0, output->spawn_count * sizeof(weft_entity));
     }
     output->status = ctx->status;
 }
@@ -151,7 +155,7 @@ weft_status weft__collect(weft_ctx *ctx, struct gather *gather, const weft_reduc
     return status;
 }
 
-struct call_result weft__ctx_finish(weft_ctx *ctx) {
+static struct call_result finish(weft_ctx *ctx, bool owned) {
     struct call_result kept = {0};
     if (!ctx->output) return kept;
     close_output(ctx);
@@ -163,10 +167,11 @@ struct call_result weft__ctx_finish(weft_ctx *ctx) {
     uint64_t key = (uint64_t)ctx->system->rank << 40;
     for (struct output_block *block = ctx->output->other_blocks.first, *next; block; block = next) {
         next = block_after(block);
-        if (block->kind != OUTPUT_EVENTS) {
+        if (block->kind == OUTPUT_MESSAGE) {
             blocks_append(&kept.messages, list_of(block));
         } else if (!ctx->status) {
             block->link.key = key++;
+            block->owned = owned;
             struct stream *const stream = queue_stream(ctx->world, block->detail);
             mark_busy(ctx->world, stream);
             link_push(&stream->pending, &block->link);
@@ -174,6 +179,10 @@ struct call_result weft__ctx_finish(weft_ctx *ctx) {
         }
     }
     return kept;
+}
+
+struct call_result weft__ctx_finish(weft_ctx *ctx) {
+    return finish(ctx, false);
 }
 
 void weft__output_report(weft_world *world, struct call_result result, struct system_state *system,
@@ -202,19 +211,50 @@ void weft__output_report(weft_world *world, struct call_result result, struct sy
 weft_status weft__ctx_finish_owned(weft_ctx *ctx) {
     weft_world *const world = ctx->world;
     if (!ctx->output && !ctx->status) return WEFT_OK;
-    const struct call_result result = weft__ctx_finish(ctx);
+    const struct call_result result = finish(ctx, true);
     weft__output_report(world, result, ctx->system, ctx->status, &world->change.queued);
     const weft_status status = weft__merge_all_events(world);
     return ctx->status ? ctx->status : status;
 }
 
+static bool merge_timers(weft_world *world, struct stream *stream,
+                         const struct output_block *block) {
+    bool whole = true;
+    for (char *at = block_bytes(block); at < block->next; at += timer_request_size(stream)) {
+        struct timer_request *const request = (struct timer_request *)(void *)at;
+        const void *const value = request + 1;
+        if (!request->ticks) {
+            weft__timers_cancel(stream->timers, request->id, stream->addressed ? value : NULL);
+        } else if (weft__timers_reserve(world, stream, timer_count(stream) + 1)) {
+            request->slot = weft__timer_add(stream->timers, request->ticks, request->id, value);
+            request->serial = stream->timers->serial;
+        } else {
+            whole = false;
+        }
+    }
+    return whole;
+}
+
+static bool merge_block(weft_world *world, struct stream *stream, struct output_block *block) {
+    const bool timers = block->kind == OUTPUT_TIMERS;
+    const uint64_t first = stream->end;
+    const bool whole =
+        timers ? merge_timers(world, stream, block)
+               : weft__stream_append(world, stream, block_bytes(block),
+                                     (size_t)(block->next - block_bytes(block)) / stream->stride);
+    if (block->output->spawned && (timers || (whole && stream->type->has_entities))) {
+        block->link.key = first;
+        link_push(&world->unresolved[block->owned], &block->link);
+    }
+    return whole;
+}
+
 bool weft__merge_events(weft_world *world, struct stream *stream) {
     bool whole = true;
     spin_acquire(&stream->lock);
-    for (const struct link *link = weft__links_sort(stream->pending); link; link = link->next) {
-        const struct output_block *const block = (const struct output_block *)link;
-        const size_t count = (size_t)(block->next - block_bytes(block)) / stream->stride;
-        whole &= weft__stream_append(world, stream, block_bytes(block), count);
+    for (struct link *link = weft__links_sort(stream->pending), *next; link; link = next) {
+        next = link->next;
+        whole &= merge_block(world, stream, (struct output_block *)link);
     }
     stream->pending = NULL;
     spin_release(&stream->lock);

@@ -2,9 +2,11 @@
 #include "ecs/kinds/queue.h"
 
 #include "ecs/kinds/stream_state.h"
+#include "ecs/kinds/timer_state.h"
 #include "ecs/snapshot/restore_values.h"
 #include "ecs/snapshot/take.h"
 #include "ecs/storage/stream.h"
+#include "ecs/storage/timers.h"
 
 enum { DEFAULT_CAPACITY = 1 << 20 };
 
@@ -21,8 +23,9 @@ weft_queue weft_queue_register_sized(weft_world *world, const weft_queue_desc *g
                    WEFT_MAX_QUEUE_CAPACITY, desc.capacity);
         return (weft_queue){0};
     }
-    const weft_component_desc layout =
+    weft_component_desc layout =
         weft__plain_desc(desc.name, desc.size, desc.alignment, desc.fields);
+    layout.details = desc.details;
     struct queue *const queue = (struct queue *)weft__type_create(world, KIND_QUEUE, &layout);
     if (!queue) return (weft_queue){0};
     queue->stream.type = &queue->type;
@@ -50,28 +53,37 @@ const weft_component_desc *weft_queue_describe(const weft_world *world, weft_que
 }
 
 static bool hash(struct hasher *hasher, const struct named *item) {
-    return weft__stream_hash(hasher, &((const struct queue *)item)->stream);
+    const struct stream *const stream = &((const struct queue *)item)->stream;
+    const bool has_events = weft__stream_hash(hasher, stream);
+    return weft__timers_hash(hasher, stream) || has_events;
 }
 
 static weft_status take(const struct taking *taking, struct named *item) {
-    return weft__stream_take(taking, &((struct queue *)item)->stream);
+    const struct stream *const stream = &((struct queue *)item)->stream;
+    const weft_status status = weft__stream_take(taking, stream);
+    return status ? status : weft__timers_take(taking, stream);
 }
 
 static weft_status prepare_restore(struct restoring *restoring, struct named *item) {
-    return weft__stream_prepare_restore(restoring, &((struct queue *)item)->stream);
+    struct stream *const stream = &((struct queue *)item)->stream;
+    const weft_status status = weft__stream_prepare_restore(restoring, stream);
+    return status ? status : weft__timers_prepare_restore(restoring, stream);
 }
 
 static void restore(struct restoring *restoring, struct named *item) {
     weft__stream_restore(restoring, &((struct queue *)item)->stream);
+    weft__timers_restore(restoring, &((struct queue *)item)->stream);
 }
 
 static void compact(weft_world *world, struct named *item) {
     weft__stream_trim(world, &((struct queue *)item)->stream);
+    weft__timers_trim(world, ((struct queue *)item)->stream.timers);
 }
 
 static void free_queue(weft_world *world, struct named *item) {
     struct stream *const stream = &((struct queue *)item)->stream;
     if (stream->type) weft__stream_free(world, stream);
+    weft__timers_free(world, stream->timers);
 }
 
 const struct kind_info weft__queue_kind = {

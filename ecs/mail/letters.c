@@ -1,10 +1,11 @@
-// The public calls that send and open letters.
+// The public calls that send and open letters, and that cancel timed ones.
+#include "ecs/api/events.h"
 #include "ecs/call/violation.h"
 #include "ecs/pass/pass.h"
 #include "ecs/storage/delivery.h"
 
-static weft_status send_to(weft_ctx *ctx, weft_mailbox handle, struct address address,
-                           const void *value, size_t size) {
+static weft_status check_letter(weft_ctx *ctx, weft_mailbox handle, const void *value,
+                                size_t size) {
     if (!is_handle(ctx->world, KIND_MAILBOX, handle.id))
         return weft__violate_handle(ctx, KIND_MAILBOX, handle.id);
     const struct mailbox *const box = mailbox_at(ctx->world, handle_index(handle.id));
@@ -16,7 +17,15 @@ static weft_status send_to(weft_ctx *ctx, weft_mailbox handle, struct address ad
                              box->type.named.name);
     }
     if (!fits(&box->type, value, size)) return weft__violate_size(ctx, &box->type, size);
-    const weft_status status = weft_ctx_emit(ctx, box->queue, NULL, 0);
+    return check_right(ctx, KIND_QUEUE, box->queue.id, MAY_WRITE);
+}
+
+static weft_status send_to(weft_ctx *ctx, weft_mailbox handle, struct address address,
+                           const void *value, size_t size) {
+    weft_status status = check_letter(ctx, handle, value, size);
+    if (status) return status;
+    const struct mailbox *const box = mailbox_at(ctx->world, handle_index(handle.id));
+    status = weft_ctx_emit(ctx, box->queue, NULL, 0);
     if (status) return status;
     // That left the emitter just past an event of zeros. Renamed, it serves WEFT_SEND.
     weft_emitter *const emitter = &ctx->head.emitter;
@@ -36,6 +45,40 @@ weft_status weft_ctx_send(weft_ctx *ctx, weft_mailbox box, weft_entity to, const
 weft_status weft_ctx_send_key(weft_ctx *ctx, weft_mailbox box, weft_key to, const void *value,
                               size_t size) {
     return send_to(ctx, box, (struct address){.key = to}, value, size);
+}
+
+/// With `ticks` 0, it cancels.
+static weft_status request(weft_ctx *ctx, weft_mailbox handle, uint64_t ticks, uint64_t id,
+                           struct address address, const void *value, size_t size) {
+    weft_status status = check_letter(ctx, handle, value, size);
+    if (status) return status;
+    char *letter = NULL;
+    status = weft__request_timer(ctx, mailbox_at(ctx->world, handle_index(handle.id))->queue, ticks,
+                                 id, &letter);
+    if (!letter) return status;
+    memcpy(letter, &address, sizeof address);
+    if (value) copy_value(letter + sizeof address, value, size);
+    return WEFT_OK;
+}
+
+weft_status weft_ctx_send_after(weft_ctx *ctx, weft_mailbox box, uint64_t ticks, uint64_t id,
+                                weft_entity to, const void *value, size_t size) {
+    return ticks ? request(ctx, box, ticks, id, (struct address){.entity = to}, value, size)
+                 : weft_ctx_send(ctx, box, to, value, size);
+}
+
+weft_status weft_ctx_send_key_after(weft_ctx *ctx, weft_mailbox box, uint64_t ticks, uint64_t id,
+                                    weft_key to, const void *value, size_t size) {
+    return ticks ? request(ctx, box, ticks, id, (struct address){.key = to}, value, size)
+                 : weft_ctx_send_key(ctx, box, to, value, size);
+}
+
+weft_status weft_ctx_cancel_mail(weft_ctx *ctx, weft_mailbox box, weft_entity to, uint64_t id) {
+    return request(ctx, box, 0, id, (struct address){.entity = to}, NULL, 0);
+}
+
+weft_status weft_ctx_cancel_mail_key(weft_ctx *ctx, weft_mailbox box, weft_key to, uint64_t id) {
+    return request(ctx, box, 0, id, (struct address){.key = to}, NULL, 0);
 }
 
 COLD static weft_events refuse_mail(struct view *view, size_t term, size_t row, size_t size) {

@@ -106,10 +106,19 @@ void weft__sync_run(weft_ctx *ctx) {
         has_mail |= has_waiting_letters(nth_mailbox(ctx, i));
     struct directory directory;
     const bool has_directory = weft__directory_build(ctx, &directory, has_mail);
-    for (uint32_t i = 0; i < sync->space_count; i++)
-        weft__space_build(ctx, space_at(world, handle_index(sync->spaces[i].id)));
-    for (uint32_t i = 0; has_directory && i < sync->mailbox_count; i++)
-        weft__deliver(ctx, nth_mailbox(ctx, i), &directory);
+    const weft_profiler *const profiler = ctx->thread->profiler;
+    for (uint32_t i = 0; i < sync->space_count; i++) {
+        struct space *const space = space_at(world, handle_index(sync->spaces[i].id));
+        const uint64_t token = zone_begin(profiler, WEFT_ZONE_SPACE, space->type.named.name, 0);
+        weft__space_build(ctx, space);
+        zone_end(profiler, token);
+    }
+    for (uint32_t i = 0; has_directory && i < sync->mailbox_count; i++) {
+        struct mailbox *const box = nth_mailbox(ctx, i);
+        const uint64_t token = zone_begin(profiler, WEFT_ZONE_MAIL, box->type.named.name, 0);
+        weft__deliver(ctx, box, &directory);
+        zone_end(profiler, token);
+    }
     // A total starts as its first part, and a lone world has no other to fold in.
     for (uint32_t i = 0; i < sync->total_count; i++) {
         const struct resource *const part = resource_of(world, sync->totals[i].part);

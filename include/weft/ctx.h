@@ -113,7 +113,7 @@ WEFT_API bool weft_ctx_has_tag(weft_ctx *ctx, weft_entity entity, weft_tag tag);
 // are copied. The status is that of recording; a failure to apply is the tick's.
 
 /// Returns a pending entity, or 0. It is good for this call's later commands, also inside their
-/// values' WEFT_ENTITY fields. Anywhere else it is dead.
+/// values' WEFT_ENTITY fields, and for its events, letters and timers. Anywhere else it is dead.
 WEFT_API weft_entity weft_cmd_spawn(weft_ctx *ctx, const weft_value *values, size_t value_count);
 #define WEFT_CMD_SPAWN(ctx, ...) WEFT_WITH_VALUES(weft_cmd_spawn, ctx, __VA_ARGS__)
 

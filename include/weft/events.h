@@ -20,6 +20,7 @@ typedef struct weft_queue_desc {
     /// The most unread events that are kept; default 1,048,576. Beyond it the oldest go, and each
     /// reader is told how many it lost.
     size_t capacity;
+    const weft_detail *details; ///< See weft_component_desc.
 } weft_queue_desc;
 
 WEFT_API weft_queue weft_queue_register_sized(weft_world *world, const weft_queue_desc *desc,
@@ -34,7 +35,7 @@ WEFT_INLINE weft_queue weft_queue_register(weft_world *world, const weft_queue_d
 WEFT_API weft_queue weft_queue_register_plain(weft_world *world, const char *name, size_t size,
                                               size_t alignment);
 #define WEFT_QUEUE(world, Type)                                                                    \
-    weft_queue_register_plain(world, #Type, sizeof(Type), WEFT_ALIGNOF(Type))
+    weft_queue_register_plain(WEFT_PLAIN_TYPE(Type, world), #Type, sizeof(Type), WEFT_ALIGNOF(Type))
 
 /// These act as their namesakes for components.
 WEFT_API weft_queue weft_queue_find(const weft_world *world, const char *name);
@@ -48,7 +49,8 @@ WEFT_API size_t weft_queue_depth(const weft_world *world, weft_queue queue);
 WEFT_API weft_status weft_emit(weft_world *world, weft_queue queue, const void *event, size_t size);
 
 /// Appends an event under weft_emits(). Readers later in the plan get it in this tick, and the
-/// others in the next. The queue is never full.
+/// others in the next. The queue is never full. A pending entity of this call, in a WEFT_ENTITY
+/// field, becomes the real one when its spawn applies; a reader before that gets a dead id.
 WEFT_API weft_status weft_ctx_emit(weft_ctx *ctx, weft_queue queue, const void *event, size_t size);
 
 /// A batch of entries, oldest first.
@@ -102,7 +104,7 @@ inline weft_status weft_ctx_emit_inline(weft_ctx *ctx, weft_queue queue, const T
     return weft_ctx_emit_inline(ctx, queue, &event, sizeof event);
 }
 }
-#define WEFT_EMIT(ctx, queue, ...) weft_ctx_emit_inline(ctx, queue, __VA_ARGS__)
+#define WEFT_EMIT(ctx, queue, ...) weft_ctx_emit_inline(ctx, queue, WEFT_PLAIN_VALUE(__VA_ARGS__))
 #else
 #define WEFT_EMIT(ctx, queue, ...)                                                                 \
     weft_ctx_emit_inline(ctx, queue, &(__VA_ARGS__), sizeof(__VA_ARGS__))

@@ -22,6 +22,7 @@ typedef struct weft_mailbox_desc {
     const char *name; ///< No queue may have it.
     size_t size, alignment;
     weft_field fields[WEFT_MAX_FIELDS]; ///< The address takes two, so the last two must be unused.
+    const weft_detail *details;
 } weft_mailbox_desc;
 
 WEFT_API weft_mailbox weft_mailbox_register_sized(weft_world *world, const weft_mailbox_desc *desc,
@@ -36,7 +37,8 @@ WEFT_INLINE weft_mailbox weft_mailbox_register(weft_world *world, const weft_mai
 WEFT_API weft_mailbox weft_mailbox_register_plain(weft_world *world, const char *name, size_t size,
                                                   size_t alignment);
 #define WEFT_MAILBOX(world, Type)                                                                  \
-    weft_mailbox_register_plain(world, #Type, sizeof(Type), WEFT_ALIGNOF(Type))
+    weft_mailbox_register_plain(WEFT_PLAIN_TYPE(Type, world), #Type, sizeof(Type),                 \
+                                WEFT_ALIGNOF(Type))
 
 /// Returns a null handle, quietly, if there is none of that name.
 WEFT_API weft_mailbox weft_mailbox_find(const weft_world *world, const char *name);
@@ -56,7 +58,8 @@ WEFT_INLINE weft_term weft_opens(weft_mailbox box) {
 }
 
 /// Sends a copy of the value to an entity, or to the one that has the key when the letter is
-/// delivered. Like its events, a failed system's letters are never sent.
+/// delivered. Like its events, a failed system's letters are never sent. A pending entity of this
+/// call becomes the real one, as the recipient or in a WEFT_ENTITY field.
 WEFT_API weft_status weft_ctx_send(weft_ctx *ctx, weft_mailbox box, weft_entity to,
                                    const void *value, size_t size);
 WEFT_API weft_status weft_ctx_send_key(weft_ctx *ctx, weft_mailbox box, weft_key to,
@@ -95,8 +98,10 @@ inline weft_status weft_ctx_send_inline(weft_ctx *ctx, weft_mailbox box, weft_en
     return weft_ctx_send_inline(ctx, box, entity, key, &value, sizeof value);
 }
 }
-#define WEFT_SEND(ctx, box, entity, ...) weft_ctx_send_inline(ctx, box, entity, 0, __VA_ARGS__)
-#define WEFT_SEND_KEY(ctx, box, key, ...) weft_ctx_send_inline(ctx, box, 0, key, __VA_ARGS__)
+#define WEFT_SEND(ctx, box, entity, ...)                                                           \
+    weft_ctx_send_inline(ctx, box, entity, 0, WEFT_PLAIN_VALUE(__VA_ARGS__))
+#define WEFT_SEND_KEY(ctx, box, key, ...)                                                          \
+    weft_ctx_send_inline(ctx, box, 0, key, WEFT_PLAIN_VALUE(__VA_ARGS__))
 #else
 #define WEFT_SEND(ctx, box, entity, ...)                                                           \
     weft_ctx_send_inline(ctx, box, entity, 0, &(__VA_ARGS__), sizeof(__VA_ARGS__))

@@ -1,5 +1,6 @@
 // A space and a mailbox beside a program's own systems, which go on moving, hiding and despawning
-// the entities. Searches must equal brute force, and each letter a copy that went as an event.
+// the entities. Searches must equal brute force, and each letter a copy that went as an event,
+// whether it was timed, cancelled or sent to an entity that had yet to be spawned.
 // Coordinates are quarters, so distances are exact in every floating-point mode.
 #include <stdlib.h>
 
@@ -89,6 +90,25 @@ static weft_found search(weft_ctx *ctx, const float *at, weft_entity self, uint3
     return found;
 }
 
+/// Sends a letter and its copy, now or later, after maybe cancelling those with its id.
+static void post(weft_ctx *ctx, struct linked letter, weft_key key, uint64_t *dice) {
+    const struct neighbours *const all = weft_ctx_user(ctx);
+    const uint64_t ticks = one_in(dice, 2) ? roll(dice, 4) : 0, id = key ? key : letter.target;
+    if (one_in(dice, 4)) {
+        (void)weft_ctx_cancel_events(ctx, all->copies, id);
+        (void)(key ? weft_ctx_cancel_mail_key(ctx, all->box, key, id)
+                   : weft_ctx_cancel_mail(ctx, all->box, letter.target, id));
+    }
+    (void)WEFT_EMIT_AFTER(ctx, all->copies, ticks, id, letter);
+    if (ticks) {
+        (void)(key ? weft_ctx_send_key_after(ctx, all->box, ticks, id, key, &letter, sizeof letter)
+                   : WEFT_SEND_AFTER(ctx, all->box, ticks, id, letter.target, letter));
+    } else {
+        (void)(key ? WEFT_SEND_KEY(ctx, all->box, key, letter)
+                   : WEFT_SEND(ctx, all->box, letter.target, letter));
+    }
+}
+
 static void write_to_neighbours(weft_ctx *ctx, const weft_view *view) {
     struct neighbours *const all = weft_ctx_user(ctx);
     const weft_points *const points = weft_ctx_points(ctx, all->space);
@@ -101,10 +121,12 @@ static void write_to_neighbours(weft_ctx *ctx, const weft_view *view) {
         for (size_t n = 0; n < found.count && n < MOST_NEAREST; n++) {
             const uint32_t j = found.points[n];
             const struct linked letter = {points->entities[j], 0, (uint32_t)stir(&dice, n)};
-            (void)WEFT_EMIT(ctx, all->copies, letter);
-            (void)(all->keyed && n % 2 ? WEFT_SEND_KEY(ctx, all->box, points->keys[j], letter)
-                                       : WEFT_SEND(ctx, all->box, letter.target, letter));
+            post(ctx, letter, all->keyed && n % 2 ? points->keys[j] : 0, &dice);
         }
+        if (!one_in(&dice, 8)) continue;
+        const weft_entity young =
+            WEFT_CMD_SPAWN(ctx, WEFT_VALUE(all->spot, at[i]), weft_zeroed(all->key));
+        post(ctx, (struct linked){young, 1, (uint32_t)dice}, 0, &dice);
     }
 }
 
@@ -138,8 +160,11 @@ static void count_letters(weft_ctx *ctx) {
     struct neighbours *const all = weft_ctx_user(ctx);
     const weft_events sent = weft_ctx_events(ctx, all->copies, sizeof(struct linked));
     uint64_t due = 0;
-    for (size_t n = 0; n < sent.count; n++)
-        due += weft_ctx_active(ctx, ((const struct linked *)sent.values)[n].target);
+    for (size_t n = 0; n < sent.count; n++) {
+        const weft_entity target = ((const struct linked *)sent.values)[n].target;
+        expect(all, !target || target >> 32 & 1, "an event kept a pending id");
+        due += weft_ctx_active(ctx, target);
+    }
     expect(all, atomic_exchange(&all->opened, 0) == due, "some letters were not opened");
 }
 
@@ -221,6 +246,9 @@ static void neighbours(struct trial *trial, uint64_t dice) {
     script_step(trial, stir(&dice, 0));
     rollback_play(trial, stir(&dice, 1));
     if (all.flaw && !trial->left_journal) fault(trial, "%s", all.flaw);
+    if (!trial->left_journal &&
+        weft_queue_timers(trial->world, all.copies) != weft_mailbox_timers(trial->world, all.box))
+        fault(trial, "timed letters and their copies differ in number");
     note(trial, "letters dropped", weft_mailbox_dropped(trial->world, all.box));
     for (uint32_t i = 0; i < NEIGHBOUR_SYSTEMS; i++)
         CALL(trial, "remove", weft_sched_remove(trial->scheds[0], added[i]));
