@@ -5,6 +5,7 @@
 #include "perf/output.h"
 #include "perf/paths.h"
 #include "perf/replay.h"
+#include "perf/scene_resize.h"
 #include "perf/timing.h"
 #include <inttypes.h>
 #include <stdlib.h>
@@ -94,17 +95,13 @@ static bool load(weft_world *world, const char *path) {
     return weft_world_load(world, &desc) == WEFT_OK;
 }
 
-static bool run_in(const run_request *request, const scene_setup *setup) {
-    const setup_options *const options = &request->options;
+static bool run_in(run_request *request, scene_setup *setup) {
+    setup_options *const options = &request->options;
     const bool filled = request->load
                             ? load(setup->world, request->load)
                             : options->scene->populate(setup->state, setup->world, &options->shape);
     if (!filled) return false;
-    const uint64_t kept_size = scene_kept_size(setup->world);
-    if (kept_size && kept_size != options->shape.entities) {
-        return complain("%s was saved with another field; add --entities %" PRIu64, request->load,
-                        kept_size);
-    }
+    if (request->load && !scene_fit_loaded(setup, &request->options)) return false;
     measurement taken;
     bool ok =
         measure_begin(&taken, setup->sched, request->ticks) && tick_all(request, setup, &taken);
