@@ -57,6 +57,7 @@ weft_status weft__log_open(struct log_reader *log, const struct env *env,
                               "the log has format %" PRIu64
                               ", and this Weft reads up to %d; use a newer one",
                               version, WEFT_LOG_VERSION);
+    log->version = (uint32_t)version;
     return WEFT_OK;
 }
 

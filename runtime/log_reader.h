@@ -11,6 +11,7 @@ struct log_reader {
     const struct env *env;
     const unsigned char *bytes; ///< NULL for a file.
     int file;                   ///< Negative when there is none.
+    uint32_t version;
     uint64_t size, max_record_size;
     uint64_t record_at, next_at; ///< Where the last record began, and the next one does.
     struct buffer window;        ///< What was last read from the file.

@@ -12,9 +12,11 @@ struct weft_replay {
     struct env env;
     struct log_reader log;
     char *label;
-    struct cursor start;   ///< The first snapshot, which lasts until a tick's record is read.
-    weft_sched *sched;     ///< NULL until the first run.
-    struct buffer systems; ///< The last list that the log gave.
+    struct cursor start;        ///< The first snapshot, which lasts until a tick's record is read.
+    weft_sched *sched;          ///< NULL until the first run.
+    struct buffer systems;      ///< The last list that the log gave.
+    weft_logged_tick_fn *visit; ///< Not NULL once it is scanned, and not run.
+    void *user;
     weft_status status;
     weft_replay_report report;
 };
@@ -196,6 +198,22 @@ static weft_status play(weft_replay *replay, const struct logged_tick *tick) {
                    hash, tick->hash);
 }
 
+static weft_status scan(weft_replay *replay, const struct logged_tick *tick) {
+    weft_logged_tick seen = {.number = tick->number,
+                             .snapshot = tick->snapshot.left ? tick->snapshot.at : NULL,
+                             .snapshot_size = tick->snapshot.left,
+                             .input_bytes = tick->inputs.left};
+    for (struct cursor inputs = tick->inputs; inputs.left; seen.input_count++) {
+        weft__cursor_text(&inputs, WEFT_MAX_NAME);
+        weft__cursor_blob(&inputs);
+    }
+    replay->report.tick = tick->number;
+    replay->report.ticks++;
+    replay->report.checked += tick->hash != 0;
+    replay->report.snapshots += seen.snapshot != NULL;
+    return replay->visit(&seen, replay->user);
+}
+
 // Removes the systems that the host removed between the log's start and its first tick.
 static weft_status play_removals(weft_replay *replay, struct cursor names) {
     struct cursor checked = names;
@@ -229,13 +247,35 @@ static weft_status play_record(weft_replay *replay) {
     struct logged_tick tick;
     if (record.kind != RECORD_TICK || !parse_tick(record.payload, &tick))
         return weft__log_damaged(&replay->log, "is not a well-formed tick");
-    return play(replay, &tick);
+    return replay->visit ? scan(replay, &tick) : play(replay, &tick);
+}
+
+static weft_status refuse_second_use(const weft_replay *replay) {
+    return weft__env_fail(&replay->env, WEFT_ERR_ORDER,
+                          "a replay is either run or scanned once; open the log again");
+}
+
+weft_status weft_replay_scan(weft_replay *replay, weft_logged_tick_fn *visit, void *user) {
+    if (!replay || !visit)
+        return weft__env_fail(replay ? &replay->env : NULL, WEFT_ERR_INVALID,
+                              "weft_replay_scan needs a replay and a visitor, not NULL");
+    if (replay->sched || replay->visit) return refuse_second_use(replay);
+    replay->visit = visit;
+    replay->user = user;
+    const weft_logged_tick start = {.is_start = true,
+                                    .number = replay->report.first_tick,
+                                    .snapshot = replay->start.at,
+                                    .snapshot_size = replay->start.left};
+    weft_status status = visit(&start, user);
+    while (status == WEFT_OK && !replay->report.ended) status = play_record(replay);
+    return status;
 }
 
 weft_status weft_replay_run(weft_replay *replay, weft_sched *sched, uint64_t max_ticks) {
     if (!replay || !sched)
         return weft__env_fail(replay ? &replay->env : NULL, WEFT_ERR_INVALID,
                               "weft_replay_run needs a replay and a scheduler, not NULL");
+    if (replay->visit) return refuse_second_use(replay);
     if (replay->sched && replay->sched != sched)
         return weft__env_fail(
             &replay->env, WEFT_ERR_FOREIGN,
@@ -255,6 +295,7 @@ static weft_status read_start(weft_replay *replay) {
     if (status != WEFT_OK) return status;
     if (record.cut)
         return weft__log_damaged(&replay->log, "is cut short, and holds the starting snapshot");
+    replay->report.version = replay->log.version;
     replay->report.tick = replay->report.first_tick = weft__cursor_number(&record.payload, 8);
     const char *label = weft__cursor_text(&record.payload, WEFT_MAX_LABEL);
     replay->start = weft__cursor_blob(&record.payload);

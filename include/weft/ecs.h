@@ -3,12 +3,15 @@
 #define WEFT_ECS_H
 
 #include <weft/accessor.h>
+#include <weft/batch.h>
 #include <weft/buffer.h>
 #include <weft/ctx.h>
 #include <weft/delta.h>
+#include <weft/describe.h>
 #include <weft/entity.h>
 #include <weft/events.h>
 #include <weft/field.h>
+#include <weft/file.h>
 #include <weft/hierarchy.h>
 #include <weft/key.h>
 #include <weft/mail.h>

@@ -96,6 +96,22 @@ WEFT_API void weft_replay_close(weft_replay *replay);
 /// at its last whole tick, which is no failure.
 WEFT_API weft_status weft_replay_run(weft_replay *replay, weft_sched *sched, uint64_t max_ticks);
 
+/// A log's start, or one of its ticks. It lasts for the call. Members may be added at the end.
+typedef struct weft_logged_tick {
+    bool is_start;
+    uint64_t number;
+    const void *snapshot; ///< A save: the start's, or that of the host's edits, if it made any.
+    size_t snapshot_size;
+    size_t input_count, input_bytes;
+} weft_logged_tick;
+
+/// Returns a failure to stop with it.
+typedef weft_status weft_logged_tick_fn(const weft_logged_tick *tick, void *user);
+
+/// Checks and visits a whole log, with no scheduler, and fills in the report. It takes the place of
+/// weft_replay_run(): after either, this is WEFT_ERR_ORDER, and after this, so is that.
+WEFT_API weft_status weft_replay_scan(weft_replay *replay, weft_logged_tick_fn *visit, void *user);
+
 typedef struct weft_replay_report {
     const char *label; ///< Empty if the recorder had none.
     uint64_t first_tick;
@@ -107,6 +123,7 @@ typedef struct weft_replay_report {
     bool diverged;
     uint64_t tick; ///< The last one read: after a divergence, the first known to differ.
     uint64_t logged_hash, hash; ///< Of the last tick whose hash was compared.
+    uint32_t version;           ///< Of the log's format.
 } weft_replay_report;
 
 /// The report belongs to the replay, and changes as it runs. NULL for NULL.
