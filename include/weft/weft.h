@@ -9,6 +9,7 @@
 #include <weft/executor.h>
 #include <weft/graph.h>
 #include <weft/jobs.h>
+#include <weft/json.h>
 #include <weft/metrics.h>
 #include <weft/plan.h>
 #include <weft/replay.h>

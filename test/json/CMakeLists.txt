@@ -1,0 +1,6 @@
+if(NOT TARGET weft_json)
+  return()
+endif()
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+weft_add_suite(json ${sources} ../snapshot/sample_world.c)
+target_link_libraries(test-json PRIVATE weft::json PkgConfig::WEFT_JANSSON)
