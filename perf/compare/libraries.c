@@ -9,7 +9,7 @@ static const compare_library weft = {
      compare_weft_systems, compare_weft_growth, compare_weft_snapshots, compare_weft_switch,
      compare_jobs, compare_weft_scenes, compare_weft_seven, compare_weft_neighbours,
      compare_weft_melt, compare_weft_letters, compare_weft_transforms, compare_weft_prefabs,
-     compare_weft_untyped},
+     compare_weft_untyped, compare_weft_timers},
 };
 static const compare_library arrays = {"arrays",
                                        "",

@@ -31,6 +31,7 @@ extern const compare_contender compare_weft_neighbours[], compare_weft_melt[],
 extern const compare_contender compare_weft_transforms[], compare_weft_prefabs[],
     compare_array_transforms[];
 extern const compare_contender compare_weft_untyped[];
+extern const compare_contender compare_weft_timers[];
 extern const compare_contender compare_array_tables[], compare_array_systems[], compare_ucontext[],
     compare_memcpy[];
 

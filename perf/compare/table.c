@@ -201,6 +201,8 @@ static const trial trials[] = {
     {ENTITIES("typed-iterate", M, 2), TYPED},
     {ENTITIES("typed-fragmented", 100 * K, 1), TYPED},
     {ENTITIES("typed-half-disabled", 100 * K, 1), TYPED},
+    {ROW("timers", M, 5 * K, 1, "us/tick"), .step_ns = 1e3, .no_peers = true,
+     .targets = {{1.1, .workload = "no-timers"}}},
 };
 // clang-format on
 
