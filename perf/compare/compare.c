@@ -120,7 +120,7 @@ static bool run(const request *asked, size_t count) {
 static void explain(void) {
     puts(
         "\nA WORKLOAD is the first word of a row in --list, or a group: flags, chains, cliffs,\n"
-        "speedup, growth, memory, snapshot or executor.\n\n"
+        "speedup, growth, memory, snapshot, executor, space, trees or cpp.\n\n"
         "A ratio is Weft's cost over a rival's, each for one unit, so under 1 Weft is the\n"
         "cheaper: the median over rounds in which they take turns, with its 95% interval. The\n"
         "speedup rows divide the best of five instead. A target is the greatest ratio allowed, or\n"
