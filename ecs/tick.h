@@ -11,6 +11,7 @@
 #include "ecs/core/locals.h"
 #include "ecs/pass/chain_pass.h"
 #include "ecs/pass/kept_view.h"
+#include "ecs/pass/merge.h"
 #include "ecs/phases/commands.h"
 #include "ecs/phases/deferred.h"
 #include "ecs/storage/archetype.h"

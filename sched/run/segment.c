@@ -100,6 +100,7 @@ static void take_effect(weft_sched *sched, const struct segment *segment,
                         struct parallel_time *time) {
     weft_world *const world = sched->world;
     if (sched->has_output) collect_outputs(sched, segment);
+    weft__merge_ahead(world, &sched->worker->thread);
     weft__segment_settle(world);
     if (!segment->applies || !sched->commands.first) return;
     const weft_profiler *const profiler = sched->worker->thread.profiler;

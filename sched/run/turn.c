@@ -51,6 +51,7 @@ static weft_outcome check_input(struct system *system, struct thread_state *thre
     weft_world *const world = system->sched->world;
     if (outcome != WEFT_RAN && !system->drop_skipped_events) return outcome;
     bool awake = !system->reactive;
+    if (state->cursor_count) weft__merge_ahead_for(world, state, thread);
     if (state->cursor_count && !weft__cursors_poll(world, state, &awake) &&
         outcome != WEFT_FAILED) {
         weft_ctx ctx;
