@@ -57,12 +57,12 @@ WEFT_BEGIN_C
 /// Replaces `removed` elements from `index` on with `count` others, or with zeros if `elements` is
 /// NULL. So it inserts, erases, assigns and resizes. The elements may be the buffer's own.
 #define WEFT_SPLICE(owner, buffer, index, removed, elements, count)                                \
-    (WEFT_FOR_OWNER(owner, splice)(owner, buffer, WEFT_SHAPE_OF(buffer), index, removed,           \
-                                   1 ? (elements) : WEFT_ELEMENTS(buffer), count) == WEFT_OK)
+    weft_is_ok(WEFT_FOR_OWNER(owner, splice)(owner, buffer, WEFT_SHAPE_OF(buffer), index, removed, \
+                                             1 ? (elements) : WEFT_ELEMENTS(buffer), count))
 
 /// Makes room for `count` elements in all, so that pushes up to it cannot fail until it is copied.
 #define WEFT_RESERVE(owner, buffer, count)                                                         \
-    (WEFT_FOR_OWNER(owner, reserve)(owner, buffer, WEFT_SHAPE_OF(buffer), count) == WEFT_OK)
+    weft_is_ok(WEFT_FOR_OWNER(owner, reserve)(owner, buffer, WEFT_SHAPE_OF(buffer), count))
 
 /// Empties the buffer, and lets go of its memory.
 #define WEFT_CLEAR(buffer) weft_elements_clear(buffer, WEFT_SHAPE_OF(buffer))
@@ -105,6 +105,11 @@ WEFT_API weft_status weft_ctx_elements_splice(weft_ctx *ctx, void *buffer, weft_
                                               size_t index, size_t removed, const void *elements,
                                               size_t count);
 WEFT_API void weft_elements_clear(void *buffer, weft_shape shape);
+
+/// Unlike a comparison, its result may be ignored without a warning.
+WEFT_INLINE bool weft_is_ok(weft_status status) {
+    return status == WEFT_OK;
+}
 
 #define WEFT_OWN_ELEMENTS(buffer) ((buffer)->capacity ? (buffer)->at.block : (buffer)->at.row)
 

@@ -1,5 +1,6 @@
 // The entity workloads in EnTT: owning groups for loops, and storages looked up ahead for calls by
 // id. It has neither threads nor commands, so it runs on one worker and makes changes at once.
+#include "perf/compare/buffers.h"
 #include "perf/compare/kernels.h"
 #include "perf/compare/libraries.h"
 
@@ -398,4 +399,4 @@ constexpr compare_contender contenders[] = {
 } // namespace
 
 const compare_library compare_entt = {
-    "EnTT", ENTT_VERSION, nullptr, {contenders, compare_entt_seven}};
+    "EnTT", ENTT_VERSION, nullptr, {contenders, compare_entt_seven, compare_entt_buffers}};

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "test/snapshot/sample_world.h"
+#include "test/support/game.h"
 
 static void keep(const char *corpus, const char *name, weft_status status, weft_buffer *bytes) {
     char path[4096];
@@ -13,6 +14,34 @@ static void keep(const char *corpus, const char *name, weft_status status, weft_
         exit(1);
     }
     weft_buffer_free(bytes);
+}
+
+/// A version's save, delta and transfer, which the fuzzers convert to the last version's types.
+static void keep_game(const char *corpus, int version) {
+    weft_buffer bytes = game_save_as(version, 12);
+    game g;
+    game_open(&g, weft_world_create(&(weft_world_desc){.chunk_size = 1024}), version);
+    const weft_status status =
+        weft_world_load(g.world, &(weft_load_desc){.bytes = bytes.bytes, .size = bytes.size});
+    weft_snapshot *const snapshot = weft_snapshot_take(g.world);
+    char name[32];
+    snprintf(name, sizeof name, "snapshot/game%d", version);
+    keep(corpus, name, status, &bytes);
+    snprintf(name, sizeof name, "delta/game%d", version);
+    keep(corpus, name,
+         weft_delta_write(&(weft_delta_desc){.to = snapshot}, weft_buffer_sink(&bytes)), &bytes);
+    snprintf(name, sizeof name, "transfer/game%d", version);
+    keep(corpus, name, weft_snapshot_export(snapshot, NULL, weft_buffer_sink(&bytes)), &bytes);
+    weft_snapshot_release(snapshot);
+    if (version == GAME_VERSIONS) {
+        weft_emit_after(g.world, g.hits, 2, 7, &(Damage){5}, sizeof(Damage));
+        weft_add(g.world, (weft_entity)1 << 32, g.bag);
+        (void)WEFT_SPLICE(g.world, WEFT_EDIT(g.world, (weft_entity)1 << 32, Bag, g.bag), 0, 0, NULL,
+                          3);
+        keep(corpus, "snapshot/timers", weft_world_save(g.world, weft_buffer_sink(&bytes)), &bytes);
+    }
+    game_close(&g);
+    weft_world_destroy(g.world);
 }
 
 int main(int argc, char **argv) {
@@ -37,5 +66,6 @@ int main(int argc, char **argv) {
     weft_snapshot_release(from);
     weft_snapshot_release(to);
     sample_world_close(&sw);
+    for (int version = 1; version <= GAME_VERSIONS; version++) keep_game(argv[1], version);
     return 0;
 }
