@@ -63,16 +63,39 @@ static weft_status prepare_chunk(struct restoring *restoring, struct chunk *chun
     return status;
 }
 
+/// Whether restoring an unchanged chunk of the archetype would do nothing.
+static bool is_inert(const weft_world *world, const struct archetype *archetype) {
+    for (uint32_t i = 0; i < archetype->column_count; i++) {
+        const struct type *const type = column_type(world, archetype, i);
+        if (type->desc.transient || (type->owns && !type->element)) return false;
+    }
+    return true;
+}
+
+/// Whether a chunk of an inert archetype is still the snapshot's. Preparing and installing get the
+/// same answer, since nothing touches the chunk between them.
+static bool is_kept(const struct restoring *restoring, const struct archetype *archetype,
+                    uint32_t index, const struct snapshot_chunk *stored, uint64_t watchers) {
+    const struct snapshot_cache *const cache = restoring->cache;
+    const uint32_t id = archetype->chunks.at[index];
+    return cache && stored && stored->watchers == watchers && id < cache->chunks.capacity &&
+           !restoring->world->chunks.at[id].dirty && cache->chunks.at[id] == stored->shared.version;
+}
+
 static weft_status prepare_group(struct restoring *restoring, struct group group) {
     const weft_snapshot *const snapshot = restoring->snapshot;
     struct archetype *archetype = NULL;
     weft_status status = find_archetype(restoring, archetype_of_group(snapshot, group), &archetype);
     if (!status) status = weft__chunks_reserve(restoring->world, archetype, group.rows);
     restoring->archetypes.at[restoring->archetypes.count++] = archetype;
+    const bool skips = !status && archetype->owns && is_inert(restoring->world, archetype);
+    const uint64_t watchers = skips ? weft__watchers_of(archetype) : 0;
     for (uint32_t index = 0; !status && index < group.chunk_count; index++) {
         const uint32_t id = snapshot->chunk_order.at[group.first + index];
         restoring->chunk_ids.at[id] = archetype->chunks.at[index];
         restoring->renumbered |= id != archetype->chunks.at[index];
+        if (skips && is_kept(restoring, archetype, index, snapshot->chunks.at[id], watchers))
+            continue;
         status = prepare_chunk(restoring, chunk_at(restoring->world, archetype, index),
                                &snapshot->chunks.at[id]->chunk);
     }
@@ -124,14 +147,6 @@ static void fill_chunk(struct restoring *restoring, struct chunk *chunk,
     }
 }
 
-/// Whether restoring an unchanged chunk of the archetype would do nothing.
-static bool is_inert(const weft_world *world, const struct archetype *archetype) {
-    for (uint32_t i = 0; i < archetype->column_count; i++) {
-        if (column_type(world, archetype, i)->desc.transient) return false;
-    }
-    return !archetype->owns;
-}
-
 static void install_group(struct restoring *restoring, struct archetype *archetype,
                           struct group group) {
     const weft_world *const world = restoring->world;
@@ -145,7 +160,7 @@ static void install_group(struct restoring *restoring, struct archetype *archety
         uint64_t *const version = stored && restoring->cache && stored->watchers == watchers
                                       ? &restoring->cache->chunks.at[archetype->chunks.at[index]]
                                       : NULL;
-        if (inert && version && !chunk->dirty && *version == stored->shared.version) continue;
+        if (inert && is_kept(restoring, archetype, index, stored, watchers)) continue;
         empty_chunk(world, chunk);
         if (stored) fill_chunk(restoring, chunk, &stored->chunk);
         weft__marks_restore(chunk, stored);

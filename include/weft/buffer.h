@@ -40,7 +40,7 @@ WEFT_BEGIN_C
 // After a failure these four leave the buffer as it was, and give NULL or false. With a ctx, that
 // fails the system.
 
-/// The elements, to write.
+/// The elements, to write. Ask again once the buffer has been changed, moved or copied.
 #define WEFT_EDIT_ELEMENTS(owner, buffer)                                                          \
     (!(buffer)->capacity                      ? (buffer)->at.row                                   \
      : WEFT_RESERVE(owner, buffer, (size_t)0) ? WEFT_OWN_ELEMENTS(buffer)                          \
