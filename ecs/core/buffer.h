@@ -19,7 +19,7 @@ struct elements {
 static inline struct elements elements_in(const void *buffer, weft_shape shape) {
     const struct buffer_head *const head = buffer;
     struct elements elements = {(char *)buffer + shape.offset, head->count};
-    if (head->capacity) memcpy((void *)&elements.at, elements.at, sizeof elements.at);
+    if (head->capacity) memcpy((void *)&elements.at, elements.at, sizeof(void *));
     return elements;
 }
 

@@ -209,8 +209,8 @@ WORLD_TEST(convert, what_a_hook_saved_can_become_a_buffer) {
     typedef WEFT_BUFFER(char, 2) Text;
     sample_world sw;
     open_sample_world(&sw, (sample_world_desc){.no_systems = true});
-    const weft_entity entity =
-        WEFT_SPAWN(sw.world, WEFT_VALUE(sw.name, sample_world_name("otter")));
+    const Name name = sample_world_name("otter");
+    const weft_entity entity = WEFT_SPAWN(sw.world, WEFT_VALUE(sw.name, name));
     weft_buffer bytes = export_of(sw.world, NULL);
     close_sample_world(&sw);
     weft_world *const world = bare_world();
