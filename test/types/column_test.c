@@ -72,7 +72,7 @@ SCENARIO(columns, moving_entities_calls_no_hook_of_what_they_own) {
     for (int tick = 0; tick < 3; tick++) {
         TICK(1);
         CHECK_OK(weft_set(fx.world, fx.e[0], INT(fx.a, tick)));
-        CHECK_OK((tick % 2 ? weft_enable : weft_disable)(fx.world, fx.e[0], handles[1]));
+        CHECK_OK(weft_set_active(fx.world, fx.e[0], tick % 2));
         CHECK_EQ(follow(&snapshot), 0);
     }
     weft_snapshot_release(snapshot);
