@@ -17,6 +17,7 @@ typedef struct run_request {
     uint64_t ticks;
     bool json;
     const char *trace, *report, *dot, *save, *load, *record;
+    zone_options zone;
 } run_request;
 
 // Closes an output whose writer returned `status`. A failed write is left for output_close() to
@@ -65,7 +66,8 @@ static bool write_outputs(const run_request *request, run_result *result) {
     return ok;
 }
 
-static bool tick_all(const run_request *request, const scene_setup *setup, measurement *taken) {
+static bool tick_all(const run_request *request, const scene_setup *setup, measurement *taken,
+                     zone_run *zone) {
     FILE *const stream = is_standard_stream(request->record) ? output_open(request->record) : NULL;
     if (is_standard_stream(request->record) && !stream) return false;
     weft_recorder *const log =
@@ -75,7 +77,7 @@ static bool tick_all(const run_request *request, const scene_setup *setup, measu
         // A report needs only the last tick's zones.
         weft_trace_set_paused(request->options.trace,
                               !request->trace && taken->ticks + 1 < request->ticks);
-        ok = measure_tick(taken, setup->sched, log);
+        ok = zone ? zone_run_tick(zone, taken) : measure_tick(taken, setup->sched, log);
         show_progress("tick", taken->ticks, request->ticks);
     }
     weft_trace_set_paused(request->options.trace, true);
@@ -103,13 +105,19 @@ static bool run_in(run_request *request, scene_setup *setup) {
     if (!filled) return false;
     if (request->load && !scene_fit_loaded(setup, &request->options)) return false;
     measurement taken;
-    bool ok =
-        measure_begin(&taken, setup->sched, request->ticks) && tick_all(request, setup, &taken);
+    zone_run *zone = NULL;
+    zone_results network;
+    bool ok = measure_begin(&taken, setup->sched, request->ticks) &&
+              (options->scene != &scene_zone ||
+               (zone = zone_run_open(setup, &request->zone, options->shape.seed))) &&
+              tick_all(request, setup, &taken, zone) && (!zone || zone_run_drain(zone, &network));
     if (ok) {
         sort_samples(taken.tick_ms, taken.ticks);
-        run_result result = {options, setup, &taken, .hash = weft_world_hash(setup->world)};
+        run_result result = {options, setup, &taken, .hash = weft_world_hash(setup->world),
+                             .zone = zone ? &network : NULL};
         ok = result.hash && write_outputs(request, &result);
     }
+    zone_run_close(zone);
     measure_free(&taken);
     return ok;
 }
@@ -156,8 +164,23 @@ static bool prepare_outputs(const run_request *request) {
     return true;
 }
 
+static void print_run_scenes(void) {
+    print_scenes();
+    print_scene(&scene_zone);
+}
+
+static bool choose_network(run_request *request) {
+    const char *const flag = zone_options_resolve(&request->zone);
+    if (request->options.scene != &scene_zone)
+        return !flag ||
+               complain("the scene %s does not take %s", request->options.scene->name, flag);
+    return !(request->load || request->record) ||
+           complain("the scene zone has clients, whose state no file keeps; drop %s",
+                    request->load ? "--load" : "--record");
+}
+
 int run_main(int argc, char **argv) {
-    run_request request = {.ticks = 100};
+    run_request request = {.ticks = 100, .zone = ZONE_OPTIONS_UNSET};
     const char *executor = "pool";
     shape_flags shape;
     shape_flags_init(&shape);
@@ -182,15 +205,29 @@ int run_main(int argc, char **argv) {
         {"--load", "FILE", "start from a saved world, with its entities, seed and share",
          .text = &request.load},
         {"--record", "FILE", "log the run for weft-bench replay", .text = &request.record},
+        {"--clients", "N", "zone: how many players; default 200", .number = &request.zone.clients,
+         .min = 1, .max = ZONE_MAX_CLIENTS},
+        {"--loss", "P", "zone: the share of packets dropped each way; default 0",
+         .fraction = &request.zone.loss},
+        {"--reorder", "P", "zone: the share of packets held two more ticks; default 0",
+         .fraction = &request.zone.reorder},
+        {"--latency", "MS", "zone: the round trip, to the nearest tick each way; default 0",
+         .number = &request.zone.latency_ms, .max = ZONE_MAX_LATENCY_MS},
         {0},
     };
-    const command spec = {
-        "run",       "SCENE",     "Ticks a scene, and prints its plan, times and hash.",
-        1,           1,           flags,
-        shape.table, print_scenes};
+    const command spec = {"run",
+                          "SCENE",
+                          "Ticks a scene, and prints its plan, times and hash.",
+                          1,
+                          1,
+                          flags,
+                          shape.table,
+                          print_run_scenes};
     const parsed_flags parsed = flags_parse(&spec, argc, argv);
     if (parsed.stop) return parsed.status;
-    if (!choose_scene(&request.options, parsed.operands[0], &shape)) return EXIT_USAGE;
+    if (!strcmp(parsed.operands[0], scene_zone.name)) request.options.scene = &scene_zone;
+    if (!choose_scene(&request.options, parsed.operands[0], &shape) || !choose_network(&request))
+        return EXIT_USAGE;
     if (!choose_executor(&request.options, executor)) return EXIT_USAGE;
     if (request.record && request.options.tuning.chunk_size) {
         complain("replay uses the default chunk size, so --record cannot go with --chunk-size");

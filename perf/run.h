@@ -4,6 +4,7 @@
 
 #include "perf/measure.h"
 #include "perf/scene_setup.h"
+#include "perf/zone_run.h"
 
 typedef struct run_result {
     const setup_options *options;
@@ -11,6 +12,7 @@ typedef struct run_result {
     const measurement *taken; ///< With its tick times sorted.
     uint64_t hash;
     scene_figure figures[SCENE_MAX_FIGURES];
+    const zone_results *zone; ///< NULL for another scene.
 } run_result;
 
 bool print_run_text(const run_result *result);

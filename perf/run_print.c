@@ -78,6 +78,7 @@ bool print_run_text(const run_result *result) {
     if (result->taken->ticks) print_times(result);
     for (size_t i = 0; i < SCENE_MAX_FIGURES && result->figures[i].name; i++)
         printf("%-10s %.17g\n", result->figures[i].name, result->figures[i].value);
+    if (result->zone) print_zone_text(result->zone);
     printf("peak RSS   %.1f MiB\n", (double)peak_rss_bytes() / (1 << 20));
     printf("hash       %016" PRIx64 "\n", result->hash);
     return true;
@@ -112,6 +113,7 @@ bool print_run_json(const run_result *result) {
     json_hash(&json, "hash", result->hash);
     for (size_t i = 0; i < SCENE_MAX_FIGURES && result->figures[i].name; i++)
         json_exact_number(&json, result->figures[i].name, result->figures[i].value);
+    if (result->zone) zone_json(&json, result->zone);
     tick_costs_json(&json, &mean);
     json_integer(&json, "fallback_ticks", result->taken->fallback_ticks);
     json_integer(&json, "commands_applied", result->taken->commands);

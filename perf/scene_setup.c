@@ -98,7 +98,7 @@ void shape_flags_init(shape_flags *flags) {
 }
 
 bool choose_scene(setup_options *options, const char *name, const shape_flags *flags) {
-    options->scene = scene_find(name);
+    if (!options->scene) options->scene = scene_find(name);
     if (!options->scene)
         return complain("unknown scene \"%s\"; the command's --help lists them", name);
     const scene_options *const given = &flags->given;
@@ -124,18 +124,19 @@ bool choose_scene(setup_options *options, const char *name, const shape_flags *f
            complain("%s", why);
 }
 
+void print_scene(const scene *listed) {
+    printf("  %-10s %s\n  %-10s --entities %" PRIu64, listed->name, listed->summary, "",
+           listed->defaults.entities);
+    if (listed->defaults.cost) printf(" --cost %" PRIu64, listed->defaults.cost);
+    if (listed->defaults.systems) {
+        printf(" --systems %" PRIu64 " --conflicts %g", listed->defaults.systems,
+               listed->defaults.conflicts);
+    }
+    if (listed->defaults.share > 0) printf(" --share %g", listed->defaults.share);
+    putchar('\n');
+}
+
 void print_scenes(void) {
     puts("\nScenes:");
-    for (size_t i = 0; scene_at(i); i++) {
-        const scene *const listed = scene_at(i);
-        printf("  %-10s %s\n  %-10s --entities %" PRIu64, listed->name, listed->summary, "",
-               listed->defaults.entities);
-        if (listed->defaults.cost) printf(" --cost %" PRIu64, listed->defaults.cost);
-        if (listed->defaults.systems) {
-            printf(" --systems %" PRIu64 " --conflicts %g", listed->defaults.systems,
-                   listed->defaults.conflicts);
-        }
-        if (listed->defaults.share > 0) printf(" --share %g", listed->defaults.share);
-        putchar('\n');
-    }
+    for (size_t i = 0; scene_at(i); i++) print_scene(scene_at(i));
 }

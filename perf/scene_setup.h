@@ -44,11 +44,12 @@ typedef struct shape_flags {
 
 void shape_flags_init(shape_flags *flags);
 
-/// Sets the options' scene and shape. Complains of an unknown scene, or a flag that it does not
-/// use.
+/// Sets the options' shape, and their scene unless they have one. Complains of an unknown scene, or
+/// a flag that it does not use.
 bool choose_scene(setup_options *options, const char *name, const shape_flags *flags);
 
-/// Lists the scenes for --help.
+/// Describe a scene, and list the scenes, for --help.
+void print_scene(const scene *listed);
 void print_scenes(void);
 
 #endif

@@ -15,6 +15,7 @@
 #include <weft/hierarchy.h>
 #include <weft/key.h>
 #include <weft/mail.h>
+#include <weft/net.h>
 #include <weft/prefab.h>
 #include <weft/query.h>
 #include <weft/relation.h>

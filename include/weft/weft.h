@@ -12,6 +12,7 @@
 #include <weft/json.h>
 #include <weft/metrics.h>
 #include <weft/plan.h>
+#include <weft/predict.h>
 #include <weft/replay.h>
 #include <weft/runtime.h>
 #include <weft/sched.h>

@@ -1,0 +1,85 @@
+// How one field's elements are rounded, compared and written. A value that its range or precision
+// cannot hold goes whole, so nothing is ever clamped.
+#ifndef WEFT_ECS_NET_CODEC_H
+#define WEFT_ECS_NET_CODEC_H
+
+#include <math.h>
+#include <weft/world.h>
+
+#include "ecs/net/bit_stream.h"
+
+enum coding {
+    CODING_RAW,
+    CODING_UNSIGNED,
+    CODING_SIGNED,
+    CODING_BOOL,
+    CODING_ENTITY,
+    CODING_STEPS,  // A count of steps, of any size.
+    CODING_RANGED, // A count of steps from `low`, in `bits`.
+};
+
+struct codec {
+    uint32_t offset, count; // Of the elements.
+    uint8_t type, width, coding, bits;
+    bool rounds; // An exact record has it raw.
+    int64_t low;
+    uint64_t span;
+    double scale, precision; // Steps in a unit, and the reverse.
+};
+
+#define NO_STEPS INT64_MIN
+
+struct codec weft__codec_of(const weft_field *field, const weft_detail *detail);
+
+/// The most bits that the field can take.
+uint64_t weft__codec_most_bits(const struct codec *codec);
+
+double weft__codec_number(const struct codec *codec, const char *element);
+
+/// The nearest count of steps, or NO_STEPS.
+ALWAYS_INLINE int64_t nearest_steps(const struct codec *codec, const char *element) {
+    float narrow = 0;
+    if (codec->type == WEFT_F32) memcpy(&narrow, element, sizeof narrow);
+    const double steps =
+        (codec->type == WEFT_F32 ? narrow : weft__codec_number(codec, element)) * codec->scale;
+    return fabs(steps) < 0x1p51 ? (int64_t)(steps + copysign(0.5, steps)) : NO_STEPS;
+}
+
+// Each of these takes whole values, in which the field lies at its offset.
+
+void weft__field_put(struct bit_writer *writer, const struct codec *codec, const char *value,
+                     bool exact);
+void weft__field_get(struct bit_reader *reader, const struct codec *codec, char *value, bool exact);
+
+bool weft__field_same(const struct codec *codec, const char *a, const char *b, bool exact);
+
+/// Whether the two are no further apart than so many steps.
+bool weft__field_near(const struct codec *codec, const char *a, const char *b, double steps);
+
+/// Moves a float field of `value` by this share of the way to `to`.
+void weft__field_blend(const struct codec *codec, char *value, const char *to, double share);
+
+/// weft__field_put(), without a call for a lone number within its range.
+ALWAYS_INLINE void put_field(struct bit_writer *writer, const struct codec *codec,
+                             const char *value, bool exact) {
+    if (codec->coding == CODING_RANGED && codec->count == 1 && !exact) {
+        const uint64_t code =
+            (uint64_t)nearest_steps(codec, value + codec->offset) - (uint64_t)codec->low;
+        if (LIKELY(code <= codec->span)) {
+            put_bits(writer, code, codec->bits);
+            return;
+        }
+    }
+    weft__field_put(writer, codec, value, exact);
+}
+
+/// weft__field_same(), without a call for one element of four bytes.
+ALWAYS_INLINE bool same_field(const struct codec *codec, const char *a, const char *b, bool exact) {
+    if (codec->width != 4 || codec->count != 1) return weft__field_same(codec, a, b, exact);
+    if (memcmp(a + codec->offset, b + codec->offset, 4) == 0) return true;
+    if (!codec->rounds || exact) return false;
+    const int64_t steps = nearest_steps(codec, a + codec->offset);
+    return steps != NO_STEPS && steps == nearest_steps(codec, b + codec->offset);
+}
+
+#endif
