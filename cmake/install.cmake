@@ -5,9 +5,13 @@ set(package_dir ${CMAKE_INSTALL_LIBDIR}/cmake/weft)
 
 install(DIRECTORY include/weft TYPE INCLUDE)
 
+# Builds all that is installed, and no tests.
+add_custom_target(weft_installed)
+
 # weft_install_targets(PART TARGET...): a part of the CMake package that can be loaded alone.
 function(weft_install_targets part)
   install(TARGETS ${ARGN} EXPORT weft-${part})
+  add_dependencies(weft_installed ${ARGN})
   install(EXPORT weft-${part} NAMESPACE weft:: DESTINATION ${package_dir})
 endfunction()
 
@@ -89,4 +93,5 @@ foreach(program weft-bench weft-cli)
     set_target_properties(${program} PROPERTIES INSTALL_RPATH $ORIGIN/${bin_to_lib})
   endif()
   install(TARGETS ${program})
+  add_dependencies(weft_installed ${program})
 endforeach()

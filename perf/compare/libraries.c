@@ -1,6 +1,8 @@
 // Says which libraries this build holds. A missing peer keeps its place, so that it can be named.
 #include "perf/compare/libraries.h"
 
+#include "perf/compare/buffers.h"
+
 static const compare_library weft = {
     COMPARE_WEFT,
     COMPARE_VERSION(WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH),
@@ -9,7 +11,7 @@ static const compare_library weft = {
      compare_weft_systems, compare_weft_growth, compare_weft_snapshots, compare_weft_switch,
      compare_jobs, compare_weft_scenes, compare_weft_seven, compare_weft_neighbours,
      compare_weft_melt, compare_weft_letters, compare_weft_transforms, compare_weft_prefabs,
-     compare_weft_untyped, compare_weft_timers},
+     compare_weft_untyped, compare_weft_timers, compare_weft_buffers},
 };
 static const compare_library arrays = {"arrays",
                                        "",

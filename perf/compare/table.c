@@ -203,6 +203,8 @@ static const trial trials[] = {
     {ENTITIES("typed-half-disabled", 100 * K, 1), TYPED},
     {ROW("timers", M, 5 * K, 1, "us/tick"), .step_ns = 1e3, .no_peers = true,
      .targets = {{1.1, .workload = "no-timers"}}},
+    {ENTITIES("buffers", M, 1), .targets = {VS(1, "EnTT")}},
+    {ENTITIES("buffers-edit", M, 1), .targets = {VS(1, "EnTT")}},
 };
 // clang-format on
 
