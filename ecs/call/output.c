@@ -40,7 +40,7 @@ struct output_block *weft__output_block_open(weft_ctx *ctx, enum output_kind kin
     const size_t wanted =
         previous ? (size_t)(previous->end - block_bytes(previous)) * 2 : FIRST_BLOCK_SIZE;
     const size_t size = max_size(min_size(wanted, LARGEST_BLOCK_SIZE) / item_size, 1) * item_size;
-    if (kind == OUTPUT_COMMANDS && previous &&
+    if (kind == OUTPUT_COMMANDS && previous && output->commands &&
         extend(&ctx->thread->bump, output->commands, size, item_size))
         return output->commands;
     struct output_block *const block =

@@ -125,7 +125,7 @@ uint32_t weft__timer_add(struct timers *timers, uint64_t ticks, uint64_t id, con
     }
     ring_append(timers, slot, RING_DUE);
     ring_append(timers, slot, RING_OWNER);
-    timers->count++;
+    if (!timers->count++ || timer->due < timers->earliest) timers->earliest = timer->due;
     return slot;
 }
 
@@ -226,6 +226,8 @@ static bool fire(weft_world *world, struct timers *timers) {
         if (!weft__stream_append(world, timers->stream, timer_value(timer), 1)) return false;
         remove_slot(timers, at);
     }
+    const uint32_t coming = *due_bucket(timers, timers->now + 1);
+    if (coming != NO_INDEX) __builtin_prefetch(timer_at(timers, coming));
     return true;
 }
 
@@ -233,7 +235,7 @@ void weft__timers_fire(weft_world *world) {
     bool whole = true;
     for (struct link *link = world->timed_queues; link; link = link->next) {
         struct timers *const timers = (struct timers *)link;
-        timers->behind = timers->count && !fire(world, timers);
+        timers->behind = timers->count && timers->now >= timers->earliest && !fire(world, timers);
         whole &= !timers->behind;
     }
     if (!whole) world->change.outer_error = weft__no_memory(world, "fire timers, which now wait");

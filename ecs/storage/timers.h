@@ -27,7 +27,8 @@ struct listed_timer {
 struct timers {
     struct link link; // In the world's `timed_queues`.
     struct stream *stream;
-    uint64_t now; // The present tick, or between ticks the next. Only differences are state.
+    uint64_t now;      // The present tick, or between ticks the next. Only differences are state.
+    uint64_t earliest; // No timer is due before it.
     uint64_t serial;
     bool behind;   // There was no memory to fire this tick's, so `now` waits for them.
     size_t stride; // Of a timer with its value.
