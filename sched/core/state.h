@@ -4,6 +4,8 @@
 
 #include <weft/graph.h>
 
+#include <weft/observer.h>
+
 #include "sched/core/workers.h"
 
 #define UNKNOWN_COST UINT64_MAX
@@ -205,6 +207,8 @@ struct weft_sched {
     uint32_t serial;
     struct phase_tuning tuning;
     weft_profiler profiler;
+    weft_observer observer;
+    bool observed; // Its `before_tick` has been called for the next tick.
     char fallback_reason[512];
     struct worker only_worker;
 };

@@ -79,6 +79,11 @@ void weft__workers_set_float_mode(struct workers *workers, uint64_t mode) {
     if (workers->float_mode != mode) workers->float_mode = mode;
 }
 
+void weft__workers_set_profiler(struct workers *workers, const weft_profiler *profiler) {
+    for (uint32_t i = 0; i < workers->executor.workers; i++)
+        workers->at[i].thread.profiler = profiler;
+}
+
 static void enqueue(struct workers *workers, struct work *work) {
     struct work *const head = work->pinned ? &workers->pinned : &workers->queue;
     work->next = head;

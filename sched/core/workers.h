@@ -42,6 +42,9 @@ uint32_t weft__workers_count(const struct workers *workers);
 /// Sets the floating-point mode in which tasks run work. No work may be queued or running.
 void weft__workers_set_float_mode(struct workers *workers, uint64_t mode);
 
+/// Gives every worker this profiler, which may be NULL. No work may be queued or running.
+void weft__workers_set_profiler(struct workers *workers, const weft_profiler *profiler);
+
 /// Queues a list of nodes, linked by `next`.
 void weft__workers_post(struct workers *workers, struct work *nodes);
 
