@@ -119,19 +119,22 @@ static void redirect_fields(const struct copy_plan *plan, const struct copy_node
     }
 }
 
-static void add_pairs_like(const struct copy_plan *plan, const struct copy_node *node,
-                           struct relation *relation, weft_entity target, const void *payload) {
-    const struct copy_node *const inside = weft__copy_node(plan, target);
-    for (struct redirect redirect = {plan, 0, false}; redirect.copy < plan->request->count;
-         redirect.copy++) {
-        char *const copy = weft__pair_append(plan->world, relation, node->ids[redirect.copy],
-                                             inside ? inside->ids[redirect.copy] : target, payload);
+/// Gives one copy of a node the pairs of its original.
+static void add_pairs_of(const struct redirect *redirect, const struct copy_node *node,
+                         struct relation *relation) {
+    const struct copy_plan *const plan = redirect->plan;
+    const uint32_t first = first_pair(relation, BY_SOURCE, node->original);
+    for (uint32_t pair = first; pair; pair = next_pair(relation, BY_SOURCE, pair, first)) {
+        char *const payload = weft__pair_append(
+            plan->world, relation, node->ids[redirect->copy],
+            redirected(relation->pairs.at[pair].target, redirect), payload_of(relation, pair));
         if (relation->type.has_entities)
-            (void)weft__map_entities(&relation->type, copy, redirected, &redirect);
+            (void)weft__map_entities(&relation->type, payload, redirected, redirect);
     }
 }
 
-/// The roots take their parent and their name from the request.
+/// The roots take their parent and their name from the request. One copy's pairs are made together,
+/// since they are linked to each other.
 static void add_pairs(const struct copy_plan *plan, struct relation *relation) {
     weft_world *const world = plan->world;
     const struct copy_request *const request = plan->request;
@@ -142,12 +145,13 @@ static void add_pairs(const struct copy_plan *plan, struct relation *relation) {
         (void)weft__pair_append(world, relation, roots[i], request->parent, NULL);
     if (names && *request->name.text)
         (void)weft__pair_append(world, relation, roots[0], roots[0], &request->name);
-    for (uint32_t i = tree || names; i < plan->node_count; i++) {
-        const uint32_t first = first_pair(relation, BY_SOURCE, plan->nodes[i].original);
-        for (uint32_t pair = first; pair; pair = next_pair(relation, BY_SOURCE, pair, first)) {
-            add_pairs_like(plan, &plan->nodes[i], relation, relation->pairs.at[pair].target,
-                           payload_of(relation, pair));
-        }
+    const struct copy_node *const end = plan->nodes + plan->node_count;
+    const struct copy_node *first = plan->nodes + (tree || names);
+    while (first < end && !first_pair(relation, BY_SOURCE, first->original)) first++;
+    for (struct redirect redirect = {plan, 0, false}; first < end && redirect.copy < request->count;
+         redirect.copy++) {
+        for (const struct copy_node *node = first; node < end; node++)
+            add_pairs_of(&redirect, node, relation);
     }
 }
 

@@ -131,6 +131,11 @@ static weft_status duplicate(const struct copy_plan *plan, const struct type *ty
     return WEFT_OK;
 }
 
+/// Any other value starts zeroed. A key does, so that the next sync gives the copy its own.
+static bool is_copied(const struct type *type) {
+    return type->size && !type->desc.transient && strcmp(type->named.name, "weft.Key") != 0;
+}
+
 static weft_status find_values(const struct copy_plan *plan, const struct copy_node *node) {
     const struct place original = place_of(plan->world, node->original);
     weft_status status = WEFT_OK;
@@ -141,7 +146,7 @@ static weft_status find_values(const struct copy_plan *plan, const struct copy_n
         if (column->override) {
             // A buffer stays its giver's, and may have fields to redirect.
             if (type->element && column->values) status = duplicate(plan, type, column);
-        } else if (!type->desc.transient && type->size) {
+        } else if (is_copied(type)) {
             column->values = raw_value(original, component);
             if (type->owns) status = duplicate(plan, type, column);
         }

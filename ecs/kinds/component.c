@@ -6,6 +6,7 @@
 #include "ecs/kinds/stream_state.h"
 #include "ecs/snapshot/restore_values.h"
 #include "ecs/snapshot/take.h"
+#include "ecs/storage/builtin.h"
 #include "ecs/storage/stream.h"
 
 static bool fit_value_buffer(weft_world *world, const struct type *type) {
@@ -28,6 +29,11 @@ weft_component weft_component_register_sized(weft_world *world, const weft_compo
     struct type *const type =
         weft__type_from(world, KIND_COMPONENT, desc, desc_size, "weft_component_register");
     if (!type) return (weft_component){0};
+    // A tool may register all that a file names.
+    if (!type->size && weft__is_builtin(KIND_COMPONENT, type->named.name)) {
+        world->hierarchy.prefab = (struct component *)type;
+        return (weft_component){weft__register(world, KIND_COMPONENT, &type->named)};
+    }
     if (fit_value_buffer(world, type) &&
         weft__dummy_reserve(
             world, max_size(type->size,

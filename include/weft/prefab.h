@@ -2,9 +2,10 @@
 //
 // A copy has its original's values, enable bits, active bit and tags, and the pairs of which that
 // is the source. Pairs and WEFT_ENTITY fields that point into the tree point into the copy.
-// Descendants keep their names and order. A value with hooks is made by its `copy`; a transient one
-// starts zeroed. Nothing ties a copy to its original afterwards. A call makes all or nothing, and
-// entry hooks fire once all is in place, parents first. The rules of entity.h hold here too.
+// Descendants keep their names and order. A value with hooks is made by its `copy`; a transient
+// one, or a key, starts zeroed. Nothing ties a copy to its original afterwards. A call makes all or
+// nothing, and entry hooks fire once all is in place, parents first. The rules of entity.h hold
+// here too.
 #ifndef WEFT_PREFAB_H
 #define WEFT_PREFAB_H
 

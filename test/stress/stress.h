@@ -46,6 +46,9 @@
     X(FLOAT_MODES, "ticks in another floating-point mode")                                         \
     X(NEIGHBOURS, "neighbours found")                                                              \
     X(LETTERS, "letters opened")                                                                   \
+    X(REPARENTED, "parents set by command")                                                        \
+    X(INSTANTIATED, "trees copied by command")                                                     \
+    X(DEPTH_PASSES, "passes down and up a tree")                                                   \
     X(DEFERRED_HOOKS, "calls of hooks that may be deferred")                                       \
     X(CHAINS, "chains fused")                                                                      \
     X(PHASES, "commands applied in phases")                                                        \

@@ -143,6 +143,21 @@ WORLD_TEST(prefab, a_clone_is_a_sibling_of_its_own_kind) {
     check_ship(weft_clone(fx.world, ship, &(weft_copy_desc){.parent = ship}));
 }
 
+WORLD_TEST(prefab, a_copy_does_not_share_a_key) {
+    const weft_component key = weft_key_component(fx.world);
+    fx.e[0] = SPAWN(INT(key, 7));
+    CHECK_EQ(value_of(weft_clone(fx.world, fx.e[0], NULL), key), 0);
+    CHECK_EQ(value_of(INSTANTIATE(fx.e[0], OVERRIDES({.value = INT(key, 8)})), key), 8);
+}
+
+WORLD_TEST(prefab, registering_a_built_in_name_gives_the_built_in_thing) {
+    const weft_component marker = weft_component_register_plain(fx.world, WEFT_PREFAB_MARKER, 0, 0);
+    SPAWN(INT(fx.a, 1), weft_zeroed(marker));
+    CHECK(marker.id == weft_prefab_marker(fx.world).id && !count_of(weft_reads(fx.a)));
+    fx.relation = RELATION(.name = WEFT_PARENT_RELATION);
+    CHECK(fx.relation.id == weft_parent_relation(fx.world).id);
+}
+
 WORLD_TEST(prefab, a_bad_request_makes_nothing) {
     make_ship();
     CHECK_FAILS(!INSTANTIATE(fx.e[0], .name = "ship"), WEFT_ERR_DUPLICATE, "ship");
