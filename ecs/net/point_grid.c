@@ -183,21 +183,20 @@ static bool search_image(const struct search *search) {
     return true;
 }
 
-/// Searches each image of the centre along the axes from `axis` on.
-static bool search_images(struct search *search, uint32_t axis) {
-    if (axis == search->grid->dimensions) return search_image(search);
-    const double period = search->grid->period[axis];
-    for (int side = -(period > 0); side <= (period > 0); side++) {
-        search->shift[axis] = side * period;
-        if (!search_images(search, axis + 1)) return false;
-    }
-    return true;
-}
-
 bool weft__point_grid_find(const weft_allocator *memory, const struct point_grid *grid,
                            const char *position, double radius, number_vec *found) {
     struct search search = {.memory = memory, .grid = grid, .radius = radius, .found = found};
     read_position(&(struct grid){.dimensions = grid->dimensions, .is_double = grid->is_double},
                   position, search.at);
-    return search_images(&search, 0);
+    const double *const period = grid->period;
+    for (int z = -(period[2] > 0); z <= (period[2] > 0); z++) {
+        for (int y = -(period[1] > 0); y <= (period[1] > 0); y++) {
+            for (int x = -(period[0] > 0); x <= (period[0] > 0); x++) {
+                const double shift[3] = {x * period[0], y * period[1], z * period[2]};
+                memcpy(search.shift, shift, sizeof shift);
+                if (!search_image(&search)) return false;
+            }
+        }
+    }
+    return true;
 }
