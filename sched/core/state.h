@@ -3,7 +3,6 @@
 #define WEFT_SCHED_CORE_STATE_H
 
 #include <weft/graph.h>
-
 #include <weft/observer.h>
 
 #include "sched/core/workers.h"
