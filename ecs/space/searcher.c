@@ -13,7 +13,7 @@ bool weft__searcher_reserve(weft_ctx *ctx, size_t needed, size_t kept) {
     uint32_t *const found = searcher ? CTX_NEW(ctx, uint32_t, room) : NULL;
     if (!found) return false;
     if (!ctx->found_room) *searcher = (struct searcher){0};
-    if (kept) memcpy(found, searcher->found, kept * sizeof *found);
+    if (searcher->found) memcpy(found, searcher->found, kept * sizeof *found);
     searcher->found = found;
     ctx->searcher = searcher;
     ctx->found_room = (uint32_t)room;
