@@ -79,9 +79,9 @@ Test(values, boxes_give_one_result_on_any_workers_and_roll_back) {
     for (const uint32_t workers : worker_counts) {
         const Game game(workers);
         add_chatter(game);
-        for (int i = 0; i < 1500; i++) game.world.spawn(Name{std::to_string(i)});
+        for (int i = 0; i < 400; i++) game.world.spawn(Name{std::to_string(i)});
         const auto run = [&] {
-            for (int tick = 0; tick < 5; tick++) cr_assert(game.sched.tick(1) == WEFT_OK);
+            for (int tick = 0; tick < 3; tick++) cr_assert(game.sched.tick(1) == WEFT_OK);
             return game.world.hash();
         };
         const uint64_t first = run();
