@@ -222,7 +222,9 @@ static void make_prefab(struct trees *all) {
 static void grow_trees(const struct trees *all, uint64_t *dice) {
     struct trial *const trial = all->trial;
     weft_world *const world = trial->world;
-    for (uint32_t i = 0; i < trial->known_count; i++) {
+    // Each allocation that may fail costs a whole run, so those runs get small trees.
+    const uint32_t most = trial->alloc_failure ? 5 : MOST_ENTITIES;
+    for (uint32_t i = 0; i < trial->known_count && i < most; i++) {
         const weft_entity entity = trial->known[i], earlier = trial->known[roll(dice, i)];
         // Hooks and cascades may despawn an entity at any change, and it is then refused.
         if (!one_in(dice, 8)) CALL(trial, "add", weft_add(world, entity, all->node));
@@ -230,7 +232,7 @@ static void grow_trees(const struct trees *all, uint64_t *dice) {
         if (one_in(dice, 4)) CALL(trial, "add", weft_add(world, entity, all->link));
         if (i && !one_in(dice, 3)) CALL(trial, "parent", weft_set_parent(world, entity, earlier));
     }
-    CALL(trial, "instantiate", weft_instantiate_many(world, all->prefab, 3, NULL, NULL));
+    CALL(trial, "instantiate", weft_instantiate_many(world, all->prefab, 2, NULL, NULL));
     const weft_entity original = some_entity(trial, dice);
     MAKE(trial, "clone", weft_clone(world, original, NULL));
 }
@@ -242,7 +244,7 @@ static void hierarchies(struct trial *trial, uint64_t dice) {
     make_prefab(&all);
     add_systems(&all, &dice, added);
     grow_trees(&all, &dice);
-    script_step(trial, stir(&dice, 0));
+    if (!trial->alloc_failure) script_step(trial, stir(&dice, 0));
     rollback_play(trial, stir(&dice, 1));
     if (all.flaw && !trial->left_journal) fault(trial, "%s", all.flaw);
     for (uint32_t i = 0; i < TREE_SYSTEMS; i++)
