@@ -78,7 +78,7 @@ WORLD_TEST(names, a_bad_name_is_refused) {
 WORLD_TEST(names, many_survive_renaming_rollback_and_no_memory) {
     enum { COUNT = 3000 };
     static weft_entity all[COUNT];
-    char name[32];
+    char name[48];
     CHECK_OK(weft_spawn_many(fx.world, COUNT, NULL, 0, all));
     weft_snapshot *first = NULL;
     for (int round = 0; round < 3; round++) {
@@ -117,7 +117,7 @@ WORLD_TEST(names, files_and_clones_keep_the_order_of_siblings) {
 static void name_each(weft_ctx *ctx, const weft_view *view) {
     const int64_t *const alpha = WEFT_READ(view, int64_t, 0);
     WEFT_EACH_ROW(view, i) {
-        char name[32];
+        char name[48];
         snprintf(name, sizeof name, "row %d", (int)alpha[i]);
         const weft_entity self = weft_view_entity(view, i);
         if (weft_ctx_tick(ctx)) {
