@@ -20,7 +20,7 @@ function(weft_add_if_written folder)
   endif()
 endfunction()
 
-if(WEFT_CLUSTER)
+if(WEFT_CLUSTER AND NOT WIN32)
   weft_add_if_written(runtime/cluster)
 endif()
 

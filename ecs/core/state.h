@@ -53,6 +53,7 @@ struct cursor {
 // The world.
 
 struct id_holders;
+struct tiling;
 struct output_block;
 
 /// Blocks of commands, or of events and messages, in linear mode's order (output.c).
@@ -194,6 +195,7 @@ struct weft_world {
 
     struct hierarchy hierarchy;
     weft_query *key_query; // Over the entities that have keys; NULL until keys are used.
+    struct tiling *tiling; // NULL unless it is a tile of a cluster (tiling.h).
     struct listed_tag listed_tag;
     struct hash_table spawn_cache;     // Of `struct cached_spawn`.
     struct cached_spawn *latest_spawn; // NULL while the cache is empty.

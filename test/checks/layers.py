@@ -165,6 +165,8 @@ def layer_problems(graph: Graph) -> Iterator[str]:
     layers = public_layers(graph)
     reached = reach(graph, f"{PUBLIC}weft.h")
     for file, includes in graph.items():
+        if file == f"{PUBLIC}mpi.h":
+            continue  # It needs the user's MPI, so no other header includes it.
         if file.startswith(PUBLIC) and file not in reached:
             yield f"{file}: weft/weft.h does not include it"
         for included in includes:
