@@ -68,6 +68,8 @@ INTERNALS = {layer: {layer} for layer in USES} | {
     "sched": {"ecs", "sched"},
     "cluster": {"ecs", "cluster"},
 }
+# Headers with only inline code, which another layer may include too.
+SHARED = {"sched/trace/json_string.h": {"inspect"}}
 FOLDERS = ["include", "jobs", "ecs", "sched", "runtime", "json", "cli"]
 # Other libraries' headers, by prefix, and the layers that may include them.
 LIBRARIES = {
@@ -151,7 +153,8 @@ def allowed(file: str, included: str, layers: dict[str, str]) -> bool:
     if included.startswith(PUBLIC):
         return layers.get(included) in USES[layer]
     if not included.startswith("<"):
-        return not public and layer_of(included) in INTERNALS[layer]
+        shared = layer in SHARED.get(included, set())
+        return not public and (shared or layer_of(included) in INTERNALS[layer])
     name = included[1:-1]
     if name.startswith("weft/"):
         return True  # It does not exist, which is for the compiler to say.
