@@ -7,7 +7,8 @@
 
 // These numbers are in packets.
 enum side { SIDE_SERVER, SIDE_CLIENT };
-enum record_kind { RECORD_END, RECORD_CHANGES, RECORD_WHOLE, RECORD_LEAVES };
+/// The last, which is the usual one, is a 1 bit. The others are a 0 bit, and then two.
+enum record_kind { RECORD_END, RECORD_OWNED_CHANGES, RECORD_WHOLE, RECORD_LEAVES, RECORD_CHANGES };
 enum { CHANNEL_EVENTS, CHANNEL_LARGE, CHANNEL_COUNT };
 enum { ACK_BITS = 32 };
 #define MOST_TICK ((uint64_t)1 << 62)

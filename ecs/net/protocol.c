@@ -113,9 +113,14 @@ static void add_items(struct building *building, const weft_net_desc *desc) {
     if (desc->inputs.queue.id) add_route(building, ROLE_INPUT, desc->inputs);
 }
 
+/// Early items have short numbers, and what is rounded tends to change most often.
 static int rank_of(const struct item *item) {
     if (item->role >= ROLE_EVENT) return item->role;
-    return item->most_bits > SMALL_BITS ? 2 : is_list(item);
+    if (item->most_bits > SMALL_BITS) return 3;
+    if (is_list(item)) return 2;
+    bool rounds = false;
+    for (uint32_t i = 0; i < item->codec_count; i++) rounds |= item->codecs[i].rounds;
+    return !rounds;
 }
 
 static int in_wire_order(const void *left, const void *right) {

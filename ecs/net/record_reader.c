@@ -124,7 +124,8 @@ static bool get_whole(struct reading *reading, uint32_t slot, bool for_good) {
 
 bool weft__records_get(weft_client *client, struct bit_reader *reader, bool for_good) {
     const uint32_t track_bits = (uint32_t)get_bits(reader, 5);
-    for (enum record_kind kind; (kind = (enum record_kind)get_bits(reader, 2));) {
+    for (enum record_kind kind;
+         (kind = get_bits(reader, 1) ? RECORD_CHANGES : (enum record_kind)get_bits(reader, 2));) {
         const uint32_t slot = (uint32_t)get_bits(reader, track_bits) - 1;
         struct reading reading = {.client = client,
                                   .reader = reader,
@@ -136,7 +137,7 @@ bool weft__records_get(weft_client *client, struct bit_reader *reader, bool for_
             weft__ghost_leave(client, reading.ghost);
             continue;
         }
-        reading.owned = get_bits(reader, 1);
+        reading.owned = reading.whole ? get_bits(reader, 1) : kind == RECORD_OWNED_CHANGES;
         if (!(reading.whole ? get_whole(&reading, slot, for_good) : get_parts(&reading)))
             return false;
     }

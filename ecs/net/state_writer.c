@@ -85,15 +85,16 @@ static bool is_owner(const struct writing *writing, const struct track *track) {
 ALWAYS_INLINE void put_record(struct writing *writing, const struct sighting *sighting) {
     struct bit_writer *const writer = &writing->writer;
     const struct track *const track = &writing->sender->tracks.at[sighting->track];
-    const uint64_t head = (uint64_t)sighting->track << 2;
-    const uint32_t head_bits = writing->track_bits + 2, since = sighting->confirmed;
+    const uint64_t head = (uint64_t)sighting->track << 3,
+                   short_head = (uint64_t)sighting->track << 1 | 1;
+    const uint32_t head_bits = writing->track_bits + 3, since = sighting->confirmed;
     if (UNLIKELY(sighting->leaving)) {
-        put_bits(writer, head | RECORD_LEAVES, head_bits);
+        put_bits(writer, head | RECORD_LEAVES << 1, head_bits);
         return;
     }
     const bool whole = since < track->reset, owned = is_owner(writing, track);
     if (LIKELY(!whole && !owned && since >= track->shared_from && since < track->shared_until)) {
-        put_bits(writer, head | RECORD_CHANGES, head_bits + 1);
+        put_bits(writer, short_head, writing->track_bits + 1);
         const uint64_t *word = track->shared;
         uint32_t left = track->shared_bits;
         for (; left > MOST_BITS; left -= MOST_BITS) put_bits(writer, *word++, MOST_BITS);
@@ -101,9 +102,11 @@ ALWAYS_INLINE void put_record(struct writing *writing, const struct sighting *si
         return;
     }
     const struct bit_writer before = *writer;
-    put_bits(writer, (uint64_t)owned << head_bits | head | (whole ? RECORD_WHOLE : RECORD_CHANGES),
-             head_bits + 1);
-    if (whole) {
+    if (!whole) {
+        put_bits(writer, owned ? head | RECORD_OWNED_CHANGES << 1 : short_head,
+                 owned ? head_bits : writing->track_bits + 1);
+    } else {
+        put_bits(writer, (uint64_t)owned << head_bits | head | RECORD_WHOLE << 1, head_bits + 1);
         put_number(writer, track->entity >> 33);
         put_number(writer, writing->sender->protocol.state_count - track->first_large);
     }
@@ -342,12 +345,12 @@ static size_t write_state(const weft_sender *sender, struct lane *lane, struct s
     const size_t most_bits =
         8 * (sender->protocol.packet_size - reserved_for(&writing, CHANNEL_EVENTS) -
              reserved_for(&writing, CHANNEL_LARGE)) -
-        4;
+        5;
     session->stats.waiting =
         put_all(&writing, most_bits) ? 0 : put_by_priority(&writing, most_bits);
     const bool complete = listening && !session->stats.waiting;
     const bool joined = session->first_frame && (complete || !session->founding);
-    put_bits(&writing.writer, (uint32_t)joined << 3 | (uint32_t)complete << 2 | RECORD_END, 4);
+    put_bits(&writing.writer, (uint32_t)joined << 4 | (uint32_t)complete << 3 | RECORD_END << 1, 5);
     put_segments(&writing);
     return weft__packet_end(&session->endpoint, &writing.writer);
 }
