@@ -1,0 +1,129 @@
+// Mirrors: their ids, their hooks and their past states.
+#include "test/net/support.h"
+
+TestSuite(client, .fini = close_rig);
+
+static int entries, exits;
+
+static void count_entry(weft_ctx *ctx, weft_entity entity) {
+    (void)ctx, (void)entity;
+    entries++;
+}
+
+static void count_exit(weft_ctx *ctx, weft_entity entity) {
+    (void)ctx, (void)entity;
+    exits++;
+}
+
+static void see(weft_entity a, weft_entity b) {
+    rig_set_interest(&r, FIRST, (weft_interest){.entities = {(weft_entity[]){a, b}, 2}});
+    SETTLE();
+}
+
+Test(client, an_entity_field_follows_its_target_in_and_out_of_sight) {
+    OPEN();
+    const weft_entity target = SERVER_SPAWN(AT(0, 0));
+    const weft_entity holder =
+        SERVER_SPAWN(WEFT_VALUE(r.server.c[MIXED], (Mixed){.target = target}));
+    weft_set_parent(r.server.world, holder, target);
+    see(holder, 0);
+    const weft_entity mirror = MIRROR(FIRST, holder);
+    CHECK_EQ(SEEN(FIRST, holder, Mixed, MIXED)->target, 0);
+    see(holder, target);
+    CHECK(MIRROR(FIRST, target) &&
+          SEEN(FIRST, holder, Mixed, MIXED)->target == MIRROR(FIRST, target));
+    see(holder, 0);
+    CHECK_EQ(SEEN(FIRST, holder, Mixed, MIXED)->target, 0);
+    CHECK_EQ(MIRROR(FIRST, holder), mirror); // It did not die with its parent's mirror.
+}
+
+Test(client, mirrors_keep_their_ids_and_local_components_through_a_new_session) {
+    enum { COUNT = 200 };
+    OPEN(.packet_size = 256, .link = {.lag = 2, .loss = 0.3, .reorder = 0.3, .repeat = 0.3});
+    weft_query_create(FIRST->side.world,
+                      &(weft_query_desc){.terms = {weft_reads(FIRST->side.c[SPOT])},
+                                         .on_enter = count_entry,
+                                         .on_exit = count_exit});
+    weft_entity entities[COUNT], mirrors[COUNT];
+    for (int i = 0; i < COUNT; i++) entities[i] = SERVER_SPAWN(AT(i, 0), WORD(RESIDENT, 1));
+    SETTLE();
+    for (int i = 0; i < COUNT; i++) {
+        mirrors[i] = MIRROR(FIRST, entities[i]);
+        weft_set(FIRST->side.world, mirrors[i], WEFT_VALUE(FIRST->side.c[LOCAL], i));
+    }
+    rig_connect(&r, FIRST);
+    weft_despawn(r.server.world, entities[0]);
+    weft_remove(r.server.world, entities[1], r.server.c[RESIDENT]);
+    SETTLE();
+    for (int i = 1; i < COUNT; i++)
+        CHECK(MIRROR(FIRST, entities[i]) == mirrors[i] &&
+              *SEEN(FIRST, entities[i], int, LOCAL) == i);
+    CHECK(entries == COUNT && exits == 1);
+}
+
+Test(client, a_restore_or_a_local_despawn_is_mended) {
+    OPEN();
+    const weft_entity stays = SERVER_SPAWN(AT(1, 1)), goes = SERVER_SPAWN(AT(2, 2));
+    SETTLE();
+    weft_snapshot *const earlier = weft_snapshot_take(FIRST->side.world);
+    const weft_entity mirror = MIRROR(FIRST, stays);
+    weft_despawn(r.server.world, goes);
+    const weft_entity comes = SERVER_SPAWN(AT(3, 3));
+    EDIT(stays, Spot, SPOT)->x = 9;
+    SETTLE();
+    CHECK_OK(weft_world_restore(FIRST->side.world, earlier));
+    weft_snapshot_release(earlier);
+    CHECK_OK(weft_client_update(FIRST->client));
+    CHECK(!rig_difference(&r, FIRST) && MIRROR(FIRST, stays) == mirror);
+    weft_despawn(FIRST->side.world, MIRROR(FIRST, comes));
+    CHECK_OK(weft_client_update(FIRST->client));
+    CHECK(!rig_difference(&r, FIRST));
+}
+
+Test(client, a_repeated_record_is_no_change) {
+    OPEN(.link = {.lag = 5});
+    const weft_entity entity = SERVER_SPAWN(AT(1, 1));
+    rig_step(&r, 6);
+    cr_assert(MIRROR(FIRST, entity));
+    const uint64_t stamp = weft_world_stamp(FIRST->side.world);
+    rig_step(&r, 10);
+    CHECK_EQ(weft_world_stamp(FIRST->side.world), stamp);
+}
+
+static float x_at(weft_entity entity, double tick) {
+    Spot spot = {-1, -1};
+    CHECK(weft_client_interpolate(FIRST->client, MIRROR(FIRST, entity), FIRST->side.c[SPOT], tick,
+                                  &spot, sizeof spot));
+    return spot.x;
+}
+
+Test(client, interpolation_spans_lost_states_but_not_a_rest) {
+    OPEN();
+    const weft_entity entity = SERVER_SPAWN(AT(0, 0));
+    rig_step(&r, 40);
+    for (int x = 1; x <= 8; x++) {
+        EDIT(entity, Spot, SPOT)->x = (float)x;
+        FIRST->down.loss = x == 3 || x == 4;
+        rig_step(&r, 1);
+    }
+    CHECK(x_at(entity, -5) == 0 && x_at(entity, 39.5) == 0 && x_at(entity, 40.25) == 0.25f);
+    CHECK(x_at(entity, 43.5) == 3.5f && x_at(entity, 48) == 8 && x_at(entity, 99) == 8);
+    CHECK(stats_of(FIRST)->view_tick > 44.5 && stats_of(FIRST)->view_tick < 45.5);
+    Mixed mixed;
+    CHECK(!weft_client_interpolate(FIRST->client, MIRROR(FIRST, entity), FIRST->side.c[MIXED], 0,
+                                   &mixed, sizeof mixed));
+    REFUSED(r.log.statuses[0], WEFT_ERR_INVALID, ".interpolated");
+}
+
+Test(client, misuse_is_named) {
+    OPEN();
+    weft_world *const world = FIRST->side.world;
+    CHECK(!weft_client_create(world, &FIRST->side.net));
+    REFUSED(r.log.statuses[0], WEFT_ERR_DUPLICATE, "has a client");
+    CHECK(
+        !weft_client_create(r.server.world, &(weft_net_desc){.interpolated = {r.server.c[SPOT]}}));
+    REFUSED(r.log.statuses[0], WEFT_ERR_INVALID, "does not replicate");
+    REFUSED(weft_client_input(FIRST->client, "", 1), WEFT_ERR_SIZE, "Input");
+    r.sched = weft_sched_create(r.server.world, NULL);
+    REFUSED(weft_client_predict(FIRST->client, r.sched, 1), WEFT_ERR_FOREIGN, "own world");
+}
