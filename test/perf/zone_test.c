@@ -1,5 +1,6 @@
 // `weft-bench run zone`, in a smaller zone than its default.
 #include "test/perf/shell.h"
+#include <stdint.h>
 #include <stdlib.h>
 
 TestSuite(zone, .init = enter_temporary_folder, .fini = remove_temporary_folder);
