@@ -1,4 +1,4 @@
-// A number reads alike however it is spelled: 1, 1.0, 1e0, or for an integer "1".
+// A number reads alike however it is spelled: 1, 1.0, 1e0 or "1".
 #include "json/element_read.h"
 
 #include <errno.h>
@@ -47,9 +47,13 @@ static bool get_named_real(const char *text, weft_type type, uint64_t *bits) {
 static bool get_real(struct reader *reader, const struct site *site, const json_t *value,
                      weft_type type, uint64_t *bits) {
     if (json_is_string(value) && get_named_real(json_string_value(value), type, bits)) return true;
-    if (!json_is_number(value))
+    json_t *const quoted =
+        json_is_string(value) ? json_loads(json_string_value(value), JSON_DECODE_ANY, NULL) : NULL;
+    const bool is_number = json_is_number(quoted ? quoted : value);
+    const double wide = json_number_value(quoted ? quoted : value);
+    json_decref(quoted);
+    if (!is_number)
         return weft__json_misfit(reader, site, value, "a number, \"inf\", \"-inf\" or \"nan\"");
-    const double wide = json_number_value(value);
     *bits = load_bits(&wide, sizeof wide);
     if (type == WEFT_F64) return true;
     // From here on, it rounds to infinity.

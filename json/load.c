@@ -48,12 +48,10 @@ static weft_status load_text(struct scene *scene, const char *text, size_t size)
                        scene->desc.max_size);
         return refuse(scene, WEFT_ERR_LIMIT, reason);
     }
-    scene->names = json_object();
-    scene->ids = json_object();
     scene->prefab_indices = json_object();
     const bool was_read =
         weft__json_granted(
-            reader, scene->names && scene->ids && scene->prefab_indices &&
+            reader, scene->prefab_indices &&
                         ARRAY_PUSH(scene->references, (struct reference){.state = RESOLVED})) &&
         weft__json_reader_begin(reader, text, size) && weft__json_get_sections(scene);
     return was_read ? weft__json_spawn(scene) : reader->status;
@@ -61,8 +59,8 @@ static weft_status load_text(struct scene *scene, const char *text, size_t size)
 
 static void free_scene(struct scene *scene) {
     for (size_t i = 0; i < scene->prefabs.count; i++) json_decref(scene->prefabs.at[i].definition);
-    json_decref(scene->names);
-    json_decref(scene->ids);
+    free(scene->names.entries);
+    free(scene->ids.entries);
     json_decref(scene->prefab_indices);
     free(scene->nodes.at);
     free(scene->references.at);

@@ -153,7 +153,9 @@ json_t *weft__json_parse(struct reader *reader, struct span span) {
                              : code == json_error_invalid_utf8 ? "; save the file as UTF-8"
                                                                : hint_at(reader, at);
     char what[sizeof error.text + 100];
-    (void)snprintf(what, sizeof what, "%s%s", error.text, hint);
+    (void)snprintf(what, sizeof what, "%s%s",
+                   code == json_error_null_character ? "a string cannot hold \\u0000" : error.text,
+                   hint);
     report(reader, at,
            code == json_error_duplicate_key    ? WEFT_ERR_DUPLICATE
            : code == json_error_stack_overflow ? WEFT_ERR_LIMIT

@@ -8,6 +8,7 @@
 
 #include <weft/batch.h>
 
+#include "json/node_table.h"
 #include "json/reader.h"
 
 #define NO_ORDER UINT32_MAX
@@ -69,9 +70,8 @@ struct scene {
     ARRAY(struct part) resources;
     ARRAY(struct part) draft; // The parts of the node that is being read.
     weft_entity reading;      // That node.
-    json_t *names;            // From a parent and a name to a node's index.
-    json_t *ids;              // From an id in the text to a node's index.
-    json_t *prefab_indices;   // From a name, or a path in the world.
+    struct node_table names, ids;
+    json_t *prefab_indices; // From a name, or a path in the world.
 };
 
 /// NULL for an entity of the world, and for 0.

@@ -45,8 +45,9 @@ static bool add_node(struct spawning *spawning, const struct node *node) {
         if (part.item.kind != WEFT_KIND_RELATION && !add_part(spawning, part, 0)) return false;
     }
     return !node->is_prefab ||
-           add_part(spawning,
-                    (struct part){.item = {WEFT_KIND_COMPONENT, weft_prefab_marker(world).id}}, 0);
+           add_part(
+               spawning,
+               (struct part){.item = {WEFT_KIND_COMPONENT, .id = weft_prefab_marker(world).id}}, 0);
 }
 
 static bool add_link(struct spawning *spawning, const struct link *link) {

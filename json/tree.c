@@ -8,28 +8,13 @@
 #include "json/element_read.h"
 #include "json/layout.h"
 
-enum { ID_DIGITS = 16 };
-
-struct key {
-    char text[ID_DIGITS + WEFT_MAX_ENTITY_NAME + 1];
-};
-
-/// The name is within its limit.
-static struct key key_of(weft_entity entity, const char *name) {
-    struct key key;
-    for (int i = 0; i < ID_DIGITS; i++) key.text[i] = (char)('a' + (entity >> 4 * i & 15));
-    memcpy(key.text + ID_DIGITS, name, strlen(name) + 1);
-    return key;
+static weft_entity node_with_id(const struct scene *scene, weft_entity id) {
+    return weft__json_table_find(&scene->ids, (struct node_key){id, ""});
 }
 
-static weft_entity listed(const json_t *table, struct key key) {
-    const json_t *const index = json_object_get(table, key.text);
-    return index ? WEFT_BATCH_ENTITY(json_integer_value(index)) : 0;
-}
-
-static bool list(struct scene *scene, json_t *table, struct key key, weft_entity node) {
-    return weft__json_granted(&scene->reader, !json_object_set_new_nocheck(
-                                                  table, key.text, json_integer((uint32_t)node)));
+static bool list(struct scene *scene, struct node_table *table, struct node_key key,
+                 weft_entity node) {
+    return weft__json_granted(&scene->reader, weft__json_table_add(table, key, node));
 }
 
 bool weft__json_reserve_nodes(struct scene *scene, const struct site *site, size_t count) {
@@ -41,7 +26,7 @@ bool weft__json_reserve_nodes(struct scene *scene, const struct site *site, size
 }
 
 static weft_entity child_named(const struct scene *scene, weft_entity parent, const char *name) {
-    const weft_entity node = listed(scene->names, key_of(parent, name));
+    const weft_entity node = weft__json_table_find(&scene->names, (struct node_key){parent, name});
     return node || node_of(scene, parent) ? node : weft_lookup(scene->world, parent, name);
 }
 
@@ -49,7 +34,8 @@ bool weft__json_list_name(struct scene *scene, weft_entity entity) {
     const struct node *const node = node_of(scene, entity);
     if (!node->name) return true;
     const weft_entity other = child_named(scene, node->parent, node->name);
-    if (!other) return list(scene, scene->names, key_of(node->parent, node->name), entity);
+    if (!other)
+        return list(scene, &scene->names, (struct node_key){node->parent, node->name}, entity);
     return weft__json_mistake(&scene->reader, KEY_SITE(node->site, "name"), WEFT_ERR_DUPLICATE,
                               "%s already has the name \"%s\"%s",
                               !node_of(scene, other)             ? "an entity of the world"
@@ -60,14 +46,14 @@ bool weft__json_list_name(struct scene *scene, weft_entity entity) {
 
 bool weft__json_list_id(struct scene *scene, weft_entity entity) {
     const struct node *const node = node_of(scene, entity);
-    const struct key key = key_of(node->id, "");
-    if (!listed(scene->ids, key)) return list(scene, scene->ids, key, entity);
+    if (!node_with_id(scene, node->id))
+        return list(scene, &scene->ids, (struct node_key){node->id, ""}, entity);
     return weft__json_mistake(&scene->reader, KEY_SITE(node->site, "id"), WEFT_ERR_DUPLICATE,
                               "another entity already has the id 0x%" PRIx64, node->id);
 }
 
 weft_entity weft__json_with_id(const struct scene *scene, weft_entity id) {
-    const weft_entity node = listed(scene->ids, key_of(id, ""));
+    const weft_entity node = node_with_id(scene, id);
     if (node || !id || !scene->desc.resolve) return node;
     return scene->desc.resolve(id, scene->desc.user);
 }
@@ -194,10 +180,9 @@ void weft__json_resolve_within(struct scene *scene, size_t first_reference, size
         if (reference->state != UNRESOLVED) continue;
         struct walk walk;
         weft_entity id;
-        const weft_entity target = weft__json_is_id(reference->text, &id)
-                                       ? listed(scene->ids, key_of(id, ""))
-                                   : find_path(scene, reference, &walk) ? walk.at
-                                                                        : 0;
+        const weft_entity target = weft__json_is_id(reference->text, &id) ? node_with_id(scene, id)
+                                   : find_path(scene, reference, &walk)   ? walk.at
+                                                                          : 0;
         if (!node_of(scene, target) || (uint32_t)target < first_node) continue;
         reference->state = WITHIN_PREFAB;
         reference->target = target - reference->owner;

@@ -112,6 +112,7 @@ GAME_TEST(mistake, what_is_not_json_gets_a_hint) {
     CHECK_MISTAKE("{}\n{}", WEFT_ERR_FORMAT, "2:1|nothing after");
     CHECK_MISTAKE("{'state': {'a' 1}}", WEFT_ERR_FORMAT, "1:16");
     CHECK_MISTAKE(COMPONENTS("'Position': {'x': NaN}"), WEFT_ERR_FORMAT, "in quotes");
+    CHECK_MISTAKE(ENTITY("'name': 'a\\u0000'"), WEFT_ERR_FORMAT, "cannot hold");
     CHECK_MISTAKE(ENTITY("'name': 'caf\xe9'"), WEFT_ERR_FORMAT, "UTF-8");
     CHECK_REFUSED(weft_json_load(fx.world, &(weft_json_load_desc){"\xff\xfe{\0}", .size = 6}),
                   WEFT_ERR_FORMAT, "UTF-16");

@@ -102,6 +102,9 @@ GAME_TEST(write, reading_a_value_sets_what_it_names_or_nothing) {
     CHECK_OK(read_into(gx.health, &health, "{\"hp\": 5}"));
     CHECK_REFUSED(read_into(gx.health, &health, "{\"hp\": 6, \"mst\": 1}"), WEFT_ERR_UNKNOWN,
                   "Health:1:11|most");
+    Position position = {0};
+    CHECK_OK(read_into(gx.position, &position, "{\"x\": \"-2.5\", \"y\": \"3\"}"));
+    CHECK(position.x == -2.5F && position.y == 3);
     CHECK(health.hp == 5 && health.most == 2);
     CHECK_REFUSED(read_into(gx.cargo, &(Cargo){0}, "[]"), WEFT_ERR_INVALID, "plain");
 }
