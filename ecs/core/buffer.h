@@ -31,6 +31,11 @@ static inline struct elements elements_of(const struct type *type, const void *b
     return elements_in(buffer, shape_of(type));
 }
 
+/// Whether the value is a buffer with no block, for which no hook has anything to do.
+static inline bool lies_in_row(const struct type *type, const void *value) {
+    return type->element && !((const struct buffer_head *)value)->capacity;
+}
+
 /// Gives a buffer's type the hooks that count references.
 void weft__buffer_hooks(struct type *type);
 

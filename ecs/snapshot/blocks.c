@@ -1,6 +1,7 @@
 // The blocks that snapshots share. A block that is only partly filled can be released too.
 #include "ecs/snapshot/blocks.h"
 
+#include "ecs/core/buffer.h"
 #include "ecs/snapshot/value.h"
 #include "ecs/storage/tags.h"
 
@@ -85,7 +86,10 @@ struct held_column *weft__held_column_add(const weft_world *schema_world,
 static void release_held_column(const weft_world *schema_world, const struct type *type,
                                 struct held_column *held) {
     if (!held || !ref_drop(&held->shared.references)) return;
-    for (size_t i = 0; i < held->held; i++) detach(type, held->values + i * type->size, 0);
+    for (size_t i = 0; i < held->held; i++) {
+        char *const value = held->values + i * type->size;
+        if (!lies_in_row(type, value)) detach(type, value, 0);
+    }
     weft__release(&schema_world->memory, held, held->shared.bytes);
 }
 

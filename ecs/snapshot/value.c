@@ -18,8 +18,10 @@ weft_status weft__duplicate(const weft_world *world, const struct type *type, ch
                           "declare it transient",
                           type->named.name);
     }
+    if (type->element) memcpy(to, from, count * type->size);
     for (size_t at = 0; at < count * type->size; at += type->size, ++*held) {
-        if (type->desc.copy(to + at, from + at, type->desc.user)) continue;
+        if (lies_in_row(type, from + at) || type->desc.copy(to + at, from + at, type->desc.user))
+            continue;
         if (type->element) return weft__no_memory(world, "copy a buffer");
         return weft__fail(world, WEFT_ERR_FAILED, "the copy hook of %s failed; nothing was changed",
                           type->named.name);

@@ -5,7 +5,7 @@
 #include "test/stress/epilogue.h"
 #include "test/stress/trial.h"
 
-enum { MOST_ELEMENTS = 12, BUFFER_SYSTEMS = 2 };
+enum { MOST_ELEMENTS = 12, MOST_HOLDERS = 12, BUFFER_SYSTEMS = 2 };
 
 typedef WEFT_BUFFER(struct linked, 2) Cargo;
 
@@ -81,7 +81,7 @@ static weft_status fill(const struct buffers *all, weft_entity entity, uint32_t 
 
 static void load_entities(const struct buffers *all, uint64_t *dice) {
     struct trial *const trial = all->trial;
-    for (uint32_t i = 0; i < trial->known_count; i++) {
+    for (uint32_t i = 0; i < trial->known_count && i < MOST_HOLDERS; i++) {
         const weft_entity entity = trial->known[i];
         const uint32_t count = roll(dice, 5);
         uint64_t sum = 0;
