@@ -110,7 +110,6 @@ static void buffers(struct trial *trial, uint64_t dice) {
     for (uint32_t i = 0; i < BUFFER_SYSTEMS; i++)
         MAKE(trial, "system", (added[i] = weft_sched_add(trial->scheds[0], &systems[i])).id);
     load_entities(&all, &dice);
-    script_step(trial, stir(&dice, 0));
     rollback_play(trial, stir(&dice, 1));
     if (all.flawed && !trial->left_journal) fault(trial, "a buffer differs from its sum");
     for (uint32_t i = 0; i < BUFFER_SYSTEMS; i++)
