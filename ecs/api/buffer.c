@@ -29,9 +29,16 @@ weft_status weft_elements_reserve(const weft_world *world, void *buffer, weft_sh
     return status ? weft__fail(world, status, "%s %s", __func__, fault_of(status)) : WEFT_OK;
 }
 
-weft_status weft_ctx_elements_reserve(weft_ctx *ctx, void *buffer, weft_shape shape, size_t count) {
+NO_INLINE static weft_status reserve_in_call(weft_ctx *ctx, void *buffer, weft_shape shape,
+                                             size_t count) {
     const weft_status status = reserve(ctx->world, buffer, shape, count);
     return status ? weft__violate(ctx, status, "%s", fault_of(status)) : WEFT_OK;
+}
+
+weft_status weft_ctx_elements_reserve(weft_ctx *ctx, void *buffer, weft_shape shape, size_t count) {
+    return LIKELY(buffer && has_own_block(buffer, shape, count))
+               ? WEFT_OK
+               : reserve_in_call(ctx, buffer, shape, count);
 }
 
 weft_status weft_elements_splice(const weft_world *world, void *buffer, weft_shape shape,

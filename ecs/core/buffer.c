@@ -2,21 +2,7 @@
 // any thread. It knows its allocator, because snapshots may hold it after its world has gone.
 #include "ecs/core/buffer.h"
 
-struct block {
-    atomic_size_t references;
-    size_t size;
-    void (*release)(void *user, void *memory, size_t size);
-    void *user;
-    _Alignas(WEFT_MAX_ELEMENT_ALIGNMENT) char elements[];
-};
-
-static struct block *block_of(const void *buffer, weft_shape shape) {
-    if (!((const struct buffer_head *)buffer)->capacity) return NULL;
-    return (struct block *)(void *)(elements_in(buffer, shape).at -
-                                    offsetof(struct block, elements));
-}
-
-static void release_block(struct block *block) {
+static void release_block(struct element_block *block) {
     // Release, and acquire for the last: its reads come before a write in place, or the free.
     if (block && atomic_fetch_sub_explicit(&block->references, 1, memory_order_acq_rel) == 1)
         block->release(block->user, block, block->size);
@@ -28,12 +14,9 @@ static size_t room_in_row(weft_shape shape) {
 
 /// How many elements can be written where they are now; -1 if they are shared.
 static int64_t own_room(const void *buffer, weft_shape shape) {
-    struct block *const block = block_of(buffer, shape);
-    if (!block) return (int64_t)room_in_row(shape);
-    // Acquire: pairs with release_block().
-    return atomic_load_explicit(&block->references, memory_order_acquire) == 1
-               ? (int64_t)((const struct buffer_head *)buffer)->capacity
-               : -1;
+    const uint32_t capacity = ((const struct buffer_head *)buffer)->capacity;
+    if (!capacity) return (int64_t)room_in_row(shape);
+    return has_own_block(buffer, shape, 0) ? (int64_t)capacity : -1;
 }
 
 /// What a splice makes of a buffer. `inserted` NULL is zeros.
@@ -60,8 +43,9 @@ static bool move_elements(const weft_allocator *memory, void *buffer, weft_shape
     char *to = row;
     if (!to_row) {
         room = max_size(room, 1);
-        const size_t bytes = sizeof(struct block) + room * size;
-        struct block *const block = weft__allocate(memory, bytes, _Alignof(struct block));
+        const size_t bytes = sizeof(struct element_block) + room * size;
+        struct element_block *const block =
+            weft__allocate(memory, bytes, _Alignof(struct element_block));
         if (!block) return false;
         atomic_init(&block->references, 1);
         block->size = bytes;
@@ -88,7 +72,7 @@ static weft_status regrow(const weft_allocator *memory, void *buffer, weft_shape
     if (needed > most) return WEFT_ERR_LIMIT;
     if (needed > count && needed > room_in_row(shape))
         needed = max_size(needed, min_size(2 * count, most));
-    struct block *const old = block_of(buffer, shape);
+    struct element_block *const old = block_of(buffer, shape);
     if (!move_elements(memory, buffer, shape, splice, needed)) return WEFT_ERR_NO_MEMORY;
     release_block(old);
     return WEFT_OK;
@@ -136,7 +120,7 @@ const void *weft_elements_of(const void *buffer, weft_shape shape, size_t *count
 
 static void add_reference(void *value, weft_entity entity, void *user) {
     (void)entity;
-    struct block *const block = block_of(value, shape_of(user));
+    struct element_block *const block = block_of(value, shape_of(user));
     if (block) atomic_fetch_add_explicit(&block->references, 1, memory_order_relaxed);
 }
 
@@ -147,7 +131,7 @@ static void drop_reference(void *value, weft_entity entity, void *user) {
 
 /// A block of another allocator's is never shared, since that may end first.
 static bool retain(const struct type *type, void *buffer, bool alone) {
-    const struct block *const block = block_of(buffer, shape_of(type));
+    const struct element_block *const block = block_of(buffer, shape_of(type));
     if (!block) return true;
     if (!alone && block->release == type->memory->release && block->user == type->memory->user) {
         add_reference(buffer, 0, (void *)type);

@@ -23,6 +23,28 @@ static inline struct elements elements_in(const void *buffer, weft_shape shape) 
     return elements;
 }
 
+struct element_block {
+    atomic_size_t references;
+    size_t size;
+    void (*release)(void *user, void *memory, size_t size);
+    void *user;
+    _Alignas(WEFT_MAX_ELEMENT_ALIGNMENT) char elements[];
+};
+
+static inline struct element_block *block_of(const void *buffer, weft_shape shape) {
+    if (!((const struct buffer_head *)buffer)->capacity) return NULL;
+    return (struct element_block *)(void *)(elements_in(buffer, shape).at -
+                                            offsetof(struct element_block, elements));
+}
+
+/// Whether the elements lie in a block that is the buffer's alone, and has room for `count`.
+static inline bool has_own_block(const void *buffer, weft_shape shape, size_t count) {
+    struct element_block *const block = block_of(buffer, shape);
+    // Acquire: pairs with the release of the other references.
+    return block && count <= ((const struct buffer_head *)buffer)->capacity &&
+           atomic_load_explicit(&block->references, memory_order_acquire) == 1;
+}
+
 static inline weft_shape shape_of(const struct type *type) {
     return weft_shape_of(&type->desc);
 }

@@ -63,7 +63,7 @@ static bool make_real(struct number *number) {
 }
 
 static bool holds(weft_type type, struct number integer) {
-    const uint32_t spare = 64 - 8 * weft__element_size(type);
+    const uint32_t spare = (64 - 8 * weft__element_size(type)) % 64;
     const bool negative = integer.kind == NUMBER_NEGATIVE;
     if (type >= WEFT_I8 && type <= WEFT_I64) {
         return (negative ? ~integer.bits : integer.bits) <= (uint64_t)INT64_MAX >> spare;
