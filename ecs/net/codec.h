@@ -59,18 +59,12 @@ bool weft__field_near(const struct codec *codec, const char *a, const char *b, d
 /// Moves a float field of `value` by this share of the way to `to`.
 void weft__field_blend(const struct codec *codec, char *value, const char *to, double share);
 
-/// weft__field_put(), without a call for a lone number within its range.
-ALWAYS_INLINE void put_field(struct bit_writer *writer, const struct codec *codec,
-                             const char *value, bool exact) {
-    if (codec->coding == CODING_RANGED && codec->count == 1 && !exact) {
-        const uint64_t code =
-            (uint64_t)nearest_steps(codec, value + codec->offset) - (uint64_t)codec->low;
-        if (LIKELY(code <= codec->span)) {
-            put_bits(writer, code, codec->bits);
-            return;
-        }
-    }
-    weft__field_put(writer, codec, value, exact);
+/// If the field is a lone number within its range, gives the `bits` that weft__field_put() would
+/// put in a record that is not exact.
+ALWAYS_INLINE bool find_code(const struct codec *codec, const char *value, uint64_t *code) {
+    if (codec->coding != CODING_RANGED || codec->count != 1) return false;
+    *code = (uint64_t)nearest_steps(codec, value + codec->offset) - (uint64_t)codec->low;
+    return *code <= codec->span;
 }
 
 /// weft__field_same(), without a call for one element of four bytes.

@@ -5,7 +5,12 @@
 #include "ecs/net/point_grid.h"
 #include "ecs/net/tracks.h"
 
+/// A prefab without its marker would be an ordinary entity to the client.
 static bool is_replicated(const weft_sender *sender, const struct archetype *archetype) {
+    const struct type *const prefab =
+        type_named(sender->snapshot->schema_world, KIND_COMPONENT, WEFT_PREFAB_MARKER);
+    if (prefab && column_of(archetype, prefab->named.index) != NO_COLUMN)
+        return item_of_component(&sender->protocol, prefab->named.index) != NO_ITEM;
     for (uint32_t i = 0; i < archetype->column_count; i++) {
         const uint32_t item = item_of_component(&sender->protocol, archetype->columns[i].component);
         if (item != NO_ITEM && !item_at(sender, item)->owner_only) return true;

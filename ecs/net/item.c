@@ -44,7 +44,7 @@ bool weft__item_lay_out(const weft_allocator *memory, struct item *item) {
 void weft__struct_put(struct bit_writer *writer, const struct item *item, const char *value,
                       bool exact) {
     for (uint32_t i = 0; i < item->codec_count; i++)
-        put_field(writer, &item->codecs[i], value, exact);
+        weft__field_put(writer, &item->codecs[i], value, exact);
 }
 
 void weft__struct_get(struct bit_reader *reader, const struct item *item, char *value, bool exact) {

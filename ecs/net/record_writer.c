@@ -19,42 +19,65 @@ ALWAYS_INLINE bool is_due(struct excerpt *excerpt, uint32_t changed) {
     return true;
 }
 
-static void put_list(struct bit_writer *writer, const struct item *item, struct item_value value,
-                     bool exact) {
-    put_number(writer, value.count);
+/// The writer comes and goes by value, so that the caller's can stay in registers.
+static struct bit_writer put_slowly(struct bit_writer writer, const struct item *item,
+                                    uint32_t field, struct item_value value, bool exact) {
+    if (!is_list(item)) {
+        weft__field_put(&writer, &item->codecs[field], value.at, exact);
+        return writer;
+    }
+    put_number(&writer, value.count);
     for (size_t i = 0; i < value.count; i++)
-        weft__struct_put(writer, item, value.at + i * item->stride, exact);
+        weft__struct_put(&writer, item, value.at + i * item->stride, exact);
+    return writer;
 }
 
-bool weft__parts_put(struct bit_writer *writer, const struct item *items, const struct parts *parts,
-                     struct excerpt *excerpt) {
-    uint32_t next = excerpt->first;
-    for (uint32_t i = 0; parts && i < parts->count && parts->at[i].item < excerpt->end; i++) {
-        const struct part *const part = &parts->at[i];
-        if (!is_due(excerpt, part->changed) || part->item < excerpt->first) continue;
-        const struct item *const item = &items[part->item];
-        if ((item->owner_only && !excerpt->owned) || (!excerpt->since && !part->presence)) continue;
-        put_bits(writer, 1, 1);
-        put_gamma(writer, part->item - next + 1);
-        next = part->item + 1U;
-        const bool tells_presence = is_due(excerpt, part->presence_changed);
-        put_bits(writer, tells_presence ? 1U | (uint32_t)part->presence << 1 : 0,
-                 tells_presence ? 3 : 1);
-        if (!part->presence) continue;
-        const uint32_t *const changed = part_notes(parts, part, item);
-        for (uint32_t field = 0; field < (is_list(item) ? 1 : item->codec_count); field++) {
-            const bool due = is_due(excerpt, changed[field]);
-            put_bits(writer, due, 1);
-            if (!due) continue;
-            if (is_list(item)) {
-                put_list(writer, item, part_value(parts, part, item), excerpt->owned);
-            } else {
-                put_field(writer, &item->codecs[field], part_bytes(parts, part), excerpt->owned);
-            }
+ALWAYS_INLINE void put_fields(struct bit_writer *writer, const struct parts *parts,
+                              const struct part *part, const struct item *item,
+                              struct excerpt *excerpt) {
+    const char *const bytes = part_bytes(parts, part);
+    const uint32_t *const changed = part_notes(parts, part, item);
+    const struct codec *const codecs = item->codecs;
+    const bool may_be_quick = !is_list(item) && !excerpt->owned;
+    for (uint32_t field = 0, count = is_list(item) ? 1 : item->codec_count; field < count;
+         field++) {
+        const bool due = is_due(excerpt, changed[field]);
+        uint64_t code;
+        if (due && may_be_quick && find_code(&codecs[field], bytes, &code)) {
+            put_bits(writer, code << 1 | 1, codecs[field].bits + 1U);
+            continue;
         }
+        put_bits(writer, due, 1);
+        if (due)
+            *writer =
+                put_slowly(*writer, item, field, part_value(parts, part, item), excerpt->owned);
     }
-    put_bits(writer, 0, 1);
-    return next != excerpt->first;
+}
+
+bool weft__parts_put(struct bit_writer *to, const struct item *items, const struct parts *parts,
+                     struct excerpt *asked) {
+    // Copies, which the stores of bytes cannot alias.
+    struct bit_writer writer = *to;
+    struct excerpt excerpt = *asked;
+    uint32_t next = excerpt.first;
+    for (uint32_t i = 0, count = parts ? parts->count : 0; i < count; i++) {
+        const struct part part = parts->at[i];
+        if (part.item >= excerpt.end) break;
+        if (!is_due(&excerpt, part.changed) || part.item < excerpt.first) continue;
+        const struct item *const item = &items[part.item];
+        if ((item->owner_only && !excerpt.owned) || (!excerpt.since && !part.presence)) continue;
+        put_bits(&writer, 1, 1);
+        put_gamma(&writer, part.item - next + 1);
+        next = part.item + 1U;
+        const bool tells_presence = is_due(&excerpt, part.presence_changed);
+        put_bits(&writer, tells_presence ? 1U | (uint32_t)part.presence << 1 : 0,
+                 tells_presence ? 3 : 1);
+        if (part.presence) put_fields(&writer, parts, &part, item, &excerpt);
+    }
+    put_bits(&writer, 0, 1);
+    *to = writer;
+    *asked = excerpt;
+    return next != excerpt.first;
 }
 
 void weft__track_share(const weft_sender *sender, struct lane *lane, struct track *track,

@@ -264,6 +264,7 @@ static uint64_t unequal(const void *a, const void *b, uint32_t count, size_t siz
     if (size == 4) return unequal_of_size(a, b, count, 4);
     if (size == 8) return unequal_of_size(a, b, count, 8);
     if (size == 16) return unequal_of_size(a, b, count, 16);
+    if (size % 8 == 0 && size <= CACHE_LINE) return unequal_of_size(a, b, count, size);
     uint64_t rows = 0;
     for (uint32_t i = 0; i < count; i++) {
         const bool differs = memcmp((const char *)a + i * size, (const char *)b + i * size, size);
@@ -280,6 +281,8 @@ struct row_word {
 };
 
 static uint64_t unequal_in_column(struct row_word rows, uint32_t column) {
+    const struct held_column *const held = held_column_of(rows.now, column);
+    if (held && held == held_column_of(rows.before, column)) return 0;
     return unequal(value_at(rows.now, column, (size_t)rows.word * 64),
                    value_at(rows.before, column, (size_t)rows.word * 64), rows.common,
                    rows.now->archetype->columns[column].size);

@@ -98,7 +98,8 @@ typedef struct weft_interest {
     double radius;      ///< The entities of the sender's space that are nearer than this
     weft_entity around; ///< to this one; default: to any that the client owns.
     weft_entity_set entities;
-    bool everything; ///< Every entity that has a replicated component.
+    /// Every entity that has one of the `components`; a prefab only if its marker is one.
+    bool everything;
 } weft_interest;
 
 WEFT_API weft_status weft_sender_set_interest_sized(weft_sender *sender, uint32_t client,

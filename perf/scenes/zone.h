@@ -10,7 +10,8 @@
 #define ZONE_RATE 30
 #define ZONE_DT (1.0f / ZONE_RATE)
 #define ZONE_RADIUS 100.0f  ///< Of a player's sight.
-#define ZONE_PRECISION 0.01 ///< Of positions and velocities.
+#define ZONE_PRECISION 0.01 ///< Of positions.
+#define ZONE_SPEED_PRECISION 0.1
 enum { ZONE_MAX_CLIENTS = 2000 };
 
 typedef struct zone_vector {
@@ -62,7 +63,7 @@ void zone_describe(const zone_game *game, weft_net_desc *desc);
 weft_entity zone_spawn_player(const zone_game *game, weft_world *world, uint32_t client,
                               zone_vector at);
 
-/// Whether the client's world has just what the server's shows the avatar, to ZONE_PRECISION. It
+/// Whether the client's world has just what the server's shows the avatar, to those precisions. It
 /// looks at every entity, and uses nothing of the sender's.
 bool zone_is_mirrored(const zone_game *server, weft_world *server_world, weft_entity avatar,
                       const zone_game *mirrors, weft_world *client_world,

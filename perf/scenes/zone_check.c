@@ -12,8 +12,8 @@ typedef struct checking {
 } checking;
 
 /// Half a step, and half of a float's own step at the zone's edge.
-static bool same_vector(const zone_vector *a, const zone_vector *b) {
-    const double most = ZONE_PRECISION / 2 + 0x1p-14;
+static bool same_vector(const zone_vector *a, const zone_vector *b, double precision) {
+    const double most = precision / 2 + 0x1p-14;
     return a && b ? fabs((double)a->x - b->x) <= most && fabs((double)a->y - b->y) <= most : a == b;
 }
 
@@ -52,8 +52,9 @@ static void check_rows(weft_ctx *ctx, const weft_view *view) {
         const weft_entity remote = weft_view_entity(view, i),
                           local = weft_client_local(check->client, remote);
         check->seen++;
-        check->same = check->same && local && same_vector(BOTH(zone_vector, position)) &&
-                      same_vector(BOTH(zone_vector, velocity)) &&
+        check->same = check->same && local &&
+                      same_vector(BOTH(zone_vector, position), ZONE_PRECISION) &&
+                      same_vector(BOTH(zone_vector, velocity), ZONE_SPEED_PRECISION) &&
                       same_health(check, BOTH(zone_health, health)) &&
                       same_bytes(BOTH(uint32_t, kind), sizeof(uint32_t)) &&
                       same_bytes(BOTH(zone_player, player), sizeof(zone_player)) &&

@@ -151,6 +151,15 @@ Test(sender, a_write_does_not_use_the_world) {
     CHECK_EQ(SEEN(FIRST, entity, Spot, SPOT)->x, 1);
 }
 
+Test(sender, prefabs_stay_on_the_server) {
+    OPEN();
+    const weft_entity prefab = weft_prefab_create(r.server.world, (weft_value[]){AT(0, 0)}, 1),
+                      plain = SERVER_SPAWN(AT(0, 0));
+    rig_set_interest(&r, FIRST, (weft_interest){.everything = true, .radius = 5, .around = plain});
+    rig_step(&r, 2);
+    CHECK(prefab && !MIRROR(FIRST, prefab) && MIRROR(FIRST, plain));
+}
+
 typedef struct Point {
     double at[3];
 } Point;
