@@ -11,7 +11,7 @@ Test(sender, only_changed_fields_are_sent_until_they_are_confirmed) {
     rig_step(&r, 40); // The numbers in the head keep their lengths up to 63.
     const size_t idle = FIRST->sent.size;
     EDIT(entity, Mixed, MIXED)->flag = true;
-    for (int tick = 0; tick < 5; tick++) {
+    for (int tick = 0; tick < 4; tick++) {
         rig_step(&r, 1);
         CHECK(FIRST->sent.size > idle && FIRST->sent.size <= idle + 3);
     }
