@@ -7,6 +7,7 @@
 #include "ecs/change/spawn.h"
 #include "ecs/core/registry.h"
 #include "ecs/storage/builtin.h"
+#include "ecs/storage/pair_pattern.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/tags.h"
 #include "ecs/storage/watch.h"
@@ -133,6 +134,48 @@ static void add_pairs_of(const struct redirect *redirect, const struct copy_node
     }
 }
 
+/// Lists the pairs of the nodes from `from` on, and returns how many; or 0 if one leaves the tree.
+/// With no `pattern` it only counts.
+static uint32_t list_pattern(const struct copy_plan *plan, const struct copy_node *from,
+                             const struct relation *relation, struct pattern_pair *pattern,
+                             uint32_t *first_by_target) {
+    uint32_t length = 0;
+    for (const struct copy_node *node = from; node < plan->nodes + plan->node_count; node++) {
+        const uint32_t first = first_pair(relation, BY_SOURCE, node->original);
+        uint32_t first_by_source = NO_INDEX;
+        for (uint32_t pair = first; pair;
+             pair = next_pair(relation, BY_SOURCE, pair, first), length++) {
+            const struct copy_node *const target =
+                weft__copy_node(plan, relation->pairs.at[pair].target);
+            if (!target) return 0;
+            if (!pattern) continue;
+            pattern[length] = (struct pattern_pair){.ends = {node->ids, target->ids},
+                                                    .payload = payload_of(relation, pair)};
+            weft__pattern_link(pattern, length, BY_SOURCE, &first_by_source);
+            weft__pattern_link(pattern, length, BY_TARGET, &first_by_target[target - plan->nodes]);
+        }
+    }
+    return length;
+}
+
+/// The faster way, for several copies whose pairs stay within each. False if it did nothing.
+static bool add_pairs_by_pattern(const struct copy_plan *plan, const struct copy_node *from,
+                                 struct relation *relation) {
+    if (plan->request->count < 2 || relation->type.has_entities ||
+        relation->orders[BY_SOURCE].valid) {
+        return false;
+    }
+    const uint32_t length = list_pattern(plan, from, relation, NULL, NULL);
+    if (!length) return false;
+    struct pattern_pair *const pattern = COPY_NEW(plan, struct pattern_pair, length);
+    uint32_t *const first_by_target = COPY_NEW(plan, uint32_t, plan->node_count);
+    if (!pattern || !first_by_target) return false;
+    memset(first_by_target, 0xff, plan->node_count * sizeof *first_by_target);
+    (void)list_pattern(plan, from, relation, pattern, first_by_target);
+    weft__pattern_append(plan->world, relation, pattern, length, plan->request->count);
+    return true;
+}
+
 /// The roots take their parent and their name from the request. One copy's pairs are made together,
 /// since they are linked to each other.
 static void add_pairs(const struct copy_plan *plan, struct relation *relation) {
@@ -148,6 +191,7 @@ static void add_pairs(const struct copy_plan *plan, struct relation *relation) {
     const struct copy_node *const end = plan->nodes + plan->node_count;
     const struct copy_node *first = plan->nodes + (tree || names);
     while (first < end && !first_pair(relation, BY_SOURCE, first->original)) first++;
+    if (add_pairs_by_pattern(plan, first, relation)) return;
     for (struct redirect redirect = {plan, 0, false}; first < end && redirect.copy < request->count;
          redirect.copy++) {
         for (const struct copy_node *node = first; node < end; node++)

@@ -20,9 +20,7 @@ ALWAYS_INLINE void set_head(struct relation *relation, enum ring ring, const str
         relation->oldest = first;
         return;
     }
-    const uint32_t slot = (uint32_t)end_of(pair, ring);
-    relation->heads.at[slot].first[ring] = first;
-    relation->head_versions.at[slot >> HEAD_PAGE_BITS] = 0;
+    set_first_pair(relation, ring, (uint32_t)end_of(pair, ring), first);
 }
 
 ALWAYS_INLINE void join_ring(struct relation *relation, enum ring ring, uint32_t index) {
@@ -61,11 +59,6 @@ static void unlink_pair(weft_world *world, struct relation *relation, uint32_t i
     mark_pair(relation, index);
     if (relation->exclusive)
         set_node(&world->memory, relation, (uint32_t)relation->pairs.at[index].source, 0);
-}
-
-static void free_pair(struct relation *relation, uint32_t index) {
-    relation->pairs.at[index].next[BY_AGE] = relation->free_pair;
-    relation->free_pair = index;
 }
 
 uint32_t weft__pair_find(const struct relation *relation, weft_entity source, weft_entity target) {
@@ -131,10 +124,8 @@ static char *put_payload(struct relation *relation, uint32_t index, const void *
 
 char *weft__pair_append(weft_world *world, struct relation *relation, weft_entity source,
                         weft_entity target, const void *payload) {
-    if (!relation->pairs.count) relation->pairs.count = 1;
-    const uint32_t index = relation->free_pair ? relation->free_pair : relation->pairs.count++;
+    const uint32_t index = take_pair(relation);
     struct pair *const pair = &relation->pairs.at[index];
-    if (relation->free_pair) relation->free_pair = pair->next[BY_AGE];
     pair->source = source;
     pair->target = target;
     join_ring(relation, BY_SOURCE, index);

@@ -33,6 +33,35 @@ static inline void mark_pair(struct relation *relation, uint32_t pair) {
     relation->dirty = true;
 }
 
+/// Only a free pair has no previous one.
+static inline bool is_free_pair(const struct relation *relation, uint32_t index) {
+    return !relation->pairs.at[index].previous[BY_AGE];
+}
+
+static inline void free_pair(struct relation *relation, uint32_t index) {
+    relation->pairs.at[index].next[BY_AGE] = relation->free_pair;
+    relation->pairs.at[index].previous[BY_AGE] = 0;
+    relation->free_pair = index;
+}
+
+/// Takes a pair's index, for which there is room.
+static inline uint32_t take_pair(struct relation *relation) {
+    const uint32_t index = relation->free_pair;
+    if (index) {
+        relation->free_pair = relation->pairs.at[index].next[BY_AGE];
+        return index;
+    }
+    if (!relation->pairs.count) relation->pairs.count = 1;
+    return relation->pairs.count++;
+}
+
+/// Starts a slot's BY_SOURCE or BY_TARGET list at the pair.
+static inline void set_first_pair(struct relation *relation, enum ring ring, uint32_t slot,
+                                  uint32_t pair) {
+    relation->heads.at[slot].first[ring] = pair;
+    relation->head_versions.at[slot >> HEAD_PAGE_BITS] = 0;
+}
+
 /// Updates what is derived from a slot's pairs, after those have been overwritten.
 void weft__source_restored(weft_world *world, struct relation *relation, uint32_t slot);
 

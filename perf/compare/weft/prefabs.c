@@ -1,6 +1,6 @@
 // Bulk instantiation with a position for each root, against weft_spawn_many() of the same rows. The
-// prefab of `instantiate-tree` is a root with three children, whose pairs the spawns make one by
-// one.
+// prefab of `instantiate-tree` is a root with three children; the spawns make its rows, but no
+// pairs. Both despawn in one order, so that both reuse ids in one order.
 #include "perf/compare/libraries.h"
 #include "perf/compare/weft/fixture.h"
 
@@ -51,11 +51,6 @@ static void spawn(const stamping *s) {
     const weft_value values[] = {{s->f.pos, s->positions, sizeof(vec3)},
                                  {s->f.vel, s->velocities, sizeof(vec3)}};
     compare_require(!weft_spawn_many(s->f.world, rows, values, 2, s->f.ids), "spawn");
-    for (size_t first = s->copies; first < rows; first += s->copies) {
-        for (size_t i = 0; i < s->copies; i++)
-            compare_require(!weft_set_parent(s->f.world, s->f.ids[first + i], s->f.ids[i]),
-                            "relate");
-    }
 }
 
 static void step(void *state) {
@@ -70,10 +65,23 @@ static void step(void *state) {
                     "instantiate");
 }
 
+/// Puts the instances' children among the ids, where the spawns have them.
+static void list_children(const stamping *s) {
+    for (size_t i = 0; i < s->copies; i++) {
+        size_t at = i;
+        for (weft_pairs p = weft_children_of(s->f.world, s->f.ids[i]); weft_pairs_next(&p);)
+            s->f.ids[at += s->copies] = p.source;
+    }
+}
+
 static void clear(void *state) {
     const stamping *const s = state;
-    if (s->f.ids[0])
-        compare_require(!weft_despawn_many(s->f.world, s->f.ids, s->copies), "despawn");
+    if (!s->f.ids[0]) return;
+    list_children(s);
+    for (size_t part = s->parts; part--;) {
+        compare_require(!weft_despawn_many(s->f.world, s->f.ids + part * s->copies, s->copies),
+                        "despawn");
+    }
 }
 
 static uint64_t digest_entity(uint64_t sum, const stamping *s, weft_entity entity) {
@@ -84,11 +92,8 @@ static uint64_t digest_entity(uint64_t sum, const stamping *s, weft_entity entit
 static uint64_t checksum(void *state) {
     const stamping *const s = state;
     uint64_t sum = 0;
-    for (size_t i = 0; i < s->copies; i++) {
-        sum = digest_entity(sum, s, s->f.ids[i]);
-        for (weft_pairs p = weft_children_of(s->f.world, s->f.ids[i]); weft_pairs_next(&p);)
-            sum = digest_entity(sum, s, p.source);
-    }
+    list_children(s);
+    for (size_t i = 0; i < s->copies * s->parts; i++) sum = digest_entity(sum, s, s->f.ids[i]);
     return sum;
 }
 
