@@ -13,10 +13,13 @@ typedef struct {
     int32_t kind, tonnes;
 } Crate;
 typedef WEFT_BUFFER(Crate, 2) Cargo;
+typedef struct {
+    weft_entity ship;
+} Scuttle;
 
 static weft_component local, global, velocity, turret, cargo;
 static weft_relation child_of;
-static weft_queue scuttled; // Of weft_entity.
+static weft_queue scuttled;
 
 static void move(weft_ctx *ctx, const weft_view *view) {
     Local *at = WEFT_WRITE(view, Local, 0);
@@ -41,9 +44,9 @@ static void place(weft_ctx *ctx) {
 }
 
 static void scuttle(weft_ctx *ctx) {
-    const weft_events due = weft_ctx_events(ctx, scuttled, sizeof(weft_entity));
-    const weft_entity *ships = due.values;
-    for (size_t i = 0; i < due.count; i++) weft_cmd_despawn(ctx, ships[i]);
+    const weft_events due = weft_ctx_events(ctx, scuttled, sizeof(Scuttle));
+    const Scuttle *orders = due.values;
+    for (size_t i = 0; i < due.count; i++) weft_cmd_despawn(ctx, orders[i].ship);
 }
 
 // Children die first, so a part still has its whole path here.
@@ -64,7 +67,9 @@ static void register_types(weft_world *world) {
                                                  WEFT_FIELD(Turret, damage, WEFT_I32)}});
     cargo = weft_component_register(world, &(weft_component_desc){WEFT_BUFFER_LAYOUT(Cargo)});
     child_of = weft_parent_relation(world);
-    scuttled = WEFT_QUEUE(world, weft_entity);
+    scuttled = weft_queue_register(
+        world, &(weft_queue_desc){WEFT_LAYOUT(Scuttle),
+                                  .fields = {WEFT_FIELD(Scuttle, ship, WEFT_ENTITY)}});
 }
 
 static weft_entity add_part(weft_world *world, weft_entity ship, const char *name, Local offset) {
@@ -99,7 +104,7 @@ static weft_entity design_raider(weft_world *world, weft_entity freighter) {
 
 static void launch(weft_world *world, weft_entity design, const char *name, uint64_t lifetime) {
     const weft_entity ship = weft_instantiate(world, design, &(weft_copy_desc){.name = name});
-    weft_emit_after(world, scuttled, lifetime, ship, &ship, sizeof ship);
+    weft_emit_after(world, scuttled, lifetime, ship, &(Scuttle){ship}, sizeof(Scuttle));
     const Turret *bow = WEFT_GET(world, weft_lookup(world, ship, "bow"), Turret, turret);
     char partner[100];
     weft_path_of(world, 0, bow->partner, partner, sizeof partner);

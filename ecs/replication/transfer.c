@@ -3,6 +3,7 @@
 #include "ecs/change/apply.h"
 #include "ecs/change/commit_install.h"
 #include "ecs/change/commit_prepare.h"
+#include "ecs/core/registry.h"
 #include "ecs/format/convert.h"
 #include "ecs/replication/entry.h"
 #include "ecs/storage/relation.h"
@@ -136,8 +137,24 @@ static weft_entity imported_id(weft_entity exported, const void *arg) {
     return exported && desc->resolve ? desc->resolve(exported, desc->user) : 0;
 }
 
+/// A key that the sender's sync chose may be in use here, or be chosen later. As 0, it is chosen
+/// anew.
+static void clear_given_keys(const struct importing *importing) {
+    const struct type *const type = type_named(importing->world, KIND_COMPONENT, "weft.Key");
+    if (!type || type->size != sizeof(weft_key) || type->owns) return;
+    for (const struct entity_change *change = importing->changes.first; change;
+         change = change->next) {
+        const struct component_change *const edit =
+            weft__component_change_find(change, type->named.index);
+        weft_key key = 0;
+        if (edit && edit->value) memcpy(&key, edit->value, sizeof key);
+        if (key >> 48) memset(edit->value, 0, sizeof key);
+    }
+}
+
 static void install_transfer(const struct importing *importing, struct commit *commit) {
     weft_world *const world = importing->world;
+    clear_given_keys(importing);
     // As under an iteration, `resolve` is refused whatever would upset what has been prepared.
     world->iterating++;
     weft__change_set_map(&importing->changes, imported_id, importing);

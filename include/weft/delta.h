@@ -120,7 +120,8 @@ typedef struct weft_import_desc {
 WEFT_API weft_status weft_world_import_sized(weft_world *world, const weft_import_desc *desc,
                                              size_t desc_size);
 
-/// Spawns all of the exported entities under new ids, and rewrites their WEFT_ENTITY fields.
+/// Spawns all of the exported entities under new ids, and rewrites their WEFT_ENTITY fields. A key
+/// that a sync chose (key.h) arrives as 0.
 WEFT_INLINE weft_status weft_world_import(weft_world *world, const weft_import_desc *desc) {
     return weft_world_import_sized(world, desc, sizeof *desc);
 }

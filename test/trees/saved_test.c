@@ -63,6 +63,63 @@ WORLD_TEST(saved, a_world_that_never_used_trees_takes_them_from_elsewhere) {
     weft_snapshot_release(snapshot);
 }
 
+/// What fleet.weft holds. The last ship is the first to get its parent.
+static void make_fleet(void) {
+    make_kit();
+    const weft_entity fleet = SPAWN(INT(fx.a, 0));
+    const weft_entity ships[] = {weft_instantiate(fx.world, fx.e[0], NULL), SPAWN(INT(fx.a, 2)),
+                                 SPAWN(INT(fx.a, 3))};
+    const char *const names[] = {"Heron", NULL, "Örn"};
+    CHECK_OK(weft_set_name(fx.world, fleet, "fleet"));
+    for (int i = 2; i < 5; i++) {
+        CHECK_OK(weft_set_parent(fx.world, ships[i % 3], fleet));
+        CHECK_OK(weft_set_name(fx.world, ships[i % 3], names[i % 3]));
+    }
+}
+
+WORLD_TEST(saved, the_stored_file_opens_with_its_order_names_and_prefab) {
+    make_fleet();
+    weft_world *const twin = empty_twin();
+    const weft_load_desc stored = {.path = WEFT_SOURCE_DIR "/test/trees/fleet.weft",
+                                   .strict = true};
+    CHECK_OK(weft_world_load(twin, &stored));
+    const weft_entity fleet = weft_lookup(twin, 0, "fleet");
+    for (weft_pairs p = weft_children_of(twin, fleet); weft_pairs_next(&p);) {
+        const char *const name = weft_name_of(twin, p.source);
+        trace("%s", name ? name : "-");
+    }
+    CHECK_TRACE("Örn Heron -");
+    CHECK(weft_lookup(twin, fleet, "Heron/part") == weft_lookup(fx.world, 0, "fleet/Heron/part"));
+    CHECK(weft_world_hash(twin) == weft_world_hash(fx.world));
+    CHECK_OK(weft_despawn(twin, fleet));
+    check_kit_and_destroy(twin);
+}
+
+static void note_arrival(weft_entity exported, weft_entity imported, void *user) {
+    (void)user;
+    fx.e[slot_of(exported) + 2] = imported;
+}
+
+WORLD_TEST(saved, an_import_keeps_its_own_keys_but_not_those_that_a_sync_gave) {
+    const weft_component key = weft_key_component(fx.world);
+    CHECK(weft_sched_add_sync(fx.sched, &(weft_sync_desc){.name = "keys"}).id);
+    fx.e[0] = SPAWN(INT(key, 0));
+    fx.e[1] = SPAWN(INT(key, ((int64_t)1 << 48) - 1));
+    TICK(1);
+    weft_snapshot *const snapshot = weft_snapshot_take(fx.world);
+    weft_buffer bytes = {0};
+    CHECK_OK(weft_snapshot_export(snapshot, NULL, weft_buffer_sink(&bytes)));
+    CHECK_OK(weft_despawn(fx.world, fx.e[1]));
+    CHECK_OK(weft_world_import(
+        fx.world,
+        &(weft_import_desc){.bytes = bytes.bytes, .size = bytes.size, .arrived = note_arrival}));
+    TICK(1);
+    CHECK_EQ(value_of(fx.e[2], key), value_of(fx.e[0], key) + 1);
+    CHECK_EQ(value_of(fx.e[3], key), ((int64_t)1 << 48) - 1);
+    weft_buffer_free(&bytes);
+    weft_snapshot_release(snapshot);
+}
+
 WORLD_TEST(saved, a_snapshot_copies_only_the_pairs_near_a_change) {
     enum { COUNT = 60000 };
     static weft_entity all[COUNT];
