@@ -8,7 +8,7 @@ target_include_directories(cpp-plugin PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_options(cpp-plugin PRIVATE -fno-exceptions -fno-rtti)
 target_link_libraries(cpp-plugin PRIVATE weft::sched)
 
-weft_add_suite(cpp systems_test.cpp values_test.cpp battle.c)
+weft_add_suite(cpp systems_test.cpp timer_test.cpp values_test.cpp battle.c)
 add_dependencies(test-cpp cpp-plugin)
 target_compile_definitions(test-cpp PRIVATE PLUGIN_PATH="$<TARGET_FILE:cpp-plugin>")
 target_link_libraries(test-cpp PRIVATE ${CMAKE_DL_LIBS})
