@@ -2,12 +2,13 @@
 
 #include "test/trees/tree.h"
 
-enum { PARTS = 6, MOST_COPIES = 400, ROUNDS = 12 };
+enum { PARTS = 6, MOST_COPIES = 700, ROUNDS = 6 };
 
 static const int parents[PARTS] = {-1, 0, 0, 0, 1, 1};
 static const char *const names[PARTS] = {NULL, "bow", NULL, "stern", "gun", "bow"};
 static const int feeds[][2] = {{0, 4}, {2, 2}, {2, 4}, {2, 0}, {5, 4}, {5, 1}};
 static const int follows[][2] = {{0, 3}, {1, 0}, {3, 5}, {4, 0}};
+static const size_t counts[ROUNDS] = {MOST_COPIES, 5, MOST_COPIES, 2, 200, 30};
 static weft_relation child_of, following;
 static weft_entity parts[PARTS][MOST_COPIES];
 
@@ -75,7 +76,7 @@ static uint64_t run_rounds(bool in_bulk) {
     size_t living = 0;
     for (int round = 0; round < ROUNDS; round++) {
         weft_snapshot *const before = weft_snapshot_take(fx.world);
-        const size_t count = 2 + next_random(&dice, round % 2 ? 8 : MOST_COPIES - 2);
+        const size_t count = counts[round];
         for (int again = 0; again < 2; again++) {
             if (again) CHECK_OK(weft_world_restore(fx.world, before));
             if (in_bulk)
@@ -83,7 +84,9 @@ static uint64_t run_rounds(bool in_bulk) {
             if (!in_bulk) make_singly(count, roots + living);
         }
         weft_snapshot *const after = weft_snapshot_take(fx.world);
-        CHECK_OK(weft_world_restore(fx.world, before) | weft_world_restore(fx.world, after));
+        // This changes every page of pairs, so that all come back from the snapshot.
+        CHECK_OK(weft_despawn_many(fx.world, roots, living + count));
+        CHECK_OK(weft_world_restore(fx.world, after));
         weft_snapshot_release(before);
         weft_snapshot_release(after);
         living += count;
@@ -95,6 +98,8 @@ static uint64_t run_rounds(bool in_bulk) {
             roots[i] = roots[--living];
         }
     }
+    make_singly(MOST_COPIES, roots + living); // Uses up most of what the last sweep left free.
+    TICK(1);
     return fixture_close();
 }
 
