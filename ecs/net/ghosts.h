@@ -17,9 +17,10 @@ void weft__ghost_leave(weft_client *client, struct ghost *ghost);
 /// Frees those that are leaving, or all. The next two must not be in use.
 void weft__ghosts_sweep(weft_client *client, bool all);
 
-// For weft__structs_map(), with the client as their `arg`. What has no counterpart becomes 0.
+// For weft__structs_map(), with the client as their last argument. What has no counterpart becomes
+// 0.
 weft_entity weft__to_local(weft_entity remote, const void *client);
-weft_entity weft__to_remote(weft_entity local, const void *client);
+weft_entity weft__to_remote(weft_entity local, const void *arg);
 
 /// Matches the ghosts with the world's mirrors, after a restore or when the client is new. Returns
 /// false if there is no memory.

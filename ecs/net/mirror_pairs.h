@@ -7,7 +7,7 @@
 // These report a failure.
 
 /// Ends the pairs that the ghost no longer has, or whose targets are about to go.
-weft_status weft__mirror_pairs_end(weft_client *client, const struct ghost *ghost, uint32_t item);
+weft_status weft__mirror_pairs_end(weft_client *client, const struct ghost *ghost, uint32_t number);
 
 /// Makes the rest. A pair that the relation's rules refuse leaves its part dirty, without a report:
 /// the records that make it right may still be waiting for room.

@@ -225,7 +225,7 @@ static weft_status write_resource(weft_client *client, const struct ghost *ghost
     const weft_status status =
         made ? weft__value_make(client->world, item, part_value(ghost->parts, part, item), made)
              : weft__no_memory(client->world, "update a resource");
-    if (!status) {
+    if (made && !status) {
         void *const value = ((const struct resource *)type)->value;
         if (type->has_entities) weft__map_entities(type, made, weft__to_local, client);
         detach(type, value, 0);

@@ -5,7 +5,7 @@
 
 #include "ecs/net/sender_state.h"
 
-void weft__point_grid_init(struct point_grid *grid, const weft_world *world, weft_space space);
+void weft__point_grid_init(struct point_grid *grid, const weft_world *world, weft_space handle);
 void weft__point_grid_free(const weft_allocator *memory, struct point_grid *grid);
 
 // These return false if there is no memory.

@@ -97,13 +97,14 @@ static void update_part(const struct updating *updating, uint32_t number, struct
     struct part *part = find_part(track->parts, number);
     const struct item_value kept = part_value(track->parts, part, item);
     if (!kept.presence && !value.presence) return;
-    if (!kept.presence || !value.presence ||
+    if (!part || !kept.presence || !value.presence ||
         (is_list(item) && !same_list(item, kept, value, track->owner))) {
         const weft_allocator *const memory = sender->protocol.memory;
         if (!part) part = weft__part_add(memory, &track->parts, sender->protocol.items.at, number);
-        if (!lane_has(updating->lane,
-                      part && weft__part_set(memory, track->parts, part, item, value)))
+        if (!part || !weft__part_set(memory, track->parts, part, item, value)) {
+            updating->lane->status = WEFT_ERR_NO_MEMORY;
             return;
+        }
         uint32_t *const changed = part_notes(track->parts, part, item);
         for (uint32_t i = 0; i < item->notes_room / sizeof *changed; i++)
             changed[i] = sender->frame;
