@@ -56,8 +56,9 @@ static void update_archetypes(struct chain *chain) {
 enum {
     TALLIED_MEMBERS = 64,
     TILE_BYTES = 256 << 10,
-    UNTILED_BYTES = 1 << 20,     // A chain over so little is in cache whole, so tiles only cost.
-    FETCH_ABOVE_BYTES = 2 << 20, // A chain over less finds most of it in the second-level cache.
+    // A chain over so little finds most of it in the second-level cache, so tiles and prefetching
+    // only cost.
+    CACHED_BYTES = 2 << 20,
     TRIAL_TILES = 4,
     TILES_PER_TRIAL = 64,
     MOST_VOTES = 4,         // So that a few trials can overturn any number of earlier ones.
@@ -178,7 +179,7 @@ static void run_tiles(struct chain *chain, struct piece *piece, uint32_t begin) 
     const uint32_t tile = chain->tile_chunks;
     piece->columns = piece->steps = 0;
     if (piece->end - begin > 1 &&
-        chain->job.count * piece->archetype->world->chunk_size > FETCH_ABOVE_BYTES)
+        chain->job.count * piece->archetype->world->chunk_size > CACHED_BYTES)
         plan_fetching(chain, piece);
     while (begin < piece->end) {
         const bool fetching = piece->columns && LOAD(chain->fetch_votes) > 0;
@@ -201,12 +202,15 @@ static void run_chunks(struct job *job, struct thread_state *thread, size_t begi
     struct piece piece;
     piece.thread = thread;
     memset(piece.rows, 0, tallied * sizeof *piece.rows);
-    for (size_t row = last_not_above(firsts, chain->archetypes.count, begin); begin < end; row++) {
+    const size_t first = last_not_above(firsts, chain->archetypes.count, begin),
+                 last = last_not_above(firsts, chain->archetypes.count, end - 1);
+    for (size_t nth = 0; nth <= last - first; nth++) {
+        // Every second turn goes backwards, and so begins with what is still in cache.
+        const size_t row = chain->turns % 2 ? first + nth : last - nth;
         piece.archetype = chain->archetypes.at[row];
         piece.matches = chain->matches.at + row * chain->members.count;
         piece.end = (uint32_t)(min_size(end, firsts[row + 1]) - firsts[row]);
-        run_tiles(chain, &piece, (uint32_t)(begin - firsts[row]));
-        begin = firsts[row + 1];
+        run_tiles(chain, &piece, (uint32_t)(max_size(begin, firsts[row]) - firsts[row]));
     }
     for (size_t i = 0; i < tallied; i++) {
         if (piece.rows[i])
@@ -224,7 +228,7 @@ void weft__chain_divide(struct chain *chain) {
     }
     chain->first_chunks.at[chain->archetypes.count] = chunks;
     const weft_world *const world = chain->members.at[0].system->query->world;
-    const size_t tile = chunks * world->chunk_size <= UNTILED_BYTES ? UNTILED_BYTES : TILE_BYTES;
+    const size_t tile = chunks * world->chunk_size <= CACHED_BYTES ? CACHED_BYTES : TILE_BYTES;
     chain->tile_chunks = (uint32_t)max_size(tile / world->chunk_size, 1);
     chain->turns++;
     chain->job = (struct job){.run = run_chunks, .count = chunks};

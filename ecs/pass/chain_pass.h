@@ -19,7 +19,7 @@ struct chain {
     uint32_t number;
     char *name; // Its members' names, if there is a profiler.
     uint32_t tile_chunks;
-    uint32_t turns;  // Moves the trials from one tick to the next.
+    uint32_t turns;  // Moves the trials, and turns the order round, from one tick to the next.
     int fetch_votes; // Above 0 while the trials favour prefetching.
     VEC(struct chain_member) members;
     uint64_t active_epochs; // The sum of the members' queries', when the lists below were made.

@@ -165,11 +165,11 @@ SCENARIO_WITH(chain, tiles_and_trials_of_prefetching_match_linear_mode,
 
 Test(chain, one_worker_takes_a_few_chunks_through_one_member_before_the_next) {
     fixture_open(&(fixture_desc){.workers = 1, .world.chunk_size = 128 << 10});
-    populate(8 * WEFT_MAX_CHUNK_ROWS + 1, ALPHA_ONLY);
+    populate(16 * WEFT_MAX_CHUNK_ROWS + 1, ALPHA_ONLY);
     LINK("x", trace_view, .user = "x", .query = {weft_writes(fx.a)});
     LINK("y", trace_view, .user = "y", .query = {weft_writes(fx.a)});
     TICK(1);
-    CHECK_TRACE("x x y y x x y y x x y y x x y y x y");
+    CHECK_TRACE("x x y y x x y y x x y y x x y y x x y y x x y y x x y y x x y y x y");
     fixture_close();
 }
 
