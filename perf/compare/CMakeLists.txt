@@ -8,6 +8,11 @@ if(WEFT_BENCH_NATIVE)
   target_compile_options(weft_compare PRIVATE -march=native)
 endif()
 
+# Where the linker happens to put the short loops of `seven` moves a contender's time by more than
+# the contenders differ, so each one's loops begin a cache line.
+set_source_files_properties(arrays/seven.c weft/seven.c peers/entt_seven.cpp peers/flecs_seven.c
+                            PROPERTIES COMPILE_OPTIONS -falign-loops=64)
+
 # compare_add_chain(NAME FLAG...) builds the loops of `chain` once more, with flags of their own.
 function(compare_add_chain name)
   add_library(weft_chain_${name} OBJECT chain_loops.c)
