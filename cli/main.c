@@ -5,10 +5,12 @@
 
 #include "cli/diff.h"
 #include "cli/info.h"
+#include "cli/open.h"
 #include "cli/print.h"
 #include "cli/show.h"
 
-static const struct command *const commands[] = {&show_command, &diff_command, &info_command};
+static const struct command *const commands[] = {&show_command, &diff_command, &info_command,
+                                                 &open_command};
 
 enum { COMMAND_COUNT = sizeof commands / sizeof *commands };
 

@@ -7,14 +7,15 @@ target_link_libraries(weft_scenes PUBLIC weft::weft m)
 target_compile_options(weft_scenes PRIVATE -fno-math-errno)
 
 # The writers of JSON and HTML, which the tests call too.
-file(GLOB writers CONFIGURE_DEPENDS hardware.c html*.c json.c output.c)
+file(GLOB writers CONFIGURE_DEPENDS hardware.c html*.c json.c output.c
+     ${PROJECT_SOURCE_DIR}/runtime/inspect/drawing/*.c)
 add_library(weft_bench_writers STATIC ${writers})
 target_link_libraries(weft_bench_writers PUBLIC weft_scenes PkgConfig::WEFT_UV)
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(REMOVE_ITEM sources ${writers})
 weft_add_program(weft-bench ${sources})
-target_link_libraries(weft-bench PRIVATE weft_bench_writers)
+target_link_libraries(weft-bench PRIVATE weft_bench_writers $<TARGET_NAME_IF_EXISTS:weft_inspect>)
 
 string(TOUPPER "${CMAKE_BUILD_TYPE}" config)
 string(STRIP "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${config}}" flags)
@@ -44,6 +45,10 @@ if(NOT WEFT_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
 endif()
 
 add_subdirectory(rooms)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cluster/CMakeLists.txt)
+  add_subdirectory(cluster)
+endif()
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compare/CMakeLists.txt)
   add_subdirectory(compare)

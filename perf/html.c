@@ -3,8 +3,9 @@
 
 #include "perf/hardware.h"
 #include "perf/output.h"
-#include "sched/trace/json_string.h"
+#include "runtime/inspect/drawing/markup.h"
 #include <stdarg.h>
+#include <string.h>
 
 static const char head[] =
     "<!DOCTYPE html>\n<html lang='en'><head><meta charset='utf-8'>\n"
@@ -52,22 +53,7 @@ void html_section(FILE *page, const char *heading, const char *note) {
 }
 
 void html_clipped(FILE *page, const char *text, size_t limit) {
-    for (size_t written = 0; *text; written++) {
-        size_t length = weft__utf8_length(text);
-        if (written + 1 >= limit && text[length ? length : 1]) {
-            fputs("&#8230;", page);
-            return;
-        }
-        if (!length || (unsigned char)*text < ' ') {
-            fputs("&#65533;", page);
-            length = 1;
-        } else if (strchr("<>&\"'", *text)) {
-            fprintf(page, "&#%d;", *text);
-        } else {
-            fwrite(text, 1, length, page);
-        }
-        text += length;
-    }
+    weft__markup_text(page, text, limit);
 }
 
 void html_text(FILE *page, const char *text) {

@@ -7,6 +7,10 @@
 #include <stdio.h>
 #include <weft/base.h>
 
+// Jansson, which weft-bench links with the inspector, exports these two names.
+#define json_string bench_json_string
+#define json_integer bench_json_integer
+
 WEFT_BEGIN_C
 
 /// Start with `{.file = stdout}`. Closing the outermost value ends the line.

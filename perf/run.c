@@ -2,6 +2,7 @@
 #include "perf/run.h"
 
 #include "perf/commands.h"
+#include "perf/inspection.h"
 #include "perf/output.h"
 #include "perf/paths.h"
 #include "perf/replay.h"
@@ -14,7 +15,8 @@
 
 typedef struct run_request {
     setup_options options;
-    uint64_t ticks;
+    uint64_t ticks, inspect_port;
+    bool endless; // It runs at the game's pace until it is interrupted.
     bool json;
     const char *trace, *report, *dot, *save, *load, *record;
     zone_options zone;
@@ -73,12 +75,12 @@ static bool tick_all(const run_request *request, const scene_setup *setup, measu
     weft_recorder *const log =
         request->record ? record_scene(setup, &request->options, request->record, stream) : NULL;
     bool ok = log || !request->record;
-    while (ok && taken->ticks < request->ticks) {
+    for (bool last = false; ok && !last && taken->ticks < request->ticks;) {
+        last = !inspection_wait() || taken->ticks + 1 == request->ticks;
         // A report needs only the last tick's zones.
-        weft_trace_set_paused(request->options.trace,
-                              !request->trace && taken->ticks + 1 < request->ticks);
+        weft_trace_set_paused(request->options.trace, !request->trace && !last);
         ok = zone ? zone_run_tick(zone, taken) : measure_tick(taken, setup->sched, log);
-        show_progress("tick", taken->ticks, request->ticks);
+        if (!request->endless) show_progress("tick", taken->ticks, request->ticks);
     }
     weft_trace_set_paused(request->options.trace, true);
     ok &= weft_recorder_close(log) == WEFT_OK;
@@ -110,7 +112,11 @@ static bool run_in(run_request *request, scene_setup *setup) {
     bool ok = measure_begin(&taken, setup->sched, request->ticks) &&
               (options->scene != &scene_zone ||
                (zone = zone_run_open(setup, &request->zone, options->shape.seed))) &&
-              tick_all(request, setup, &taken, zone) && (!zone || zone_run_drain(zone, &network));
+              inspection_open(request->inspect_port, setup->sched, options->scene->name,
+                              request->endless) &&
+              tick_all(request, setup, &taken, zone);
+    inspection_close();
+    ok = ok && (!zone || zone_run_drain(zone, &network));
     if (ok) {
         sort_samples(taken.tick_ms, taken.ticks);
         run_result result = {options, setup, &taken, .hash = weft_world_hash(setup->world),
@@ -180,7 +186,8 @@ static bool choose_network(run_request *request) {
 }
 
 int run_main(int argc, char **argv) {
-    run_request request = {.ticks = 100, .zone = ZONE_OPTIONS_UNSET};
+    run_request request = {
+        .ticks = UINT64_MAX, .inspect_port = NO_INSPECTION, .zone = ZONE_OPTIONS_UNSET};
     const char *executor = "pool";
     shape_flags shape;
     shape_flags_init(&shape);
@@ -196,6 +203,8 @@ int run_main(int argc, char **argv) {
          .on = &request.options.no_chains},
         {"--pin", NULL, "bind the pool's threads to CPUs", .on = &request.options.pin},
         {"--json", NULL, "print one JSON object", .on = &request.json},
+        {"--inspect", "PORT", "show it in a browser (0: any port); without --ticks, until Ctrl-C",
+         .number = &request.inspect_port, .max = UINT16_MAX},
         {"--trace", "FILE", "write Chrome trace JSON, which Perfetto opens",
          .text = &request.trace},
         {"--report", "FILE", "write an HTML page with the plan and a tick's timeline",
@@ -225,6 +234,8 @@ int run_main(int argc, char **argv) {
                           print_run_scenes};
     const parsed_flags parsed = flags_parse(&spec, argc, argv);
     if (parsed.stop) return parsed.status;
+    request.endless = request.ticks == UINT64_MAX && request.inspect_port != NO_INSPECTION;
+    if (request.ticks == UINT64_MAX) request.ticks = request.endless ? MAX_TICKS : 100;
     if (!strcmp(parsed.operands[0], scene_zone.name)) request.options.scene = &scene_zone;
     if (!choose_scene(&request.options, parsed.operands[0], &shape) || !choose_network(&request))
         return EXIT_USAGE;

@@ -7,6 +7,7 @@
 
 #include <stdatomic.h>
 #include <string.h>
+#include <weft/observer.h>
 #include <weft/save.h>
 
 // The record's buffer is freed when it has grown past this, as it does for a snapshot.
@@ -212,6 +213,7 @@ weft_status weft_recorder_tick(weft_recorder *recorder, double dt, const weft_in
     if (!recorder || (input_count && !inputs))
         return weft__env_fail(recorder ? &recorder->env : NULL, WEFT_ERR_INVALID,
                               "weft_recorder_tick needs a recorder and its inputs, not NULL");
+    if (weft_sched_observe(recorder->sched)) recorder->edit_noted = true;
     if (recorder->first_names.size) log_early_removals(recorder);
     if (recorder->status != WEFT_OK)
         return weft__tick_unrecorded(recorder->sched, dt, inputs, input_count);

@@ -8,6 +8,7 @@
 #include "runtime/room_job.h"
 #include "runtime/room_queue.h"
 #include "runtime/room_table.h"
+#include "runtime/room_visit.h"
 
 static void track_overload(struct room *room) {
     const struct room_job *job = &room->job;
@@ -119,6 +120,7 @@ static struct room_job take_deadline(struct room *room) {
 }
 
 static void finish_removal(struct room *room) {
+    weft__room_end_visits(room);
     weft_snapshot_release(room->snapshot);
     weft__recorder_attach(&room->recorder, NULL);
     weft__room_unreserve(room);
@@ -142,6 +144,7 @@ void weft__room_advance(void *arg) {
         return;
     }
 
+    weft__room_visit(room, notices.paused);
     weft__loop_timers_cancel(&room->runtime->timers, &room->timer);
     if (room->removing && !room->checkpoint_due && !room->saving)
         finish_removal(room);

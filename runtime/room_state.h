@@ -81,6 +81,8 @@ struct room {
     // Only the loop thread uses these.
     struct pace pace;
     struct timer timer;
+    struct visitor visitor; ///< The one that last visited it.
+    void *visitor_slot;
     uint32_t ticks_unsaved;
     TAILQ_ENTRY(room) unsaved_link;
     uv_thread_t save_thread;

@@ -19,10 +19,11 @@ static int open_loop(weft_runtime *runtime) {
 static int open_resources(weft_runtime *runtime) {
     int error = uv_mutex_init(&runtime->lock);
     if (error) return error;
-    error = uv_cond_init(&runtime->wait_finished);
+    error = uv_mutex_init(&runtime->visit_lock);
     if (!error) {
-        error = open_loop(runtime);
-        if (error) uv_cond_destroy(&runtime->wait_finished);
+        error = uv_cond_init(&runtime->wait_finished);
+        if (!error && (error = open_loop(runtime))) uv_cond_destroy(&runtime->wait_finished);
+        if (error) uv_mutex_destroy(&runtime->visit_lock);
     }
     if (error) uv_mutex_destroy(&runtime->lock);
     return error;
@@ -144,6 +145,7 @@ void weft_runtime_destroy(weft_runtime *runtime) {
     if (runtime->desc.loop == &runtime->own_loop) close_own_loop(runtime);
     WEFT_ASSERT(!runtime->rooms && !runtime->tasks && !runtime->waits);
     uv_cond_destroy(&runtime->wait_finished);
+    uv_mutex_destroy(&runtime->visit_lock);
     uv_mutex_destroy(&runtime->lock);
     weft__env_release(&runtime->env, runtime->entries,
                       runtime->entry_count * sizeof(struct room_entry));

@@ -6,6 +6,7 @@
 #include "runtime/env.h"
 #include "runtime/timers.h"
 
+#include <stdatomic.h>
 #include <sys/queue.h>
 #include <uv.h>
 #include <weft/await.h>
@@ -34,10 +35,20 @@ struct loop_probe {
     } host_call;
 };
 
+struct visitor {
+    weft_room_visit_fn *visit;
+    void *user;
+    uint64_t serial; ///< How many times the runtime's visitor had been set.
+};
+
 struct weft_runtime {
     struct env env;
     weft_runtime_desc desc; ///< With `loop` resolved.
     uint64_t epoch;         ///< When it was made.
+
+    uv_mutex_t visit_lock; ///< Held across a visit, and taken before `lock`.
+    struct visitor visitor;
+    _Atomic uint64_t visitor_serial; ///< The visitor's, to read without the lock.
 
     /// Taken before a room's lock, and never held across a hook or a diagnostic.
     uv_mutex_t lock;

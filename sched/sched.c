@@ -98,6 +98,7 @@ void weft_sched_destroy(weft_sched *sched) {
         return;
     }
     if (!sched || check_between_ticks(sched, __func__)) return;
+    (void)weft_sched_set_observer(sched, NULL);
     if (sched->state.unranked) rank_silently(&sched->state);
     for (uint32_t rank = 0; rank < sched->systems.count; rank++)
         stop_system(sched->systems.at[rank]);

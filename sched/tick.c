@@ -45,10 +45,19 @@ static bool is_clocked(const weft_sched *sched) {
            (sched->workers && sched->untimed_ticks % WATCH_EVERY == 0);
 }
 
+static weft_status observe(weft_sched *sched, const char *call) {
+    const weft_status status = check_between_ticks(sched, call);
+    if (status) return status;
+    if (!sched->observed) (void)sched->observer.before_tick(sched, sched->observer.user);
+    sched->observed = false;
+    return WEFT_OK;
+}
+
 static weft_status begin(weft_sched *sched, double dt, const char *call) {
     if (!sched) return check_between_ticks(sched, call);
     weft_world *const world = sched->world;
-    weft_status status = weft__world_acquire(world, call);
+    weft_status status = UNLIKELY(sched->observer.before_tick) ? observe(sched, call) : WEFT_OK;
+    if (!status) status = weft__world_acquire(world, call);
     if (status) return status;
     bool compiled = false;
     status = isfinite(dt)
@@ -129,6 +138,8 @@ static weft_status end(weft_sched *sched) {
     if (is_clocked(sched)) finish_timing(sched);
     atomic_store_explicit(&sched->phase, PHASE_IDLE, memory_order_relaxed);
     weft__world_release(world);
+    if (UNLIKELY(sched->observer.after_tick))
+        sched->observer.after_tick(sched, sched->observer.user);
     return status;
 }
 

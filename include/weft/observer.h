@@ -18,9 +18,14 @@ typedef struct weft_observer {
     void *user;
 } weft_observer;
 
+WEFT_API weft_status weft_sched_set_observer_sized(weft_sched *sched, const weft_observer *observer,
+                                                   size_t observer_size);
+
 /// Copies the observer, or with NULL takes it off. A scheduler has at most one; a second is
 /// WEFT_ERR_DUPLICATE.
-WEFT_API weft_status weft_sched_set_observer(weft_sched *sched, const weft_observer *observer);
+WEFT_INLINE weft_status weft_sched_set_observer(weft_sched *sched, const weft_observer *observer) {
+    return weft_sched_set_observer_sized(sched, observer, sizeof *observer);
+}
 
 /// Calls `before_tick` now, in place of the next tick, and returns its result; false if there is no
 /// observer. A host that has stopped ticking calls this now and then, for its observer's sake.

@@ -8,6 +8,7 @@
 #include <weft/ecs.h>
 #include <weft/executor.h>
 #include <weft/graph.h>
+#include <weft/inspect.h>
 #include <weft/jobs.h>
 #include <weft/json.h>
 #include <weft/metrics.h>

@@ -69,7 +69,8 @@ static void sum_rooms(const server *host, results *seen) {
 
 static bool run_server(const settings *asked, int channel, results *seen) {
     server_options options = server_defaults;
-    options.port = options.metrics_port = 0;
+    options.port = 0;
+    options.metrics_port = NO_PORT;
     options.rooms = (unsigned)asked->rooms;
     options.entities = (unsigned)asked->entities;
     options.rate = (unsigned)asked->rate;

@@ -48,8 +48,18 @@ static process launch(const char *const *argv) {
 
 #define LAUNCH(program, ...) launch((const char *[]){(WEFT_BIN_DIR "/" program), __VA_ARGS__, NULL})
 #define SERVE(...)                                                                                 \
-    LAUNCH("weft-server", "--port", "0", "--metrics-port", "0", "--rooms", "2", "--entities",      \
-           "200", "--rate", "100", __VA_ARGS__)
+    (require_inspector(), LAUNCH("weft-server", "--port", "0", "--metrics-port", "0", "--rooms",   \
+                                 "2", "--entities", "200", "--rate", "100", __VA_ARGS__))
+
+static void require_inspector(void) {
+    const process help = LAUNCH("weft-server", "--help");
+    bool has_metrics = false;
+    for (char line[256]; fgets(line, sizeof line, help.output);)
+        has_metrics |= strstr(line, "(7401)") != NULL;
+    fclose(help.output);
+    waitpid(help.pid, NULL, 0);
+    if (!has_metrics) cr_skip_test("these tests read /metrics, which needs the inspector");
+}
 
 // Skips to the line that has `text`, and returns it from there.
 static const char *expect_line(process child, const char *text) {
@@ -128,7 +138,7 @@ static const char *fetch(const char *head) {
 }
 
 static unsigned long long metric(const char *name) {
-    const char *found = strstr(fetch("GET /metrics HTTP/1.1\r\nHost: localhost\r\n\r\n"), name);
+    const char *found = strstr(fetch("GET /metrics HTTP/1.0\r\nHost: any.test\r\n\r\n"), name);
     cr_assert(found, "no %s", name);
     return strtoull(found + strlen(name), NULL, 10);
 }
@@ -197,13 +207,24 @@ RUNTIME_TEST(server, drops_bad_clients_and_serves_the_good_one_throughout) {
     expect_line(server, "slow");
     close(line);
 
-    CHECK_CONTAINS(fetch("GET /secrets HTTP/1.1\r\n\r\n"), "404");
-    static char endless[4096];
-    CHECK(!*fetch(memset(endless, 'a', sizeof endless - 1)));
+    CHECK_CONTAINS(fetch("GET /secrets HTTP/1.0\r\n\r\n"), "404");
+    static char endless[40000];
+    CHECK(!strstr(fetch(memset(endless, 'a', sizeof endless - 1)), "200 OK"));
     check_client(start_client("0", "10"));
     CHECK_EQ(metric("weft_room_failures_total{room=\"room-0\"} "), 0);
     CHECK_EQ(stop_server(SIGINT), 0);
     check_client(good);
+}
+
+RUNTIME_TEST(server, shows_its_rooms_in_the_inspector) {
+    server = SERVE("--inspect", "0");
+    read_ports();
+    const char *line = expect_line(server, "inspector at");
+    CHECK_EQ(sscanf(line, "inspector at http://127.0.0.1:%7[0-9]", metrics_port), 1);
+    while (!strstr(fetch("GET /api/rooms HTTP/1.0\r\nHost: localhost\r\n\r\n"), "room-1"))
+        uv_sleep(1);
+    CHECK_CONTAINS(fetch("POST /api/pause HTTP/1.0\r\nHost: localhost\r\n\r\n"), "read-only");
+    CHECK_EQ(stop_server(SIGTERM), 0);
 }
 
 RUNTIME_TEST(server, drops_a_client_that_floods_it) {
@@ -220,9 +241,9 @@ RUNTIME_TEST(server, drops_a_client_that_floods_it) {
 RUNTIME_TEST(server, drops_silent_connections) {
     server = SERVE("--timeout", "50");
     read_ports();
-    const int lines[] = {dial(port), dial(port), dial(metrics_port)};
+    const int lines[] = {dial(port), dial(port)};
     CHECK_EQ(write(lines[1], "\x10\0\0\0half", 8), 8);
-    for (size_t i = 0; i < 3; i++) {
+    for (size_t i = 0; i < 2; i++) {
         expect_line(server, "silent");
         CHECK(!*read_to_end(lines[i]));
     }

@@ -77,7 +77,7 @@ static void send_update(peer *client, const weft_snapshot *now, uint64_t tick, w
     memcpy(client->seen, near, sees.count * sizeof *near);
     client->seen_count = sees.count;
     client->has_replica = true;
-    peer_send(client, &message, false);
+    peer_send(client, &message);
 }
 
 // Ships follow the seats, so no join or leave can be lost, and those in a checkpoint leave.

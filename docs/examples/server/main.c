@@ -13,6 +13,9 @@ int main(int argc, char **argv) {
             {"--host", "the address to bind", .text = &options.host},
             {"--port", "for clients; 0 is any free one", .number = &options.port, 0, 65535},
             {"--metrics-port", "for GET /metrics", .number = &options.metrics_port, 0, 65535},
+            {"--inspect", "a port for the inspector's page", .number = &options.inspect_port, 0,
+             65535},
+            {"--control", "1 lets that page pause and edit", .number = &options.control, 0, 1},
             {"--rooms", "how many arenas", .number = &options.rooms, 1, WEFT_MAX_ROOMS},
             {"--entities", "in a new arena", .number = &options.entities, 1, 10000000},
             {"--rate", "ticks a second", .number = &options.rate, 1, 10000},
@@ -34,8 +37,8 @@ int main(int argc, char **argv) {
     server self;
     const bool opened = server_open(&self, &options);
     if (opened) {
-        printf("listening on %s: clients at port %u, /metrics at port %u\n", options.host,
-               self.players.port, self.scrapers.port);
+        printf("listening on %s: clients at port %u", options.host, self.players.port);
+        web_print(&self);
         fflush(stdout);
         weft_runtime_run(self.runtime);
     }

@@ -16,7 +16,9 @@ typedef struct option {
 static inline void print_options(const char *program, const option *table) {
     printf("Usage: %s [--FLAG VALUE]...\n", program);
     for (; table->name; table++) {
-        if (table->number)
+        if (table->number && *table->number > table->max)
+            printf("  %-19s %s (none)\n", table->name, table->help);
+        else if (table->number)
             printf("  %-19s %s (%u)\n", table->name, table->help, *table->number);
         else
             printf("  %-19s %s (%s)\n", table->name, table->help,

@@ -15,7 +15,6 @@ void peer_drop(peer *gone, const char *reason) {
     if (uv_is_closing((uv_handle_t *)&gone->socket)) return;
     if (reason) fprintf(stderr, "dropped a client: %s\n", reason);
     gone->listener->peers--;
-    if (gone->watcher) *gone->watcher = NULL;
     if (gone->game) gone->game->seats[gone->seat] = NULL;
     uv_close((uv_handle_t *)&gone->socket, free_peer);
 }
@@ -23,23 +22,22 @@ void peer_drop(peer *gone, const char *reason) {
 typedef struct parcel {
     uv_write_t request;
     weft_buffer message;
-    bool last;
 } parcel;
 
 static void on_written(uv_write_t *written, int error) {
     parcel *sent = written->data;
-    if (error || sent->last) peer_drop(written->handle->data, error ? "vanished" : NULL);
+    if (error) peer_drop(written->handle->data, "vanished");
     weft_buffer_free(&sent->message);
     free(sent);
 }
 
-void peer_send(peer *to, weft_buffer *message, bool last) {
+void peer_send(peer *to, weft_buffer *message) {
     uv_stream_t *stream = (uv_stream_t *)&to->socket;
     const bool slow =
         uv_stream_get_write_queue_size(stream) > to->listener->server->options.backlog;
     parcel *sent = slow ? NULL : malloc(sizeof *sent);
     if (sent) {
-        *sent = (parcel){.request.data = sent, .message = *message, .last = last};
+        *sent = (parcel){.request.data = sent, .message = *message};
         const uv_buf_t bytes = uv_buf_init((char *)message->bytes, (unsigned)message->size);
         if (uv_write(&sent->request, stream, &bytes, 1, on_written) == 0) return;
     }
@@ -58,7 +56,7 @@ static void on_read(uv_stream_t *socket, ssize_t count, const uv_buf_t *buffer) 
     (void)buffer;
     peer *from = socket->data;
     // A reset looks like a clean end here, if a write has taken its error first.
-    const char *fault = count < 0 ? "vanished" : from->listener->hear(from, (size_t)count);
+    const char *fault = count < 0 ? "vanished" : game_hear(from, (size_t)count);
     if (fault) peer_drop(from, fault);
 }
 
@@ -68,9 +66,7 @@ static void make_room(const listener *self) {
     peer *oldest = NULL;
     // The list has the newest first.
     for (peer *each = LIST_FIRST(&self->server->peers); each; each = LIST_NEXT(each, link))
-        if (each->listener == self && !each->has_spoken &&
-            !uv_is_closing((uv_handle_t *)&each->socket))
-            oldest = each;
+        if (!each->has_spoken && !uv_is_closing((uv_handle_t *)&each->socket)) oldest = each;
     if (oldest) peer_drop(oldest, "too many");
 }
 

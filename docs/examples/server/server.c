@@ -7,7 +7,8 @@
 
 const server_options server_defaults = {.host = "127.0.0.1",
                                         .port = 7400,
-                                        .metrics_port = 7401,
+                                        .metrics_port = DEFAULT_METRICS_PORT,
+                                        .inspect_port = NO_PORT,
                                         .rooms = 4,
                                         .entities = 1000,
                                         .rate = 30,
@@ -37,24 +38,23 @@ static void on_stopped(void *user) {
     for (peer *each = LIST_FIRST(&self->peers); each; each = LIST_NEXT(each, link))
         peer_drop(each, NULL);
     close_handle(&self->players.socket);
-    close_handle(&self->scrapers.socket);
     close_handle(&self->sweep);
     close_handle(&self->signals[0]);
     close_handle(&self->signals[1]);
 }
 
-// Clients must not take the descriptors that checkpoints and the metrics need.
-static unsigned most_players(void) {
-    enum { MOST = 1000, KEPT = 64 };
+// Clients must not take the descriptors that checkpoints and HTTP need.
+static unsigned most_players(const server_options *options) {
+    enum { MOST = 1000 };
+    const unsigned kept = options->inspect_port == NO_PORT ? 64 : 128;
     struct rlimit files;
-    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= MOST + KEPT) return MOST;
-    return files.rlim_cur > KEPT ? (unsigned)files.rlim_cur - KEPT : 1;
+    if (getrlimit(RLIMIT_NOFILE, &files) != 0 || files.rlim_cur >= MOST + kept) return MOST;
+    return files.rlim_cur > kept ? (unsigned)files.rlim_cur - kept : 1;
 }
 
 bool server_open(server *self, const server_options *options) {
     *self = (server){.options = *options,
-                     .players = {.server = self, .max_peers = most_players(), .hear = game_hear},
-                     .scrapers = {.server = self, .max_peers = 8, .hear = metrics_hear}};
+                     .players = {.server = self, .max_peers = most_players(options)}};
     signal(SIGPIPE, SIG_IGN); // A write to a vanished client is then an error, not the end.
     self->games = calloc(options->rooms, sizeof *self->games);
     self->pool = weft_pool_create(&(weft_pool_desc){.workers = options->workers});
@@ -72,9 +72,7 @@ bool server_open(server *self, const server_options *options) {
     self->sweep.data = self;
     uv_timer_init(self->loop, &self->sweep);
     uv_timer_start(&self->sweep, drop_silent_peers, 0, options->timeout_ms / 4 + 1);
-    if (!listener_open(&self->players, options->port) ||
-        !listener_open(&self->scrapers, options->metrics_port))
-        return false;
+    if (!listener_open(&self->players, options->port) || !web_open(self)) return false;
     for (unsigned i = 0; i < options->rooms; i++) {
         self->games[i].server = self;
         if (!game_open(&self->games[i], i)) return false;
@@ -83,6 +81,7 @@ bool server_open(server *self, const server_options *options) {
 }
 
 void server_close(server *self) {
+    web_close(self);
     weft_runtime_destroy(self->runtime);
     weft_pool_destroy(self->pool);
     free(self->games);

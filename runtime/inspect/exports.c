@@ -1,0 +1,7 @@
+// Compiles the inline functions of this layer's header as exported ones, for other languages.
+#include <weft/runtime.h>
+#include <weft/snapshot.h>
+
+#undef WEFT_INLINE
+#define WEFT_INLINE WEFT_API
+#include <weft/inspect.h>

@@ -1,0 +1,100 @@
+// A runtime's rooms, which come and go while they are watched.
+#include <inttypes.h>
+#include <string.h>
+#include <uv.h>
+
+#include "test/inspect/client.h"
+
+static weft_pool *pool;
+static weft_runtime *runtime;
+static uv_thread_t loop_thread;
+
+static void run_loop(void *unused) {
+    (void)unused;
+    weft_runtime_run(runtime);
+}
+
+static void set_up(void) {
+    pool = weft_pool_create(&(weft_pool_desc){.workers = 2});
+    runtime = weft_runtime_create(&(weft_runtime_desc){.pool = pool});
+    uv_thread_create(&loop_thread, run_loop, NULL);
+}
+
+static void tear_down(void) {
+    weft_inspector_destroy(inspector);
+    weft_runtime_stop(runtime);
+    uv_thread_join(&loop_thread);
+    weft_runtime_destroy(runtime);
+    weft_pool_destroy(pool);
+}
+
+TestSuite(rooms, .init = set_up, .fini = tear_down);
+
+static void destroy_fleet(const weft_room_state *state) {
+    fleet_destroy(&(fleet){.world = weft_sched_world(state->sched), .sched = state->sched});
+}
+
+static weft_room add_room(const char *name, bool paused, fleet *made) {
+    *made = fleet_create(100, NULL, &(weft_sched_desc){.executor = weft_pool_executor(pool)});
+    return weft_room_add(
+        runtime, &(weft_room_desc){made->sched, name, 200, paused, .on_removed = destroy_fleet});
+}
+
+static void await_rooms(json_int_t count) {
+    while (NUMBER_AT(get("/api/rooms"), "total") != count) uv_sleep(1);
+}
+
+Test(rooms, a_paused_room_is_read_edited_and_stepped_while_another_runs) {
+    fleet still, running;
+    add_room("still", true, &still);
+    inspect((weft_inspector_desc){.runtime = runtime, .control = true, .history = true});
+    add_room("running", false, &running);
+    await_rooms(2);
+    cr_assert_eq(post("/api/edit?room=still",
+                      "{\"id\": \"%" PRIu64
+                      "\", \"component\": \"Stats\", \"value\": {\"age\": 50}}",
+                      still.beacon)
+                     .status,
+                 200);
+    cr_assert_eq(NUMBER_AT(post("/api/step?room=still", "{}"), "tick"), 1);
+    cr_assert_eq(NUMBER_AT(get("/api/entity?room=still&id=%" PRIu64, still.beacon),
+                           "components/1/value/age"),
+                 51);
+    cr_assert_eq(NUMBER_AT(get("/api/entity?room=still&tick=0&id=%" PRIu64, still.beacon),
+                           "components/1/value/age"),
+                 50);
+    while (json_array_size(at(get("/api/status?room=running&charts=1"), "lateness_ns")) < 3)
+        uv_sleep(1);
+    cr_assert(json_is_true(at(post("/api/pause?room=running", "{}"), "paused")));
+    cr_assert(strstr(get("/metrics").body, "weft_room_ticks_total{room=\"still\"} 1\n"));
+    cr_assert_eq(exchange("GET", "/metrics", "Host: other.test\r\n", "").status, 403);
+}
+
+Test(rooms, rooms_and_inspectors_come_and_go_during_requests) {
+    fleet made;
+    add_room("stays", false, &made);
+    for (int i = 0; i < 10; i++) {
+        weft_inspector_destroy(inspector);
+        inspect((weft_inspector_desc){.runtime = runtime, .history = true});
+        const weft_room room = add_room("goes", false, &made);
+        await_rooms(2);
+        cr_assert_eq(get("/api/timeline?room=goes").status, 200);
+        weft_room_remove(runtime, room);
+        int status;
+        while ((status = get("/api/entities?room=goes").status) == 200) continue;
+        cr_assert_eq(status, 404);
+        cr_assert_eq(NUMBER_AT(get("/api/entities?room=stays"), "total"), 103);
+        for (weft_runtime_stats stats = {.rooms = 2}; stats.rooms == 2;)
+            weft_runtime_get_stats(runtime, &stats);
+    }
+}
+
+Test(rooms, metrics_alone_need_no_token_and_take_any_host) {
+    inspect((weft_inspector_desc){.runtime = runtime, .metrics_only = true, .control = true});
+    const reply got = exchange("GET", "/metrics", "Host: other.test\r\n", "");
+    cr_assert(got.status == 200 && strstr(got.head, "version=0.0.4") &&
+              strstr(got.body, "weft_rooms 0"));
+    cr_assert_eq(get("/").status, 404);
+    cr_assert_eq(get("/api/rooms").status, 404);
+    cr_assert_eq(post("/api/pause", "{}").status, 404);
+}
