@@ -21,8 +21,8 @@ static void move(weft_ctx *ctx, const weft_view *view) {
 
 int main(void) {
     weft_world *world = weft_world_create(NULL);
-    const weft_component position = WEFT_COMPONENT(world, Position);
-    const weft_component velocity = WEFT_COMPONENT(world, Velocity);
+    const weft_component position = WEFT_COMPONENT_OF(world, Position, WEFT_F32, x, y);
+    const weft_component velocity = WEFT_COMPONENT_OF(world, Velocity, WEFT_F32, x, y);
 
     weft_entity ship = 0;
     for (int n = 0; n < 1000; n++) {

@@ -93,8 +93,8 @@ static void add_system(const Farm *farm, const weft_system_desc *system) {
 static void plant(Farm *farm, weft_pool *pool) {
     farm->world = weft_world_create(&(weft_world_desc){.seed = 7});
     require(farm->world != NULL);
-    farm->soil = WEFT_COMPONENT(farm->world, Soil);
-    farm->wheat = WEFT_COMPONENT(farm->world, Wheat);
+    farm->soil = WEFT_COMPONENT_OF(farm->world, Soil, WEFT_I32, water);
+    farm->wheat = WEFT_COMPONENT_OF(farm->world, Wheat, WEFT_I32, height);
     for (int i = 0; i < PLOTS; i++)
         require(WEFT_SPAWN(farm->world, WEFT_VALUE(farm->soil, (Soil){i % 5}),
                            weft_zeroed(farm->wheat)) != 0);
@@ -111,8 +111,8 @@ static void plant(Farm *farm, weft_pool *pool) {
 }
 
 static void add_harvest(Farm *farm) {
-    farm->sheaves = WEFT_QUEUE(farm->world, Sheaf);
-    farm->barn = WEFT_RESOURCE(farm->world, Barn);
+    farm->sheaves = WEFT_QUEUE_OF(farm->world, Sheaf, WEFT_I32, grains);
+    farm->barn = WEFT_RESOURCE_OF(farm->world, Barn, WEFT_I64, sheaves, grains);
     const weft_system_desc reaper = {
         .name = "reap",
         .query = {weft_reads(farm->wheat)},
@@ -141,7 +141,7 @@ static void add_harvest(Farm *farm) {
 }
 
 static void add_weather(Farm *farm) {
-    farm->rain = WEFT_QUEUE(farm->world, Rain);
+    farm->rain = WEFT_QUEUE_OF(farm->world, Rain, WEFT_I32, water);
     const weft_system_desc soaker = {
         .name = "soak",
         .stage = WEFT_STAGE_PRE_UPDATE,

@@ -22,11 +22,11 @@ struct Barn {
     int64_t sheaves, grains;
 };
 
-WEFT_TYPE(Soil, "Soil");
-WEFT_TYPE(Wheat, "Wheat");
-WEFT_TYPE(Rain, "Rain");
-WEFT_TYPE(Sheaf, "Sheaf");
-WEFT_TYPE(Barn, "Barn");
+WEFT_TYPE(Soil, "Soil", .fields = {WEFT_FIELDS(Soil, WEFT_I32, water)});
+WEFT_TYPE(Wheat, "Wheat", .fields = {WEFT_FIELDS(Wheat, WEFT_I32, height)});
+WEFT_TYPE(Rain, "Rain", .fields = {WEFT_FIELDS(Rain, WEFT_I32, water)});
+WEFT_TYPE(Sheaf, "Sheaf", .fields = {WEFT_FIELDS(Sheaf, WEFT_I32, grains)});
+WEFT_TYPE(Barn, "Barn", .fields = {WEFT_FIELDS(Barn, WEFT_I64, sheaves, grains)});
 
 // Weft has already described the failure on stderr.
 static void require(bool ok) {

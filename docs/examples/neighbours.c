@@ -45,8 +45,8 @@ static void suffer(weft_ctx *ctx, const weft_view *view) {
 
 int main(void) {
     weft_world *world = weft_world_create(NULL);
-    const weft_component position = WEFT_COMPONENT(world, Position);
-    const weft_component health = WEFT_COMPONENT(world, Health);
+    const weft_component position = WEFT_COMPONENT_OF(world, Position, WEFT_F32, x, y);
+    const weft_component health = WEFT_COMPONENT_OF(world, Health, WEFT_I32, points);
     const weft_component bomb = weft_component_register_plain(world, "Bomb", 0, 0);
     const weft_space_desc field = {.name = "targets",
                                    .position = position,
@@ -55,7 +55,8 @@ int main(void) {
                                    .high = {100, 100},
                                    .reach = 5,
                                    .filter = {weft_required(health)}};
-    Game game = {weft_space_register(world, &field), WEFT_MAILBOX(world, Damage)};
+    Game game = {weft_space_register(world, &field),
+                 WEFT_MAILBOX_OF(world, Damage, WEFT_I32, points)};
 
     weft_entity people[3];
     for (int i = 0; i < 3; i++) {

@@ -110,4 +110,10 @@ inline weft_status weft_ctx_emit_inline(weft_ctx *ctx, weft_queue queue, const T
     weft_ctx_emit_inline(ctx, queue, &(__VA_ARGS__), sizeof(__VA_ARGS__))
 #endif
 
+/// As WEFT_COMPONENT_OF, in C.
+#define WEFT_QUEUE_OF(world, Type, type, ...)                                                      \
+    weft_queue_register(                                                                           \
+        world,                                                                                     \
+        &(weft_queue_desc){WEFT_LAYOUT(Type), .fields = {WEFT_FIELDS(Type, type, __VA_ARGS__)}})
+
 #endif

@@ -109,4 +109,10 @@ inline weft_status weft_ctx_send_inline(weft_ctx *ctx, weft_mailbox box, weft_en
     weft_ctx_send_inline(ctx, box, 0, key, &(__VA_ARGS__), sizeof(__VA_ARGS__))
 #endif
 
+/// As WEFT_COMPONENT_OF, in C.
+#define WEFT_MAILBOX_OF(world, Type, type, ...)                                                    \
+    weft_mailbox_register(                                                                         \
+        world,                                                                                     \
+        &(weft_mailbox_desc){WEFT_LAYOUT(Type), .fields = {WEFT_FIELDS(Type, type, __VA_ARGS__)}})
+
 #endif
