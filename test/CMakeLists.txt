@@ -31,6 +31,14 @@ function(weft_add_criterion target)
   target_link_libraries(${target} PRIVATE weft_test_settings weft_test_sanitizers)
 endfunction()
 
+# weft_add_run(NAME TARGET [ARG...]): has ctest run a Criterion binary.
+function(weft_add_run name target)
+  # With more than one job, Criterion drops a pending timeout when a shorter one starts.
+  add_test(NAME ${name} COMMAND ${target} --jobs 1 --color=never ${ARGN})
+  # Criterion exits 0 when it ran nothing.
+  set_tests_properties(${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "Tested: 0 ")
+endfunction()
+
 # weft_add_suite(NAME SOURCE...): bin/test-NAME, run by ctest as NAME.
 function(weft_add_suite name)
   weft_add_criterion(test-${name} ${ARGN})
@@ -40,10 +48,7 @@ function(weft_add_suite name)
   else()
     target_link_libraries(test-${name} PRIVATE weft_test_support)
   endif()
-  # With more than one job, Criterion drops a pending timeout when a shorter one starts.
-  add_test(NAME ${name} COMMAND test-${name} --jobs 1 --color=never)
-  # Criterion exits 0 when it ran nothing.
-  set_tests_properties(${name} PROPERTIES TIMEOUT 300 FAIL_REGULAR_EXPRESSION "Tested: 0 ")
+  weft_add_run(${name} test-${name})
 endfunction()
 
 # weft_add_fuzzer(NAME SOURCE...): bin/fuzz-NAME under WEFT_FUZZ. Other builds only compile it.

@@ -10,8 +10,16 @@ add_executable(weft-stress main.c)
 target_include_directories(weft-stress PRIVATE ${PROJECT_SOURCE_DIR})
 target_link_libraries(weft-stress PRIVATE weft_stress weft::weft weft_test_sanitizers)
 
-weft_add_suite(stress ${tests})
+weft_add_criterion(test-stress ${tests})
 target_link_libraries(test-stress PRIVATE weft_stress)
+# In three parts, so that ctest can run them side by side.
+weft_add_run(stress test-stress --filter "!(starved_*)")
+weft_add_run(starved-programs test-stress --filter "starved_programs/*")
+weft_add_run(starved-epilogues test-stress --filter "starved_epilogues/*")
+set_tests_properties(stress starved-programs starved-epilogues PROPERTIES COST 100)
+if(WEFT_SANITIZE STREQUAL "thread") # They run on one thread.
+  set_tests_properties(starved-programs starved-epilogues PROPERTIES DISABLED ON)
+endif()
 
 # The script links its copies with Ninja's command for weft-stress, and needs plain static libraries.
 if(CMAKE_GENERATOR STREQUAL "Ninja" AND PROJECT_IS_TOP_LEVEL AND NOT (BUILD_SHARED_LIBS

@@ -19,7 +19,7 @@ Test(random_programs, agree_with_linear_mode, .timeout = 200) {
 }
 
 // This one runs on one thread.
-Test(random_programs, survive_each_allocation_failing, .timeout = 200, .disabled = UNDER_TSAN) {
+Test(starved_programs, survive_each_allocation_failing, .timeout = 200, .disabled = UNDER_TSAN) {
     // Small programs that between them use everything; a change to the generator needs new ones.
     static const uint64_t seeds[] = {2,   3,   34,  37,  47,  85,  103, 127,
                                      185, 215, 293, 333, 389, 392, 690};
@@ -31,8 +31,7 @@ Test(random_programs, survive_each_allocation_failing, .timeout = 200, .disabled
     cr_log_info("%llu runs had an allocation fail", (unsigned long long)stress.refusals);
 }
 
-Test(random_programs, survive_each_allocation_of_each_epilogue_failing, .timeout = 200,
-     .disabled = UNDER_TSAN) {
+Test(starved_epilogues, survive_each_allocation_failing, .timeout = 200, .disabled = UNDER_TSAN) {
     for (size_t i = 0; epilogue_name(i); i++) {
         struct stress stress = {.only_epilogue = epilogue_name(i)};
         for (size_t n = 0; n < 2; n++)
