@@ -46,7 +46,7 @@ bool weft__json_pairs_list(struct pair_list *list, weft_contents from, weft_enti
     size_t count;
     weft_item *const items = weft__json_sorted_items(from, WEFT_KIND_RELATION, &count);
     *list = (struct pair_list){.out_of_memory = !items};
-    for (uint32_t i = 0; i < count && !list->out_of_memory; i++) {
+    for (uint32_t i = 0; items && i < count && !list->out_of_memory; i++) {
         // A file may give these names to relations of another shape.
         const struct listed_relation relation = {
             .item = items[i],

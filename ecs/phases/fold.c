@@ -200,7 +200,7 @@ static bool add_move(struct folding *folding, struct subject *subject, struct st
         move->stay = STAY_JOINED | (uint32_t)(subject->move->step - window->steps);
         subject->move->then = move;
     } else {
-        if (from) move->stay = place.chunk->index * from->rows_per_chunk + place.row;
+        if (from && place.chunk) move->stay = place.chunk->index * from->rows_per_chunk + place.row;
         *folding->leaving_end = move;
         folding->leaving_end = &move->next_leaving;
     }

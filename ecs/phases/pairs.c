@@ -50,6 +50,7 @@ static void change_pair(weft_world *world, const struct step *step, uint32_t par
     if (!relation_of(world, step, partition)) return;
     const weft_status status = weft__apply_pair(world, step->command, source, step->output);
     WEFT_ASSERT(!status);
+    (void)status;
 }
 
 enum { PAIRS_AHEAD = 6 };

@@ -216,7 +216,9 @@ static inline uint32_t partition_of(const struct archetype *archetype) {
 }
 
 static inline struct place unpack_place(const weft_world *world, uint32_t place) {
-    return (struct place){&world->chunks.at[place >> ROW_BITS], place % WEFT_MAX_CHUNK_ROWS};
+    struct chunk *const chunk = &world->chunks.at[place >> ROW_BITS];
+    ASSUME(chunk);
+    return (struct place){chunk, place % WEFT_MAX_CHUNK_ROWS};
 }
 
 /// The place of an archetype's nth row, as in a record.

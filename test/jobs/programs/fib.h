@@ -1,4 +1,5 @@
-// A fork and join for the plain programs. Each file that includes it calls its own copy of the pool.
+// A fork and join for the plain programs. Each file that includes it calls its own copy of the
+// pool.
 #ifndef WEFT_TEST_JOBS_PROGRAMS_FIB_H
 #define WEFT_TEST_JOBS_PROGRAMS_FIB_H
 
