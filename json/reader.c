@@ -135,6 +135,13 @@ bool weft__json_granted(struct reader *reader, bool granted) {
     return false;
 }
 
+/// Whether Jansson met another member or element where it wanted the closing bracket.
+static bool lacks_comma(const json_error_t *error, const char *at) {
+    return json_error_code(error) == json_error_invalid_syntax && error->text[0] == '\'' &&
+           (error->text[1] == '}' || error->text[1] == ']') &&
+           (*at == '"' || *at == '{' || *at == '[');
+}
+
 json_t *weft__json_parse(struct reader *reader, struct span span) {
     json_error_t error = {0};
     json_t *const value =
@@ -151,6 +158,7 @@ json_t *weft__json_parse(struct reader *reader, struct span span) {
     const char *const hint = code == json_error_numeric_overflow
                                  ? "; put an integer past 2^63 in quotes, or give it an exponent"
                              : code == json_error_invalid_utf8 ? "; save the file as UTF-8"
+                             : lacks_comma(&error, at)         ? "; is a comma missing before it?"
                                                                : hint_at(reader, at);
     char what[sizeof error.text + 100];
     (void)snprintf(what, sizeof what, "%s%s",
@@ -250,7 +258,16 @@ bool weft__json_check_keys(struct reader *reader, const struct site *site, json_
         const char *const *key = keys;
         while (*key && strcmp(*key, nearest.unknown) != 0) key++;
         if (*key) continue;
-        for (key = keys; *key; key++) weft__json_consider(&nearest, *key);
+        bool takes_components = false;
+        for (key = keys; *key; key++) {
+            weft__json_consider(&nearest, *key);
+            takes_components |= strcmp(*key, "components") == 0;
+        }
+        if (takes_components &&
+            weft_item_find(reader->contents, WEFT_KIND_COMPONENT, nearest.unknown).id) {
+            return weft__json_mistake(reader, KEY_SITE(site, nearest.unknown), WEFT_ERR_UNKNOWN,
+                                      "it is a component; put it under \"components\"");
+        }
         return weft__json_unknown(reader, KEY_SITE(site, nearest.unknown), "key", &nearest);
     }
     return true;

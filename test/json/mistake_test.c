@@ -20,6 +20,7 @@ GAME_TEST(mistake, has_its_line_column_and_path) {
 GAME_TEST(mistake, an_unknown_name_comes_with_the_nearest) {
     CHECK_MISTAKE("{'entites': []}", WEFT_ERR_UNKNOWN, "1:2|key 'entites'|'entities'?");
     CHECK_MISTAKE(ENTITY("'Children': []"), WEFT_ERR_UNKNOWN, "'children'?");
+    CHECK_MISTAKE(ENTITY("'Health': {}"), WEFT_ERR_UNKNOWN, "Health|put it under 'components'");
     CHECK_MISTAKE(COMPONENTS("'postion': {}"), WEFT_ERR_UNKNOWN, "component|'Position'?");
     CHECK_MISTAKE(COMPONENTS("'zzzzzzzzzzzz': {}"), WEFT_ERR_UNKNOWN, "the nearest known name is");
     CHECK_MISTAKE(COMPONENTS("'Health': {'mots': 1}"), WEFT_ERR_UNKNOWN, "field|'most'?");
@@ -103,6 +104,8 @@ GAME_TEST(mistake, what_is_not_json_gets_a_hint) {
     CHECK_MISTAKE("[]", WEFT_ERR_FORMAT, "1:1|an object");
     CHECK_MISTAKE("{'entities': [{},\n]}", WEFT_ERR_FORMAT, "2:1|remove the comma");
     CHECK_MISTAKE("{'entities': [{'tags': ['a',]}]}", WEFT_ERR_FORMAT, "1:29|remove the comma");
+    CHECK_MISTAKE(ENTITY("'name': 'a' 'tags': []"), WEFT_ERR_FORMAT, "comma missing");
+    CHECK_MISTAKE(ENTITY("'children': [{} {}]"), WEFT_ERR_FORMAT, "comma missing");
     CHECK_MISTAKE("{'entities': [\n// ships\n{}]}", WEFT_ERR_FORMAT, "2:1|no comments");
     CHECK_MISTAKE("{'entities': [{}\n{}]}", WEFT_ERR_FORMAT, "2:1|expected");
     CHECK_MISTAKE("{'entities': [{'tags': [],\n{},\n{}]}", WEFT_ERR_FORMAT, "2:1");
