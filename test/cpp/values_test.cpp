@@ -34,6 +34,9 @@ struct Rules {
 struct WideAge {
     int64_t years;
 };
+struct Stunned {
+    int32_t ticks;
+};
 struct PlainName {
     uint64_t bits;
 };
@@ -41,6 +44,7 @@ struct PlainName {
 WEFT_TYPE(Counted, "Counted");
 WEFT_TYPE(Sprites, "Sprites", .transient = true);
 WEFT_TYPE(Rules, "Rules");
+WEFT_TYPE(Stunned, "Stunned", .resident = true);
 WEFT_TYPE(WideAge, "Age");
 WEFT_TYPE(PlainName, "Name");
 
@@ -212,6 +216,25 @@ Test(values, a_name_is_refused_to_another_layout) {
     cr_assert(game.world.spawn(Age{}, Name{}));
     cr_assert(!game.world.component<WideAge>().id && game.has_said("\"Age\""));
     cr_assert(!game.world.spawn(PlainName{8}) && !game.sched.add("wide", [](WideAge &) {}).id);
+}
+
+Test(values, removing_a_resident_type_moves_no_row) {
+    const weft::world world;
+    const weft::entity id = world.spawn(Age{4}, Stunned{2});
+    const Age *const age = world.get<Age>(id);
+    cr_assert(world.remove<Stunned>(id) == WEFT_OK && !world.has<Stunned>(id));
+    cr_assert(world.get<Age>(id) == age);
+}
+
+Test(values, copies_of_an_entity_own_their_values) {
+    {
+        const weft::world world;
+        const weft::entity original = world.spawn(Counted());
+        cr_assert(weft_clone(world, original, nullptr));
+        cr_assert(weft_instantiate_many(world, original, 3, nullptr, nullptr) == WEFT_OK);
+        cr_assert(living == 5);
+    }
+    cr_assert(living == 0);
 }
 
 Test(values, a_moved_world_keeps_its_own_handles) {

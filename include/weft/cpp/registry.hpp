@@ -39,6 +39,7 @@ template <class T> weft_component_desc component_desc_of() {
     auto desc = layout_of<weft_component_desc, T>();
     desc.transient = given.transient;
     desc.element_size = given.element_size;
+    desc.resident = given.resident;
     if constexpr (is_boxed<T>) {
         static_assert(
             !desc_of<T>.fields[0].name,

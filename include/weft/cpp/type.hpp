@@ -30,6 +30,7 @@ template <class T> struct type_desc {
     bool transient = false;
     const weft_detail *details = nullptr;
     size_t element_size = 0;
+    bool resident = false;
     size_t capacity = 0; ///< Of its queue, for an event.
     /// For a type that is not trivially copyable. Without them it is hashed by presence only, and
     /// cannot be saved. `load` gets a default-constructed value.
