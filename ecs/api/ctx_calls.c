@@ -1,5 +1,6 @@
 // The public calls on a call's own things: time, locals, resources and scratch.
 #include "ecs/call/output.h"
+#include "ecs/call/random.h"
 #include "ecs/call/violation.h"
 
 double weft_ctx_dt(const weft_ctx *ctx) {
@@ -38,9 +39,7 @@ weft_world *weft_ctx_world(weft_ctx *ctx) {
 }
 
 uint64_t weft_ctx_random(const weft_ctx *ctx, weft_entity entity, uint32_t draw) {
-    const uint64_t stream =
-        hash_combine(hash_combine(ctx->world->seed, ctx->system->name_hash), weft_ctx_tick(ctx));
-    return hash_combine(stream ^ entity, draw);
+    return random_from(ctx, ctx->world->seed, entity, draw);
 }
 
 void *weft_ctx_scratch(weft_ctx *ctx, size_t size) {

@@ -2,6 +2,8 @@
 #include "ecs/call/output.h"
 
 #include "ecs/core/check.h"
+#include "ecs/core/tiling.h"
+#include "ecs/storage/delivery.h"
 #include "ecs/storage/stream.h"
 #include "ecs/storage/timers.h"
 
@@ -217,6 +219,17 @@ weft_status weft__ctx_finish_owned(weft_ctx *ctx) {
     return ctx->status ? ctx->status : status;
 }
 
+/// Another tile may cancel a timer whose letter is addressed by key.
+static bool tell_cluster(const weft_world *world, const struct stream *stream,
+                         const struct output_block *block, const struct timer_request *request) {
+    struct address address;
+    memcpy(&address, request + 1, sizeof address);
+    const struct keyed_timer timer = {address.key, request->id,
+                                      request->ticks ? request->serial : 0,
+                                      block->output->system->rank};
+    return !address.key || world->tiling->note_timer(world->tiling, stream, timer);
+}
+
 static bool merge_timers(weft_world *world, struct stream *stream,
                          const struct output_block *block) {
     bool whole = true;
@@ -230,7 +243,10 @@ static bool merge_timers(weft_world *world, struct stream *stream,
             request->serial = stream->timers->serial;
         } else {
             whole = false;
+            continue;
         }
+        if (UNLIKELY(world->tiling) && stream->addressed)
+            whole &= tell_cluster(world, stream, block, request);
     }
     return whole;
 }

@@ -42,15 +42,17 @@ static size_t count_unopened(const struct delivery *delivery) {
     return count;
 }
 
-/// Writes the unopened letters as they were when they waited, and returns their end.
-static char *readdress(const struct delivery *delivery, size_t size, char *to) {
+/// Writes the unopened letters as they were when they waited, and returns their end. With
+/// `opened_too` it writes all, and gives the opened ones the key OPENED.
+static char *readdress(const struct delivery *delivery, size_t size, bool opened_too, char *to) {
     for (size_t word = 0; word < delivery->word_count; word++) {
         size_t index = delivery->words[word].first;
         EACH_BIT(bit, delivery->words[word].bits) {
             const struct recipient recipient = delivery->recipients[index];
-            if (!delivery->unopened[index++]) continue;
+            const bool opened = !delivery->unopened[index++];
+            if (opened && !opened_too) continue;
             const struct address address = {
-                (uint64_t)recipient.generation << 32 | (word * 64 + bit), 0};
+                (uint64_t)recipient.generation << 32 | (word * 64 + bit), opened ? OPENED : 0};
             for (size_t n = 0; n < recipient.count; n++, to += letter_size(size)) {
                 memcpy(to, &address, sizeof address);
                 copy_value(to + sizeof address, delivery->values + (recipient.first + n) * size,
@@ -181,30 +183,62 @@ static bool deliver(weft_ctx *ctx, struct mailbox *box, struct delivering *deliv
     return true;
 }
 
-void weft__deliver(weft_ctx *ctx, struct mailbox *box, const struct directory *directory) {
-    const struct stream *const stream = box->cursor.stream;
-    WEFT_ASSERT(!stream->pending); // A sync runs first in its stage.
-    const uint64_t first = box->cursor.next > stream->first ? box->cursor.next : stream->first;
-    const size_t waiting = stream->end - first, unopened = count_unopened(box->delivery);
-    if (!waiting && !unopened) {
+bool weft__deliver_letters(weft_ctx *ctx, struct mailbox *box, const struct directory *directory,
+                           const char *letters, size_t count) {
+    const size_t unopened = count_unopened(box->delivery), stride = letter_size(box->type.size);
+    if (!count && !unopened) {
         box->delivery = NULL;
-        return;
+        return true;
     }
     struct delivering delivering = {.world = ctx->world,
                                     .directory = directory,
-                                    .letters = waiting ? stream_value(stream, first) : NULL,
+                                    .letters = letters,
                                     .size = box->type.size,
                                     .dead_slot = ctx->world->records.count};
     if (unopened) {
-        char *const joined = CTX_NEW(ctx, char, (unopened + waiting) * stream->stride);
-        if (!joined) return;
-        char *const rest = readdress(box->delivery, box->type.size, joined);
-        if (waiting) memcpy(rest, delivering.letters, waiting * stream->stride);
+        char *const joined = CTX_NEW(ctx, char, (unopened + count) * stride);
+        if (!joined) return false;
+        char *const rest = readdress(box->delivery, box->type.size, false, joined);
+        if (count) memcpy(rest, letters, count * stride);
         delivering.letters = joined;
     }
-    if (!deliver(ctx, box, &delivering, unopened + waiting)) return;
-    box->dropped += first - box->cursor.next; // Those that went over the queue's capacity.
-    box->cursor.next = stream->end;
+    return deliver(ctx, box, &delivering, unopened + count);
+}
+
+void weft__deliver(weft_ctx *ctx, struct mailbox *box, const struct directory *directory) {
+    WEFT_ASSERT(!box->cursor.stream->pending); // A sync runs first in its stage.
+    const struct waiting waiting = waiting_letters(box);
+    if (weft__deliver_letters(ctx, box, directory, waiting.letters, waiting.count))
+        take_waiting_letters(box);
+}
+
+bool weft__add_delivered(weft_ctx *ctx, struct mailbox *box, const char *letters, size_t count) {
+    const size_t stride = letter_size(box->type.size);
+    const size_t total = count + (box->delivery ? box->delivery->count : 0);
+    char *const joined = CTX_NEW(ctx, char, total *stride);
+    weft_entity *const opened = CTX_NEW(ctx, weft_entity, total);
+    if (!joined || !opened) return false;
+    memcpy(box->delivery ? readdress(box->delivery, box->type.size, true, joined) : joined, letters,
+           count * stride);
+    size_t opened_count = 0;
+    for (size_t i = 0; i < total; i++) {
+        struct address address;
+        memcpy(&address, joined + i * stride, sizeof address);
+        if (address.key) opened[opened_count++] = address.entity;
+        address.key = 0;
+        memcpy(joined + i * stride, &address, sizeof address);
+    }
+    struct delivering delivering = {.world = ctx->world,
+                                    .letters = joined,
+                                    .size = box->type.size,
+                                    .dead_slot = ctx->world->records.count};
+    if (!deliver(ctx, box, &delivering, total)) return false;
+    for (size_t i = 0; i < opened_count; i++) {
+        const struct recipient *const recipient = recipient_of(box->delivery, opened[i]);
+        if (recipient) box->delivery->unopened[recipient - box->delivery->recipients] = false;
+        box->dropped -= !recipient; // Its entity has gone, but the letter was not lost.
+    }
+    return true;
 }
 
 void weft__mail_end_tick(weft_world *world) {

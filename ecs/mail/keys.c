@@ -3,14 +3,15 @@
 #include "ecs/mail/keys.h"
 
 #include "ecs/call/ctx.h"
+#include "ecs/call/random.h"
 #include "ecs/call/system_state.h"
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
+#include "ecs/core/tiling.h"
 #include "ecs/storage/query.h"
 
 #define KEY_NAME "weft.Key"
 #define COUNTER_NAME "weft.KeysGiven"
-#define FIRST_GIVEN_KEY ((weft_key)1 << 48)
 
 static uint64_t id_named(const weft_world *world, enum kind kind, const char *name) {
     const struct type *const type = type_named(world, kind, name);
@@ -92,14 +93,16 @@ weft_component weft_key_component(weft_world *world) {
 }
 
 uint64_t weft_ctx_random_key(const weft_ctx *ctx, weft_key key, uint32_t draw) {
-    return weft_ctx_random(ctx, key, draw);
+    const struct tiling *const tiling = ctx->world->tiling;
+    return random_from(ctx, tiling ? tiling->key_seed : ctx->world->seed, key, draw);
 }
 
 static void give_out(weft_ctx *ctx, const weft_view *view) {
     uint64_t *const given = weft_ctx_user(ctx);
     const weft_key *const keys = WEFT_READ(view, weft_key, 0);
+    const weft_key first = ctx->world->tiling ? ctx->world->tiling->first_key : FIRST_GIVEN_KEY;
     WEFT_EACH_ROW(view, i) {
-        if (!keys[i]) *WEFT_WRITE_ROW(view, weft_key, 0, i) = FIRST_GIVEN_KEY | (*given)++;
+        if (!keys[i]) *WEFT_WRITE_ROW(view, weft_key, 0, i) = first | (*given)++;
     }
 }
 

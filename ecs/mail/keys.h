@@ -4,6 +4,8 @@
 
 #include "ecs/core/state.h"
 
+#define FIRST_GIVEN_KEY ((weft_key)1 << 48)
+
 /// Finds or registers the component alone, which leaves the hash as it was. Syncs ignore it until
 /// weft_key_component() has succeeded.
 weft_component weft__key_type(weft_world *world);

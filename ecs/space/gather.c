@@ -1,5 +1,6 @@
 // Gathering a space's points. A row makes one, and one more for each way of shifting it across
-// wrapped edges that brings it within reach of the box.
+// wrapped edges that brings it within reach of the box. A tile adds its ghosts, and keeps only the
+// points within reach of its own box.
 #include "ecs/space/gather.h"
 
 #include "ecs/call/violation.h"
@@ -24,9 +25,23 @@ static void copy_term(const struct gathered *gathered, const weft_view *rows, si
     }
 }
 
+/// Narrows a source's shifts to the points that lie in the extent.
+ALWAYS_INLINE uint32_t shifts_within(const struct grid *grid, const struct extent *extent,
+                                     const double at[AXES], uint32_t shifts) {
+#pragma GCC unroll 3
+    for (int a = 0; a < AXES; a++) {
+        const double length = grid->axes[a].high - grid->axes[a].low;
+        shifts &= ~(
+            (uint32_t)((at[a] - length < extent->low[a]) | (at[a] + length > extent->high[a]) << 1)
+            << 2 * a);
+        shifts |= (uint32_t)!is_along(extent, a, at[a]) * UNSEEN << a;
+    }
+    return shifts;
+}
+
 /// Sets the source's position, cells and shifts. A wrapped axis's upper edge becomes its lower.
-ALWAYS_INLINE void place_source(const struct grid *grid, const void *position,
-                                struct source *source) {
+ALWAYS_INLINE void place_source(const struct grid *grid, const struct halo *halo,
+                                const void *position, struct source *source) {
     double at[AXES];
     read_position(grid, position, at);
     uint32_t shifts = 0;
@@ -42,6 +57,7 @@ ALWAYS_INLINE void place_source(const struct grid *grid, const void *position,
         source->at[a] = at[a];
         source->cell[a] = cell_of(axis, at[a]);
     }
+    if (halo) shifts = shifts_within(grid, &halo->indexed, at, shifts);
     source->shifts = is_in_grid(grid, at) ? shifts : STRAY;
 }
 
@@ -54,7 +70,7 @@ static void copy_rows(weft_ctx *ctx, const weft_view *view) {
     size_t next = first;
     WEFT_EACH_ROW(view, i) {
         struct source *const source = source_at(gathered, next++);
-        place_source(&grid, positions + i * size, source);
+        place_source(&grid, space->halo, positions + i * size, source);
         source->entity = weft_view_entity(view, i);
     }
     for (uint32_t n = 0; n < space->carried_count + space->keyed; n++) {
@@ -62,6 +78,37 @@ static void copy_rows(weft_ctx *ctx, const weft_view *view) {
                   n < space->carried_count ? space->carried[n]->size : sizeof(weft_key),
                   (char *)source_at(gathered, first) + gathered->offsets[n]);
     }
+}
+
+static void copy_ghosts(const struct gathered *gathered, size_t next) {
+    const struct space *const space = gathered->space;
+    const struct grid grid = space->grid;
+    const size_t position_size = grid.dimensions * number_size(&grid);
+    for (size_t run = 0; run < space->halo->run_count; run++) {
+        const char *from = space->halo->runs[run].bytes;
+        for (size_t left = space->halo->runs[run].count; left; left--) {
+            struct source *const source = source_at(gathered, next++);
+            place_source(&grid, space->halo, from, source);
+            source->entity = 0;
+            from += position_size;
+            for (uint32_t n = 0; n < space->carried_count; n++) {
+                copy_value((char *)source + gathered->offsets[n], from, space->carried[n]->size);
+                from += space->carried[n]->size;
+            }
+            memcpy((char *)source + gathered->stride - sizeof(weft_key), from, sizeof(weft_key));
+            from += sizeof(weft_key);
+        }
+    }
+}
+
+static size_t count_ghosts(const struct halo *halo) {
+    size_t count = 0;
+    for (size_t run = 0; halo && run < halo->run_count; run++) count += halo->runs[run].count;
+    return count;
+}
+
+static bool is_seen(const struct source *source) {
+    return source->shifts < STRAY;
 }
 
 /// The cells that a source has along one axis: its own, and then any in the halos.
@@ -73,7 +120,7 @@ ALWAYS_INLINE struct axis_cells cells_along(const struct grid *grid, const struc
                                             int a) {
     const struct axis *const axis = &grid->axes[a];
     const uint32_t own = source->cell[a], last = axis->cells + 2 * axis->halo - 1;
-    struct axis_cells cells = {1, {own}};
+    struct axis_cells cells = {!(source->shifts & UNSEEN << a), {own}};
     if (source->shifts >> 2 * a & 1)
         cells.at[cells.count++] = own > axis->cells ? own - axis->cells : 0;
     if (source->shifts >> 2 * a & 2)
@@ -98,16 +145,17 @@ ALWAYS_INLINE void add_keys(struct survey *survey, weft_key first, weft_key last
     survey->last_key = last;
 }
 
-/// Returns how many images the source has.
-static uint32_t survey_images(const struct grid *grid, const struct source *source,
-                              struct cell_box *occupied) {
-    uint32_t points = 1;
-    for (int a = 0; a < AXES; a++) {
-        const struct axis_cells cells = cells_along(grid, source, a);
-        for (uint32_t n = 1; n < cells.count; n++) occupy(occupied, a, cells.at[n], cells.at[n]);
-        points *= cells.count;
+/// Returns how many points a source that has shifts makes.
+static uint32_t survey_shifted(const struct grid *grid, const struct source *source,
+                               struct cell_box *occupied) {
+    const struct axis_cells cells[AXES] = {
+        cells_along(grid, source, 0), cells_along(grid, source, 1), cells_along(grid, source, 2)};
+    const uint32_t points = cells[0].count * cells[1].count * cells[2].count;
+    for (int a = 0; points && a < AXES; a++) {
+        for (uint32_t n = 0; n < cells[a].count; n++)
+            occupy(occupied, a, cells[a].at[n], cells[a].at[n]);
     }
-    return points - 1;
+    return points;
 }
 
 static void survey_block(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
@@ -121,14 +169,17 @@ static void survey_block(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
             if (!survey.strays++) survey.first_stray = source->entity;
             continue;
         }
-        for (int a = 0; a < AXES; a++)
-            occupy(&survey.occupied, a, source->cell[a], source->cell[a]);
-        if (source->shifts)
-            survey.images += survey_images(&gathered->space->grid, source, &survey.occupied);
-        if (keyed) add_keys(&survey, key_in(gathered, source), key_in(gathered, source));
-        survey.points++;
+        uint32_t points = 1;
+        if (source->shifts) {
+            points = survey_shifted(&gathered->space->grid, source, &survey.occupied);
+            survey.images += points - is_seen(source);
+        } else {
+            for (int a = 0; a < AXES; a++)
+                occupy(&survey.occupied, a, source->cell[a], source->cell[a]);
+        }
+        if (keyed && points) add_keys(&survey, key_in(gathered, source), key_in(gathered, source));
+        survey.points += points;
     }
-    survey.points += survey.images;
     gathered->blocks[begin / BLOCK_ITEMS] = survey;
 }
 
@@ -160,7 +211,7 @@ static struct image *list_images(const struct grid *grid, const struct source *s
                             zs = cells_along(grid, source, 2);
     for (uint32_t z = 0; z < zs.count; z++) {
         for (uint32_t y = 0; y < ys.count; y++) {
-            for (uint32_t x = !y && !z; x < xs.count; x++)
+            for (uint32_t x = !y && !z && is_seen(source); x < xs.count; x++)
                 *next++ = (struct image){index, {xs.at[x], ys.at[y], zs.at[z]}};
         }
     }
@@ -172,14 +223,13 @@ static void list_block(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
     const struct gathered *const gathered = arg;
     const struct grid *const grid = &gathered->space->grid;
     const struct survey *const block = &gathered->blocks[begin / BLOCK_ITEMS];
-    const bool has_strays = block->strays, has_images = gathered->all.images;
+    const bool all_plain = !block->strays && !gathered->all.images && !gathered->space->halo;
     struct sort_entry *entry = gathered->sorter.entries + block->points;
     size_t image = block->images;
     for (size_t i = begin; i < end; i++) {
         const struct source *const source = source_at(gathered, i);
-        if (has_strays && source->shifts == STRAY) continue;
-        entry++->item = (uint32_t)i;
-        if (!has_images || !source->shifts) continue;
+        if (all_plain || is_seen(source)) entry++->item = (uint32_t)i;
+        if (all_plain || !source->shifts || source->shifts == STRAY) continue;
         const struct image *const last =
             list_images(grid, source, (uint32_t)i, gathered->images + image);
         while (gathered->images + image < last)
@@ -198,7 +248,8 @@ static void lay_out_sources(struct gathered *gathered) {
 }
 
 bool weft__gather_points(weft_ctx *ctx, const struct space *space, struct gathered *gathered) {
-    const size_t count = weft__count_rows(space->query, (struct scope){ALL_ROWS, 0});
+    const size_t rows = weft__count_rows(space->query, (struct scope){ALL_ROWS, 0});
+    const size_t count = rows + count_ghosts(space->halo);
     *gathered = (struct gathered){.space = space, .source_count = count};
     lay_out_sources(gathered);
     gathered->sources = CTX_NEW(ctx, char, count * gathered->stride);
@@ -209,6 +260,7 @@ bool weft__gather_points(weft_ctx *ctx, const struct space *space, struct gather
                                  .parallel = true,
                                  .ordinals = true};
     if (!gathered->sources || !gathered->blocks || weft_ctx_pass(ctx, &pass)) return false;
+    if (space->halo) copy_ghosts(gathered, rows);
     for_blocks(ctx, count, survey_block, gathered);
     sum_blocks(gathered);
     if (gathered->all.points > MAX_POINTS) {

@@ -5,7 +5,7 @@
 #include "ecs/pass/sort.h"
 #include "ecs/space/space.h"
 
-/// A copy of a row. Its carried values follow it, and its key, each padded to 8 bytes.
+/// A copy of a row, or a ghost. Its carried values follow it, and its key, each padded to 8 bytes.
 struct source {
     double at[AXES];
     weft_entity entity;
@@ -13,7 +13,12 @@ struct source {
     uint32_t shifts; // Bit 2a: it has an image in axis a's lower halo; bit 2a + 1: in its upper.
 };
 
-enum { STRAY = 1 << 2 * AXES }; // As its `shifts`: its position cannot be indexed.
+enum {
+    STRAY = 1 << 2 * AXES, // As its `shifts`: its position cannot be indexed.
+    /// Shifted left by an axis, a bit of its `shifts`: along that axis, a tile sees only its
+    /// images.
+    UNSEEN = STRAY << 1,
+};
 
 /// A point in a halo.
 struct image {

@@ -44,3 +44,12 @@ void weft__refuse_sphere(weft_ctx *ctx, const struct space *space, double radius
                       "searched space %s with a radius that is negative or not a number", name);
     }
 }
+
+void weft__refuse_beyond_halo(weft_ctx *ctx, const struct space *space,
+                              const struct sphere *sphere) {
+    weft__violate(ctx, WEFT_ERR_LIMIT,
+                  "searched space %s within %g of (%g, %g, %g), which is beyond its tile's halo; "
+                  "search where the entity was at the sync, or raise the space's .reach",
+                  space->type.named.name, sphere->radius, sphere->at[0], sphere->at[1],
+                  sphere->at[2]);
+}

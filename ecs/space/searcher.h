@@ -23,6 +23,8 @@ bool weft__searcher_reserve(weft_ctx *ctx, size_t needed, size_t kept);
 
 COLD void weft__refuse_unbuilt(weft_ctx *ctx, const struct space *space);
 COLD void weft__refuse_sphere(weft_ctx *ctx, const struct space *space, double radius);
+COLD void weft__refuse_beyond_halo(weft_ctx *ctx, const struct space *space,
+                                   const struct sphere *sphere);
 
 /// The space, if the call may search it and it has an index; else NULL, after failing the ctx.
 ALWAYS_INLINE const struct space *space_to_search(weft_ctx *ctx, weft_space handle) {
@@ -39,7 +41,12 @@ ALWAYS_INLINE bool read_sphere(weft_ctx *ctx, const struct space *space, const v
     if (LIKELY(at && radius >= 0 && radius <= space->grid.reach)) {
         read_position(&space->grid, at, sphere->at);
         sphere->radius = rounded(&space->grid, radius);
-        if (LIKELY(is_in_grid(&space->grid, sphere->at))) return true;
+        if (LIKELY(is_in_grid(&space->grid, sphere->at))) {
+            if (!space->halo || holds_sphere(&space->halo->searchable, sphere->at, radius))
+                return true;
+            weft__refuse_beyond_halo(ctx, space, sphere);
+            return false;
+        }
     }
     weft__refuse_sphere(ctx, space, radius);
     return false;

@@ -3,6 +3,7 @@
 #define WEFT_ECS_SPACE_SPACE_H
 
 #include "ecs/core/state.h"
+#include "ecs/space/halo.h"
 #include "ecs/space/scan.h"
 
 /// The terms of a space's query. What it carries comes next, and then the key and the filter.
@@ -22,6 +23,7 @@ struct space {
     weft_space_desc desc; // With its defaults resolved.
     struct grid grid;
     scan_fn *scan;
+    const struct halo *halo;   // NULL unless the world is a tile.
     const struct index *index; // In the block pool; NULL if the last build failed.
     uint64_t epoch;            // The block pool's, when the index was built.
     /// For a call that has no memory for its own. Its later searches may still find points.
@@ -36,6 +38,12 @@ extern const struct kind_info weft__space_kind;
 
 static inline struct space *space_at(const weft_world *world, uint32_t index) {
     return (struct space *)named_at(world, KIND_SPACE, index);
+}
+
+static inline size_t ghost_size(const struct space *space) {
+    size_t size = space->grid.dimensions * number_size(&space->grid) + sizeof(weft_key);
+    for (uint32_t n = 0; n < space->carried_count; n++) size += space->carried[n]->size;
+    return size;
 }
 
 /// NULL unless it has been built in this tick.

@@ -4,6 +4,7 @@
 
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
+#include "ecs/core/tiling.h"
 #include "ecs/mail/deliver.h"
 #include "ecs/mail/keys.h"
 #include "ecs/space/build.h"
@@ -98,7 +99,7 @@ static const struct resource *resource_of(const weft_world *world, weft_resource
     return (const struct resource *)named_at(world, KIND_RESOURCE, handle_index(handle.id));
 }
 
-void weft__sync_run(weft_ctx *ctx) {
+static void sync_alone(weft_ctx *ctx) {
     const struct sync *const sync = ctx->system->sync;
     const weft_world *const world = ctx->world;
     bool has_mail = false;
@@ -124,4 +125,8 @@ void weft__sync_run(weft_ctx *ctx) {
         const struct resource *const part = resource_of(world, sync->totals[i].part);
         memcpy(resource_of(world, sync->totals[i].sum)->value, part->value, part->type.size);
     }
+}
+
+void weft__sync_run(weft_ctx *ctx) {
+    (ctx->world->tiling ? ctx->world->tiling->sync : sync_alone)(ctx);
 }

@@ -1,0 +1,35 @@
+// A rank's message has its tiles' hashes in order.
+#include "runtime/cluster/hash.h"
+
+#include "runtime/cluster/tile.h"
+
+static void hash_tile(struct tile *tile, const void *arg) {
+    (void)arg;
+    uint64_t *const hash = &tile->cluster->numbers[tile->shown.number];
+    *hash = weft_world_hash(tile->shown.world);
+    if (!*hash) weft__tile_failed(tile, WEFT_OK, 0, "it has no hash");
+}
+
+bool weft__share_hashes(weft_cluster *cluster) {
+    struct peers *const peers = &cluster->peers;
+    weft__each_tile(cluster, false, hash_tile, NULL);
+    for (uint32_t i = 0; i < cluster->tile_count; i++)
+        weft__put_to_all(peers, &cluster->numbers[cluster->tiles[i]->shown.number],
+                         sizeof(uint64_t));
+    if (weft__exchange(peers)) return false;
+    for (uint32_t tile = 0; tile < cluster->grid.count; tile++)
+        (void)take_item(&peers->at[cluster->owners[tile]].body, &cluster->numbers[tile],
+                        sizeof(uint64_t));
+    for (uint32_t r = 0; r < rank_count(cluster); r++) weft__check_body(peers, r);
+    return !is_broken(peers);
+}
+
+uint64_t weft_cluster_hash(weft_cluster *cluster) {
+    if (begin_call(cluster, CALL_HASH, 0, __func__)) return 0;
+    uint64_t hash = 0;
+    if (weft__share_hashes(cluster)) {
+        for (uint32_t tile = 0; tile < cluster->grid.count; tile++)
+            hash = hash_combine(hash, cluster->numbers[tile]);
+    }
+    return weft__call_end(&cluster->peers) ? 0 : hash;
+}
