@@ -5,6 +5,7 @@
 
 #include <weft/await.h>
 #include <weft/base.h>
+#include <weft/cluster.h>
 #include <weft/ecs.h>
 #include <weft/executor.h>
 #include <weft/graph.h>

@@ -32,7 +32,7 @@ void weft__directory_check(weft_cluster *cluster, uint32_t place) {
         if (!second) continue;
         weft__note_failure(&cluster->peers.failure, cause,
                            "the key %" PRIu64 " is on an entity of tile %u and on another of tile "
-                                              "%u; give each its own, or 0 to have one chosen",
+                           "%u; give each its own, or 0 to have one chosen",
                            entry->key, entry->value, second->value);
     }
 }

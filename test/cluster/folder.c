@@ -1,0 +1,23 @@
+// Making and removing the folder.
+#define _GNU_SOURCE
+#include "test/cluster/folder.h"
+
+#include <criterion/criterion.h>
+#include <ftw.h>
+#include <stdio.h>
+#include <unistd.h>
+
+static char folder[] = "/tmp/weft-cluster-XXXXXX";
+
+void enter_folder(void) {
+    cr_assert(mkdtemp(folder) && chdir(folder) == 0);
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk) {
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+void remove_folder(void) {
+    cr_assert(nftw(folder, remove_entry, 8, FTW_DEPTH | FTW_PHYS) == 0);
+}
