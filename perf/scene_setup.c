@@ -137,6 +137,8 @@ void print_scene(const scene *listed) {
 }
 
 void print_scenes(void) {
+    puts("\nWith --tiles GRID or --ranks N, flock and melt run as a cluster; add --help for its "
+         "flags.");
     puts("\nScenes:");
     for (size_t i = 0; scene_at(i); i++) print_scene(scene_at(i));
 }

@@ -13,6 +13,11 @@ static inline uint64_t dice_roll(uint64_t *state) {
     return bits ^ bits >> 31;
 }
 
+/// The state after so many rolls.
+static inline uint64_t dice_after(uint64_t state, uint64_t rolls) {
+    return state + rolls * 0x9E3779B97F4A7C15u;
+}
+
 /// From 0 up to, but not including, 1.
 static inline float dice_fraction(uint64_t *state) {
     return (float)(dice_roll(state) >> 40) * 0x1p-24f;

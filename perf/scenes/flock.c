@@ -274,16 +274,18 @@ static bool install(void *state, weft_sched *sched, const scene_options *options
     return scene_keep_size(weft_sched_world(sched), options) && add_systems(flock, sched);
 }
 
-static bool populate(void *state, weft_world *world, const scene_options *options) {
+static bool populate_tile(void *state, weft_world *world, const scene_options *options,
+                          const weft_tile *tile) {
     const flock_scene *const flock = state;
-    uint64_t dice = options->seed;
     for (weft_key key = 1; key <= options->entities; key++) {
+        uint64_t dice = dice_after(options->seed, 4 * (key - 1));
         const bool hunts = key % ONE_PREDATOR_IN == 0;
         const Boid boid = {FULL_HEALTH, options->crowd && key % ONE_STRAY_IN != 0};
         const float side = boid.crowds ? flock->side / 2 : flock->side;
         vec position, velocity;
         position.x = dice_fraction(&dice) * side;
         position.y = dice_fraction(&dice) * side;
+        if (!weft_tile_has(tile, position.x, position.y, 0)) continue;
         velocity.x = dice_fraction(&dice) - 0.5F;
         velocity.y = dice_fraction(&dice) - 0.5F;
         const weft_value role =
@@ -296,6 +298,10 @@ static bool populate(void *state, weft_world *world, const scene_options *option
     return true;
 }
 
+static bool populate(void *state, weft_world *world, const scene_options *options) {
+    return populate_tile(state, world, options, &(weft_tile){.counts = {1, 1, 1}});
+}
+
 const scene scene_flock = {
     .name = "flock",
     .summary = "boids steer by their neighbours, and predators bite them by mail",
@@ -303,4 +309,5 @@ const scene scene_flock = {
     .state_size = sizeof(flock_scene),
     .install = install,
     .populate = populate,
+    .tiling = &(const scene_tiling){.tiles = {4, 4, 1}, .populate = populate_tile},
 };

@@ -5,6 +5,7 @@
 #include "perf/scenes/dice.h"
 #include "perf/scenes/scene.h"
 #include <inttypes.h>
+#include <math.h>
 #include <stdio.h>
 
 typedef struct vector {
@@ -15,11 +16,16 @@ typedef struct melt_scene {
     weft_component position, velocity, force, key;
     weft_space space;
     double side;
+    weft_resource part, total; // Of `sums`, in a tile.
 } melt_scene;
+
+/// A count of FIXED_UNIT. Such sums are the same in any order, and so in any tiling.
+__extension__ typedef __int128 fixed;
+#define FIXED_UNIT 0x1p-60
 
 /// Sums over the atoms and, twice, over the pairs.
 typedef struct sums {
-    double atoms, squared_speeds, inverse_sixths, inverse_twelfths;
+    fixed atoms, squared_speeds, inverse_sixths, inverse_twelfths;
 } sums;
 
 /// The forces of four neighbours are summed side by side, in the same order on any processor.
@@ -151,19 +157,50 @@ static bool install(void *state, weft_sched *sched, const scene_options *options
 }
 
 // The forces of a perfect crystal cancel, so they start at zero.
-static bool populate(void *state, weft_world *world, const scene_options *options) {
-    const melt_scene *const melt = state;
-    const uint64_t cells = melt_cells(options->entities);
-    uint64_t dice = options->seed;
-    for (uint64_t nth = 0; nth < 4 * cells * cells * cells; nth++) {
+static bool populate_cell(const melt_scene *melt, weft_world *world, const scene_options *options,
+                          const weft_tile *tile, uint64_t cells, uint64_t cell) {
+    uint64_t dice = dice_after(options->seed, cell * 4 * 3);
+    for (uint64_t nth = 4 * cell; nth < 4 * cell + 4; nth++) {
         const melt_atom atom = melt_start(cells, nth, &dice);
-        if (!WEFT_SPAWN(world, WEFT_VALUE(melt->position, atom.position),
+        if (weft_tile_has(tile, atom.position[0], atom.position[1], atom.position[2]) &&
+            !WEFT_SPAWN(world, WEFT_VALUE(melt->position, atom.position),
                         WEFT_VALUE(melt->velocity, atom.velocity), weft_zeroed(melt->force),
                         WEFT_VALUE(melt->key, (weft_key){nth + 1}))) {
             return false;
         }
     }
     return true;
+}
+
+static bool populate_tile(void *state, weft_world *world, const scene_options *options,
+                          const weft_tile *tile) {
+    const uint64_t cells = melt_cells(options->entities);
+    uint64_t first[3], end[3]; // Of the crystal's cells, with one to spare at each end.
+    for (int a = 0; a < 3; a++) {
+        first[a] = cells * tile->index[a] / tile->counts[a];
+        first[a] -= first[a] > 0;
+        end[a] = cells * (tile->index[a] + 1) / tile->counts[a] + 1;
+        if (end[a] > cells) end[a] = cells;
+    }
+    for (uint64_t z = first[2]; z < end[2]; z++) {
+        for (uint64_t y = first[1]; y < end[1]; y++) {
+            for (uint64_t x = first[0]; x < end[0]; x++) {
+                if (!populate_cell(state, world, options, tile, cells, (z * cells + y) * cells + x))
+                    return false;
+            }
+        }
+    }
+    return true;
+}
+
+static bool populate(void *state, weft_world *world, const scene_options *options) {
+    return populate_tile(state, world, options, &(weft_tile){.counts = {1, 1, 1}});
+}
+
+static uint64_t fit_entities(uint64_t entities) {
+    const uint64_t n = melt_cells(entities), below = 4 * n * n * n,
+                   above = 4 * (n + 1) * (n + 1) * (n + 1);
+    return entities - below <= above - entities ? below : above;
 }
 
 static bool accepts(const scene_options *options, char *why, size_t size) {
@@ -182,12 +219,14 @@ typedef struct measuring {
     sums total;
 } measuring;
 
-static void sum_view(weft_ctx *ctx, const weft_view *view) {
-    const weft_space space = ((const measuring *)weft_ctx_user(ctx))->space;
+static fixed to_fixed(double number) {
+    return (fixed)(fmin(number, 0x1p30) / FIXED_UNIT);
+}
+
+static void add_atoms(weft_ctx *ctx, const weft_view *view, weft_space space, sums *total) {
     const weft_points *const points = weft_ctx_points(ctx, space);
     const vector *const position = WEFT_READ(view, vector, 0);
     const vector *const velocity = WEFT_READ(view, vector, 1);
-    sums *const total = &((measuring *)weft_ctx_user(ctx))->total;
     WEFT_EACH_ROW(view, i) {
         const weft_found found = weft_ctx_within_except(ctx, space, &position[i], MELT_CUTOFF,
                                                         weft_view_entity(view, i));
@@ -203,11 +242,30 @@ static void sum_view(weft_ctx *ctx, const weft_view *view) {
             sixths += sixth;
             twelfths += sixth * sixth;
         }
-        total->atoms++;
-        total->inverse_sixths += sixths;
-        total->inverse_twelfths += twelfths;
-        for (int a = 0; a < 3; a++) total->squared_speeds += velocity[i].at[a] * velocity[i].at[a];
+        total->atoms += to_fixed(1);
+        total->inverse_sixths += to_fixed(sixths);
+        total->inverse_twelfths += to_fixed(twelfths);
+        for (int a = 0; a < 3; a++)
+            total->squared_speeds += to_fixed(velocity[i].at[a] * velocity[i].at[a]);
     }
+}
+
+static void sum_view(weft_ctx *ctx, const weft_view *view) {
+    measuring *const result = weft_ctx_user(ctx);
+    add_atoms(ctx, view, result->space, &result->total);
+}
+
+static void write_figures(const melt_scene *melt, const sums *total,
+                          scene_figure figures[SCENE_MAX_FIGURES]) {
+    const double atoms = (double)total->atoms * FIXED_UNIT,
+                 speeds = (double)total->squared_speeds * FIXED_UNIT;
+    const double sixths = (double)total->inverse_sixths * FIXED_UNIT,
+                 twelfths = (double)total->inverse_twelfths * FIXED_UNIT;
+    const double virial = 24 * twelfths - 12 * sixths;
+    figures[0] = (scene_figure){"temperature", speeds / (3 * atoms - 3)};
+    figures[1] = (scene_figure){"pair_energy", 2 * (twelfths - sixths) / atoms};
+    figures[2] =
+        (scene_figure){"pressure", (speeds + virial) / (3 * melt->side * melt->side * melt->side)};
 }
 
 // A scheduler of its own sums the energies, so that a step need not.
@@ -225,15 +283,58 @@ static bool measure(void *state, weft_world *world, scene_figure figures[SCENE_M
     const bool measured = sched && add_sync(melt, sched) && weft_sched_add(sched, &summing).id &&
                           weft_sched_tick(sched, 0) == WEFT_OK;
     weft_sched_destroy(sched);
-    const sums total = result.total;
-    const double virial = 24 * total.inverse_twelfths - 12 * total.inverse_sixths;
-    figures[0] = (scene_figure){"temperature", total.squared_speeds / (3 * total.atoms - 3)};
-    figures[1] = (scene_figure){"pair_energy",
-                                2 * (total.inverse_twelfths - total.inverse_sixths) / total.atoms};
-    figures[2] = (scene_figure){"pressure", (total.squared_speeds + virial) /
-                                                (3 * melt->side * melt->side * melt->side)};
+    write_figures(melt, &result.total, figures);
     return measured;
 }
+
+static void sum_tile(weft_ctx *ctx, const weft_view *view) {
+    const melt_scene *const melt = weft_ctx_user(ctx);
+    add_atoms(ctx, view, melt->space, WEFT_CTX_EDIT_RESOURCE(ctx, sums, melt->part));
+}
+
+static void fold_sums(void *total, const void *part, void *user) {
+    (void)user;
+    sums *const to = total;
+    const sums *const more = part;
+    to->atoms += more->atoms;
+    to->squared_speeds += more->squared_speeds;
+    to->inverse_sixths += more->inverse_sixths;
+    to->inverse_twelfths += more->inverse_twelfths;
+}
+
+static bool add_measuring(void *state, weft_sched *sched) {
+    melt_scene *const melt = state;
+    melt->part = weft_resource_register_plain(weft_sched_world(sched), "TileSums", sizeof(sums), 0);
+    melt->total = weft_resource_register_plain(weft_sched_world(sched), "Sums", sizeof(sums), 0);
+    const weft_system_desc summing = {
+        .name = "sum",
+        .stage = 1,
+        .query = {weft_reads(melt->position), weft_reads(melt->velocity)},
+        .access = {weft_searches(melt->space), weft_writes_resource(melt->part)},
+        .each = sum_tile,
+        .user = melt,
+        .disabled = true};
+    const weft_sync_desc total = {
+        .name = "total", .stage = 2, .totals = {{melt->part, melt->total, fold_sums}}};
+    return weft_sched_add(sched, &summing).id &&
+           !weft_sched_set_enabled(sched, weft_sched_add_sync(sched, &total), false);
+}
+
+static void read_figures(void *state, weft_world *world, scene_figure figures[SCENE_MAX_FIGURES]) {
+    const melt_scene *const melt = state;
+    write_figures(melt, WEFT_EDIT_RESOURCE(world, sums, melt->total), figures);
+}
+
+static const scene_tiling tiling = {
+    .tiles = {2, 2, 2},
+    .populate = populate_tile,
+    .fit_entities = fit_entities,
+    .add_measuring = add_measuring,
+    .switches =
+        (const scene_switch[]){
+            {"drift", false}, {"interact", false}, {"sum", true}, {"total", true}, {0}},
+    .read_figures = read_figures,
+};
 
 const scene scene_melt = {
     .name = "melt",
@@ -244,4 +345,5 @@ const scene scene_melt = {
     .populate = populate,
     .accepts = accepts,
     .measure = measure,
+    .tiling = &tiling,
 };

@@ -28,3 +28,14 @@ uint64_t scene_kept_size(weft_world *world) {
     const weft_resource size = weft_resource_find(world, SIZE_NAME);
     return size.id ? *WEFT_EDIT_RESOURCE(world, uint64_t, size) : 0;
 }
+
+uint64_t scene_saved_size(const weft_snapshot *snapshot) {
+    uint64_t size = 0;
+    const weft_item item =
+        snapshot ? weft_item_find(weft_snapshot_contents(snapshot), WEFT_KIND_RESOURCE, SIZE_NAME)
+                 : (weft_item){0};
+    const void *const value =
+        item.id ? weft_snapshot_resource(snapshot, (weft_resource){item.id}, sizeof size) : NULL;
+    if (value) memcpy(&size, value, sizeof size);
+    return size;
+}

@@ -142,7 +142,8 @@ Test(checkpoint, the_stored_one_resumes) {
         free(run_ranks(1, save, &(struct saving){.folder = stored, .ticks = 5}));
     job_of_threads *const fresh = run_ranks(1, save, &(struct saving){.folder = "run", .ticks = 5});
     job_of_threads *const resumed = run_ranks(2, load, &(struct loading){stored, &small_herd});
-    cr_expect_arr_eq(resumed->ranks[0].results, fresh->ranks[0].results, 3 * sizeof(uint64_t), "%s%s", resumed->ranks[0].messages, fresh->ranks[0].messages);
+    cr_expect_arr_eq(resumed->ranks[0].results, fresh->ranks[0].results, 3 * sizeof(uint64_t),
+                     "%s%s", resumed->ranks[0].messages, fresh->ranks[0].messages);
     free(fresh);
     free(resumed);
 }

@@ -1,0 +1,31 @@
+# weft-bench's `run` and `sweep` for a cluster. Without MPI, they take one rank.
+if(NOT TARGET weft_cluster)
+  return()
+endif()
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/job_(mpi|alone)\\.c$")
+target_sources(weft-bench PRIVATE ${sources})
+target_link_libraries(weft-bench PRIVATE weft::cluster)
+target_compile_definitions(weft-bench PRIVATE BENCH_CLUSTER)
+
+set(WEFT_BENCH_MPI "" CACHE STRING "The mpicc for weft-bench; empty looks for one, and OFF takes none")
+# MPI's libraries leak, and are not instrumented.
+if(NOT (WEFT_SANITIZE OR CMAKE_CROSSCOMPILING OR WEFT_BENCH_MPI STREQUAL "OFF"))
+  if(WEFT_BENCH_MPI)
+    set(MPI_C_COMPILER ${WEFT_BENCH_MPI} CACHE FILEPATH "" FORCE)
+  endif()
+  find_package(MPI QUIET COMPONENTS C)
+endif()
+if(NOT MPI_C_FOUND)
+  target_sources(weft-bench PRIVATE job_alone.c)
+  return()
+endif()
+
+# The launcher must be of the same MPI, and so lies beside its compiler.
+string(REGEX REPLACE "mpicc([^/]*)$" "mpiexec\\1" launcher "${MPI_C_COMPILER}")
+if(launcher STREQUAL MPI_C_COMPILER)
+  set(launcher ${MPIEXEC_EXECUTABLE})
+endif()
+target_sources(weft-bench PRIVATE job_mpi.c)
+target_link_libraries(weft-bench PRIVATE MPI::MPI_C)
+target_compile_definitions(weft-bench PRIVATE BENCH_MPIEXEC="${launcher}")
