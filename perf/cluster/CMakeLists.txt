@@ -6,7 +6,8 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 list(FILTER sources EXCLUDE REGEX "/job_(mpi|alone)\\.c$")
 target_sources(weft-bench PRIVATE ${sources})
 target_link_libraries(weft-bench PRIVATE weft::cluster)
-target_compile_definitions(weft-bench PRIVATE BENCH_CLUSTER)
+# The comparison sees these too.
+target_compile_definitions(weft_scenes INTERFACE BENCH_CLUSTER)
 
 set(WEFT_BENCH_MPI "" CACHE STRING "The mpicc for weft-bench; empty looks for one, and OFF takes none")
 # MPI's libraries leak, and are not instrumented.
@@ -28,4 +29,7 @@ if(launcher STREQUAL MPI_C_COMPILER)
 endif()
 target_sources(weft-bench PRIVATE job_mpi.c)
 target_link_libraries(weft-bench PRIVATE MPI::MPI_C)
-target_compile_definitions(weft-bench PRIVATE BENCH_MPIEXEC="${launcher}")
+target_compile_definitions(weft_scenes INTERFACE BENCH_MPIEXEC="${launcher}")
+if(WEFT_BUILD_PEERS)
+  target_compile_definitions(weft_scenes INTERFACE COMPARE_RANKS)
+endif()

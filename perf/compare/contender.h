@@ -31,6 +31,8 @@ typedef enum compare_variant {
     COMPARE_BY_EVENTS,
     COMPARE_RESIDENT,
     COMPARE_FROM_PREFAB,
+    COMPARE_IN_8_TILES,
+    COMPARE_IN_64_TILES,
     // The variants above are ways to do one work. Each of these is a work of its own.
     COMPARE_INDEPENDENT,
     COMPARE_CONFLICTING,

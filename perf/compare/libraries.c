@@ -1,17 +1,24 @@
 // Says which libraries this build holds. A missing peer keeps its place, so that it can be named.
 #include "perf/compare/libraries.h"
 
+#include "perf/cluster/rows.h"
+
 #include "perf/compare/buffers.h"
 
 static const compare_library weft = {
     COMPARE_WEFT,
     COMPARE_VERSION(WEFT_VERSION_MAJOR, WEFT_VERSION_MINOR, WEFT_VERSION_PATCH),
     &compare_pool_threads,
-    {compare_weft_loops, compare_weft_structure, compare_weft_by_id, compare_weft_parallel_calls,
-     compare_weft_systems, compare_weft_growth, compare_weft_snapshots, compare_weft_switch,
-     compare_jobs, compare_weft_scenes, compare_weft_seven, compare_weft_neighbours,
-     compare_weft_melt, compare_weft_letters, compare_weft_transforms, compare_weft_prefabs,
-     compare_weft_untyped, compare_weft_timers, compare_weft_buffers},
+    {compare_weft_loops,          compare_weft_structure,  compare_weft_by_id,
+     compare_weft_parallel_calls, compare_weft_systems,    compare_weft_growth,
+     compare_weft_snapshots,      compare_weft_switch,     compare_jobs,
+     compare_weft_scenes,         compare_weft_seven,      compare_weft_neighbours,
+     compare_weft_melt,
+#ifdef BENCH_CLUSTER
+     compare_weft_tiles,
+#endif
+     compare_weft_letters,        compare_weft_transforms, compare_weft_prefabs,
+     compare_weft_untyped,        compare_weft_timers,     compare_weft_buffers},
 };
 static const compare_library arrays = {"arrays",
                                        "",

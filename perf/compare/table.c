@@ -1,4 +1,5 @@
 // The table of trials. Sizes and targets live here and nowhere else.
+#include "perf/cluster/rows.h"
 #include "perf/compare/gauges.h"
 #include "perf/compare/trial.h"
 
@@ -33,6 +34,11 @@ enum { K = 1000, M = 1000 * K };
 #define SEARCH(name, layout, ratio) \
     ROW(name, 200 * K, 2 * K, 1, "ns/point"), .setting.variant = COMPARE_##layout, .group = "space", \
     .steps = 1, .targets = {VS(ratio, "nanoflann")}
+#define TILED(threads, tiles) \
+    ROW("melt", 32 * K, 500, threads, "ms/20 ticks"), .step_ns = 1e6, .steps = 1, .group = "cluster", \
+    .setting.variant = COMPARE_IN_##tiles##_TILES
+#define ON_RANKS(name, size, quick, against, function, most) \
+    ROW(name, size, quick, 1, against), .group = "cluster", .gauge = (function), .targets = {{.limit = (most)}}
 #define TYPED .group = "cpp", .subject = "Weft C++", .targets = {VS(1.05, "Weft")}
 #define SHUFFLED .setting.shuffled = true
 #define TEN_COLUMNS .setting.columns = 10
@@ -189,6 +195,19 @@ static const trial trials[] = {
      .no_peers = true, .targets = {OWN_1W(0.55)}},
     {ROW("letters", M, 5 * K, 2, "ns/letter"), .setting.variant = COMPARE_BY_MAIL, .group = "space",
      .targets = {{0.5, .variant = COMPARE_BY_EVENTS}}},
+
+#ifdef BENCH_CLUSTER
+    {TILED(1, 8), .targets = {VS(1, "LAMMPS")}},
+    {TILED(1, 64), .no_peers = true, .targets = {{1.1, .variant = COMPARE_IN_8_TILES}}},
+    {TILED(2, 8), .no_peers = true, .targets = {OWN_1W(0.55)}},
+#endif
+#ifdef COMPARE_RANKS
+    {ON_RANKS("ranks", 32 * K, 500, "2 ranks/1", gauge_melt_on_ranks, 0.55)},
+    {ON_RANKS("balancing", 50 * K, 2 * K, "with/without", gauge_balancing, 0.65)},
+#ifdef COMPARE_HAVE_LAMMPS
+    {ON_RANKS("ranks-lammps", 32 * K, 500, "Weft/LAMMPS", gauge_melt_against_lammps, 1)},
+#endif
+#endif
 
     {WAY("transforms", M, AT_ONCE), .group = "trees", .targets = {VS(1.5, "arrays")}},
     {WAY("transforms", M, REPARENTED), .group = "trees", .no_peers = true,

@@ -1,6 +1,8 @@
 // LAMMPS, run as a program on one core. It takes its commands through a pipe, and answers each
 // step through another, so its start-up is not timed.
 #define _GNU_SOURCE
+#include "perf/cluster/launch.h"
+#include "perf/cluster/rows.h"
 #include "perf/compare/libraries.h"
 #include "perf/compare/melt.h"
 
@@ -36,6 +38,48 @@ static void write_atoms(FILE *file, uint64_t count) {
         }
     }
 }
+
+static FILE *file_of_atoms(uint64_t count) {
+    FILE *const atoms = tmpfile();
+    compare_require(atoms, "make a file for LAMMPS");
+    write_atoms(atoms, count);
+    compare_require(!fflush(atoms), "write the atoms for LAMMPS");
+    return atoms;
+}
+
+static void write_input(FILE *input, const char *atoms, int ticks) {
+    fprintf(input,
+            "units lj\nread_data %s\npair_style lj/cut %g\npair_coeff 1 1 1 1\n"
+            "neighbor 0.3 bin\nneigh_modify every 1 delay 0 check yes\ntimestep %g\n"
+            "fix 1 all nve\nrun %d post no\n",
+            atoms, MELT_CUTOFF, MELT_STEP, ticks);
+}
+
+#ifdef COMPARE_RANKS
+/// By its own clock, which leaves out its start. NaN if the launcher is of another MPI than its
+/// own.
+static double ms_on_two_ranks(size_t count) {
+    FILE *const atoms = file_of_atoms(count), *const input = tmpfile();
+    compare_require(input, "make a file for LAMMPS");
+    char text[1024];
+    snprintf(text, sizeof text, "/proc/%d/fd/%d", getpid(), fileno(atoms));
+    write_input(input, text, RANKED_TICKS);
+    compare_require(!fflush(input), "write the input for LAMMPS");
+    keep_ranks_local(2);
+    snprintf(text, sizeof text,
+             "OMP_NUM_THREADS=1 '" BENCH_MPIEXEC "' -n 2 '" COMPARE_LAMMPS_PROGRAM
+             "' -log none -in /proc/%d/fd/%d </dev/null | grep ' on 2 procs'",
+             getpid(), fileno(input));
+    const double seconds = number_from(text, "Loop time of ");
+    fclose(atoms);
+    fclose(input);
+    return seconds * 1e3 / RANKED_TICKS;
+}
+
+double gauge_melt_against_lammps(const compare_setting *setting) {
+    return ratio_of_jobs(melt_ms_on_two_ranks, ms_on_two_ranks, setting->count);
+}
+#endif
 
 /// The program finds the atoms' file as its descriptor 3.
 static void start(lammps *l, FILE *atoms) {
@@ -79,16 +123,9 @@ static void *create(const compare_setting *setting, const compare_threads *threa
     (void)threads;
     if (setting->workers != 1) return NULL;
     lammps *const l = compare_allocate(1, sizeof *l);
-    FILE *const atoms = tmpfile();
-    compare_require(atoms, "make a file for LAMMPS");
-    write_atoms(atoms, setting->count);
-    compare_require(!fflush(atoms), "write the atoms for LAMMPS");
+    FILE *const atoms = file_of_atoms(setting->count);
     start(l, atoms);
-    fprintf(l->commands,
-            "units lj\nread_data /dev/fd/3\npair_style lj/cut %g\npair_coeff 1 1 1 1\n"
-            "neighbor 0.3 bin\nneigh_modify every 1 delay 0 check yes\ntimestep %g\n"
-            "fix 1 all nve\nrun 0 post no\n",
-            MELT_CUTOFF, MELT_STEP);
+    write_input(l->commands, "/dev/fd/3", 0);
     await_temperature(l);
     fclose(atoms);
     return l;

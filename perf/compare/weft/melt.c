@@ -7,6 +7,7 @@
 
 static void *create(const compare_setting *setting, const compare_threads *threads) {
     (void)threads;
+    if (setting->variant != COMPARE_PLAIN) return NULL;
     scene_setup *const setup = compare_allocate(1, sizeof *setup);
     const setup_options options = {.scene = &scene_melt,
                                    .shape = {.entities = setting->count, .seed = MELT_SEED},
