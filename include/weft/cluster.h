@@ -75,15 +75,12 @@ typedef struct weft_cluster_desc {
     weft_diagnostics diagnostics;
 } weft_cluster_desc;
 
-WEFT_API weft_status weft_cluster_create_sized(weft_cluster **cluster,
-                                               const weft_cluster_desc *desc, size_t desc_size);
+WEFT_API weft_cluster *weft_cluster_create_sized(const weft_cluster_desc *desc, size_t desc_size);
 
 /// Collective. Returns NULL on every rank if the model breaks a rule for tiles, or if the ranks
 /// differ in descriptor, build, types or systems. The diagnostic callback gets the status.
 WEFT_INLINE weft_cluster *weft_cluster_create(const weft_cluster_desc *desc) {
-    weft_cluster *cluster = NULL;
-    (void)weft_cluster_create_sized(&cluster, desc, sizeof *desc);
-    return cluster;
+    return weft_cluster_create_sized(desc, sizeof *desc);
 }
 
 /// Collective. NULL is ignored.
@@ -159,20 +156,22 @@ typedef struct weft_cluster_report {
 WEFT_API const weft_cluster_report *weft_cluster_last_tick(const weft_cluster *cluster);
 
 /// What a checkpoint says of itself. Members may be added at the end.
-typedef struct weft_checkpoint_info {
+typedef struct weft_cluster_manifest {
     uint64_t seed, next_tick;
     size_t chunk_size;
     uint32_t tiles[3];
     char subfolder[36]; ///< It holds "N.weft", an ordinary save, for each tile N.
-} weft_checkpoint_info;
+} weft_cluster_manifest;
 
-WEFT_API weft_status weft_checkpoint_read_sized(const char *folder, weft_diagnostics diagnostics,
-                                                weft_checkpoint_info *info, size_t info_size);
+WEFT_API weft_status weft_cluster_read_manifest_sized(const char *folder,
+                                                      weft_diagnostics diagnostics,
+                                                      weft_cluster_manifest *info,
+                                                      size_t info_size);
 
 /// Reads and checks a checkpoint's manifest. It needs no cluster.
-WEFT_INLINE weft_status weft_checkpoint_read(const char *folder, weft_diagnostics diagnostics,
-                                             weft_checkpoint_info *info) {
-    return weft_checkpoint_read_sized(folder, diagnostics, info, sizeof *info);
+WEFT_INLINE weft_status weft_cluster_read_manifest(const char *folder, weft_diagnostics diagnostics,
+                                                   weft_cluster_manifest *info) {
+    return weft_cluster_read_manifest_sized(folder, diagnostics, info, sizeof *info);
 }
 
 WEFT_END_C

@@ -53,9 +53,9 @@ static uint64_t size_in(const char *path) {
 /// Rank 0 reads what the checkpoint was made with, and tells the others.
 static bool fit_checkpoint(run_request *request, bool reads) {
     tiled_options *const options = &request->options;
-    weft_checkpoint_info info = {0};
+    weft_cluster_manifest info = {0};
     uint64_t entities = 0;
-    if (reads && !weft_checkpoint_read(request->load, (weft_diagnostics){0}, &info)) {
+    if (reads && !weft_cluster_read_manifest(request->load, (weft_diagnostics){0}, &info)) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s/0.weft", request->load, info.subfolder);
         entities = size_in(path);

@@ -98,42 +98,37 @@ static weft_status start(weft_cluster *cluster, bool from_newer_weft) {
     return weft__call_end(peers);
 }
 
-weft_status weft_cluster_create_sized(weft_cluster **result, const weft_cluster_desc *given,
-                                      size_t desc_size) {
-    weft_cluster_desc desc = {0};
-    if (given) memcpy(&desc, given, min_size(desc_size, sizeof desc));
-    if (!result)
-        return weft__tell(desc.diagnostics, WEFT_ERR_INVALID,
-                          "weft_cluster_create got no place for its result");
-    *result = NULL;
-    weft_transport transport = desc.transport;
+/// Not from the allocator: with this much, a rank can tell the others that it has no more.
+static weft_cluster *cluster_open(const weft_cluster_desc *desc) {
+    weft_transport transport = desc->transport;
     transport.ranks += !transport.ranks;
     if (transport.rank >= transport.ranks || (transport.ranks > 1 && !transport.exchange)) {
-        return weft__tell(
-            desc.diagnostics, WEFT_ERR_INVALID,
-            "a transport needs a .rank below its .ranks and, for several, an .exchange");
+        weft__tell(desc->diagnostics, WEFT_ERR_INVALID,
+                   "a transport needs a .rank below its .ranks and, for several, an .exchange");
+        return NULL;
     }
-    // Not from the allocator: with this much, a rank can tell the others that it has no more.
     weft_cluster *const cluster = calloc(1, sizeof *cluster);
-    if (!cluster || !weft__peers_open(&cluster->peers, transport, memory_of(cluster))) {
-        if (cluster) cluster_free(cluster);
-        return weft__tell(
-            desc.diagnostics, WEFT_ERR_NO_MEMORY,
-            "there is no memory to make a cluster; end the job, since other ranks cannot be told");
-    }
+    if (cluster && weft__peers_open(&cluster->peers, transport, memory_of(cluster))) return cluster;
+    if (cluster) cluster_free(cluster);
+    weft__tell(
+        desc->diagnostics, WEFT_ERR_NO_MEMORY,
+        "there is no memory to make a cluster; end the job, since other ranks cannot be told");
+    return NULL;
+}
+
+weft_cluster *weft_cluster_create_sized(const weft_cluster_desc *given, size_t desc_size) {
+    weft_cluster_desc desc = {0};
+    if (given) memcpy(&desc, given, min_size(desc_size, sizeof desc));
+    weft_cluster *const cluster = cluster_open(&desc);
+    if (!cluster) return NULL;
     cluster->desc = desc;
     cluster->peers.diagnostics = desc.diagnostics;
     cluster->forwarded.memory = memory_of(cluster);
     cluster->tiling =
         (struct tiling){.sync = weft__tile_sync, .note_timer = weft__note_keyed_timer};
-    const weft_status status =
-        start(cluster, given && sets_more_than(given, desc_size, sizeof desc));
-    if (status) {
-        cluster_free(cluster);
-    } else {
-        *result = cluster;
-    }
-    return status;
+    if (!start(cluster, given && sets_more_than(given, desc_size, sizeof desc))) return cluster;
+    cluster_free(cluster);
+    return NULL;
 }
 
 void weft_cluster_destroy(weft_cluster *cluster) {

@@ -113,11 +113,11 @@ bool weft__manifest_read(const char *folder, struct bytes *bytes, struct manifes
     return !status;
 }
 
-weft_status weft_checkpoint_read_sized(const char *folder, weft_diagnostics diagnostics,
-                                       weft_checkpoint_info *info, size_t info_size) {
+weft_status weft_cluster_read_manifest_sized(const char *folder, weft_diagnostics diagnostics,
+                                             weft_cluster_manifest *info, size_t info_size) {
     if (!info)
         return weft__tell(diagnostics, WEFT_ERR_INVALID,
-                          "weft_checkpoint_read got no place for its result");
+                          "weft_cluster_read_manifest got no place for its result");
     const weft_allocator memory = weft__allocator_or_default((weft_allocator){0});
     struct bytes bytes = {.memory = &memory};
     struct manifest manifest = {0};
@@ -125,9 +125,9 @@ weft_status weft_checkpoint_read_sized(const char *folder, weft_diagnostics diag
     const bool read = weft__manifest_read(folder, &bytes, &manifest, &failure);
     weft__bytes_free(&bytes);
     if (!read) return weft__tell(diagnostics, failure.cause.status, "%s", failure.text);
-    weft_checkpoint_info known = {.seed = manifest.seed,
-                                  .next_tick = manifest.next_tick,
-                                  .chunk_size = (size_t)manifest.chunk_size};
+    weft_cluster_manifest known = {.seed = manifest.seed,
+                                   .next_tick = manifest.next_tick,
+                                   .chunk_size = (size_t)manifest.chunk_size};
     memcpy(known.tiles, manifest.tiles, sizeof known.tiles);
     (void)weft__format(known.subfolder, sizeof known.subfolder, SUBFOLDER_PREFIX "%u",
                        manifest.subfolder);

@@ -202,7 +202,7 @@ static void leave_early(rank *self) {
     weft_cluster *const cluster = open_herd(self, &small_herd);
     if (self->transport.rank != ODD_RANK) (void)weft_cluster_tick(cluster, 1);
     weft_cluster_destroy(cluster);
-    keep(self, self->last_told);
+    keep(self, self->first_told);
     keep(self, WEFT_OK);
 }
 
@@ -243,14 +243,14 @@ static void meet_mishap(rank *self) {
     desc.diagnostics = self->diagnostics;
     desc.allocator = test_allocator_hooks(&memory);
     desc.always_move = desc.mixed_builds = true;
-    weft_cluster *cluster;
-    weft_status status = weft_cluster_create_sized(&cluster, &desc, sizeof desc);
+    weft_cluster *const cluster = weft_cluster_create(&desc);
+    weft_status status = cluster ? WEFT_OK : self->first_told;
     for (int tick = 0; !status && tick < 2; tick++) status = weft_cluster_tick(cluster, 1);
     if (!status)
         status = weft_cluster_gather(cluster, (const char *[]){"Mind"}, 1, ignore_row, NULL);
     const uint64_t hash = status ? 0 : weft_cluster_hash(cluster);
     weft_cluster_destroy(cluster);
-    keep(self, status || hash ? status : self->last_told);
+    keep(self, status || hash ? status : self->first_told);
     keep(self, hash);
     keep(self, test_allocator_clean(&memory));
     self->bytes_sent = memory.calls;
@@ -391,8 +391,8 @@ static void meet_refusal(rank *self) {
     desc.transport = self->transport;
     desc.diagnostics = self->diagnostics;
     if (odd && refusal->change) refusal->change(&desc);
-    weft_cluster *cluster;
-    keep(self, weft_cluster_create_sized(&cluster, &desc, sizeof desc));
+    weft_cluster *const cluster = weft_cluster_create(&desc);
+    keep(self, self->first_told);
     keep(self, cluster != NULL);
     weft_cluster_destroy(cluster);
 }

@@ -28,7 +28,7 @@ static void keep_message(void *user, weft_status status, const char *message) {
     pthread_mutex_lock(&self->job->lock);
     const size_t length = strlen(self->messages);
     (void)snprintf(self->messages + length, sizeof self->messages - length, "%s\n", message);
-    self->last_told = status;
+    if (!self->first_told) self->first_told = status;
     pthread_mutex_unlock(&self->job->lock);
 }
 

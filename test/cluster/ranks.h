@@ -17,7 +17,7 @@ typedef struct rank {
     /// May change what has come from a rank.
     void (*tamper)(struct rank *rank, uint32_t sender, weft_buffer *message);
     char messages[4096]; ///< With a line break after each, as many as fit.
-    weft_status last_told;
+    weft_status first_told;
     uint64_t results[MOST_RESULTS];
     size_t result_count;
 } rank;
