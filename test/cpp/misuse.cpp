@@ -48,7 +48,7 @@ void misuse(weft::world &world, weft::scheduler &sched) {
     // Refused: does not list
     sched.add("", [](weft::commands<Plain> commands) { commands.add<Marker>(0); });
     // Refused: only reads
-    sched.add("", [](weft::lookup<const Plain> plains) { plains.edit(0); });
+    sched.add("", [](weft::by_id<const Plain> plains) { plains.edit(0); });
     // Refused: does not carry this type
     sched.add("", [](weft::search<Area> area) { area.within({}, 1)[0].get<Preset>(); });
 }

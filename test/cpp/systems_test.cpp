@@ -57,7 +57,7 @@ void fall(weft::ctx ctx, weft::entity self, Health health, const Place &place,
     }
 }
 
-void count(weft::events<Death> deaths, weft::res<Score> score, weft::lookup<const Armour> armour,
+void count(weft::events<Death> deaths, weft::res<Score> score, weft::by_id<const Armour> armour,
            weft::locals<uint64_t> total) {
     for (const Death &death : deaths) {
         score->last = death.who;

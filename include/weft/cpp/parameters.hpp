@@ -151,8 +151,8 @@ template <class T> struct locals : detail::single<T> {
         : detail::single<T>(static_cast<T *>(weft_ctx_edit_locals(call, sizeof(T)))) {}
 };
 
-/// Any entity's T, by id: `lookup<const T>` reads, and `lookup<T>` also writes.
-template <class T> class lookup : public detail::parameter<detail::scope::call> {
+/// Any entity's T, by id: `by_id<const T>` reads, and `by_id<T>` also writes.
+template <class T> class by_id : public detail::parameter<detail::scope::call> {
     using Plain = std::remove_const_t<T>;
 
   public:
@@ -162,8 +162,7 @@ template <class T> class lookup : public detail::parameter<detail::scope::call> 
             weft_ctx_get(ctx_, id, component_, detail::stored_size<Plain>));
     }
     Plain *edit(entity id) const {
-        static_assert(!std::is_const_v<T>,
-                      "a lookup<const T> only reads; take a lookup<T> to edit");
+        static_assert(!std::is_const_v<T>, "a by_id<const T> only reads; take a by_id<T> to edit");
         return detail::value_in<Plain>(
             weft_ctx_edit(ctx_, id, component_, detail::stored_size<Plain>));
     }
@@ -173,7 +172,7 @@ template <class T> class lookup : public detail::parameter<detail::scope::call> 
         system.allow(term);
         return {term.id};
     }
-    lookup(weft_component component, weft_ctx *call) : component_(component), ctx_(call) {}
+    by_id(weft_component component, weft_ctx *call) : component_(component), ctx_(call) {}
 
   private:
     weft_component component_;
