@@ -253,7 +253,7 @@ static void meet_mishap(rank *self) {
     keep(self, status || hash ? status : self->first_told);
     keep(self, hash);
     keep(self, test_allocator_clean(&memory));
-    self->bytes_sent = memory.calls;
+    self->own = memory.calls;
 }
 
 /// Both ranks end with that status, or else as if nothing had happened. Returns whether they
@@ -285,7 +285,7 @@ Test(failure, a_rank_may_run_out_of_memory_anywhere) {
     job_of_threads *const well = run_ranks(2, meet_mishap, &(struct mishap){0});
     const size_t stride = getenv("WEFT_EVERY_ALLOCATION") ? 1 : 23;
     size_t failures = 0;
-    for (size_t n = 1; n <= well->ranks[ODD_RANK].bytes_sent; n += stride)
+    for (size_t n = 1; n <= well->ranks[ODD_RANK].own; n += stride)
         failures += expect_agreement(well, (struct mishap){.allocation = n}, WEFT_ERR_NO_MEMORY);
     cr_expect_gt(failures, 20);
     free(well);

@@ -20,6 +20,7 @@ typedef struct rank {
     weft_status first_told;
     uint64_t results[MOST_RESULTS];
     size_t result_count;
+    uint64_t own; ///< A result that the ranks need not share.
 } rank;
 
 typedef struct job_of_threads {

@@ -3,8 +3,12 @@ file(GLOB sources CONFIGURE_DEPENDS *.c)
 file(GLOB tests CONFIGURE_DEPENDS *_test.c)
 list(REMOVE_ITEM sources ${tests} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 
+if(NOT TARGET weft_cluster)
+  list(FILTER sources EXCLUDE REGEX "/tiles\\.c$")
+endif()
+
 add_library(weft_stress OBJECT ${sources})
-target_link_libraries(weft_stress PUBLIC weft_test_support)
+target_link_libraries(weft_stress PUBLIC weft_test_support $<TARGET_NAME_IF_EXISTS:weft_cluster_support>)
 
 add_executable(weft-stress main.c)
 target_include_directories(weft-stress PRIVATE ${PROJECT_SOURCE_DIR})
