@@ -164,7 +164,7 @@ static void pass_letters_on(weft_cluster *cluster) {
     }
 }
 
-void weft__route(weft_cluster *cluster, const struct agenda *agenda) {
+void weft__route_sync(weft_cluster *cluster, const struct agenda *agenda) {
     struct peers *const peers = &cluster->peers;
     peers->wish = false;
     for (uint32_t i = 0; i < cluster->tile_count; i++) {

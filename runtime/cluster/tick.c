@@ -126,7 +126,7 @@ static void run_legs(weft_cluster *cluster, double dt) {
         leg.next = agenda_after(cluster, leg.last);
         if (!is_broken(peers)) weft__each_tile(cluster, cluster->model.pinned, run_leg, &leg);
         if (!leg.next) break;
-        if (!is_broken(peers)) weft__route(cluster, leg.next);
+        if (!is_broken(peers)) weft__route_sync(cluster, leg.next);
     }
 }
 
