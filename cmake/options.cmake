@@ -1,12 +1,12 @@
-# Every build option. As a subproject Weft builds its libraries and nothing else.
+# Every build option. As a subproject Weft builds its four core libraries and nothing else.
 include(CMakeDependentOption)
 find_package(PkgConfig QUIET)
 
 option(WEFT_JOBS "Build the fiber pool (needs Concurrency Kit)" ON)
 cmake_dependent_option(WEFT_RUNTIME "Build the server runtime (needs libuv)" ON
                        "WEFT_JOBS;NOT WIN32" OFF)
-option(WEFT_JSON "Build weft_json and the weft command, if Jansson is found" ON)
-option(WEFT_CLUSTER "Build weft_cluster" ON)
+option(WEFT_JSON "Build weft_json and the weft command, if Jansson is found" ${PROJECT_IS_TOP_LEVEL})
+option(WEFT_CLUSTER "Build weft_cluster" ${PROJECT_IS_TOP_LEVEL})
 option(WEFT_INSPECT "Build the inspector, if Jansson and libmicrohttpd are found" ON)
 option(WEFT_HWLOC "Use hwloc, if found, for pinning and steal order" ON)
 option(WEFT_UCONTEXT "Switch fibers with ucontext instead of assembly" OFF)
