@@ -36,6 +36,9 @@ void weft__tracing_begin(struct subject *subject) {
     tracing->trace = weft_trace_create(&(weft_trace_desc){.max_bytes = TRACE_BYTES});
     if (!tracing->trace) return;
     tracing->own = weft_trace_profiler(tracing->trace);
+    // A tick that the host runs in parts has no zone of its own.
+    const weft_zone tick = {WEFT_ZONE_TICK, "tick", weft_sched_next_tick(subject->sched)};
+    tracing->tick_token = tracing->own.begin(tracing->own.user, &tick);
     (void)weft_sched_swap_profiler(subject->sched, &tracing->own);
     if (!tracing->own.begin) return;
     tracing->tokens = malloc(MAX_SHARED_ZONES * sizeof *tracing->tokens);
@@ -50,7 +53,9 @@ void weft__tracing_begin(struct subject *subject) {
 weft_trace *weft__tracing_end(struct subject *subject) {
     struct tracing *const tracing = &subject->tracing;
     weft_trace *const trace = tracing->trace;
-    if (trace) (void)weft_sched_swap_profiler(subject->sched, &tracing->own);
+    if (!trace) return NULL;
+    weft_trace_profiler(trace).end(trace, tracing->tick_token);
+    (void)weft_sched_swap_profiler(subject->sched, &tracing->own);
     free(tracing->tokens);
     tracing->trace = NULL;
     tracing->tokens = NULL;

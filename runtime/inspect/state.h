@@ -65,6 +65,7 @@ struct task {
 struct tracing {
     weft_trace *trace; // NULL if there is none.
     weft_profiler own;
+    uint64_t tick_token;
     struct token_pair *tokens;
     atomic_size_t token_count;
 };

@@ -175,3 +175,36 @@ Test(time, a_timeline_marks_the_critical_path_and_the_programs_profiler_misses_n
     fleet_destroy(&made);
     weft_trace_destroy(trace);
 }
+
+Test(time, a_tick_in_parts_has_a_timeline_too) {
+    fleet made = fleet_create(10, NULL, NULL);
+    inspect((weft_inspector_desc){.sched = made.sched});
+    cr_assert_eq(exchange("GET", "/api/timeline", "Host: localhost\r\n", "").status, 503);
+    cr_assert_eq(weft_sched_begin(made.sched, 1), WEFT_OK);
+    cr_assert_eq(weft_sched_end(made.sched), WEFT_OK);
+    cr_assert_eq(json_array_size(at(get("/api/timeline"), "systems")), 3);
+    weft_inspector_destroy(inspector);
+    fleet_destroy(&made);
+}
+
+static void ignore_report(void *user, weft_status status, const char *message) {
+    (void)user, (void)status, (void)message;
+}
+
+Test(time, a_world_with_no_memory_for_snapshots_ticks_on_and_the_page_is_told) {
+    test_allocator memory = {0};
+    const weft_world_desc world = {.allocator = test_allocator_hooks(&memory),
+                                   .diagnostics.report = ignore_report};
+    fleet made = fleet_create(10, &world, NULL);
+    for (int i = 0; i < 3; i++) weft_sched_tick(made.sched, 1);
+    inspect((weft_inspector_desc){.sched = made.sched, .history = true});
+    test_allocator_refuse(&memory, 0, SIZE_MAX);
+    start_ticking(made.sched, NULL);
+    while (!strstr(exchange("GET", "/api/types", "Host: localhost\r\n", "").body, "no snapshot"))
+        continue;
+    cr_assert(strstr(TEXT_AT(get("/api/status"), "history/problem"), "no snapshot"));
+    stop_ticking();
+    weft_inspector_destroy(inspector);
+    fleet_destroy(&made);
+    cr_assert(test_allocator_clean(&memory));
+}

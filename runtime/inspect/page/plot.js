@@ -17,6 +17,7 @@ export class Plot {
   #travelled = 0;
   #queued = false;
   #image = null;
+  #boxShape = 1;
 
   constructor({ onmove, onpick }) {
     Object.assign(this, { onmove, onpick });
@@ -31,7 +32,7 @@ export class Plot {
       event.preventDefault();
       this.zoom(Math.exp(-event.deltaY * (event.deltaMode ? 0.05 : 0.002)), event.offsetX, event.offsetY);
     }, { passive: false });
-    new ResizeObserver(() => this.draw()).observe(this.canvas);
+    new ResizeObserver(() => this.#resize()).observe(this.canvas);
   }
 
   /** A fit is kept while the bounds stay much the same, so that the picture does not tremble. */
@@ -54,8 +55,16 @@ export class Plot {
   box() {
     if (!this.camera) return null;
     const { x, y, width, height, scale } = this.#view();
+    this.#boxShape = width / height;
     const dx = (0.6 * width) / scale, dy = (0.6 * height) / scale;
     return [x - dx, y - dy, x + dx, y + dy];
+  }
+
+  /** With another shape, the last box may no longer cover what is in sight. */
+  #resize() {
+    const { width, height } = this.#view();
+    this.draw();
+    if (this.camera && this.canvas.isConnected && Math.abs(width / height / this.#boxShape - 1) > 0.15) this.onmove();
   }
 
   move(camera) {

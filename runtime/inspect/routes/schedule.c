@@ -113,11 +113,9 @@ json_t *weft__timeline_route(struct request *request) {
                             MAX_DRAWN_SYSTEMS);
     }
     struct traced_tick traced;
-    json_t *const json =
-        weft__traced_tick(&traced, sample->trace, &sample->plan)
-            ? timeline_json(request, sample, &traced)
-            : weft__reject(request, HTTP_CONFLICT,
-                           "a tick that the program runs in parts has no timeline");
+    json_t *const json = weft__traced_tick(&traced, sample->trace, &sample->plan)
+                             ? timeline_json(request, sample, &traced)
+                             : weft__reject_no_memory(request);
     weft__traced_tick_free(&traced);
     return json;
 }
