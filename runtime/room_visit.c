@@ -9,7 +9,7 @@ static void call_visitor(struct room *room, bool paused, bool last) {
 }
 
 void weft__room_end_visits(struct room *room) {
-    if (room->visitor_slot) call_visitor(room, false, true);
+    if (room->visitor.visit && room->visitor_slot) call_visitor(room, false, true);
     room->visitor_slot = NULL;
 }
 

@@ -212,7 +212,7 @@ void weft_inspector_destroy(weft_inspector *inspector) {
     if (!inspector) return;
     struct hub *const hub = inspector->site.hub;
     weft_inspector_stop(inspector);
-    if (inspector->visits) (void)weft_runtime_set_visitor(hub->runtime, NULL, NULL);
+    if (hub && inspector->visits) (void)weft_runtime_set_visitor(hub->runtime, NULL, NULL);
     if (hub) {
         end_subjects(hub);
         weft__hub_release(hub);

@@ -15,9 +15,9 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
 
-from selenium import webdriver  # type: ignore
-from selenium.common import exceptions  # type: ignore
-from selenium.webdriver.support import wait  # type: ignore
+from selenium import webdriver
+from selenium.common import exceptions
+from selenium.webdriver.support import wait
 
 MARKUP = "<img src=x onerror=\"alert('x')\"><b>&amp;"
 ENTER, ESCAPE, LEFT, CONTROL = "\ue007", "\ue00c", "\ue012", "\ue009"
@@ -206,7 +206,9 @@ class Page(unittest.TestCase):
     def test_weft_open_shows_the_differences_between_two_saves(self) -> None:
         folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         for ticks in ("1", "3"):
-            subprocess.run([self.programs / "inspect-subject", ticks, "5", folder / ticks], check=True)
+            subprocess.run(
+                [self.programs / "inspect-subject", ticks, "5", folder / ticks], check=True
+            )
         self.browser.get(self.launch("weft", "open", "--port", 0, folder / "1", folder / "3"))
         self.see("main", "Stats.age 6")
         self.click_link("0x100000001")

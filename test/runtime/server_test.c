@@ -321,3 +321,17 @@ RUNTIME_TEST(server, the_rooms_benchmark_reports_on_a_small_load) {
     expect_line(bench, "idle room");
     CHECK_EQ(finish(bench), 0);
 }
+
+RUNTIME_TEST(server, an_inspected_benchmark_ends_cleanly_while_it_is_paused) {
+    require_inspector();
+    setenv("WEFT_TOKEN", "sesame", true);
+    server = LAUNCH("weft-bench", "run", "arena", "--entities", "200", "--inspect", "0");
+    const char *line = expect_line(server, "inspector at");
+    CHECK_EQ(sscanf(line, "inspector at http://127.0.0.1:%7[0-9]", metrics_port), 1);
+    CHECK_CONTAINS(fetch("POST /api/pause HTTP/1.0\r\nHost: localhost\r\n"
+                         "Authorization: Bearer sesame\r\n\r\n"),
+                   "\"paused\":true");
+    kill(server.pid, SIGINT);
+    expect_line(server, "hash");
+    CHECK_EQ(finish(server), 0);
+}
