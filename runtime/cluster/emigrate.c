@@ -140,6 +140,7 @@ static bool send_away(struct tile *tile, struct outbox *outbox, struct leaver le
     struct known_key *const known = &tile->known.at[(uint32_t)leaver.entity];
     put_number(to, known->key, sizeof(weft_key));
     tell_directory(tile, known->key, tile->shown.number, leaver.to);
+    PUT_ITEM(&tile->movers, struct mover, known->key, 0);
     tile->known_count -= known->key != 0;
     *known = (struct known_key){0};
 

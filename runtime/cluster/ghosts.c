@@ -119,3 +119,20 @@ bool weft__receive_ghosts(struct tile *tile, uint32_t space, struct reader ghost
     own->halo.run_count = ITEM_COUNT(own->runs, struct ghost_run);
     return !own->runs.failed || out_of_memory(tile);
 }
+
+bool weft__follow_migrants(struct tile *tile, const struct space *space) {
+    const struct index *const index = index_of(tile->shown.world, space);
+    if (!index) return true;
+    const struct mover *const movers = ITEMS(tile->movers, struct mover);
+    struct key_table by_key = {0};
+    bool whole = !tile->movers.failed;
+    for (uint32_t i = 0; whole && i < ITEM_COUNT(tile->movers, struct mover); i++)
+        whole =
+            !movers[i].key || weft__key_add(memory_of(tile->cluster), &by_key, movers[i].key, i);
+    for (size_t j = 0; whole && by_key.used && j < index->points.count; j++) {
+        const struct key_entry *const entry = weft__key_find(&by_key, index->points.keys[j], 0);
+        if (entry) ((weft_entity *)index->points.entities)[j] = movers[entry->value].entity;
+    }
+    weft__key_table_free(memory_of(tile->cluster), &by_key);
+    return whole || out_of_memory(tile);
+}

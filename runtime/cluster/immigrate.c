@@ -129,6 +129,7 @@ static bool take_in(struct tile *tile, struct reader *from) {
     weft_entity entity;
     const struct place place = add_entity(world, archetype, &entity);
     advance_clock(world, 1);
+    PUT_ITEM(&tile->movers, struct mover, key, entity);
     for (uint32_t column = 0; column <= archetype->column_count; column++) {
         if (masked[column]) put_mask_bit(place, column, true);
     }

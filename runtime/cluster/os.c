@@ -13,18 +13,39 @@
 
 #include "ecs/base/memory.h"
 
+// Some file systems cannot, and a checkpoint is whole all the same.
+void weft__os_sync_folder(const char *path) {
+    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (folder < 0) return;
+    (void)fsync(folder);
+    (void)close(folder);
+}
+
 int weft__os_make_folder(const char *path, bool *existed) {
     const int error = mkdir(path, 0777) ? errno : 0;
     *existed = error == EEXIST;
     if (error) return *existed ? 0 : error;
-    // Some file systems cannot sync a folder, and the checkpoint is whole all the same.
     char parent[PATH_SIZE + 4];
     (void)snprintf(parent, sizeof parent, "%s/..", path);
-    const int folder = open(parent, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-    if (folder < 0) return 0;
-    (void)fsync(folder);
-    (void)close(folder);
+    weft__os_sync_folder(parent);
     return 0;
+}
+
+struct new_file weft__os_file_create(const char *path) {
+    FILE *const stream = fopen(path, "wbxe");
+    return (struct new_file){stream, stream ? 0 : errno};
+}
+
+bool weft__os_file_append(void *user, const void *bytes, size_t size) {
+    struct new_file *const file = user;
+    if (!file->error && fwrite(bytes, 1, size, file->stream) != size) file->error = errno;
+    return !file->error;
+}
+
+int weft__os_file_finish(struct new_file file) {
+    if (!file.error && (fflush(file.stream) || fsync(fileno(file.stream)))) file.error = errno;
+    if (file.stream && fclose(file.stream) && !file.error) file.error = errno;
+    return file.error;
 }
 
 void weft__os_each_entry(const char *folder,

@@ -16,8 +16,7 @@ static bool is_numbered(const char *name, const char *prefix, const char *suffix
 
 static void remove_tile_file(const char *path, const char *name, const void *arg) {
     (void)arg;
-    if (is_numbered(name, "", ".weft") || is_numbered(name, "weft-draft-", ".tmp"))
-        weft__os_remove(path);
+    if (is_numbered(name, "", ".weft")) weft__os_remove(path);
 }
 
 /// It leaves whatever a checkpoint would not have put there.
@@ -52,12 +51,25 @@ static uint32_t make_subfolder(struct peers *peers, const char *folder) {
     return 0;
 }
 
+/// It makes no draft: drafts share names, under locks that a shared file system may keep to one
+/// node.
 static void save_tile(struct tile *tile, const void *subfolder) {
     char path[PATH_SIZE];
     (void)weft__format(path, sizeof path, "%s/%u.weft", (const char *)subfolder,
                        tile->shown.number);
-    const weft_status status = weft_world_save_file(tile->shown.world, path);
-    if (status) weft__tile_failed(tile, status, 0, "it could not be saved");
+    struct new_file file = weft__os_file_create(path);
+    const weft_status status =
+        file.error ? WEFT_OK
+                   : weft_world_save(tile->shown.world, (weft_sink){weft__os_file_append, &file});
+    const int error = weft__os_file_finish(file);
+    char reason[128];
+    if (error) {
+        weft__note_failure(&tile->failure,
+                           (struct cause){.status = WEFT_ERR_OS, .tile = tile->shown.number},
+                           "cannot write the file \"%s\": %s", path,
+                           weft__os_file_reason(error, reason, sizeof reason));
+    }
+    if (status && !error) weft__tile_failed(tile, status, 0, "it could not be saved");
 }
 
 static void keep_message(void *user, weft_status status, const char *message) {
@@ -105,6 +117,7 @@ static bool fill_subfolder(weft_cluster *cluster, const char *folder, uint32_t n
     char subfolder[PATH_SIZE];
     name_subfolder(subfolder, folder, number);
     weft__each_tile(cluster, false, save_tile, subfolder);
+    weft__os_sync_folder(subfolder);
     if (!weft__share_hashes(cluster)) return false;
     const bool written = own_rank(cluster) == 0 && write_manifest(cluster, folder, number);
     if (written) weft__os_each_entry(folder, remove_if_stale, subfolder);

@@ -66,6 +66,11 @@ struct known_key {
     uint64_t census; // The last that found it.
 };
 
+struct mover {
+    weft_key key;
+    weft_entity entity; // 0 if it has left.
+};
+
 /// What the ranks sum up at the end of a tick.
 struct tally {
     uint64_t entities, ghosts, migrants, forwarded, dropped, parcels, parcel_bytes, key_changes;
@@ -91,6 +96,7 @@ struct tile {
     struct bytes inbox;       // Of `struct received_parcel`.
     struct bytes key_changes; // Not yet sent.
     struct bytes forwarded;   // Letters for the directory: each an envelope and a value.
+    struct bytes movers;      // Of `struct mover`: this sync's migrants, in and out.
     struct bytes scratch;
     VEC(struct known_key) known; // By slot.
     uint64_t census;
@@ -115,6 +121,11 @@ struct agenda {
     VEC(struct agenda_total) totals;
     size_t parts_size;
 };
+
+static inline bool is_listed(const uint32_t *list, uint32_t count, uint32_t index) {
+    while (count && list[count - 1] != index) count--;
+    return count;
+}
 
 struct planned_system {
     const struct system_state *state; // The model's.

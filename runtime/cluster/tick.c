@@ -51,7 +51,7 @@ static void run_leg(struct tile *tile, const void *arg) {
     const uint64_t start = weft__now_ns();
     if (leg->last) {
         (void)weft__tick_resume(tile->shown.world, "weft_cluster_tick");
-        weft__tile_unpack(tile);
+        weft__tile_unpack(tile, leg->last);
         if (tile->synced) (void)weft_sched_run_stage(sched, leg->last->stage);
         weft__tile_tidy(tile);
     } else {
@@ -70,11 +70,6 @@ static void run_leg(struct tile *tile, const void *arg) {
 /// Adds an index to a list that lacks it.
 #define LIST_ONCE(memory, list, index)                                                             \
     (is_listed((list).at, (list).count, index) || VEC_PUSH(memory, list, index))
-
-static bool is_listed(const uint32_t *list, uint32_t count, uint32_t index) {
-    while (count && list[count - 1] != index) count--;
-    return count;
-}
 
 static bool add_to_agenda(const weft_cluster *cluster, struct agenda *agenda,
                           const struct system_state *system) {

@@ -110,8 +110,8 @@ struct tile *weft__tile_set_up(weft_cluster *cluster, uint32_t number, uint64_t 
     }
     tile->cluster = cluster;
     tile->shown = (weft_tile){.number = number, .handles = handles};
-    tile->inbox.memory = tile->key_changes.memory = tile->forwarded.memory = tile->scratch.memory =
-        memory;
+    tile->inbox.memory = tile->movers.memory = tile->key_changes.memory = tile->forwarded.memory =
+        tile->scratch.memory = memory;
     // A refusal that `setup` ignores would leave this tile unlike the others.
     if (!run_setup(tile, seed) || tile->lacked_memory)
         weft__tile_failed(tile, WEFT_OK, 0, "the cluster's .setup failed");
@@ -209,6 +209,7 @@ static void free_lists(struct tile *tile) {
     weft__bytes_free(&tile->inbox);
     weft__bytes_free(&tile->key_changes);
     weft__bytes_free(&tile->forwarded);
+    weft__bytes_free(&tile->movers);
     weft__bytes_free(&tile->scratch);
     VEC_FREE(memory, tile->known);
 }

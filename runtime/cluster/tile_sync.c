@@ -45,7 +45,7 @@ static bool open_parcel(struct tile *tile, struct reader parcel) {
     return true;
 }
 
-void weft__tile_unpack(struct tile *tile) {
+void weft__tile_unpack(struct tile *tile, const struct agenda *agenda) {
     struct received_parcel *const parcels = ITEMS(tile->inbox, struct received_parcel);
     const size_t count = ITEM_COUNT(tile->inbox, struct received_parcel);
     if (count) qsort(parcels, count, sizeof *parcels, by_sender);
@@ -55,6 +55,11 @@ void weft__tile_unpack(struct tile *tile) {
     whole &= weft__finish_immigration(tile);
     for (uint32_t i = 0; whole && i < tile->cluster->model.counts[KIND_MAILBOX]; i++)
         whole = weft__merge_letters(tile, i);
+    for (uint32_t i = 0; whole && i < tile->cluster->model.counts[KIND_SPACE]; i++) {
+        if (!is_listed(agenda->spaces.at, agenda->spaces.count, i))
+            whole = weft__follow_migrants(tile, space_at(tile->shown.world, i));
+    }
+    weft__bytes_clear(&tile->movers);
     tile->synced = whole;
 }
 

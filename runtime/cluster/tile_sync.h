@@ -10,7 +10,7 @@
 void weft__tile_pack(struct tile *tile, const struct agenda *agenda);
 
 /// Takes in the migrants, ghosts and letters that have come.
-void weft__tile_unpack(struct tile *tile);
+void weft__tile_unpack(struct tile *tile, const struct agenda *agenda);
 
 /// Follows the stage.
 void weft__tile_tidy(struct tile *tile);

@@ -78,6 +78,16 @@ static void look(weft_ctx *ctx, const weft_view *view) {
     }
 }
 
+/// The index is from before the last migration.
+static void look_back(weft_ctx *ctx, const weft_view *view) {
+    const herd *const h = weft_ctx_user(ctx);
+    const herd_place *const place = WEFT_READ(view, herd_place, PLACE);
+    uint64_t *const mind = WEFT_WRITE(view, uint64_t, MIND);
+    WEFT_EACH_ROW(view, i)
+        mind[i] =
+            look_in(ctx, h->animals, &place[i], sizeof(double), weft_view_entity(view, i), mind[i]);
+}
+
 static weft_key any_key(const herd *h, uint64_t *dice) {
     return 1 + roll(dice, h->options->animals);
 }
@@ -312,7 +322,10 @@ static bool setup(weft_sched *sched, void *handles, void *user) {
                .query = {weft_writes(h->trail), weft_optional_writes(h->note),
                          weft_optional_reads(h->burden)},
                .access = {weft_writes_resource(h->counted)}) &&
+           ADD(.name = "wander on", .stage = 1, .each = wander,
+               .query = {weft_optional_writes(h->shadow)}) &&
            SYNC(.name = "dusk", .stage = 2, .mailboxes = {h->reminders, h->pokes}) &&
+           ADD(.name = "look back", .stage = 2, .each = look_back, .access = {searches}) &&
            ADD(.name = "remember", .stage = 2, .each = open_letters,
                .query = {weft_opens(h->reminders)}) &&
            ADD(.name = "open late", .stage = 2, .each = open_letters,
