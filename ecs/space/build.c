@@ -125,8 +125,9 @@ ALWAYS_INLINE void write_point(const struct build *build, size_t j, uint32_t ite
 #pragma GCC unroll 3
     for (uint32_t a = 0; a < AXES; a++) {
         if (a == 2 && space->grid.dimensions == 2) break;
-        const double at =
-            image ? shifted(&space->grid.axes[a], source->at[a], image->cell[a]) : source->at[a];
+        const double at = image && image->cell[a] != source->cell[a]
+                              ? shifted(&space->grid.axes[a], source->at[a], image->cell[a])
+                              : source->at[a];
         if (space->grid.is_double) {
             ((double *)(void *)build->axes[a])[j] = at;
         } else {

@@ -25,40 +25,64 @@ static void copy_term(const struct gathered *gathered, const weft_view *rows, si
     }
 }
 
-/// Narrows a source's shifts to the points that lie in the extent.
-ALWAYS_INLINE uint32_t shifts_within(const struct grid *grid, const struct extent *extent,
-                                     const double at[AXES], uint32_t shifts) {
+static uint32_t lower_image_cell(const struct axis *axis, uint32_t own) {
+    return own > axis->cells ? own - axis->cells : 0;
+}
+
+static uint32_t upper_image_cell(const struct axis *axis, uint32_t own) {
+    return (uint32_t)min_size((size_t)own + axis->cells, axis->cells + 2 * axis->halo - 1);
+}
+
+/// Narrows a source to its points that lie in the extent. Along an axis where that is just one
+/// image, the source moves there, which spares the later steps a list of images.
+ALWAYS_INLINE void narrow_source(const struct grid *grid, const struct extent *extent,
+                                 struct source *source) {
 #pragma GCC unroll 3
     for (int a = 0; a < AXES; a++) {
-        const double length = grid->axes[a].high - grid->axes[a].low;
-        shifts &= ~(
-            (uint32_t)((at[a] - length < extent->low[a]) | (at[a] + length > extent->high[a]) << 1)
-            << 2 * a);
-        shifts |= (uint32_t)!is_along(extent, a, at[a]) * UNSEEN << a;
+        const struct axis *const axis = &grid->axes[a];
+        const double at = source->at[a], length = axis->high - axis->low;
+        const uint32_t beyond =
+            (at - length < extent->low[a]) | (uint32_t)(at + length > extent->high[a]) << 1;
+        source->shifts &= ~(beyond << 2 * a);
+        if (is_along(extent, a, at)) continue;
+        const uint32_t images = source->shifts >> 2 * a & 3;
+        if (images == 1 || images == 2) {
+            source->at[a] = images == 1 ? at - length : at + length;
+            source->cell[a] =
+                (images == 1 ? lower_image_cell : upper_image_cell)(axis, source->cell[a]);
+            source->shifts ^= images << 2 * a;
+        } else {
+            source->shifts |= UNSEEN << a;
+        }
     }
-    return shifts;
 }
 
 /// Sets the source's position, cells and shifts. A wrapped axis's upper edge becomes its lower.
 ALWAYS_INLINE void place_source(const struct grid *grid, const struct halo *halo,
-                                const void *position, struct source *source) {
-    double at[AXES];
+                                const void *position, struct source *to) {
+    struct source source = {0};
+    double *const at = source.at;
     read_position(grid, position, at);
-    uint32_t shifts = 0;
 #pragma GCC unroll 3
     for (int a = 0; a < AXES; a++) {
         const struct axis *const axis = &grid->axes[a];
         if (axis->halo) {
             if (UNLIKELY(at[a] == axis->high)) at[a] = axis->low;
             const double margin = grid->reach + axis->slack;
-            shifts |= (uint32_t)((axis->high - at[a] < margin) | (at[a] - axis->low < margin) << 1)
-                      << 2 * a;
+            source.shifts |=
+                (uint32_t)((axis->high - at[a] < margin) | (at[a] - axis->low < margin) << 1)
+                << 2 * a;
         }
-        source->at[a] = at[a];
-        source->cell[a] = cell_of(axis, at[a]);
+        source.cell[a] = cell_of(axis, at[a]);
     }
-    if (halo) shifts = shifts_within(grid, &halo->indexed, at, shifts);
-    source->shifts = is_in_grid(grid, at) ? shifts : STRAY;
+    if (UNLIKELY(!is_in_grid(grid, at))) {
+        source.shifts = STRAY;
+    } else if (halo) {
+        narrow_source(grid, &halo->indexed, &source);
+    }
+#pragma GCC unroll 3
+    for (int a = 0; a < AXES; a++) to->at[a] = at[a], to->cell[a] = source.cell[a];
+    to->shifts = source.shifts;
 }
 
 static void copy_rows(weft_ctx *ctx, const weft_view *view) {
@@ -119,12 +143,10 @@ struct axis_cells {
 ALWAYS_INLINE struct axis_cells cells_along(const struct grid *grid, const struct source *source,
                                             int a) {
     const struct axis *const axis = &grid->axes[a];
-    const uint32_t own = source->cell[a], last = axis->cells + 2 * axis->halo - 1;
+    const uint32_t own = source->cell[a];
     struct axis_cells cells = {!(source->shifts & UNSEEN << a), {own}};
-    if (source->shifts >> 2 * a & 1)
-        cells.at[cells.count++] = own > axis->cells ? own - axis->cells : 0;
-    if (source->shifts >> 2 * a & 2)
-        cells.at[cells.count++] = (uint32_t)min_size((size_t)own + axis->cells, last);
+    if (source->shifts >> 2 * a & 1) cells.at[cells.count++] = lower_image_cell(axis, own);
+    if (source->shifts >> 2 * a & 2) cells.at[cells.count++] = upper_image_cell(axis, own);
     return cells;
 }
 

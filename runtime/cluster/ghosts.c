@@ -2,18 +2,29 @@
 // images, as a lone world would, so they have the same bits in any tiling.
 #include "runtime/cluster/ghosts.h"
 
+#include <math.h>
+
+#include "ecs/pass/pass.h"
 #include "runtime/cluster/emigrate.h"
 #include "runtime/cluster/parcel.h"
+
+enum { NEIGHBOURS = 27, SIDE_SETS = 1 << 2 * AXES };
 
 struct sending {
     struct tile *tile;
     struct outbox *outbox;
     const struct space *space;
-    struct extent interior;
     double margin;
     size_t size; // Of a ghost.
     char *ghost;
     bool failed;
+
+    // A point in `own` stays in the tile, and only the tile's neighbours can see it: those beyond
+    // the sides of `interior` that it has passed. Where either may be false, `own` is empty.
+    struct extent own, interior;
+    uint32_t
+        watchers[SIDE_SETS]; // For each set of sides: a bit for each neighbour; 0 until needed.
+    struct bytes *sections[NEIGHBOURS];
 };
 
 /// Where a view has the values that follow a ghost's position: those it carries, and its key.
@@ -26,8 +37,7 @@ static void write_ghost(const struct sending *sending, const weft_view *view,
                         const struct ghost_columns *columns, const char *position, size_t row) {
     const struct space *const space = sending->space;
     const size_t position_size = space->grid.dimensions * number_size(&space->grid);
-    const bool masked =
-        place_of(sending->tile->shown.world, weft_view_entity(view, row)).chunk->masked;
+    const bool masked = ((const struct view *)view)->chunk->masked;
     copy_value(sending->ghost, position, position_size);
     char *to = sending->ghost + position_size;
     for (uint32_t n = 0; n <= space->carried_count; to += columns->sizes[n++]) {
@@ -39,41 +49,72 @@ static void write_ghost(const struct sending *sending, const weft_view *view,
     }
 }
 
-static void send_to(struct sending *sending, uint32_t tile) {
+static struct bytes *section_to(struct sending *sending, uint32_t tile) {
     struct bytes *const section = section_for(memory_of(sending->tile->cluster), sending->outbox,
                                               tile, sending->space->type.named.index);
+    sending->failed |= !section;
+    return section;
+}
+
+ALWAYS_INLINE void put_ghost(const struct sending *sending, struct bytes *section) {
     char *const to = section ? extend(section, sending->size) : NULL;
     if (to) copy_value(to, sending->ghost, sending->size);
-    sending->failed |= !to;
     sending->tile->tally.ghosts++;
 }
 
-static uint32_t nth_of(const struct tile_axis *axis, struct tile_run run, uint32_t nth) {
-    return run.first + nth - (run.first + nth < axis->count ? 0 : axis->count);
+/// The nth tile of some runs, with x counting fastest.
+static uint32_t nth_tile(const struct tile_grid *grid, const struct tile_run runs[AXES],
+                         uint32_t nth) {
+    uint32_t index[AXES];
+    for (int a = 0; a < AXES; nth /= runs[a++].count)
+        index[a] = (runs[a].first + nth % runs[a].count) % grid->axes[a].count;
+    return tile_number(grid, index[0], index[1], index[2]);
 }
 
 static void send_around(struct sending *sending, const double at[AXES], uint32_t home) {
     const struct tile_grid *const grid = &sending->tile->cluster->grid;
-    const struct tile_axis *const axes = grid->axes;
     struct tile_run runs[AXES];
-    for (int a = 0; a < AXES; a++) runs[a] = tiles_near(&axes[a], at[a], sending->margin);
-    for (uint32_t z = 0; z < runs[2].count; z++) {
-        for (uint32_t y = 0; y < runs[1].count; y++) {
-            for (uint32_t x = 0; x < runs[0].count; x++) {
-                const uint32_t tile =
-                    tile_number(grid, nth_of(&axes[0], runs[0], x), nth_of(&axes[1], runs[1], y),
-                                nth_of(&axes[2], runs[2], z));
-                if (tile != home) send_to(sending, tile);
-            }
-        }
+    for (int a = 0; a < AXES; a++) runs[a] = tiles_near(&grid->axes[a], at[a], sending->margin);
+    for (uint32_t n = 0; n < runs[0].count * runs[1].count * runs[2].count; n++) {
+        const uint32_t tile = nth_tile(grid, runs, n);
+        if (tile != home) put_ghost(sending, section_to(sending, tile));
     }
+}
+
+/// Bit 2a of `sides` is axis a's lower side, and the next its upper. Round a short wrapped axis one
+/// tile is both neighbours, and is listed once.
+static uint32_t list_watchers(struct sending *sending, uint32_t sides) {
+    const struct tile_grid *const grid = &sending->tile->cluster->grid;
+    const weft_tile *const own = &sending->tile->shown;
+    struct tile_run around[AXES];
+    for (int a = 0; a < AXES; a++)
+        around[a] = (struct tile_run){own->index[a] + own->counts[a] - 1, 3};
+    uint32_t watchers = 0;
+    for (uint32_t n = 0; n < NEIGHBOURS; n++) {
+        const uint32_t steps[AXES] = {n % 3, n / 3 % 3, n / 9}, tile = nth_tile(grid, around, n);
+        bool sees = tile != own->number;
+        for (int a = 0; a < AXES; a++)
+            sees &= steps[a] == 1 || sides >> (2 * a + (steps[a] == 2)) & 1;
+        if (!sees) continue;
+        sending->sections[n] = section_to(sending, tile);
+        EACH_BIT(earlier, watchers) sees &= sending->sections[earlier] != sending->sections[n];
+        watchers |= (uint32_t)sees << n;
+    }
+    return watchers;
+}
+
+ALWAYS_INLINE uint32_t sides_passed(const struct extent *interior, const double at[AXES]) {
+    uint32_t sides = 0;
+#pragma GCC unroll 3
+    for (int a = 0; a < AXES; a++)
+        sides |= (uint32_t)((at[a] < interior->low[a]) | (at[a] > interior->high[a]) << 1) << 2 * a;
+    return sides;
 }
 
 static void send_view(weft_ctx *ctx, const weft_view *view) {
     struct sending *const sending = weft_ctx_user(ctx);
     const struct space *const space = sending->space;
-    const struct grid grid = space->grid;
-    const struct extent interior = sending->interior;
+    const struct grid *const grid = &space->grid;
     struct ghost_columns columns;
     for (uint32_t n = 0; n <= space->carried_count; n++) {
         columns.sizes[n] = n < space->carried_count ? space->carried[n]->size : sizeof(weft_key);
@@ -83,25 +124,42 @@ static void send_view(weft_ctx *ctx, const weft_view *view) {
     WEFT_EACH_ROW(view, i) {
         const char *const position = positions + i * space->position_size;
         double at[AXES];
-        read_position(&grid, position, at);
-        if (is_inside(&interior, at) || !is_in_grid(&grid, at)) continue;
+        read_position(grid, position, at);
+        const uint32_t sides = sides_passed(&sending->interior, at);
+        if (!sides || !is_in_grid(grid, at)) continue;
         write_ghost(sending, view, &columns, position, i);
-        send_around(sending, at, weft__home_of(sending->tile, weft_view_entity(view, i)));
+        if (UNLIKELY(!is_inside(&sending->own, at))) {
+            send_around(sending, at, weft__home_of(sending->tile, weft_view_entity(view, i)));
+            continue;
+        }
+        if (UNLIKELY(!sending->watchers[sides]))
+            sending->watchers[sides] = list_watchers(sending, sides);
+        EACH_BIT(n, sending->watchers[sides]) put_ghost(sending, sending->sections[n]);
     }
 }
 
+static bool sees_only_neighbours(const struct tile_grid *grid, double margin) {
+    bool only = true;
+    for (int a = 0; a < AXES; a++) only &= margin * grid->axes[a].scale < 1;
+    return only;
+}
+
 bool weft__send_ghosts(struct tile *tile, struct outbox *outbox, const struct space *space) {
-    const weft_cluster *const cluster = tile->cluster;
-    const weft_space_desc *const cut = &space_at(tile->shown.world, cluster->model.space)->desc;
+    const struct tile_grid *const grid = &tile->cluster->grid;
+    const weft_space_desc *const cut =
+        &space_at(tile->shown.world, tile->cluster->model.space)->desc;
     struct sending sending = {.tile = tile,
                               .outbox = outbox,
                               .space = space,
-                              .margin = weft__halo_width(&cluster->grid, &space->grid, 3),
-                              .size = ghost_size(space)};
-    // With another position than that which migrates, any entity may be leaving, and none is
-    // inside.
-    if (space->desc.position.id == cut->position.id && space->desc.type == cut->type)
-        sending.interior = weft__tile_interior(&cluster->grid, &tile->shown, sending.margin);
+                              .margin = weft__halo_width(grid, &space->grid, 3),
+                              .size = ghost_size(space),
+                              .interior.low = {INFINITY}};
+    // With another position than that which migrates, any entity may be leaving.
+    if (space->desc.position.id == cut->position.id && space->desc.type == cut->type) {
+        sending.interior = weft__tile_interior(grid, &tile->shown, sending.margin);
+        if (sees_only_neighbours(grid, sending.margin))
+            sending.own = weft__tile_interior(grid, &tile->shown, 0);
+    }
     weft__bytes_clear(&tile->scratch);
     sending.ghost = extend(&tile->scratch, sending.size);
     return (sending.ghost && !weft_query_each(space->query, send_view, &sending) &&
