@@ -6,7 +6,7 @@
 #include "ecs/call/violation.h"
 #include "ecs/pass/pass.h"
 
-enum { MAX_POINTS = INT32_MAX };
+enum { MAX_POINTS = INT32_MAX, PREFETCH_AHEAD = 16 };
 
 /// Copies one optional term's values, or zeros.
 static void copy_term(const struct gathered *gathered, const weft_view *rows, size_t term,
@@ -107,10 +107,11 @@ static void copy_rows(weft_ctx *ctx, const weft_view *view) {
 static void copy_ghosts(const struct gathered *gathered, size_t next) {
     const struct space *const space = gathered->space;
     const struct grid grid = space->grid;
-    const size_t position_size = grid.dimensions * number_size(&grid);
+    const size_t position_size = grid.dimensions * number_size(&grid), size = ghost_size(space);
     for (size_t run = 0; run < space->halo->run_count; run++) {
         const char *from = space->halo->runs[run].bytes;
         for (size_t left = space->halo->runs[run].count; left; left--) {
+            if (left > PREFETCH_AHEAD) __builtin_prefetch(from + PREFETCH_AHEAD * size);
             struct source *const source = source_at(gathered, next++);
             place_source(&grid, space->halo, from, source);
             source->entity = 0;

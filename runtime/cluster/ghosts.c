@@ -8,7 +8,7 @@
 #include "runtime/cluster/emigrate.h"
 #include "runtime/cluster/parcel.h"
 
-enum { NEIGHBOURS = 27, SIDE_SETS = 1 << 2 * AXES };
+enum { NEIGHBOURS = 27, SIDE_SETS = 1 << 2 * AXES, PREFETCH_BYTES = 256 };
 
 struct sending {
     struct tile *tile;
@@ -58,7 +58,11 @@ static struct bytes *section_to(struct sending *sending, uint32_t tile) {
 
 ALWAYS_INLINE void put_ghost(const struct sending *sending, struct bytes *section) {
     char *const to = section ? extend(section, sending->size) : NULL;
-    if (to) copy_value(to, sending->ghost, sending->size);
+    if (!to) return;
+    // There are too many parcels for the hardware to follow.
+    __builtin_prefetch(section->at + min_size(section->size + PREFETCH_BYTES, section->capacity),
+                       1);
+    copy_value(to, sending->ghost, sending->size);
     sending->tile->tally.ghosts++;
 }
 
