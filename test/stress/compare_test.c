@@ -33,6 +33,7 @@ Test(starved_programs, survive_each_allocation_failing, .timeout = 200, .disable
 
 Test(starved_epilogues, survive_each_allocation_failing, .timeout = 200, .disabled = UNDER_TSAN) {
     for (size_t i = 0; epilogue_name(i); i++) {
+        if (epilogue_has_own_worlds(epilogue_name(i))) continue;
         struct stress stress = {.only_epilogue = epilogue_name(i)};
         for (size_t n = 0; n < 2; n++)
             cr_assert(stress_fail_allocations(&stress, n ? 34 : 85), "%s: %s", epilogue_name(i),

@@ -16,6 +16,12 @@ const char *epilogue_name(size_t index) {
     return epilogue ? epilogue->name : NULL;
 }
 
+bool epilogue_has_own_worlds(const char *name) {
+    const struct epilogue *epilogue = epilogues;
+    while (epilogue && strcmp(epilogue->name, name) != 0) epilogue = epilogue->next;
+    return epilogue && epilogue->own_worlds;
+}
+
 void epilogues_play(struct trial *trial, uint64_t dice) {
     const char *const only = trial->stress->only_epilogue;
     struct alloc_failure *const failure = trial->alloc_failure;

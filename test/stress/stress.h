@@ -67,6 +67,7 @@ const char *feature_name(enum feature feature);
 
 /// Lists the epilogues (epilogue.h); NULL past the last.
 const char *epilogue_name(size_t index);
+bool epilogue_has_own_worlds(const char *name);
 
 enum { POOLS = 3, FAULT_SIZE = 1024 };
 

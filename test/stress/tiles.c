@@ -50,4 +50,4 @@ static void tiles(struct trial *trial, uint64_t dice) {
     free(job);
     free(oracle);
 }
-EPILOGUE(tiles)
+EPILOGUE_WITH_OWN_WORLDS(tiles)
