@@ -67,6 +67,7 @@ ALWAYS_INLINE bool renew_view(struct kept_view *kept, const struct pass *pass, w
     ASSUME(!chunk->first);
     kept->ctx.entities = view->rows.entities = entities_of(chunk);
     kept->ctx.parent = parent;
+    kept->ctx.found_room = 0; // Its searcher ended with the last tick.
     return true;
 }
 

@@ -30,7 +30,7 @@ ALWAYS_INLINE bool run_each(struct turn_range *turns, bool far, weft_ctx *ctx) {
         system->quick_call.run(ctx);
         system->state.elapsed = 0;
         turns->at++;
-        if (UNLIKELY((uintptr_t)ctx->output | ctx->status | ctx->passes)) {
+        if (UNLIKELY((uintptr_t)ctx->output | ctx->status | ctx->passes | ctx->found_room)) {
             note_ran(system, ctx);
             return false;
         }

@@ -79,7 +79,7 @@ ALWAYS_INLINE void perform(const weft_sched *sched, struct system *system,
     turn_ctx_init(&ctx, sched->world, system, thread);
     make_calls(&ctx, system);
     note_ran(system, &ctx);
-    const bool idle = !ctx.output && !ctx.status && !ctx.passes;
+    const bool idle = !ctx.output && !ctx.status && !ctx.passes && !ctx.found_room;
     if (idle && system->run && !system->conditional && !has_hooks(system) &&
         system->state.cost_ns < SPREAD_ABOVE_NS) {
         system->quick = QUICK_RUN;

@@ -220,3 +220,25 @@ WORLD_TEST(search, memory_follows_the_points_and_a_steady_tick_takes_none) {
     TICK(3);
     CHECK_EQ(fx.memory.calls, calls);
 }
+
+static void fill_scratch(weft_ctx *ctx) {
+    const size_t size = 64 << weft_ctx_tick(ctx) % 8;
+    memset(weft_ctx_scratch(ctx, size), 0xff, size);
+}
+
+static void search_from_view(weft_ctx *ctx, const weft_view *view) {
+    (void)view;
+    fx.n[0] += (int64_t)cloud_check(ctx, &cloud.points[0].at, 1, 2, 0);
+}
+
+// A tiny system keeps its ctx from tick to tick, but the memory of its searches ends with each.
+WORLD_TEST(search, a_system_that_keeps_its_view_searches_afresh_in_each_tick) {
+    ADD(.name = "fill", .stage = -1, .access = {weft_no_access()}, .run = fill_scratch);
+    cloud_open((weft_space_desc){.dimensions = 2, .type = WEFT_F32, .high = {8, 8}, .reach = 1});
+    cloud_add(spot_at(1, 1, 0), 0);
+    cloud_add(spot_at(1.5, 1, 0), 0);
+    ADD(.name = "look", .query = {weft_reads(fx.a)}, .access = {weft_searches(cloud.space)},
+        .each = search_from_view);
+    for (int i = 0; i < 40; i++) CHECK_OK(try_tick());
+    CHECK_EQ(fx.n[0], 80);
+}
