@@ -3,7 +3,7 @@
 
 #include "ecs/core/number.h"
 
-enum { MOST_RANGE_BITS = 48 };
+enum { MOST_RANGE_BITS = 48, LEAST_SPLIT_BITS = 12 };
 
 static bool is_signed(weft_type type) {
     return type >= WEFT_I8 && type <= WEFT_I64;
@@ -16,13 +16,24 @@ static enum coding plain_coding(weft_type type, uint32_t width) {
     return is_signed(type) ? CODING_SIGNED : CODING_UNSIGNED;
 }
 
+/// A client finds the coarse bits from the number that it has, so each code must survive being
+/// stored in the field's type.
+static bool keeps_codes(const struct codec *codec) {
+    const int64_t most = (int64_t)1 << (codec->type == WEFT_F32 ? 21 : 48);
+    return !is_integer_type(codec->type) && codec->precision >= 0x1p-64 &&
+           codec->precision <= 0x1p64 && codec->low >= -most &&
+           codec->low + (int64_t)codec->span <= most;
+}
+
 static void set_range(struct codec *codec, double min, double max) {
     const double low = min * codec->scale, high = max * codec->scale;
     if (!(min < max && fabs(low) < 0x1p51 && fabs(high) < 0x1p51)) return;
     codec->low = (int64_t)(low + copysign(0.5, low));
     codec->span = (uint64_t)((int64_t)(high + copysign(0.5, high)) - codec->low);
     codec->bits = (uint8_t)bit_length(codec->span + 1);
-    if (codec->bits <= MOST_RANGE_BITS) codec->coding = CODING_RANGED;
+    if (codec->bits > MOST_RANGE_BITS) return;
+    codec->coding = CODING_RANGED;
+    if (codec->bits >= LEAST_SPLIT_BITS && keeps_codes(codec)) codec->fine_bits = codec->bits / 2;
 }
 
 struct codec weft__codec_of(const weft_field *field, const weft_detail *detail) {
@@ -124,6 +135,13 @@ static bool put_steps(struct bit_writer *writer, const struct codec *codec, cons
     return steps != NO_STEPS;
 }
 
+static void store_steps(const struct codec *codec, char *element, int64_t steps) {
+    // Dividing by 100 gives the nearest number to a decimal, which multiplying by 0.01 may not.
+    store_number(codec, element,
+                 codec->precision < 1 ? (double)steps / codec->scale
+                                      : (double)steps * codec->precision);
+}
+
 static bool get_steps(struct bit_reader *reader, const struct codec *codec, char *element) {
     int64_t steps;
     if (codec->coding == CODING_RANGED) {
@@ -134,10 +152,7 @@ static bool get_steps(struct bit_reader *reader, const struct codec *codec, char
         if (!get_bits(reader, 1)) return false;
         steps = (int64_t)unzigzag(get_number(reader, (uint64_t)1 << 52));
     }
-    // Dividing by 100 gives the nearest number to a decimal, which multiplying by 0.01 may not.
-    store_number(codec, element,
-                 codec->precision < 1 ? (double)steps / codec->scale
-                                      : (double)steps * codec->precision);
+    store_steps(codec, element, steps);
     return true;
 }
 
@@ -186,6 +201,21 @@ void weft__field_get(struct bit_reader *reader, const struct codec *codec, char 
             bits = get_wide(reader, 8U * codec->width);
         }
         store(codec, element, bits);
+    }
+}
+
+void weft__fine_bits_put(struct bit_writer *writer, const struct codec *codec, const char *value) {
+    for (size_t i = 0, at = codec->offset; i < codec->count; i++, at += codec->width)
+        put_bits(writer, code_of(codec, value + at) & low_bits(codec->fine_bits), codec->fine_bits);
+}
+
+void weft__fine_bits_get(struct bit_reader *reader, const struct codec *codec, char *value) {
+    for (size_t i = 0, at = codec->offset; i < codec->count; i++, at += codec->width) {
+        // While a packet is only being checked, the value may be anything.
+        const uint64_t kept = code_of(codec, value + at);
+        const uint64_t coarse = kept <= codec->span ? kept & ~low_bits(codec->fine_bits) : 0;
+        store_steps(codec, value + at,
+                    codec->low + (int64_t)(coarse | get_bits(reader, codec->fine_bits)));
     }
 }
 

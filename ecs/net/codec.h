@@ -21,7 +21,8 @@ enum coding {
 struct codec {
     uint32_t offset, count; // Of the elements.
     uint8_t type, width, coding, bits;
-    bool rounds; // An exact record has it raw.
+    uint8_t fine_bits; // The lowest of `bits`, which may go without the coarse rest; or 0.
+    bool rounds;       // An exact record has it raw.
     int64_t low;
     uint64_t span;
     double scale, precision; // Steps in a unit, and the reverse.
@@ -45,11 +46,20 @@ ALWAYS_INLINE int64_t nearest_steps(const struct codec *codec, const char *eleme
     return fabs(steps) < 0x1p51 ? (int64_t)(steps + copysign(0.5, steps)) : NO_STEPS;
 }
 
+/// Of a ranged element. It is above `span` if the range does not hold the element.
+ALWAYS_INLINE uint64_t code_of(const struct codec *codec, const char *element) {
+    return (uint64_t)nearest_steps(codec, element) - (uint64_t)codec->low;
+}
+
 // Each of these takes whole values, in which the field lies at its offset.
 
 void weft__field_put(struct bit_writer *writer, const struct codec *codec, const char *value,
                      bool exact);
 void weft__field_get(struct bit_reader *reader, const struct codec *codec, char *value, bool exact);
+
+// These two are for a field that same_coarse_bits() holds for. Getting keeps those of `value`.
+void weft__fine_bits_put(struct bit_writer *writer, const struct codec *codec, const char *value);
+void weft__fine_bits_get(struct bit_reader *reader, const struct codec *codec, char *value);
 
 bool weft__field_same(const struct codec *codec, const char *a, const char *b, bool exact);
 
@@ -63,8 +73,18 @@ void weft__field_blend(const struct codec *codec, char *value, const char *to, d
 /// put in a record that is not exact.
 ALWAYS_INLINE bool find_code(const struct codec *codec, const char *value, uint64_t *code) {
     if (codec->coding != CODING_RANGED || codec->count != 1) return false;
-    *code = (uint64_t)nearest_steps(codec, value + codec->offset) - (uint64_t)codec->low;
+    *code = code_of(codec, value + codec->offset);
     return *code <= codec->span;
+}
+
+/// Whether each element is within the range in both, and differs in its fine bits at most.
+ALWAYS_INLINE bool same_coarse_bits(const struct codec *codec, const char *a, const char *b) {
+    for (size_t i = 0, at = codec->offset; i < codec->count; i++, at += codec->width) {
+        const uint64_t left = code_of(codec, a + at), right = code_of(codec, b + at);
+        if (left > codec->span || right > codec->span || (left ^ right) >> codec->fine_bits)
+            return false;
+    }
+    return true;
 }
 
 /// weft__field_same(), without a call for one element of four bytes.

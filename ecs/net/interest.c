@@ -1,5 +1,5 @@
 // A sighting that leaves stays until the client confirms that, so a session has at most one for
-// each track. A silent client's do not change at all.
+// each track. A silent client's are kept up too, since they decide which events it hears.
 #include "ecs/net/interest.h"
 
 #include "ecs/net/point_grid.h"
@@ -182,8 +182,7 @@ static weft_status give_events(const weft_sender *sender, const struct lane *lan
 void weft__interest_update(weft_sender *sender, struct lane *lane, struct session *session) {
     if (session->stats.status) return;
     if (sender->events.count) find_heard(sender, lane, session, false);
-    if (is_listening(session) && lane_has(lane, find_seen(sender, lane, session)))
-        merge(sender, lane, session);
+    if (lane_has(lane, find_seen(sender, lane, session))) merge(sender, lane, session);
     if (!session->first_frame && !lane->status) session->first_frame = sender->frame;
     if (!sender->events.count) return;
     find_heard(sender, lane, session, true);

@@ -6,6 +6,14 @@
 #include "ecs/core/check.h"
 
 enum { CHECKSUM_BYTES = 8, PACKET_VERSION = 1, MOST_NAME = 63, LISTED_TYPE_BYTES = 12 + MOST_NAME };
+enum { MOST_REPORTS = 8 };
+
+/// So that a flood fills no log, and costs little more than its checksums.
+static bool may_report(struct endpoint *endpoint) {
+    if (endpoint->reports == MOST_REPORTS) return false;
+    endpoint->reports++;
+    return true;
+}
 
 static const char *other_side(const struct endpoint *endpoint) {
     return endpoint->side == SIDE_SERVER ? "client" : "server";
@@ -31,7 +39,8 @@ struct bit_writer weft__packet_begin(const struct endpoint *endpoint, uint8_t *b
     return begin(endpoint, bytes, false);
 }
 
-size_t weft__packet_end(const struct endpoint *endpoint, struct bit_writer *writer) {
+size_t weft__packet_end(struct endpoint *endpoint, struct bit_writer *writer) {
+    endpoint->reports = 0;
     const size_t size = end_byte(writer);
     weft__packet_seal(writer->start, size, endpoint->key);
     return size;
@@ -74,6 +83,12 @@ static COLD weft_status differs(const struct endpoint *endpoint, const char *nam
                       name, how);
 }
 
+static COLD weft_status malformed(const struct endpoint *endpoint) {
+    return weft__fail(endpoint->protocol->types, WEFT_ERR_FORMAT,
+                      "a packet from the %s is malformed; nothing was changed",
+                      other_side(endpoint));
+}
+
 /// Names the first difference in the other side's list.
 static weft_status compare_types(const struct endpoint *endpoint, struct bit_reader *reader) {
     static const char only_here[] = "is listed only here";
@@ -94,14 +109,12 @@ static weft_status compare_types(const struct endpoint *endpoint, struct bit_rea
         ours = item_from(endpoint->protocol, (uint64_t)name_hash + 1);
     }
     if (get_bits(reader, 1) && ours) return differs(endpoint, ours->name, only_here);
-    return reader->failed ? weft__packet_malformed(endpoint)
+    return reader->failed ? malformed(endpoint)
                           : differs(endpoint, "a later packet", "will name one");
 }
 
-weft_status weft__packet_malformed(const struct endpoint *endpoint) {
-    return weft__fail(endpoint->protocol->types, WEFT_ERR_FORMAT,
-                      "a packet from the %s is malformed; nothing was changed",
-                      other_side(endpoint));
+weft_status weft__packet_malformed(struct endpoint *endpoint) {
+    return may_report(endpoint) ? malformed(endpoint) : WEFT_ERR_FORMAT;
 }
 
 weft_status weft__packet_open(struct endpoint *endpoint, const void *bytes, size_t size,
@@ -109,6 +122,7 @@ weft_status weft__packet_open(struct endpoint *endpoint, const void *bytes, size
     const weft_world *const world = endpoint->protocol->types;
     if (!bytes || size <= CHECKSUM_BYTES || size > WEFT_NET_MAX_PACKET ||
         memcmp(bytes, &(uint64_t){checksum(bytes, size, endpoint->key)}, CHECKSUM_BYTES) != 0) {
+        if (!may_report(endpoint)) return WEFT_ERR_FORMAT;
         return weft__fail(world, WEFT_ERR_FORMAT,
                           "a packet of %zu bytes is truncated, corrupted, or not from this "
                           "session's %s; nothing was changed",
@@ -117,6 +131,7 @@ weft_status weft__packet_open(struct endpoint *endpoint, const void *bytes, size
     *reader = (struct bit_reader){bytes, size, (size_t)CHECKSUM_BYTES * 8, false};
     const uint32_t head = (uint32_t)get_bits(reader, 8), fingerprint = get_word(reader);
     if (head >> 2 > PACKET_VERSION) {
+        if (!may_report(endpoint)) return WEFT_ERR_VERSION;
         return weft__fail(world, WEFT_ERR_VERSION,
                           "the %s sends packets of version %u, and this Weft reads %d; update it",
                           other_side(endpoint), head >> 2, PACKET_VERSION);
@@ -126,6 +141,7 @@ weft_status weft__packet_open(struct endpoint *endpoint, const void *bytes, size
         return weft__packet_malformed(endpoint);
     if (agrees) return WEFT_OK;
     endpoint->disagreed = true;
+    if (!may_report(endpoint)) return WEFT_ERR_CONFLICT;
     return lists ? compare_types(endpoint, reader)
                  : differs(endpoint, "a later packet", "will name one");
 }

@@ -20,6 +20,7 @@ struct endpoint {
     enum side side;
     bool agreed;        // A good packet has come.
     bool disagreed;     // One has come that was made for other types.
+    uint8_t reports;    // Of refusals, since this end last made a packet.
     uint32_t next_hash; // Where its next list of types starts.
 };
 
@@ -32,15 +33,15 @@ static inline bool must_list_types(const struct endpoint *endpoint) {
 struct bit_writer weft__packet_begin(const struct endpoint *endpoint, uint8_t *bytes);
 
 /// Adds the checksum, and returns the size.
-size_t weft__packet_end(const struct endpoint *endpoint, struct bit_writer *writer);
+size_t weft__packet_end(struct endpoint *endpoint, struct bit_writer *writer);
 
 size_t weft__packet_of_types(struct endpoint *endpoint, uint8_t *bytes);
 
-/// Checks a packet from the other side, and starts the reader after its head. It reports a failure,
-/// as the next does.
+/// Checks a packet from the other side, and starts the reader after its head. Like the next, it
+/// reports the first few failures after each packet that this end makes.
 weft_status weft__packet_open(struct endpoint *endpoint, const void *bytes, size_t size,
                               struct bit_reader *reader);
-COLD weft_status weft__packet_malformed(const struct endpoint *endpoint);
+COLD weft_status weft__packet_malformed(struct endpoint *endpoint);
 
 /// Gives the bytes the checksum of a packet with this key. There must be at least 8.
 void weft__packet_seal(uint8_t *bytes, size_t size, uint64_t key);

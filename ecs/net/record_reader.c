@@ -67,8 +67,13 @@ static bool get_struct(const struct reading *reading, const struct item *item,
         value->count ? memcpy(bytes, value->at, item->stride) : memset(bytes, 0, item->stride);
     value->count = 1;
     for (uint32_t i = 0; i < item->codec_count; i++) {
-        if (get_bits(reading->reader, 1))
-            weft__field_get(reading->reader, &item->codecs[i], bytes, reading->owned);
+        const struct codec *const codec = &item->codecs[i];
+        if (!get_bits(reading->reader, 1)) continue;
+        if (codec->fine_bits && !reading->owned && get_bits(reading->reader, 1)) {
+            weft__fine_bits_get(reading->reader, codec, bytes);
+        } else {
+            weft__field_get(reading->reader, codec, bytes, reading->owned);
+        }
     }
     return true;
 }

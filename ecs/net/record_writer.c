@@ -1,11 +1,12 @@
-// A record holds present values, never differences, so it needs no earlier one to be read.
+// A record holds present values, never differences. What it leaves out, be that a field or a
+// field's coarse bits, has not changed since a record that the client confirmed.
 #include "ecs/net/record_writer.h"
 
 enum { PART_HEAD_BITS = 24, COUNT_BITS = 36 };
 
 uint64_t weft__part_most_bits(const struct parts *parts, const struct part *part,
                               const struct item *item) {
-    if (!is_list(item)) return PART_HEAD_BITS + item->codec_count + item->most_bits;
+    if (!is_list(item)) return PART_HEAD_BITS + 2 * item->codec_count + item->most_bits;
     return PART_HEAD_BITS + COUNT_BITS + part_value(parts, part, item).count * item->most_bits;
 }
 
@@ -32,25 +33,38 @@ static struct bit_writer put_slowly(struct bit_writer writer, const struct item 
     return writer;
 }
 
+static struct bit_writer put_fine_slowly(struct bit_writer writer, const struct codec *codec,
+                                         const char *bytes) {
+    weft__fine_bits_put(&writer, codec, bytes);
+    return writer;
+}
+
 ALWAYS_INLINE void put_fields(struct bit_writer *writer, const struct parts *parts,
                               const struct part *part, const struct item *item,
                               struct excerpt *excerpt) {
     const char *const bytes = part_bytes(parts, part);
     const uint32_t *const changed = part_notes(parts, part, item);
-    const struct codec *const codecs = item->codecs;
-    const bool may_be_quick = !is_list(item) && !excerpt->owned;
+    const bool rounded = !is_list(item) && !excerpt->owned;
     for (uint32_t field = 0, count = is_list(item) ? 1 : item->codec_count; field < count;
          field++) {
-        const bool due = is_due(excerpt, changed[field]);
-        uint64_t code;
-        if (due && may_be_quick && find_code(&codecs[field], bytes, &code)) {
-            put_bits(writer, code << 1 | 1, codecs[field].bits + 1U);
+        if (!is_due(excerpt, changed[field])) {
+            put_bits(writer, 0, 1);
             continue;
         }
-        put_bits(writer, due, 1);
-        if (due)
-            *writer =
-                put_slowly(*writer, item, field, part_value(parts, part, item), excerpt->owned);
+        const struct codec *const codec = &item->codecs[field];
+        const bool split = rounded && codec->fine_bits;
+        const bool fine = split && !is_due(excerpt, changed[count + field]);
+        const uint32_t head = 1U | (uint32_t)fine << 1, head_bits = 1U + split;
+        uint64_t code;
+        if (rounded && find_code(codec, bytes, &code)) {
+            const uint32_t bits = fine ? codec->fine_bits : codec->bits;
+            put_bits(writer, (code & low_bits(bits)) << head_bits | head, bits + head_bits);
+            continue;
+        }
+        put_bits(writer, head, head_bits);
+        *writer =
+            fine ? put_fine_slowly(*writer, codec, bytes)
+                 : put_slowly(*writer, item, field, part_value(parts, part, item), excerpt->owned);
     }
 }
 

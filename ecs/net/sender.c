@@ -37,14 +37,21 @@ static bool allocate_parts(weft_sender *sender) {
     return true;
 }
 
+static size_t count_notes(const struct item *item) {
+    if (is_list(item)) return 1;
+    for (uint32_t i = 0; i < item->codec_count; i++) {
+        if (item->codecs[i].fine_bits) return (size_t)2 * item->codec_count;
+    }
+    return item->codec_count;
+}
+
 static weft_status fill_sender(weft_sender *sender, const weft_net_desc *desc, const char *call) {
     struct protocol *const protocol = &sender->protocol;
     const weft_status status = weft__protocol_init(protocol, sender->world, desc, call);
     if (status) return status;
     for (uint32_t i = 0; i < protocol->state_count; i++) {
         struct item *const item = &protocol->items.at[i];
-        item->notes_room =
-            (uint32_t)align_up((is_list(item) ? 1 : item->codec_count) * sizeof(uint32_t), 8);
+        item->notes_room = (uint32_t)align_up(count_notes(item) * sizeof(uint32_t), 8);
     }
     sender->executor = desc->executor;
     sender->owner = desc->owner.id ? handle_index(desc->owner.id) : NO_INDEX;

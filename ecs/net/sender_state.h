@@ -24,7 +24,8 @@ static inline uint32_t track_of(weft_entity entity) {
     return (uint32_t)entity + 1;
 }
 
-/// It exists while someone sees the entity. The notes of a part are a frame for each field.
+/// It exists while someone sees the entity. The notes of a part are a frame for each field, and
+/// then, if any field has fine bits, one for each field's coarse bits.
 struct track {
     struct parts *parts;
     weft_entity entity;

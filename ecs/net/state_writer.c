@@ -289,7 +289,7 @@ static void queue_large_values(const struct writing *writing) {
         }
     }
     order_heap(heap);
-    while (heap.count && !writing->lane->status &&
+    while (heap.count && !session->stats.status && writing->lane->status != WEFT_ERR_NO_MEMORY &&
            unconfirmed(&session->channels[CHANNEL_LARGE]) <
                LARGE_PACKETS * sender->protocol.packet_size) {
         queue_large(writing, &session->sightings.at[~(uint32_t)pop(&heap)]);

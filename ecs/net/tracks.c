@@ -70,6 +70,7 @@ ALWAYS_INLINE void update_struct(const struct updating *updating, struct part *p
     for (uint32_t i = 0, count = item->codec_count; i < count; i++) {
         const struct codec *const codec = &item->codecs[i];
         if (same_field(codec, kept, value, exact)) continue;
+        if (codec->fine_bits && !same_coarse_bits(codec, kept, value)) changed[count + i] = frame;
         copy_value(kept + codec->offset, value + codec->offset,
                    (size_t)codec->count * codec->width);
         changed[i] = frame;

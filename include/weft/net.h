@@ -113,7 +113,8 @@ WEFT_INLINE weft_status weft_sender_set_interest(weft_sender *sender, uint32_t c
 }
 
 /// Takes a packet from the client, without allocating. One that is truncated, corrupted or of
-/// another session is WEFT_ERR_FORMAT, and one made for other types is WEFT_ERR_CONFLICT.
+/// another session is WEFT_ERR_FORMAT, and one made for other types is WEFT_ERR_CONFLICT. Only a
+/// session's first 8 refusals after each of its own packets reach the diagnostics.
 WEFT_API weft_status weft_sender_receive(weft_sender *sender, uint32_t client, const void *bytes,
                                          size_t size);
 

@@ -15,6 +15,7 @@ static weft_status to_server(const void *bytes, size_t size) {
 static void damage(weft_packet packet, weft_status (*receive)(const void *, size_t)) {
     uint8_t bytes[1201] = {0};
     memcpy(bytes, packet.bytes, packet.size);
+    REFUSED(receive(NULL, 20), WEFT_ERR_FORMAT, "truncated, corrupted");
     for (size_t size = 0; size <= packet.size + 1; size++) {
         if (size != packet.size) CHECK_EQ(receive(bytes, size), WEFT_ERR_FORMAT);
     }
@@ -23,7 +24,6 @@ static void damage(weft_packet packet, weft_status (*receive)(const void *, size
         CHECK_EQ(receive(bytes, packet.size), WEFT_ERR_FORMAT);
         bytes[bit / 8] ^= 1 << bit % 8;
     }
-    REFUSED(receive(NULL, 20), WEFT_ERR_FORMAT, "truncated, corrupted");
 }
 
 /// With a right checksum, which a sender with a fault would give them.
@@ -47,10 +47,10 @@ static uint64_t play(bool hostile) {
         r.digest += r.inputs.count;
         CHECK_OK(weft_client_input(FIRST->client, NULL, 0));
         if (hostile && tick % 4 == 3) {
-            damage(FIRST->sent, to_client);
-            cut_and_seal(FIRST->sent, to_client);
             REFUSED(to_client(SECOND->sent.bytes, SECOND->sent.size), WEFT_ERR_FORMAT, "session");
             REFUSED(to_server(FIRST->sent.bytes, FIRST->sent.size), WEFT_ERR_FORMAT, "malformed");
+            damage(FIRST->sent, to_client);
+            cut_and_seal(FIRST->sent, to_client);
         }
         rig_update(&r, FIRST);
         rig_update(&r, SECOND);
@@ -67,6 +67,21 @@ Test(packet, damaged_and_foreign_ones_change_nothing_in_either_direction) {
     close_rig();
     CHECK_EQ(play(true), clean);
     CHECK(session_of(FIRST)->refused > 500 && stats_of(FIRST)->refused > 500);
+}
+
+Test(packet, a_flood_of_strays_is_counted_and_fills_no_log) {
+    OPEN();
+    for (uint64_t round = 1; round <= 2; round++) {
+        rig_step(&r, 1);
+        for (int i = 0; i < 1000; i++) {
+            CHECK_EQ(to_server("no packet of Weft's", 19), WEFT_ERR_FORMAT);
+            CHECK_EQ(to_client("no packet of Weft's", 19), WEFT_ERR_FORMAT);
+        }
+        CHECK_EQ(r.log.count, 2 * 8);
+        CHECK_EQ(session_of(FIRST)->refused, round * 1000);
+        CHECK_EQ(stats_of(FIRST)->refused, round * 1000);
+        recorder_clear(&r.log);
+    }
 }
 
 Test(packet, a_flood_of_inputs_is_bounded) {
@@ -128,6 +143,19 @@ static size_t read_stored(const char *path, uint8_t bytes[1024]) {
 
 #define STORED(name) WEFT_SOURCE_DIR "/test/fuzz/corpus/" name "_packet/version1"
 
+/// The file has one packet, which keeps the checksum that it was stored with.
+static void expect_stored_types(const char *path, weft_status (*receive)(const void *, size_t)) {
+    uint8_t bytes[1024];
+    const size_t size = read_stored(path, bytes);
+    REFUSED(receive(bytes + 2, size - 2), WEFT_ERR_CONFLICT, "extra is listed only there");
+}
+
+Test(packet, stored_lists_of_types_of_version_1_are_read) {
+    OPEN();
+    expect_stored_types(STORED("state") "_types", to_client);
+    expect_stored_types(STORED("input") "_types", to_server);
+}
+
 Test(packet, stored_states_of_version_1_are_read) {
     OPEN();
     weft_reader *const reader =
@@ -137,8 +165,10 @@ Test(packet, stored_states_of_version_1_are_read) {
     weft_packet packet;
     for (const uint8_t *at = bytes; rig_next_packet(&r, &at, &size, &packet);) {
         CHECK_OK(to_client(packet.bytes, packet.size));
+        CHECK(!memcmp(packet.bytes, at - packet.size, packet.size)); // The checksum is as stored.
         if (stats_of(FIRST)->states == 3) CHECK_OK(weft_client_input(FIRST->client, NULL, 0));
         CHECK_OK(weft_client_update(FIRST->client));
+        if (stats_of(FIRST)->states == 3) CHECK_EQ(weft_world_count(FIRST->side.world), 3);
     }
     const weft_entity a = 0x100000000, b = a + 1;
     weft_world *const world = FIRST->side.world;

@@ -61,6 +61,12 @@ static char *random_text(changing *c) {
     return memset(text, 'a' + (int)roll(c, 26), length);
 }
 
+/// Quarters, so that distances are exact, and some of them equal a radius. Half are short steps.
+static void change_coordinate(changing *c, float *coordinate) {
+    const uint32_t quarters = roll(c, 2) ? roll(c, 4 * RIG_SIDE) : (uint32_t)(*coordinate * 4) + 1;
+    *coordinate = (float)(quarters % (4 * RIG_SIDE)) / 4;
+}
+
 static void write_component(changing *c, weft_entity entity, uint32_t which) {
     weft_world *const world = c->r->server.world;
     const weft_component component = c->r->server.c[which];
@@ -75,10 +81,7 @@ static void write_component(changing *c, weft_entity entity, uint32_t which) {
         weft_edit(world, entity, component, weft_component_describe(world, component)->size);
     if (!value) return;
     switch (which) {
-    case SPOT:
-        // Quarters, so that distances are exact, and some of them equal a radius.
-        ((float *)value)[roll(c, 2)] = (float)roll(c, 4 * RIG_SIDE) / 4;
-        break;
+    case SPOT: change_coordinate(c, (float *)value + roll(c, 2)); break;
     case MIXED: change_mixed(c, value); break;
     case MARKER: break;
     case LINKS:

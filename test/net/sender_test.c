@@ -135,6 +135,32 @@ Test(sender, a_silent_client_costs_bounded_memory_and_can_come_back) {
     CHECK(session_of(FIRST)->backlog <= 2001);
 }
 
+Test(sender, a_silent_client_hears_only_of_what_is_in_its_sight) {
+    OPEN();
+    SERVER_SPAWN(AT(0, 0), WORD(OWNER, 1));
+    const weft_entity leaver = SERVER_SPAWN(AT(3, 0)), comer = SERVER_SPAWN(AT(50, 0));
+    const weft_queue queue = r.server.events[TO_VIEWERS];
+    weft_reader *const reader =
+        weft_reader_create(FIRST->side.world, weft_consumes(FIRST->side.events[TO_VIEWERS]));
+    rig_set_interest(&r, FIRST, (weft_interest){.radius = 10});
+    SETTLE();
+    FIRST->up.loss = FIRST->down.loss = 1;
+    rig_step(&r, 140);
+    EDIT(leaver, Spot, SPOT)->x = 50;
+    EDIT(comer, Spot, SPOT)->x = 3;
+    rig_step(&r, 1);
+    weft_emit(r.server.world, queue, &(Notice){0, 1, leaver}, sizeof(Notice));
+    weft_emit(r.server.world, queue, &(Notice){0, 2, comer}, sizeof(Notice));
+    rig_step(&r, 1);
+    FIRST->up.loss = FIRST->down.loss = 0;
+    SETTLE();
+    rig_step(&r, 3);
+    const weft_events heard = weft_reader_take(reader, sizeof(Notice));
+    cr_assert_eq(heard.count, 1);
+    CHECK_EQ(((const Notice *)heard.values)->serial, 2);
+    CHECK_EQ(((const Notice *)heard.values)->subject, MIRROR(FIRST, comer));
+}
+
 Test(sender, a_write_does_not_use_the_world) {
     OPEN();
     const weft_entity entity = SERVER_SPAWN(AT(1, 1));
