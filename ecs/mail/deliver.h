@@ -18,8 +18,8 @@ struct waiting {
 static inline struct waiting waiting_letters(const struct mailbox *box) {
     const struct stream *const stream = box->cursor.stream;
     const uint64_t first = box->cursor.next > stream->first ? box->cursor.next : stream->first;
-    return (struct waiting){first < stream->end ? stream_value(stream, first) : NULL,
-                            stream->end - first};
+    if (first == stream->end) return (struct waiting){0};
+    return (struct waiting){stream_value(stream, first), stream->end - first};
 }
 
 /// Also counts those that went over the queue's capacity.

@@ -52,7 +52,7 @@ ALWAYS_INLINE void narrow_source(const struct grid *grid, const struct extent *e
                 (images == 1 ? lower_image_cell : upper_image_cell)(axis, source->cell[a]);
             source->shifts ^= images << 2 * a;
         } else {
-            source->shifts |= UNSEEN << a;
+            source->shifts |= (uint32_t)UNSEEN << a;
         }
     }
 }
@@ -145,7 +145,7 @@ ALWAYS_INLINE struct axis_cells cells_along(const struct grid *grid, const struc
                                             int a) {
     const struct axis *const axis = &grid->axes[a];
     const uint32_t own = source->cell[a];
-    struct axis_cells cells = {!(source->shifts & UNSEEN << a), {own}};
+    struct axis_cells cells = {!(source->shifts & (uint32_t)UNSEEN << a), {own}};
     if (source->shifts >> 2 * a & 1) cells.at[cells.count++] = lower_image_cell(axis, own);
     if (source->shifts >> 2 * a & 2) cells.at[cells.count++] = upper_image_cell(axis, own);
     return cells;

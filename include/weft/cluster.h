@@ -113,7 +113,8 @@ WEFT_API weft_status weft_cluster_load(weft_cluster *cluster, const char *folder
 typedef void weft_gather_fn(weft_key key, const void *const *values, void *user);
 
 /// Collective. Calls `visit` on rank 0, in order of key, for each entity that has a key and any of
-/// these components, which may have no hooks. Rank 0 holds all of those values meanwhile.
+/// these components, none of them a buffer or with hooks. Rank 0 holds all of those values
+/// meanwhile.
 WEFT_API weft_status weft_cluster_gather(weft_cluster *cluster, const char *const *components,
                                          size_t count, weft_gather_fn *visit, void *user);
 

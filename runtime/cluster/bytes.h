@@ -122,8 +122,9 @@ static inline struct reader take_block(struct reader *reader) {
 
 /// A string with its terminator; "" after a failure.
 static inline const char *take_string(struct reader *reader) {
-    const char *const end = reader->left ? memchr(reader->at, 0, reader->left) : NULL;
-    return expect(reader, end) ? take_bytes(reader, (size_t)(end - reader->at) + 1) : "";
+    const char *const start = reader->at, *const end =
+                                              reader->left ? memchr(start, 0, reader->left) : NULL;
+    return expect(reader, end) && take_bytes(reader, (size_t)(end - start) + 1) ? start : "";
 }
 
 #endif

@@ -2,6 +2,8 @@
 // them.
 #include "runtime/cluster/census.h"
 
+#include <inttypes.h>
+
 #include "ecs/change/apply.h"
 #include "ecs/change/change.h"
 #include "ecs/mail/keys.h"
@@ -35,6 +37,21 @@ static void change_key(struct tile *tile, struct known_key *known, weft_key key)
     known->key = key;
 }
 
+/// Letters follow a migrant by its key, and a disabled one names nothing.
+static void refuse_disabled_keys(struct tile *tile, const struct chunk_walk *walk,
+                                 const weft_key *keys) {
+    for (uint32_t row = 0; row < walk->chunk->count; row++) {
+        if (!is_masked(walk->chunk, walk->column, row)) continue;
+        weft__note_failure(&tile->failure,
+                           (struct cause){.status = WEFT_ERR_INVALID,
+                                          .tile = tile->shown.number,
+                                          .key = keys[row]},
+                           "tile %u has an entity whose key, %" PRIu64
+                           ", is disabled, so mail cannot find it; keep keys enabled",
+                           tile->shown.number, keys[row]);
+    }
+}
+
 /// Sets `*zeros` to how many keys are 0.
 static bool compare_keys(struct tile *tile, size_t *zeros) {
     weft_world *const world = tile->shown.world;
@@ -52,6 +69,7 @@ static bool compare_keys(struct tile *tile, size_t *zeros) {
             known->census = census;
             without += !keys[row];
         }
+        if (walk.chunk->masked) refuse_disabled_keys(tile, &walk, keys);
         rows += walk.chunk->count;
     }
     for (struct known_key *known = tile->known.at; tile->known_count > rows - without; known++) {

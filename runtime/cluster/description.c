@@ -17,12 +17,74 @@ static const char *name_of(const weft_world *world, uint64_t id) {
     return "";
 }
 
+static const char *term_name(weft_term_kind kind) {
+    switch (kind) {
+    case WEFT_TERM_NONE: return "none";
+    case WEFT_TERM_READS: return "reads";
+    case WEFT_TERM_WRITES: return "writes";
+    case WEFT_TERM_TOGGLES: return "toggles";
+    case WEFT_TERM_OPTIONAL_READS: return "optional_reads";
+    case WEFT_TERM_OPTIONAL_WRITES: return "optional_writes";
+    case WEFT_TERM_REQUIRED: return "required";
+    case WEFT_TERM_EXCLUDED: return "excluded";
+    case WEFT_TERM_DISABLED: return "disabled";
+    case WEFT_TERM_ANY_OF: return "any_of";
+    case WEFT_TERM_TAGGED: return "tagged";
+    case WEFT_TERM_NOT_TAGGED: return "not_tagged";
+    case WEFT_TERM_NO_ACCESS: return "no_access";
+    case WEFT_TERM_READS_TOPOLOGY: return "reads_topology";
+    case WEFT_TERM_READS_STAMP: return "reads_stamp";
+    case WEFT_TERM_READS_RESOURCE: return "reads_resource";
+    case WEFT_TERM_WRITES_RESOURCE: return "writes_resource";
+    case WEFT_TERM_EMITS: return "emits";
+    case WEFT_TERM_CONSUMES: return "consumes";
+    case WEFT_TERM_RECEIVES: return "receives";
+    case WEFT_TERM_CONSUMES_REMOVED: return "consumes_removed";
+    case WEFT_TERM_READS_RELATION: return "reads_relation";
+    case WEFT_TERM_WRITES_RELATION: return "writes_relation";
+    case WEFT_TERM_ADDS: return "adds";
+    case WEFT_TERM_REMOVES: return "removes";
+    case WEFT_TERM_SPAWNS: return "spawns";
+    case WEFT_TERM_DESPAWNS: return "despawns";
+    case WEFT_TERM_USES_QUERY: return "uses_query";
+    case WEFT_TERM_SEARCHES: return "searches";
+    case WEFT_TERM_SENDS: return "sends";
+    case WEFT_TERM_OPENS: return "opens";
+    case WEFT_TERM_BUILDS: return "builds";
+    case WEFT_TERM_DELIVERS: return "delivers";
+    case WEFT_TERM_RELATED: return "related";
+    case WEFT_TERM_RELATED_TO: return "related_to";
+    case WEFT_TERM_NOT_RELATED: return "not_related";
+    case WEFT_TERM_READS_TARGET: return "reads_target";
+    }
+    return "?";
+}
+
+static const char *type_name(weft_type type) {
+    switch (type) {
+    case WEFT_U8: return "u8";
+    case WEFT_U16: return "u16";
+    case WEFT_U32: return "u32";
+    case WEFT_U64: return "u64";
+    case WEFT_I8: return "i8";
+    case WEFT_I16: return "i16";
+    case WEFT_I32: return "i32";
+    case WEFT_I64: return "i64";
+    case WEFT_F32: return "f32";
+    case WEFT_F64: return "f64";
+    case WEFT_ENTITY: return "entity";
+    case WEFT_BOOL: return "bool";
+    case WEFT_STRING: return "string";
+    case WEFT_STRUCT: return "struct";
+    }
+    return "?";
+}
+
 static void describe_terms(struct bytes *to, const weft_world *world, const char *owner,
                            const char *list, const weft_term *terms, size_t most) {
-    for (size_t i = 0; i < most && terms[i].kind; i++) {
-        weft__bytes_print(to, "\"%s\" with a %s term of kind %d on \"%s\"", owner, list,
-                          terms[i].kind, name_of(world, terms[i].id));
-    }
+    for (size_t i = 0; i < most && terms[i].kind; i++)
+        weft__bytes_print(to, "\"%s\" with %s(%s) in its .%s", owner, term_name(terms[i].kind),
+                          name_of(world, terms[i].id), list);
 }
 
 static void describe_type(struct bytes *to, enum kind kind, const struct type *type) {
@@ -37,8 +99,9 @@ static void describe_type(struct bytes *to, enum kind kind, const struct type *t
         weft__bytes_print(to, "\"%s\" with elements of %u bytes", type->named.name, owner->size);
     for (uint32_t i = 0; i < owner->field_count; i++) {
         const weft_field *const field = &owner->desc.fields[i];
-        weft__bytes_print(to, "field \"%s.%s\" of type %d, %zu bytes at %zu", type->named.name,
-                          field->name, field->type, (size_t)field->size, (size_t)field->offset);
+        weft__bytes_print(to, "field \"%s.%s\" of type %s, %zu bytes at %zu", type->named.name,
+                          field->name, type_name(field->type), (size_t)field->size,
+                          (size_t)field->offset);
     }
 }
 
@@ -51,8 +114,8 @@ static uint64_t bits_of(double number) {
 
 static void describe_space(struct bytes *to, const weft_world *world, const struct space *space) {
     const weft_space_desc *const desc = &space->desc;
-    weft__bytes_print(to, "space \"%s\" of \"%s\", in %u dimensions of type %d", desc->name,
-                      name_of(world, desc->position.id), desc->dimensions, desc->type);
+    weft__bytes_print(to, "space \"%s\" of \"%s\", in %u dimensions of type %s", desc->name,
+                      name_of(world, desc->position.id), desc->dimensions, type_name(desc->type));
     weft__bytes_print(to,
                       "space \"%s\" whose reach and cell have the bits %" PRIx64 " and %" PRIx64,
                       desc->name, bits_of(desc->reach), bits_of(desc->cell));

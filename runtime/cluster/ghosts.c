@@ -119,7 +119,7 @@ static void send_view(weft_ctx *ctx, const weft_view *view) {
     struct sending *const sending = weft_ctx_user(ctx);
     const struct space *const space = sending->space;
     const struct grid *const grid = &space->grid;
-    struct ghost_columns columns;
+    struct ghost_columns columns = {0};
     for (uint32_t n = 0; n <= space->carried_count; n++) {
         columns.sizes[n] = n < space->carried_count ? space->carried[n]->size : sizeof(weft_key);
         columns.values[n] = weft_view_read(view, FIRST_CARRIED_TERM + n, columns.sizes[n]);

@@ -30,7 +30,7 @@ static void check_model(weft_cluster *cluster, const char *folder,
 static bool agree_on_manifest(weft_cluster *cluster, const char *folder,
                               const struct bytes *bytes) {
     struct peers *const peers = &cluster->peers;
-    const uint64_t own = bytes->size ? XXH64(bytes->at, bytes->size, 0) : 0;
+    const uint64_t own = bytes->at ? XXH64(bytes->at, bytes->size, 0) : 0;
     weft__put_to_all(peers, &own, sizeof own);
     if (weft__exchange(peers)) return false;
     uint64_t first;

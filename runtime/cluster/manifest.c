@@ -22,11 +22,11 @@ void weft__manifest_write(const struct manifest *manifest, struct bytes *to) {
     put_block(to, manifest->description.at, manifest->description.left);
     put_block(to, manifest->enabled.at, manifest->enabled.left);
     put_block(to, manifest->hashes.at, manifest->hashes.left);
-    if (!to->failed) put_number(to, XXH64(to->at, to->size, 0), 8);
+    if (to->at && !to->failed) put_number(to, XXH64(to->at, to->size, 0), 8);
 }
 
 static bool starts_well(struct reader bytes) {
-    return bytes.left >= MAGIC_BYTES && memcmp(bytes.at, MAGIC, MAGIC_BYTES) == 0;
+    return bytes.at && bytes.left >= MAGIC_BYTES && memcmp(bytes.at, MAGIC, MAGIC_BYTES) == 0;
 }
 
 static bool take_manifest(struct reader *from, struct manifest *manifest) {

@@ -69,6 +69,11 @@ static void write_to_a_ghost(weft_ctx *ctx, const herd *h, uint32_t tile) {
     if (tile == 5) WEFT_SEND(ctx, h->reminders, 0, (uint64_t){0});
 }
 
+static void disable_a_key(weft_ctx *ctx, const herd *h, uint32_t tile) {
+    if (tile == 5)
+        weft_cmd_disable(ctx, WEFT_CMD_SPAWN(ctx, WEFT_VALUE(h->key, (weft_key){9000})), h->key);
+}
+
 static void register_late(weft_ctx *ctx, const herd *h, uint32_t tile) {
     (void)h;
     if (tile == 5) weft_component_register_plain(weft_ctx_world(ctx), "Late", 1, 0);
@@ -113,6 +118,7 @@ Test(failure, a_tiles_fault_is_every_ranks) {
          "the key 9000 is on an entity of tile 0 and on another of tile 5"},
         {write_to_a_ghost, WEFT_ERR_INVALID, WEFT_OK,
          "tile 5 sent a letter of mailbox Reminder to entity 0"},
+        {disable_a_key, WEFT_ERR_INVALID, WEFT_ERR_INVALID, "whose key, 9000, is disabled"},
         {register_late, WEFT_ERR_INVALID, WEFT_ERR_INVALID, "tile 5 registered component \"Late\""},
     };
     for (size_t i = 0; i < sizeof faults / sizeof *faults; i++) {
