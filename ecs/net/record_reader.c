@@ -78,12 +78,22 @@ static bool get_struct(const struct reading *reading, const struct item *item,
     return true;
 }
 
+/// Skips a part's fields if none is set.
+static bool skip_unset_fields(struct bit_reader *reader, const struct item *item) {
+    struct bit_reader ahead = *reader;
+    for (uint32_t left = is_list(item) ? 1 : item->codec_count; left; left--) {
+        if (get_bits(&ahead, 1)) return false;
+    }
+    *reader = ahead;
+    return true;
+}
+
 static bool get_part(const struct reading *reading, uint32_t number) {
     const struct item *const item = client_item(reading->client, number);
     const struct parts *const parts = reading->ghost ? reading->ghost->parts : NULL;
     struct item_value value = part_value(parts, find_part(parts, number), item);
     expect(reading->reader, (item->role == ROLE_RESOURCE) == reading->of_resources);
-    if (get_bits(reading->reader, 1)) {
+    if (reading->whole || skip_unset_fields(reading->reader, item)) {
         value.presence = (weft_presence)get_bits(reading->reader, 2);
         expect(reading->reader,
                value.presence <= (item->role == ROLE_COMPONENT ? WEFT_DISABLED : WEFT_ENABLED));
@@ -99,7 +109,8 @@ static bool get_part(const struct reading *reading, uint32_t number) {
 
 static bool get_parts(const struct reading *reading) {
     uint32_t next = reading->first;
-    while (get_bits(reading->reader, 1)) {
+    for (bool more = !reading->whole || get_bits(reading->reader, 1); more;
+         more = get_bits(reading->reader, 1)) {
         const uint32_t number = next + get_gamma(reading->reader) - 1;
         if (!expect(reading->reader, number < reading->end)) break;
         drop_unlisted(reading, next, number);
@@ -127,11 +138,24 @@ static bool get_whole(struct reading *reading, uint32_t slot, bool for_good) {
     return get_parts(reading);
 }
 
+/// `next` is one more than the last track.
+static uint32_t get_ascending_track(struct bit_reader *reader, uint32_t plain_bits, uint64_t next) {
+    const uint64_t high = (uint64_t)(get_gamma(reader) - 1) << plain_bits;
+    const uint64_t track = next + high + get_bits(reader, plain_bits);
+    expect(reader, track <= UINT32_MAX);
+    return (uint32_t)track;
+}
+
 bool weft__records_get(weft_client *client, struct bit_reader *reader, bool for_good) {
+    const bool ascending = get_bits(reader, 1);
     const uint32_t track_bits = (uint32_t)get_bits(reader, 5);
+    uint64_t next = 0;
     for (enum record_kind kind;
          (kind = get_bits(reader, 1) ? RECORD_CHANGES : (enum record_kind)get_bits(reader, 2));) {
-        const uint32_t slot = (uint32_t)get_bits(reader, track_bits) - 1;
+        const uint32_t track = ascending ? get_ascending_track(reader, track_bits, next)
+                                         : (uint32_t)get_bits(reader, track_bits);
+        const uint32_t slot = track - 1;
+        next = (uint64_t)track + 1;
         struct reading reading = {.client = client,
                                   .reader = reader,
                                   .ghost = for_good ? weft__ghost_in(client, slot) : NULL,

@@ -6,8 +6,13 @@ enum { PART_HEAD_BITS = 24, COUNT_BITS = 36 };
 
 uint64_t weft__part_most_bits(const struct parts *parts, const struct part *part,
                               const struct item *item) {
-    if (!is_list(item)) return PART_HEAD_BITS + 2 * item->codec_count + item->most_bits;
+    if (!is_list(item)) return PART_HEAD_BITS + 3 * item->codec_count + item->most_bits;
     return PART_HEAD_BITS + COUNT_BITS + part_value(parts, part, item).count * item->most_bits;
+}
+
+/// A list changes as one.
+static inline uint32_t field_count(const struct item *item) {
+    return is_list(item) ? 1 : item->codec_count;
 }
 
 /// Whether what last changed in this frame belongs in the record.
@@ -45,8 +50,7 @@ ALWAYS_INLINE void put_fields(struct bit_writer *writer, const struct parts *par
     const char *const bytes = part_bytes(parts, part);
     const uint32_t *const changed = part_notes(parts, part, item);
     const bool rounded = !is_list(item) && !excerpt->owned;
-    for (uint32_t field = 0, count = is_list(item) ? 1 : item->codec_count; field < count;
-         field++) {
+    for (uint32_t field = 0, count = field_count(item); field < count; field++) {
         if (!is_due(excerpt, changed[field])) {
             put_bits(writer, 0, 1);
             continue;
@@ -80,12 +84,15 @@ bool weft__parts_put(struct bit_writer *to, const struct item *items, const stru
         if (!is_due(&excerpt, part.changed) || part.item < excerpt.first) continue;
         const struct item *const item = &items[part.item];
         if ((item->owner_only && !excerpt.owned) || (!excerpt.since && !part.presence)) continue;
-        put_bits(&writer, 1, 1);
+        if (next != excerpt.first || !excerpt.since) put_bits(&writer, 1, 1);
         put_gamma(&writer, part.item - next + 1);
         next = part.item + 1U;
-        const bool tells_presence = is_due(&excerpt, part.presence_changed);
-        put_bits(&writer, tells_presence ? 1U | (uint32_t)part.presence << 1 : 0,
-                 tells_presence ? 3 : 1);
+        if (UNLIKELY(is_due(&excerpt, part.presence_changed))) {
+            // Among changes, a part in which no field is set announces its presence.
+            for (uint32_t left = excerpt.since ? field_count(item) : 0; left; left--)
+                put_bits(&writer, 0, 1);
+            put_bits(&writer, part.presence, 2);
+        }
         if (part.presence) put_fields(&writer, parts, &part, item, &excerpt);
     }
     put_bits(&writer, 0, 1);

@@ -17,7 +17,9 @@ struct writing {
     struct lane *lane;
     struct session *session;
     struct bit_writer writer;
-    uint32_t track_bits;
+    uint32_t track_bits; // Of a track; or if they ascend, the plain ones of a gap.
+    bool ascending;
+    uint32_t next_track; // Where the next gap starts.
 };
 
 /// Takes in what the client has said of the frames in the sighting's window.
@@ -81,20 +83,37 @@ static bool is_owner(const struct writing *writing, const struct track *track) {
     return track->owner == writing->session->number;
 }
 
+static void begin_records(struct writing *writing, bool ascending) {
+    const uint32_t last = writing->sender->tracks.count - 1;
+    // A little under the mean gap, and enough that the rest of any gap fits in a gamma.
+    const uint32_t gap = last / (uint32_t)min_size(writing->lane->due.count + 1, 1 << 13) / 2;
+    writing->ascending = ascending;
+    writing->track_bits = bit_length(ascending ? gap : last);
+    put_bits(&writing->writer, writing->track_bits << 1 | ascending, 6);
+}
+
+ALWAYS_INLINE void put_record_head(struct writing *writing, enum record_kind kind, uint32_t track) {
+    struct bit_writer *const writer = &writing->writer;
+    put_bits(writer, kind == RECORD_CHANGES ? 1 : kind << 1, kind == RECORD_CHANGES ? 1 : 3);
+    if (writing->ascending) {
+        track -= writing->next_track;
+        put_gamma(writer, (track >> writing->track_bits) + 1);
+    }
+    put_bits(writer, track & low_bits(writing->track_bits), writing->track_bits);
+}
+
 /// Puts nothing if all that changed is hidden from this client.
 ALWAYS_INLINE void put_record(struct writing *writing, const struct sighting *sighting) {
     struct bit_writer *const writer = &writing->writer;
     const struct track *const track = &writing->sender->tracks.at[sighting->track];
-    const uint64_t head = (uint64_t)sighting->track << 3,
-                   short_head = (uint64_t)sighting->track << 1 | 1;
-    const uint32_t head_bits = writing->track_bits + 3, since = sighting->confirmed;
+    const uint32_t since = sighting->confirmed;
     if (UNLIKELY(sighting->leaving)) {
-        put_bits(writer, head | RECORD_LEAVES << 1, head_bits);
+        put_record_head(writing, RECORD_LEAVES, sighting->track);
         return;
     }
     const bool whole = since < track->reset, owned = is_owner(writing, track);
     if (LIKELY(!whole && !owned && since >= track->shared_from && since < track->shared_until)) {
-        put_bits(writer, short_head, writing->track_bits + 1);
+        put_record_head(writing, RECORD_CHANGES, sighting->track);
         const uint64_t *word = track->shared;
         uint32_t left = track->shared_bits;
         for (; left > MOST_BITS; left -= MOST_BITS) put_bits(writer, *word++, MOST_BITS);
@@ -103,10 +122,10 @@ ALWAYS_INLINE void put_record(struct writing *writing, const struct sighting *si
     }
     const struct bit_writer before = *writer;
     if (!whole) {
-        put_bits(writer, owned ? head | RECORD_OWNED_CHANGES << 1 : short_head,
-                 owned ? head_bits : writing->track_bits + 1);
+        put_record_head(writing, owned ? RECORD_OWNED_CHANGES : RECORD_CHANGES, sighting->track);
     } else {
-        put_bits(writer, (uint64_t)owned << head_bits | head | RECORD_WHOLE << 1, head_bits + 1);
+        put_record_head(writing, RECORD_WHOLE, sighting->track);
+        put_bits(writer, owned, 1);
         put_number(writer, track->entity >> 33);
         put_number(writer, writing->sender->protocol.state_count - track->first_large);
     }
@@ -135,27 +154,6 @@ ALWAYS_INLINE void note_sent(const struct writing *writing, struct sighting *sig
     sighting->waits_since = 0;
     sighting->last_sent = frame;
     sighting->was_sent = true;
-}
-
-/// Puts all records, or none.
-static bool put_all(struct writing *writing, size_t most_bits) {
-    enum { EMPTY = 1U << 30 };
-    const struct bit_writer before = writing->writer;
-    struct sighting *const sightings = writing->session->sightings.at;
-    uint32_t *const due = writing->lane->due.at, i = 0;
-    const uint32_t count = writing->lane->due.count;
-    for (size_t bits = bits_written(&before); i < count && bits <= most_bits; i++) {
-        put_record(writing, &sightings[due[i]]);
-        if (UNLIKELY(bits_written(&writing->writer) == bits)) due[i] |= EMPTY;
-        bits = bits_written(&writing->writer);
-    }
-    if (bits_written(&writing->writer) > most_bits) {
-        while (i--) due[i] &= ~(uint32_t)EMPTY;
-        writing->writer = before;
-        return false;
-    }
-    for (i = 0; i < count; i++) note_sent(writing, &sightings[due[i] % EMPTY], due[i] & EMPTY);
-    return true;
 }
 
 /// Keys with the greatest first.
@@ -190,6 +188,33 @@ static uint64_t key_of(uint64_t priority, uint32_t place) {
     return min_size(priority, UINT32_MAX) << 32 | (uint32_t)~place;
 }
 
+/// Puts all records in order of their tracks, or none.
+static bool put_all(struct writing *writing, size_t most_bits) {
+    const struct bit_writer before = writing->writer;
+    struct sighting *const sightings = writing->session->sightings.at;
+    const number_vec *const due = &writing->lane->due;
+    struct heap heap = {writing->lane->ranked.at, due->count};
+    for (uint32_t i = 0; i < due->count; i++)
+        heap.keys[i] = key_of(~sightings[due->at[i]].track, due->at[i]);
+    order_heap(heap);
+    begin_records(writing, true);
+    while (heap.count) {
+        const uint32_t place = ~(uint32_t)pop(&heap);
+        const size_t bits = bits_written(&writing->writer);
+        put_record(writing, &sightings[place]);
+        if (bits_written(&writing->writer) > most_bits) {
+            writing->writer = before;
+            return false;
+        }
+        const bool empty = bits_written(&writing->writer) == bits;
+        if (!empty) writing->next_track = sightings[place].track + 1;
+        heap.keys[heap.count] = (uint64_t)place << 1 | empty; // The heap has given this up.
+    }
+    for (uint32_t i = 0; i < due->count; i++)
+        note_sent(writing, &sightings[heap.keys[i] >> 1], heap.keys[i] & 1);
+    return true;
+}
+
 /// Puts records by priority, and returns how many are left, which stay among the keys.
 static uint32_t put_best(struct writing *writing, struct heap heap, size_t most_bits) {
     uint64_t misfits[MOST_MISFITS];
@@ -216,6 +241,7 @@ static uint32_t put_by_priority(struct writing *writing, size_t most_bits) {
     const weft_sender *const sender = writing->sender;
     const number_vec *const due = &writing->lane->due;
     struct heap heap = {writing->lane->ranked.at, 0};
+    begin_records(writing, false);
     for (int owned = 1; owned >= 0; owned--) {
         for (uint32_t i = 0; i < due->count; i++) {
             const struct sighting *const sighting = &writing->session->sightings.at[due->at[i]];
@@ -308,7 +334,6 @@ static void put_head(struct writing *writing) {
     put_number(writer, session->stats.late_inputs);
     put_number(writer, session->heard_update);
     put_number(writer, zigzag(session->heard_update ? session->heard_tick - sender->tick : 0));
-    put_bits(writer, writing->track_bits, 5);
 }
 
 /// What a channel may take at least, with its segment's head.
@@ -327,9 +352,10 @@ static void put_segments(struct writing *writing) {
 }
 
 static size_t write_state(const weft_sender *sender, struct lane *lane, struct session *session) {
-    struct writing writing = {sender, lane, session,
-                              weft__packet_begin(&session->endpoint, session->packet),
-                              bit_length(sender->tracks.count - 1)};
+    struct writing writing = {.sender = sender,
+                              .lane = lane,
+                              .session = session,
+                              .writer = weft__packet_begin(&session->endpoint, session->packet)};
     const bool listening = is_listening(session);
     lane->due.count = 0;
     if (listening) {

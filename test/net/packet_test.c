@@ -191,6 +191,17 @@ Test(packet, stored_states_of_version_1_are_read) {
     CHECK(heard.count == 1 && ((const Notice *)heard.values)->serial == 5);
 }
 
+Test(packet, a_stored_state_of_version_1_that_left_entities_out_is_read) {
+    OPEN();
+    uint8_t bytes[1024];
+    const size_t size = read_stored(STORED("state") "_crowd", bytes);
+    CHECK_OK(to_client(bytes + 2, size - 2));
+    CHECK_OK(weft_client_update(FIRST->client));
+    CHECK(!stats_of(FIRST)->complete && weft_world_count(FIRST->side.world) > 20);
+    const weft_entity first = 0x100000000, owned = first + 49;
+    CHECK(SEEN(FIRST, owned, Spot, SPOT)->x == 49 && SEEN(FIRST, first + 7, Spot, SPOT)->x == 7);
+}
+
 Test(packet, stored_inputs_of_version_1_are_read) {
     OPEN(.packet_size = 256, .link = {.loss = 1});
     // So that there is as much to confirm as there was.

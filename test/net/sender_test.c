@@ -161,6 +161,22 @@ Test(sender, a_silent_client_hears_only_of_what_is_in_its_sight) {
     CHECK_EQ(((const Notice *)heard.values)->subject, MIRROR(FIRST, comer));
 }
 
+Test(sender, records_of_neighbouring_slots_are_shorter_than_those_of_distant_ones) {
+    enum { SLOTS = 4000, MOVED = 40 };
+    OPEN();
+    static weft_entity entities[SLOTS];
+    for (int i = 0; i < SLOTS; i++) entities[i] = SERVER_SPAWN(AT(1, 1));
+    rig_step(&r, 60);
+    size_t sizes[2];
+    for (int far = 0; far < 2; far++) {
+        for (int i = 0; i < MOVED; i++) EDIT(entities[far ? 99 * (i + 1) : i], Spot, SPOT)->x = 9;
+        rig_step(&r, 1);
+        sizes[far] = FIRST->sent.size;
+        CHECK_EQ(SEEN(FIRST, entities[far ? 99 * MOVED : MOVED - 1], Spot, SPOT)->x, 9);
+    }
+    CHECK(sizes[0] + 2 * MOVED / 8 <= sizes[1] + 1); // A gamma of 1 in place of 3 bits.
+}
+
 Test(sender, a_write_does_not_use_the_world) {
     OPEN();
     const weft_entity entity = SERVER_SPAWN(AT(1, 1));
