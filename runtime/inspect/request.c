@@ -21,6 +21,12 @@ json_t *weft__reject_no_memory(struct request *request) {
     return weft__reject(request, HTTP_FAILED, "there is no memory for the reply");
 }
 
+bool weft__subject_has_ended(struct request *request) {
+    if (!request->subject->ended) return false;
+    weft__reject(request, HTTP_NOT_FOUND, "\"%s\" has ended", request->subject->name);
+    return true;
+}
+
 const char *weft__argument(const struct request *request, const char *name) {
     for (size_t i = 0; i < request->argument_count; i++) {
         if (strcmp(request->arguments[i].name, name) == 0) return request->arguments[i].value;

@@ -68,6 +68,10 @@ static inline bool is_refused(const struct request *request) {
     return request->status >= HTTP_BAD_REQUEST;
 }
 
+/// Refuses the request if its subject has ended. A long route asks as it goes: whoever ends the
+/// subject waits for it, since the world's allocator and hooks may go next.
+bool weft__subject_has_ended(struct request *request);
+
 /// NULL if it is absent.
 const char *weft__argument(const struct request *request, const char *name);
 

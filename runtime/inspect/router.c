@@ -88,12 +88,8 @@ static weft_snapshot *choose_snapshot(struct request *request) {
 
 static void answer_in_turn(struct request *request, const struct route *route) {
     struct subject *const subject = request->subject;
-    uv_mutex_lock(&subject->hub->lock);
-    const bool ended = subject->ended;
-    uv_mutex_unlock(&subject->hub->lock);
-    if (ended) {
-        weft__reject(request, HTTP_NOT_FOUND, "\"%s\" has ended", subject->name);
-    } else if (route->needs >= NEEDS_SCHED && !subject->sched) {
+    if (weft__subject_has_ended(request)) return;
+    if (route->needs >= NEEDS_SCHED && !subject->sched) {
         weft__reject(request, HTTP_NOT_FOUND, "a save has no scheduler");
     } else {
         const uint64_t start = weft__thread_time_ns();
@@ -137,6 +133,45 @@ static bool is_allowed(struct request *request, bool controls) {
     return !is_refused(request);
 }
 
+static bool is_argument(const char *name) {
+    static const char *const names[] = {"box",
+                                        "charts",
+                                        "colour_component",
+                                        "colour_field",
+                                        "colour_tag",
+                                        "component",
+                                        "from",
+                                        "from_room",
+                                        "id",
+                                        "limit",
+                                        "offset",
+                                        "parent",
+                                        "path",
+                                        "room",
+                                        "space",
+                                        "summary",
+                                        "text",
+                                        "tick",
+                                        "watch",
+                                        "with",
+                                        "without",
+                                        "x",
+                                        "y"};
+    size_t left = sizeof names / sizeof *names;
+    while (left && strcmp(names[left - 1], name) != 0) left--;
+    return left;
+}
+
+/// A misspelt one would otherwise give the answer to another question.
+static bool knows_arguments(struct request *request) {
+    for (size_t i = 0; i < request->argument_count; i++) {
+        const char *const name = request->arguments[i].name;
+        if (*name && !is_argument(name))
+            weft__reject(request, HTTP_BAD_REQUEST, "there is no argument \"%s\"", name);
+    }
+    return !is_refused(request);
+}
+
 static void send_metrics(struct request *request) {
     request->type = "text/plain; version=0.0.4; charset=utf-8";
     // Its size follows from the number of rooms, and not from anything that a client says.
@@ -165,7 +200,8 @@ void weft__dispatch_request(struct request *request) {
     for (const struct route *route = routes; route < routes + sizeof routes / sizeof *routes;
          route++) {
         if (strcmp(route->path, request->path) != 0) continue;
-        if (!is_allowed(request, route->needs == NEEDS_CONTROL)) return;
+        if (!is_allowed(request, route->needs == NEEDS_CONTROL) || !knows_arguments(request))
+            return;
         (route->needs == NEEDS_NOTHING ? answer : answer_for_subject)(request, route);
         return;
     }

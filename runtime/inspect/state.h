@@ -91,7 +91,8 @@ struct subject {
     // Under the hub's lock.
     TAILQ_ENTRY(subject) link;
     size_t references;
-    bool ended, awaited;
+    atomic_bool ended; // A long request reads it without the lock.
+    bool awaited;
     bool held; // A scheduler is to wait before its ticks, but for `steps` of them.
     uint64_t steps;
     struct task *task;

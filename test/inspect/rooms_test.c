@@ -1,6 +1,9 @@
 // A runtime's rooms, which come and go while they are watched.
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <string.h>
+#include <sys/socket.h>
+#include <unistd.h>
 #include <uv.h>
 
 #include "test/inspect/client.h"
@@ -87,6 +90,79 @@ Test(rooms, rooms_and_inspectors_come_and_go_during_requests) {
         for (weft_runtime_stats stats = {.rooms = 2}; stats.rooms == 2;)
             weft_runtime_get_stats(runtime, &stats);
     }
+}
+
+static atomic_bool holds_next;
+static uv_sem_t held, released;
+
+static bool save_or_hold(const void *value, const weft_sink *sink, void *user) {
+    (void)user;
+    if (atomic_exchange(&holds_next, false)) {
+        uv_sem_post(&held);
+        uv_sem_wait(&released);
+    }
+    return sink->write(sink->user, value, sizeof(int));
+}
+
+static bool copy_int(void *to, const void *from, void *user) {
+    (void)user;
+    memcpy(to, from, sizeof(int));
+    return true;
+}
+
+static bool load_int(void *value, const void *bytes, size_t size, void *user) {
+    return size == sizeof(int) && copy_int(value, bytes, user);
+}
+
+static void count_up(weft_ctx *ctx, const weft_view *view) {
+    (void)ctx;
+    int *const counts = WEFT_WRITE(view, int, 0);
+    WEFT_EACH_ROW(view, row) counts[row]++;
+}
+
+// The loop thread waits for it, and so do the other rooms.
+Test(rooms, a_comparison_gives_up_when_its_room_is_removed) {
+    cr_assert(!uv_sem_init(&held, 0) && !uv_sem_init(&released, 0));
+    const fleet made = fleet_create(100, NULL, NULL);
+    const weft_component_desc type = {"Counter",        sizeof(int),          _Alignof(int),
+                                      .copy = copy_int, .save = save_or_hold, .load = load_int};
+    const weft_component counter = weft_component_register(made.world, &type);
+    WEFT_SPAWN(made.world, WEFT_VALUE(counter, (int){0}));
+    weft_sched_add(
+        made.sched,
+        &(weft_system_desc){.name = "count", .query = {weft_writes(counter)}, .each = count_up});
+    const weft_room room = weft_room_add(
+        runtime, &(weft_room_desc){made.sched, "goes", 200, true, .on_removed = destroy_fleet});
+    inspect((weft_inspector_desc){.runtime = runtime, .control = true, .history = true});
+    await_rooms(1);
+    cr_assert_eq(get("/api/types").status, 200);
+    cr_assert_eq(post("/api/step", "{}").status, 200);
+    cr_assert_eq(NUMBER_AT(get("/api/changes?summary=1"), "summary/Stats.age"), 101);
+
+    holds_next = true;
+    const int client = dial();
+    static const char asked[] = "GET /api/changes?summary=1 HTTP/1.0\r\nHost: localhost\r\n\r\n";
+    cr_assert_eq(send(client, asked, strlen(asked), 0), (ssize_t)strlen(asked));
+    uv_sem_wait(&held);
+    weft_room_remove(runtime, room);
+    await_rooms(0);
+    uv_sem_post(&released);
+    char line[sizeof "HTTP/1.1 404"] = "";
+    cr_assert_eq(recv(client, line, sizeof line - 1, MSG_WAITALL), (ssize_t)sizeof line - 1);
+    cr_assert_str_eq(line, "HTTP/1.1 404");
+    close(client);
+}
+
+Test(rooms, a_misspelt_argument_is_refused_by_name) {
+    fleet made;
+    add_room("still", true, &made);
+    inspect((weft_inspector_desc){.runtime = runtime, .control = true});
+    await_rooms(1);
+    cr_assert_str_eq(TEXT_AT(get("/api/entities?wiht=Stats"), "error"),
+                     "there is no argument \"wiht\"");
+    cr_assert_eq(post("/api/step?rom=other", "{}").status, 400);
+    cr_assert_eq(NUMBER_AT(get("/api/status?&room=still&"), "tick"), 0);
+    cr_assert_eq(get("/?from_a=link").status, 200);
 }
 
 Test(rooms, metrics_alone_need_no_token_and_take_any_host) {

@@ -43,6 +43,7 @@ static bool is_within(const char *path, const char *wanted) {
 
 static bool visit(const weft_json_difference *difference, void *user) {
     struct comparison *const comparison = user;
+    if (weft__subject_has_ended(comparison->request)) return false;
     const char *const path = path_of(difference);
     const weft_entity entity = comparison->entity;
     if (entity && (!difference->entity || (uint32_t)difference->entity > (uint32_t)entity))

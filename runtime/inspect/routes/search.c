@@ -102,6 +102,7 @@ static void run(struct search *search) {
     const bool takes_all = !search->text && !search->roots && !search->condition_count;
     for (weft_entity entity = 0; (entity = weft_next_entity(contents, entity));) {
         if (takes_all && search->total == search->offset + search->limit) break;
+        if (weft__subject_has_ended(search->request)) break;
         consider(search, entity);
     }
     if (takes_all) search->total = weft_snapshot_count(contents.snapshot);
