@@ -34,7 +34,7 @@ static int print_help(void) {
 /// The value of a flag, which is "" at the end of the line; NULL if it is not given.
 static const char *value_of(const char *flag, int argc, char **argv) {
     const size_t length = strlen(flag);
-    for (int i = 0; i < argc; i++) {
+    for (int i = 0; i < argc && argv[i]; i++) {
         if (strncmp(argv[i], flag, length) != 0) continue;
         if (argv[i][length] == '=') return argv[i] + length + 1;
         if (!argv[i][length]) return i + 1 < argc ? argv[i + 1] : "";
