@@ -18,26 +18,36 @@ Test(random_programs, agree_with_linear_mode, .timeout = 200) {
     expect_every_feature(&stress);
 }
 
-// This one runs on one thread.
+// AddressSanitizer would take minutes over every run, so it takes a ninth of them. A plain build
+// takes all, and so does `weft-stress --starve`.
+#ifdef __SANITIZE_ADDRESS__
+enum { ONE_RUN_IN = 9 };
+#else
+enum { ONE_RUN_IN = 1 };
+#endif
+
+// These run on one thread.
 Test(starved_programs, survive_each_allocation_failing, .timeout = 200, .disabled = UNDER_TSAN) {
     // Small programs that between them use everything; a change to the generator needs new ones.
     static const uint64_t seeds[] = {2,   3,   34,  37,  47,  85,  103, 127,
                                      185, 215, 293, 333, 389, 392, 690};
-    struct stress stress = {.only_epilogue = ""};
+    struct stress stress = {.only_epilogue = "", .runs_skipped = ONE_RUN_IN - 1};
     for (size_t i = 0; i < sizeof seeds / sizeof *seeds; i++)
         cr_assert(stress_fail_allocations(&stress, seeds[i]), "%s", stress.fault);
     expect_every_feature(&stress);
-    cr_expect(stress.refusals > 400 * stress.programs, "the programs had few allocations refused");
+    cr_expect(stress.refusals * ONE_RUN_IN > 400 * stress.programs,
+              "the programs had few allocations refused");
     cr_log_info("%llu runs had an allocation fail", (unsigned long long)stress.refusals);
 }
 
 Test(starved_epilogues, survive_each_allocation_failing, .timeout = 200, .disabled = UNDER_TSAN) {
     for (size_t i = 0; epilogue_name(i); i++) {
         if (epilogue_has_own_worlds(epilogue_name(i))) continue;
-        struct stress stress = {.only_epilogue = epilogue_name(i)};
+        struct stress stress = {.only_epilogue = epilogue_name(i), .runs_skipped = ONE_RUN_IN - 1};
         for (size_t n = 0; n < 2; n++)
             cr_assert(stress_fail_allocations(&stress, n ? 34 : 85), "%s: %s", epilogue_name(i),
                       stress.fault);
-        cr_expect(stress.refusals > 20, "%s had few allocations refused", epilogue_name(i));
+        cr_expect(stress.refusals * ONE_RUN_IN > 20, "%s had few allocations refused",
+                  epilogue_name(i));
     }
 }

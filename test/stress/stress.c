@@ -72,7 +72,7 @@ bool stress_fail_allocations(struct stress *stress, uint64_t seed) {
     bool failed = true;
     const size_t skipped =
         stress->only_epilogue && *stress->only_epilogue ? counting_run.before_epilogues : 0;
-    for (size_t run = skipped * 2; survived && failed; run++) {
+    for (size_t run = skipped * 2; survived && failed; run += 1 + stress->runs_skipped) {
         struct alloc_failure alloc_failure = {
             .fail_at = run / 2 + 1, .lasting = run % 2, .hashes = counting_run.hashes};
         survived = trial_run(stress, &program, manner, &journal, &alloc_failure);

@@ -77,6 +77,7 @@ struct stress {
     bool no_pools; // Keeps to one thread, where a seed always does the same.
     /// Every program gets just this epilogue (none, if it is ""), and only its allocations fail.
     const char *only_epilogue;
+    uint32_t runs_skipped; // After each that has an allocation fail.
     uint64_t programs, runs, refusals;
     uint64_t reached[FEATURES];
     char fault[FAULT_SIZE]; // The first.
