@@ -371,10 +371,11 @@ struct by_key {
     weft_key last;
 };
 
-/// A key out of order spoils the sum.
+/// A key out of order, or a missing value, spoils the sum.
 static void add_animal(weft_key key, const void *const *values, void *user) {
     struct by_key *const all = user;
-    all->sum += hash_animal(key, values[0], values[1]) + (key <= all->last);
+    all->sum +=
+        values[0] && values[1] && key > all->last ? hash_animal(key, values[0], values[1]) : 1;
     all->last = key;
 }
 
