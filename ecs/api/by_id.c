@@ -147,8 +147,7 @@ ALWAYS_INLINE weft_status toggle(weft_world *world, weft_entity entity, weft_com
                                  bool enable) {
     struct place place;
     const struct cached_column *const cached = find_cached(world, entity, component, &place);
-    if (UNLIKELY(!cached || cached->resident || world->change.hook ||
-                 place.chunk->archetype->watches.count)) {
+    if (UNLIKELY(!cached || !cached->toggles_quietly || world->change.hook)) {
         return toggle_in_full(world, entity, component, enable);
     }
     uint64_t *const word = &place.chunk->masks[cached->mask + place.row / 64];

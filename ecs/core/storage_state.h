@@ -36,6 +36,7 @@ struct cached_column {
     uint32_t mask; // Where its mask starts among a chunk's, in words.
     uint16_t column;
     bool watched, owns, resident; // As in `struct column`.
+    bool toggles_quietly;         // It is not resident, and nothing watches its archetype.
 };
 
 /// Consecutive rows of one archetype, in a slab (slab.c). Each column has a mask whose bits are set

@@ -19,6 +19,8 @@ void weft__column_cache_fill(struct archetype *archetype) {
                                          .column = (uint16_t)i,
                                          .watched = column->watched,
                                          .owns = column->owns,
-                                         .resident = column->resident};
+                                         .resident = column->resident,
+                                         .toggles_quietly =
+                                             !column->resident && !archetype->watches.count};
     }
 }

@@ -71,7 +71,7 @@ void weft__watch_end(struct match *match) {
         if (column != NO_COLUMN)
             archetype->columns[column].watched = has_listener(archetype, query->changed[i]);
     }
-    if (query->changed_count) weft__column_cache_fill(archetype);
+    if (query->changed_count || !archetype->watches.count) weft__column_cache_fill(archetype);
 }
 
 const struct match *weft__watch_at(const weft_query *query, struct place place) {
