@@ -93,7 +93,7 @@ static uint64_t hash_notes(const char *at, size_t size, size_t alignment) {
         memcpy(&note, at + offset, sizeof note);
         const size_t value = align_up(offset + sizeof note + note.n_namesz, alignment);
         if (note.n_type == NT_GNU_BUILD_ID && value + note.n_descsz <= size)
-            hash = XXH64(at + value, note.n_descsz, hash);
+            hash = XXH3_64bits_withSeed(at + value, note.n_descsz, hash);
         offset = align_up(value + note.n_descsz, alignment);
     }
     return hash;
