@@ -27,5 +27,5 @@ endif()
 # call, so these files use none.
 if(CMAKE_C_COMPILER_ID STREQUAL "GNU" AND CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64")
   set_source_files_properties(submit.c wait.c PROPERTIES
-    COMPILE_OPTIONS "-mtls-dialect=gnu2;-mgeneral-regs-only")
+    COMPILE_OPTIONS "-mtls-dialect=gnu2;-mgeneral-regs-only;-DCK_PR_DISABLE_DOUBLE")
 endif()
