@@ -85,7 +85,7 @@ struct weft_query {
     void *user;
     struct query_term terms[WEFT_MAX_TERMS];
     uint32_t changed[WEFT_MAX_TERMS];
-    uint64_t others[WEFT_MAX_TERMS]; // By term: see `struct relation_term`.
+    uint64_t others[WEFT_MAX_TERMS]; // By term: see `struct relation_term`. It must stay last.
 };
 
 struct relation_term {

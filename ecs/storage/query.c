@@ -68,6 +68,11 @@ bool weft__query_accepts(const weft_query *query, const struct archetype *archet
     return wants_any == has_any;
 }
 
+/// Only a query with terms on relations has `others`.
+static size_t query_size(const weft_query *query) {
+    return query->pair_terms | query->target_terms ? sizeof *query : offsetof(weft_query, others);
+}
+
 static size_t match_size(const weft_query *query) {
     return sizeof(struct match) + query->term_count * sizeof(struct term_column);
 }
@@ -344,9 +349,10 @@ weft_query *weft__query_create(weft_world *world, const weft_query_desc *desc,
                    owner);
         return NULL;
     }
-    weft_query *const query = NEW(&world->memory, weft_query, 1);
+    weft_query *const query =
+        weft__allocate(&world->memory, query_size(&checked), _Alignof(weft_query));
     if (query) {
-        *query = checked;
+        memcpy(query, &checked, query_size(&checked));
         count_watchers(query, true);
         if (add_to_world(query)) return query;
         weft__query_destroy(query);
@@ -374,5 +380,5 @@ void weft__query_destroy(weft_query *query) {
     } else {
         LIST_ERASE(world->loose_queries, query);
     }
-    DELETE(&world->memory, query, 1);
+    weft__release(&world->memory, query, query_size(query));
 }
