@@ -30,7 +30,7 @@ static void count_archetype(const weft_archetype_report *archetype, void *count)
 static void print_save(const weft_snapshot *snapshot) {
     const weft_contents save = weft_snapshot_contents(snapshot);
     size_t archetypes = 0;
-    (void)weft_each_archetype(save, count_archetype, &archetypes);
+    (void)weft_contents_each_archetype(save, count_archetype, &archetypes);
     printf("  entities    %zu\n  archetypes  %zu\n  seed        %" PRIu64 "\n",
            weft_snapshot_count(snapshot), archetypes, weft_contents_seed(save));
     (void)weft_snapshot_each_system(snapshot, print_sched, NULL);

@@ -47,10 +47,8 @@ bool is_log(const struct input *input) {
 }
 
 weft_file *open_bytes(const char *name, const void *bytes, size_t size) {
-    weft_file *file;
-    (void)weft_file_open(
-        &(weft_file_desc){bytes, size, name, .diagnostics = complaining_diagnostics(NULL)}, &file);
-    return file;
+    return weft_file_open(
+        &(weft_file_desc){bytes, size, name, .diagnostics = complaining_diagnostics(NULL)});
 }
 
 weft_snapshot *open_save(const char *path) {

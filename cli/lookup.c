@@ -33,14 +33,14 @@ static weft_entity follow_path(weft_contents save, const char *path) {
     const weft_item parents = weft_item_find(save, WEFT_KIND_RELATION, WEFT_PARENT_RELATION);
     if (!names.id || names.type->size <= WEFT_MAX_ENTITY_NAME) return 0;
     size_t slots = 1;
-    for (weft_entity entity = 0; (entity = weft_next_entity(save, entity));)
+    for (weft_entity entity = 0; (entity = weft_contents_next_entity(save, entity));)
         slots = (size_t)(uint32_t)entity + 1;
     struct search search = {.parents = calloc(slots, sizeof *search.parents)};
     if (!search.parents) return !complain("there is no memory to follow a path");
-    if (parents.id) (void)weft_each_entry(save, parents, 0, note_parent, &search);
+    if (parents.id) (void)weft_item_each_entry(save, parents, 0, note_parent, &search);
     do {
         search = (struct search){search.parents, search.found, 0, path, strcspn(path, "/")};
-        (void)weft_each_entry(save, names, 0, match_name, &search);
+        (void)weft_item_each_entry(save, names, 0, match_name, &search);
         path += search.length + (path[search.length] == '/');
     } while (search.found && *path);
     free(search.parents);

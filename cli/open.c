@@ -46,7 +46,7 @@ static int run(const struct arguments *arguments) {
     weft_inspected_save saves[2] = {0};
     bool opened = true;
     for (size_t i = 0; opened && i < count; i++) {
-        saves[i] = (weft_inspected_save){name_of_path(paths[i]), open_save(paths[i])};
+        saves[i] = (weft_inspected_save){name_of_path(paths[i]), .snapshot = open_save(paths[i])};
         opened = saves[i].snapshot;
     }
     if (opened && count == 2 && !strcmp(saves[0].name, saves[1].name))

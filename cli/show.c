@@ -89,7 +89,8 @@ static bool choose(struct choice *choice, const struct arguments *arguments) {
     for (size_t i = 0; good && i < choice->named.size / sizeof *named; i++)
         good = offer(choice, named[i]);
     const weft_contents save = weft_snapshot_contents(choice->snapshot);
-    for (weft_entity entity = 0; good && !named && (entity = weft_next_entity(save, entity));)
+    for (weft_entity entity = 0;
+         good && !named && (entity = weft_contents_next_entity(save, entity));)
         good = offer(choice, entity);
     return good;
 }

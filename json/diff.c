@@ -244,8 +244,8 @@ static void tell_only_in(struct diffing *diffing, int index, weft_entity entity)
 }
 
 static void diff_entities(struct diffing *diffing) {
-    weft_entity next[2] = {weft_next_entity(diffing->sides[0].from, 0),
-                           weft_next_entity(diffing->sides[1].from, 0)};
+    weft_entity next[2] = {weft_contents_next_entity(diffing->sides[0].from, 0),
+                           weft_contents_next_entity(diffing->sides[1].from, 0)};
     while ((next[0] || next[1]) && !diffing->diff.stopped) {
         const int first = !next[0] || (next[1] && (uint32_t)next[1] < (uint32_t)next[0]);
         const weft_entity entity = diffing->diff.entity = next[first];
@@ -255,7 +255,8 @@ static void diff_entities(struct diffing *diffing) {
             tell_only_in(diffing, first, entity);
         }
         for (int i = 0; i < 2; i++) {
-            if (next[i] == entity) next[i] = weft_next_entity(diffing->sides[i].from, entity);
+            if (next[i] == entity)
+                next[i] = weft_contents_next_entity(diffing->sides[i].from, entity);
         }
     }
     diffing->diff.entity = 0;

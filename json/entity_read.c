@@ -134,7 +134,7 @@ static bool get_tree(struct scene *scene, const struct site *site, json_t *defin
         return false;
     }
     const char *const name = weft__json_get_name(reader, site, definition);
-    const weft_entity entity = WEFT_BATCH_ENTITY(scene->nodes.count);
+    const weft_entity entity = WEFT_NEW_ENTITY(scene->nodes.count);
     const struct placing inner = {entity, placing.depth + 1, placing.is_prefab};
     scene->nodes.at[scene->nodes.count++] =
         (struct node){.parent = placing.parent,

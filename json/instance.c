@@ -68,9 +68,9 @@ static void borrow_component(struct borrowing *borrowing, weft_entity_value held
         part.data = NULL;
         part.size = 0;
     } else if (has_hooks(type) && type->size) {
-        part.form = WEFT_BATCH_COPY;
+        part.form = WEFT_PART_COPY;
     }
-    if (part.form == WEFT_BATCH_COPY && !type->copy) {
+    if (part.form == WEFT_PART_COPY && !type->copy) {
         weft__json_mistake(&borrowing->scene->reader, borrowing->site, WEFT_ERR_INVALID,
                            "the prefab has %s, which has hooks but no copy", type->name);
     }
@@ -100,10 +100,10 @@ static struct node borrow_node(struct borrowing *borrowing) {
     for (size_t i = 0; (borrowing->relation = weft_item_at(from, WEFT_KIND_RELATION, i)).id; i++) {
         const char *const name = borrowing->relation.name;
         if (strcmp(name, WEFT_PARENT_RELATION) != 0 && strcmp(name, WEFT_NAME_RELATION) != 0)
-            (void)weft_each_entry(from, borrowing->relation, entity, borrow_pair, borrowing);
+            (void)weft_item_each_entry(from, borrowing->relation, entity, borrow_pair, borrowing);
     }
     const char *const name = weft_name_of(scene->world, entity);
-    return (struct node){.parent = WEFT_BATCH_ENTITY(borrowing->holder.parent),
+    return (struct node){.parent = WEFT_NEW_ENTITY(borrowing->holder.parent),
                          .name = name ? weft__json_keep_text(&scene->reader, name) : NULL,
                          .parts = weft__json_keep(&scene->reader, scene->draft.at,
                                                   scene->draft.count * sizeof(struct part),
@@ -147,7 +147,8 @@ static void no_such_prefab(struct scene *scene, const struct site *site, const c
     struct nearest nearest = {.unknown = name};
     for (size_t i = 0; i < scene->prefabs.count; i++)
         weft__json_consider(&nearest, scene->prefabs.at[i].name);
-    for (weft_entity entity = 0; (entity = weft_next_entity(scene->reader.contents, entity));) {
+    for (weft_entity entity = 0;
+         (entity = weft_contents_next_entity(scene->reader.contents, entity));) {
         const char *const known = weft_name_of(scene->world, entity);
         if (known && !weft_parent_of(scene->world, entity) && is_prefab(scene, entity))
             weft__json_consider(&nearest, known);
@@ -187,7 +188,7 @@ bool weft__json_instantiate(struct scene *scene, const struct prefab *prefab) {
                           .order = NO_ORDER,
                           .inactive = from[i].inactive,
                           .is_prefab = root->is_prefab};
-        if (!weft__json_list_name(scene, WEFT_BATCH_ENTITY(first + i))) return false;
+        if (!weft__json_list_name(scene, WEFT_NEW_ENTITY(first + i))) return false;
     }
     return true;
 }

@@ -4,7 +4,8 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <weft/batch.h>
+
+#include "ecs/private_api.h"
 
 struct node_entry {
     struct node_key key; // Its name is NULL in an empty entry.
@@ -30,7 +31,7 @@ weft_entity weft__json_table_find(const struct node_table *table, struct node_ke
         if (!entry->key.name) return 0;
         if (entry->hash == hash && entry->key.number == key.number &&
             strcmp(entry->key.name, key.name) == 0) {
-            return WEFT_BATCH_ENTITY(entry->index);
+            return WEFT_NEW_ENTITY(entry->index);
         }
     }
 }

@@ -5,6 +5,8 @@
 #include <string.h>
 #include <weft/json.h>
 
+#include "ecs/private_api.h"
+
 struct output {
     weft_contents from; // It is told of failures.
     weft_sink sink;

@@ -94,27 +94,27 @@ static bool add_link(struct scene *scene, struct links *links, struct link link)
 bool weft__json_list_parents(struct scene *scene, struct links *links) {
     for (size_t i = 0; i < scene->nodes.count; i++) {
         const struct node *const node = &scene->nodes.at[i];
-        const struct link link = {0, WEFT_BATCH_ENTITY(i), node->parent, .order = node->order};
+        const struct link link = {0, WEFT_NEW_ENTITY(i), node->parent, .order = node->order};
         if (node->parent && !add_link(scene, links, link)) return false;
     }
     return check_acyclic(scene, links->at, links->count);
 }
 
 static bool check_relation(struct scene *scene, const struct link *links, size_t count) {
-    weft_relation_desc desc;
-    (void)weft_relation_describe(scene->world, (weft_relation){links->relation}, &desc);
+    const weft_relation_desc *const desc =
+        weft_relation_describe(scene->world, (weft_relation){links->relation});
     for (const struct link *link = links + 1; link < links + count; link++) {
         if (link->source != link[-1].source) continue;
         if (link->target == link[-1].target) {
             return weft__json_mistake(&scene->reader, link->part->site, WEFT_ERR_DUPLICATE,
                                       "this pair is given twice");
         }
-        if (desc.exclusive) {
+        if (desc->exclusive) {
             return weft__json_mistake(&scene->reader, link->part->site, WEFT_ERR_DUPLICATE,
-                                      "%s is exclusive, so an entity has one target", desc.name);
+                                      "%s is exclusive, so an entity has one target", desc->name);
         }
     }
-    return !desc.acyclic || check_acyclic(scene, links, count);
+    return !desc->acyclic || check_acyclic(scene, links, count);
 }
 
 bool weft__json_list_pairs(struct scene *scene, struct links *links) {
@@ -123,7 +123,7 @@ bool weft__json_list_pairs(struct scene *scene, struct links *links) {
         for (uint32_t nth = 0; nth < scene->nodes.at[i].part_count; nth++) {
             const struct part *const part = &scene->nodes.at[i].parts[nth];
             if (part->item.kind != WEFT_KIND_RELATION) continue;
-            const weft_entity source = WEFT_BATCH_ENTITY(i);
+            const weft_entity source = WEFT_NEW_ENTITY(i);
             const struct link link = {part->item.id, source, target_of(scene, part->target, source),
                                       part->order, .part = part};
             if (!node_of(scene, link.target) && !weft_alive(scene->world, link.target)) continue;

@@ -54,7 +54,8 @@ bool weft__json_pairs_list(struct pair_list *list, weft_contents from, weft_enti
             .is_name = strcmp(items[i].name, WEFT_NAME_RELATION) == 0 &&
                        items[i].type->size == WEFT_MAX_ENTITY_NAME + 1};
         list->out_of_memory |= !ARRAY_PUSH(list->relations, relation);
-        (void)weft_each_entry(from, items[i], only, add_pair, &(struct listing){list, only, i, 0});
+        (void)weft_item_each_entry(from, items[i], only, add_pair,
+                                   &(struct listing){list, only, i, 0});
     }
     free(items);
     if (list->out_of_memory) return false;

@@ -51,7 +51,7 @@ static bool get_elements(struct reader *reader, const struct site *site, json_t 
         return weft__json_misfit(reader, site, value, "an array of elements");
     if (count > WEFT_MAX_BUFFER_SIZE / type->element_size)
         return weft__json_mistake(reader, site, WEFT_ERR_LIMIT, "it passes WEFT_MAX_BUFFER_SIZE");
-    part->form = WEFT_BATCH_ELEMENTS;
+    part->form = WEFT_PART_ELEMENTS;
     part->size = count * type->element_size;
     char *const elements = weft__json_keep(reader, NULL, part->size, 1);
     part->data = elements;
@@ -68,7 +68,7 @@ static bool get_elements(struct reader *reader, const struct site *site, json_t 
 static bool get_saved(struct reader *reader, const struct site *site, json_t *value,
                       struct part *part) {
     const weft_component_desc *const type = part->item.type;
-    part->form = WEFT_BATCH_SAVED;
+    part->form = WEFT_PART_SAVED;
     part->size = json_string_length(value) / 2;
     char *const bytes = weft__json_keep(reader, NULL, part->size, 1);
     void *const trial = weft__json_keep(reader, NULL, type->size, type->alignment);
@@ -86,12 +86,12 @@ static bool get_value(struct reader *reader, const struct site *site, json_t *va
                       struct part *part) {
     const weft_component_desc *const type = part->item.type;
     if (type->transient && json_is_object(value) && !json_object_size(value)) {
-        if (is_buffer(type)) part->form = WEFT_BATCH_ELEMENTS;
+        if (is_buffer(type)) part->form = WEFT_PART_ELEMENTS;
         if (part->data || is_buffer(type)) return true;
     }
     if (is_buffer(type)) return get_elements(reader, site, value, part);
     if (type->load && json_is_string(value)) return get_saved(reader, site, value, part);
-    if (part->form == WEFT_BATCH_SAVED) {
+    if (part->form == WEFT_PART_SAVED) {
         return weft__json_mistake(reader, site, WEFT_ERR_FORMAT,
                                   "its prefab gives %s as hex, so only hex can override that",
                                   type->name);
@@ -330,7 +330,7 @@ void weft__json_borrow_value(struct part *part, const void *value) {
     size_t count;
     part->data = records_of(part->item.type, value, &count);
     part->size = count * record_size(part->item.type);
-    part->form = is_buffer(part->item.type) ? WEFT_BATCH_ELEMENTS : WEFT_BATCH_VALUE;
+    part->form = is_buffer(part->item.type) ? WEFT_PART_ELEMENTS : WEFT_PART_VALUE;
 }
 
 weft_entity weft__json_refer_to_world(weft_entity entity, void *user) {
@@ -346,7 +346,7 @@ static bool add_resource(struct scene *scene, const struct site *site, const jso
                          json_t *value) {
     struct part part = {.item = item_for(scene, site, object, WEFT_KIND_RESOURCE)};
     if (!part.item.id) return !scene->reader.status;
-    (void)weft_each_entry(scene->reader.contents, part.item, 0, borrow_resource, &part);
+    (void)weft_item_each_entry(scene->reader.contents, part.item, 0, borrow_resource, &part);
     return weft__json_map_part(scene, &part, weft__json_refer_to_world, scene) &&
            get_value(&scene->reader, site, value, &part) &&
            weft__json_granted(&scene->reader, ARRAY_PUSH(scene->resources, part));

@@ -5,6 +5,7 @@
 #include <jansson.h>
 #include <weft/json.h>
 
+#include "ecs/private_api.h"
 #include "json/memory.h"
 #include "json/span.h"
 

@@ -1,12 +1,10 @@
 // A scene that has been read, and is not yet in the world. Its entities are nodes, which go by
-// their WEFT_BATCH_ENTITY, so that one weft_entity names a node or an entity of the world.
+// their WEFT_NEW_ENTITY, so that one weft_entity names a node or an entity of the world.
 //
 // Parts and their values never change once a node has them, so an instance shares its prefab's.
 // WEFT_ENTITY fields in those values hold the numbers of references.
 #ifndef WEFT_JSON_SCENE_H
 #define WEFT_JSON_SCENE_H
-
-#include <weft/batch.h>
 
 #include "json/node_table.h"
 #include "json/reader.h"
@@ -34,7 +32,7 @@ struct part {
     const struct site *site; // A pair's.
     uint32_t target;         // A pair's reference.
     uint32_t order;
-    weft_batch_form form;
+    weft_part_form form;
     bool disabled;
 };
 
@@ -76,7 +74,7 @@ struct scene {
 
 /// NULL for an entity of the world, and for 0.
 static inline struct node *node_of(const struct scene *scene, weft_entity entity) {
-    const weft_entity index = entity - WEFT_BATCH_ENTITY(0);
+    const weft_entity index = entity - WEFT_NEW_ENTITY(0);
     return index < scene->nodes.count ? &scene->nodes.at[index] : NULL;
 }
 

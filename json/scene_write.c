@@ -68,7 +68,7 @@ static weft_status choose_entities(struct writing *writing, const weft_json_writ
         choose_set(writing, desc->entities);
         return WEFT_OK;
     }
-    for (weft_entity entity = 0; (entity = weft_next_entity(desc->from, entity));)
+    for (weft_entity entity = 0; (entity = weft_contents_next_entity(desc->from, entity));)
         choose(writing, entity);
     return WEFT_OK;
 }
@@ -135,7 +135,7 @@ static weft_status check_desc(const weft_json_write_desc *desc) {
     for (size_t i = 0; !status && i < desc->component_count; i++) {
         // This refuses a handle that is null, or another world's.
         const weft_item item = {.kind = WEFT_KIND_COMPONENT, .id = desc->components[i].id};
-        status = weft_each_entry(desc->from, item, 0, ignore_entry, NULL);
+        status = weft_item_each_entry(desc->from, item, 0, ignore_entry, NULL);
     }
     return status;
 }

@@ -12,7 +12,7 @@
 struct spawning {
     struct scene *scene;
     weft_entity holder; // Of the part that is being added.
-    ARRAY(weft_batch_part) parts;
+    ARRAY(weft_part) parts;
 };
 
 static weft_entity follow_reference(weft_entity number, void *user) {
@@ -32,8 +32,8 @@ static bool add_part(struct spawning *spawning, struct part part, weft_entity ta
                                                                   follow_reference, spawning))) {
         return false;
     }
-    const weft_batch_part added = {part.item.kind, part.form, part.item.id, spawning->holder,
-                                   target,         part.data, part.size,    part.disabled};
+    const weft_part added = {part.item.kind, part.form, part.item.id, spawning->holder,
+                             target,         part.data, part.size,    part.disabled};
     return weft__json_granted(reader, ARRAY_PUSH(spawning->parts, added));
 }
 
@@ -76,18 +76,18 @@ static bool add_parts(struct spawning *spawning, const struct links *links) {
     for (size_t i = 0; added && i < scene->resources.count; i++)
         added = add_part(spawning, scene->resources.at[i], 0);
     for (size_t i = 0; added && i < scene->nodes.count; i++) {
-        spawning->holder = WEFT_BATCH_ENTITY(i);
+        spawning->holder = WEFT_NEW_ENTITY(i);
         added = add_node(spawning, &scene->nodes.at[i]);
     }
     for (size_t i = 0; added && i < links->count; i++) added = add_link(spawning, &links->at[i]);
     for (size_t i = 0; added && i < scene->nodes.count; i++) {
-        spawning->holder = WEFT_BATCH_ENTITY(i);
+        spawning->holder = WEFT_NEW_ENTITY(i);
         added = !scene->nodes.at[i].name || add_name(spawning, scene->nodes.at[i].name);
     }
     return added;
 }
 
-static weft_status spawn_batch(const struct spawning *spawning) {
+static weft_status spawn_parts(const struct spawning *spawning) {
     struct scene *const scene = spawning->scene;
     const size_t count = scene->nodes.count;
     bool *const inactive = weft__json_keep(&scene->reader, NULL, count, 1);
@@ -95,8 +95,8 @@ static weft_status spawn_batch(const struct spawning *spawning) {
         weft__json_keep(&scene->reader, NULL, count * sizeof *entities, sizeof *entities);
     if (!inactive || !entities) return scene->reader.status;
     for (size_t i = 0; i < count; i++) inactive[i] = scene->nodes.at[i].inactive;
-    const weft_status status = weft_spawn_batch(
-        scene->world, &(weft_batch_desc){count, inactive, spawning->parts.at, spawning->parts.count,
+    const weft_status status = weft_spawn_parts(
+        scene->world, &(weft_parts_desc){count, inactive, spawning->parts.at, spawning->parts.count,
                                          entities, resolve_saved, scene});
     for (size_t i = 0; scene->desc.arrived && i < count && entities[i]; i++)
         scene->desc.arrived(scene->nodes.at[i].id, entities[i], scene->desc.user);
@@ -112,7 +112,7 @@ weft_status weft__json_spawn(struct scene *scene) {
         add_parts(&spawning, &links);
     }
     free(links.at);
-    const weft_status status = scene->reader.status ? scene->reader.status : spawn_batch(&spawning);
+    const weft_status status = scene->reader.status ? scene->reader.status : spawn_parts(&spawning);
     free(spawning.parts.at);
     return status;
 }

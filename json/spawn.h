@@ -4,7 +4,7 @@
 
 #include "json/scene.h"
 
-/// Resolves and checks what needed the whole text, and then spawns it as one batch.
+/// Resolves and checks what needed the whole text, and then spawns it whole.
 weft_status weft__json_spawn(struct scene *scene);
 
 #endif

@@ -65,8 +65,8 @@ static void put_kind(struct output *out, weft_kind kind, bool timed, const char 
             continue;
         writer.item = items[i];
         writer.entries = 0;
-        (void)(timed ? weft_each_timer(out->from, items[i], put_entry, &writer)
-                     : weft_each_entry(out->from, items[i], 0, put_entry, &writer));
+        (void)(timed ? weft_item_each_timer(out->from, items[i], put_entry, &writer)
+                     : weft_item_each_entry(out->from, items[i], 0, put_entry, &writer));
         if (writer.entries && kind != WEFT_KIND_RESOURCE) put_text(out, "]");
     }
     close_lines(out, indent, writer.items);

@@ -144,7 +144,8 @@ static bool no_such_entity(struct scene *scene, const struct site *site, const s
         consider_child(&search, scene->nodes.at[i].parent, scene->nodes.at[i].name);
     const weft_item names =
         weft_item_find(scene->reader.contents, WEFT_KIND_RELATION, WEFT_NAME_RELATION);
-    if (names.id) (void)weft_each_entry(scene->reader.contents, names, 0, consider_named, &search);
+    if (names.id)
+        (void)weft_item_each_entry(scene->reader.contents, names, 0, consider_named, &search);
     return weft__json_unknown(&scene->reader, site, walk->is_first ? "entity" : "child",
                               &search.nearest);
 }
@@ -222,7 +223,7 @@ bool weft__json_resolve_parents(struct scene *scene) {
             node->parent = node_of(scene, parent) || weft_alive(scene->world, parent)
                                ? parent
                                : scene->desc.parent;
-            moved = weft__json_list_name(scene, WEFT_BATCH_ENTITY(i));
+            moved = weft__json_list_name(scene, WEFT_NEW_ENTITY(i));
         }
     }
     return !scene->reader.status;
@@ -240,7 +241,7 @@ bool weft__json_map_part(struct scene *scene, struct part *part,
                          weft_entity (*map)(weft_entity entity, void *user), void *user) {
     const weft_component_desc *const type = part->item.type;
     char *copy = NULL;
-    if (!part->size || part->form == WEFT_BATCH_SAVED) return true;
+    if (!part->size || part->form == WEFT_PART_SAVED) return true;
     for (size_t i = 0, count = count_fields(type); i < count; i++) {
         const weft_field *const field = &type->fields[i];
         if (field->type != WEFT_ENTITY) continue;

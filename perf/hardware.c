@@ -43,11 +43,11 @@ const char *hardware_line(void) {
 void hardware_json(json_writer *json) {
     const hardware found = describe();
     json_begin_object(json, "hardware");
-    json_string(json, "cpu", found.cpu);
-    json_integer(json, "cpus", found.cpus);
-    json_string(json, "system", found.system);
-    json_string(json, "compiler", COMPILER);
-    json_string(json, "flags", BENCH_FLAGS);
+    json_text(json, "cpu", found.cpu);
+    json_unsigned(json, "cpus", found.cpus);
+    json_text(json, "system", found.system);
+    json_text(json, "compiler", COMPILER);
+    json_text(json, "flags", BENCH_FLAGS);
     json_end_object(json);
 }
 

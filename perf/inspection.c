@@ -13,11 +13,9 @@
 #include <stdlib.h>
 #include <uv.h>
 #include <weft/inspect.h>
-#include <weft/observer.h>
 
 static struct {
     weft_inspector *inspector;
-    weft_sched *sched;
     bool paced, has_thread;
     uint64_t due_ns;
     uv_sem_t ending;
@@ -52,7 +50,6 @@ bool inspection_open(uint64_t port, weft_sched *sched, const char *title, bool p
                                                      .control = true,
                                                      .token = getenv("WEFT_TOKEN")});
     if (!watched.inspector) return false;
-    watched.sched = sched;
     watched.paced = paced;
     watched.has_thread = uv_sem_init(&watched.ending, 0) == 0 &&
                          uv_thread_create(&watched.thread, stop_when_told, NULL) == 0;
@@ -71,7 +68,7 @@ bool inspection_wait(void) {
         watched.due_ns += (uint64_t)(ARENA_DT * 1e9);
     }
     // Here and not in the tick, so that a pause is not measured.
-    weft_sched_observe(watched.sched);
+    weft_inspector_poll(watched.inspector);
     return !watched.interrupted;
 }
 

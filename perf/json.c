@@ -45,7 +45,7 @@ void json_end_array(json_writer *json) {
     end_group(json, ']');
 }
 
-void json_string(json_writer *json, const char *key, const char *value) {
+void json_text(json_writer *json, const char *key, const char *value) {
     begin_value(json, key);
     if (value) {
         write_string(json, value);
@@ -71,7 +71,7 @@ void json_exact_number(json_writer *json, const char *key, double value) {
     put_number(json, key, value, 17);
 }
 
-void json_integer(json_writer *json, const char *key, uint64_t value) {
+void json_unsigned(json_writer *json, const char *key, uint64_t value) {
     begin_value(json, key);
     fprintf(json->file, "%" PRIu64, value);
 }

@@ -7,10 +7,6 @@
 #include <stdio.h>
 #include <weft/base.h>
 
-// Jansson, which weft-bench links with the inspector, exports these two names.
-#define json_string bench_json_string
-#define json_integer bench_json_integer
-
 WEFT_BEGIN_C
 
 /// Start with `{.file = stdout}`. Closing the outermost value ends the line.
@@ -26,12 +22,12 @@ void json_begin_array(json_writer *json, const char *key);
 void json_end_array(json_writer *json);
 
 /// NULL is written as null, and each byte that is not UTF-8 as U+FFFD.
-void json_string(json_writer *json, const char *key, const char *value);
+void json_text(json_writer *json, const char *key, const char *value);
 /// NaN and the infinities are written as null.
 void json_number(json_writer *json, const char *key, double value);
 /// With all the digits that it takes to read the same value back.
 void json_exact_number(json_writer *json, const char *key, double value);
-void json_integer(json_writer *json, const char *key, uint64_t value);
+void json_unsigned(json_writer *json, const char *key, uint64_t value);
 void json_bool(json_writer *json, const char *key, bool value);
 /// A string of 16 hex digits, since many readers round integers past 2^53.
 void json_hash(json_writer *json, const char *key, uint64_t value);

@@ -14,6 +14,8 @@
 #include <unistd.h>
 #include <weft/save.h>
 
+#include "ecs/private_api.h"
+
 /// An open output that will replace a regular file. Its bytes are in memory until then.
 typedef struct pending_file {
     FILE *stream;

@@ -47,8 +47,8 @@ static bool read_label(setup_options *options, const char *label) {
 static void print_json(const weft_replay_report *report) {
     json_writer json = {.file = stdout};
     json_begin_object(&json, NULL);
-    json_integer(&json, "ticks", report->ticks);
-    json_integer(&json, "last_tick", report->tick);
+    json_unsigned(&json, "ticks", report->ticks);
+    json_unsigned(&json, "last_tick", report->tick);
     json_bool(&json, "diverged", report->diverged);
     json_bool(&json, "cut", report->cut);
     json_hash(&json, "hash", report->hash);

@@ -89,12 +89,12 @@ static void systems_json(json_writer *json, const run_result *result) {
     for (size_t i = 0; i < weft_sched_count(result->setup->sched); i++) {
         const system_row row = system_at(result, i);
         json_begin_object(json, NULL);
-        json_string(json, "name", row.report->name);
-        json_integer(json, "batch", row.report->batch);
-        json_integer(json, "chain", row.report->chain);
+        json_text(json, "name", row.report->name);
+        json_unsigned(json, "batch", row.report->batch);
+        json_unsigned(json, "chain", row.report->chain);
         json_number(json, "work_ms", row.ms);
         json_number(json, "rows_per_tick", row.rows);
-        json_integer(json, "runs", row.runs);
+        json_unsigned(json, "runs", row.runs);
         json_end_object(json);
     }
     json_end_array(json);
@@ -105,19 +105,19 @@ bool print_run_json(const run_result *result) {
     const tick_costs mean = measure_means(result->taken);
     json_writer json = {.file = stdout};
     json_begin_object(&json, NULL);
-    json_string(&json, "scene", result->options->scene->name);
-    json_string(&json, "executor", executor_of(result));
-    json_integer(&json, "workers", workers_of(result));
-    json_integer(&json, "entities", weft_world_count(result->setup->world));
-    json_integer(&json, "ticks", result->taken->ticks);
+    json_text(&json, "scene", result->options->scene->name);
+    json_text(&json, "executor", executor_of(result));
+    json_unsigned(&json, "workers", workers_of(result));
+    json_unsigned(&json, "entities", weft_world_count(result->setup->world));
+    json_unsigned(&json, "ticks", result->taken->ticks);
     json_hash(&json, "hash", result->hash);
     for (size_t i = 0; i < SCENE_MAX_FIGURES && result->figures[i].name; i++)
         json_exact_number(&json, result->figures[i].name, result->figures[i].value);
     if (result->zone) zone_json(&json, result->zone);
     tick_costs_json(&json, &mean);
-    json_integer(&json, "fallback_ticks", result->taken->fallback_ticks);
-    json_integer(&json, "commands_applied", result->taken->commands);
-    json_integer(&json, "peak_rss_bytes", peak_rss_bytes());
+    json_unsigned(&json, "fallback_ticks", result->taken->fallback_ticks);
+    json_unsigned(&json, "commands_applied", result->taken->commands);
+    json_unsigned(&json, "peak_rss_bytes", peak_rss_bytes());
     json_begin_object(&json, "tick_ms");
     for (size_t i = 0; i < PERCENTILES; i++) {
         json_number(&json, percentiles[i].name, percentile(result, i));

@@ -43,13 +43,13 @@ void print_sweep_text(const sweep_result *sweep) {
 
 static void point_json(json_writer *json, const sweep_result *sweep, const sweep_point *point) {
     json_begin_object(json, NULL);
-    json_integer(json, "workers", point->workers);
-    json_integer(json, sweep->ticks ? "entities" : "size", point->size);
+    json_unsigned(json, "workers", point->workers);
+    json_unsigned(json, sweep->ticks ? "entities" : "size", point->size);
     if (sweep->ticks) {
         json_hash(json, "hash", point->hash);
         tick_costs_json(json, &point->costs);
     } else {
-        json_integer(json, "result", point->hash);
+        json_unsigned(json, "result", point->hash);
         json_number(json, "ms", point->costs.wall);
     }
     json_number(json, "least_ms", point->least_ms);
@@ -62,17 +62,17 @@ static void point_json(json_writer *json, const sweep_result *sweep, const sweep
 void print_sweep_json(const sweep_result *sweep) {
     json_writer json = {.file = stdout};
     json_begin_object(&json, NULL);
-    json_string(&json, "workload", sweep->name);
+    json_text(&json, "workload", sweep->name);
     json_bool(&json, "weak", sweep->weak);
-    json_integer(&json, "rounds", sweep->rounds);
+    json_unsigned(&json, "rounds", sweep->rounds);
     json_begin_array(&json, "points");
     for (size_t i = 0; i < sweep->count; i++) point_json(&json, sweep, &sweep->points[i]);
     json_end_array(&json);
     if (sweep->ticks) {
         json_begin_object(&json, "projection");
-        json_integer(&json, "cores", PROJECTED_CORES);
+        json_unsigned(&json, "cores", PROJECTED_CORES);
         json_number(&json, "speedup", projected_speedup(sweep, PROJECTED_CORES));
-        json_string(&json, "basis", PROJECTION_BASIS);
+        json_text(&json, "basis", PROJECTION_BASIS);
         json_end_object(&json);
     }
     hardware_json(&json);

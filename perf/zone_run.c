@@ -107,12 +107,12 @@ static bool join(zone_run *run, player *one) {
     }
     weft_net_desc desc;
     zone_describe(&one->game, &desc);
-    desc.key = dice_roll(&dice);
+    desc.session_key = dice_roll(&dice);
     const float x = dice_fraction(&dice) * ZONE_SIDE, y = dice_fraction(&dice) * ZONE_SIDE;
     one->avatar =
         zone_spawn_player(run->setup->state, run->setup->world, one->number, (zone_vector){x, y});
     return one->avatar && (one->client = weft_client_create(one->world, &desc)) &&
-           !weft_sender_add(run->sender, one->number, desc.key) &&
+           !weft_sender_add(run->sender, one->number, desc.session_key) &&
            !weft_sender_set_interest(run->sender, one->number,
                                      &(weft_interest){.radius = ZONE_RADIUS});
 }
@@ -278,15 +278,15 @@ void print_zone_text(const zone_results *results) {
 }
 
 void zone_json(json_writer *json, const zone_results *results) {
-    json_integer(json, "clients", results->clients);
-    json_integer(json, "packet_bytes_max", results->packet_bytes_max);
+    json_unsigned(json, "clients", results->clients);
+    json_unsigned(json, "packet_bytes_max", results->packet_bytes_max);
     json_number(json, "packet_bytes_mean", results->packet_bytes_mean);
     json_hash(json, "packet_hash", results->packet_hash);
     json_number(json, "fresh_share", results->fresh_share);
     json_bool(json, "converged", results->converged);
-    json_integer(json, "drain_ticks", results->drain_ticks);
+    json_unsigned(json, "drain_ticks", results->drain_ticks);
     json_number(json, "visible_mean", results->visible_mean);
-    json_integer(json, "wait_ticks_p99", results->wait_ticks_p99);
+    json_unsigned(json, "wait_ticks_p99", results->wait_ticks_p99);
     json_number(json, "cpu_ratio", results->sender_ms / results->systems_ms);
     json_number(json, "sender_cpu_ms", results->sender_ms);
     json_number(json, "capture_cpu_ms", results->capture_ms);

@@ -1,13 +1,14 @@
 // Writes the replay log. All that a tick needs is in one record, written after the tick in one
 // piece, so a log that is cut anywhere still ends with a whole tick.
 #include "runtime/recorder.h"
+#include "ecs/private_api.h"
 #include "runtime/buffer.h"
 #include "runtime/file.h"
 #include "runtime/log.h"
+#include "sched/private_api.h"
 
 #include <stdatomic.h>
 #include <string.h>
-#include <weft/observer.h>
 #include <weft/save.h>
 
 // The record's buffer is freed when it has grown past this, as it does for a snapshot.

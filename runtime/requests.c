@@ -1,4 +1,5 @@
 // The ready-made waits, each built on weft__await(): timers, blocking calls and files.
+#include "ecs/private_api.h"
 #include "runtime/await.h"
 #include "runtime/file.h"
 

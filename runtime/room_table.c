@@ -3,6 +3,7 @@
 // table.
 #include "runtime/room_table.h"
 #include "runtime/assert.h"
+#include "sched/private_api.h"
 
 #include <stdio.h>
 #include <string.h>

@@ -4,6 +4,7 @@
 #define WEFT_RUNTIME_STATE_H
 
 #include "runtime/env.h"
+#include "runtime/private_api.h"
 #include "runtime/timers.h"
 
 #include <stdatomic.h>

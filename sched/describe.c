@@ -49,17 +49,17 @@ static void describe(const struct system *system, weft_system_desc *desc) {
     if (state->query) describe_query(state->query, desc);
 }
 
-bool weft_sched_describe_sized(const weft_sched *sched, size_t index, weft_system_desc *desc,
-                               size_t desc_size) {
-    const char *const call = "weft_sched_describe";
-    if (!sched || check_entry(sched->world, call) ||
-        weft__check_given(sched->world, desc, "place for its result", call) ||
-        index >= sched->systems.count) {
-        return false;
-    }
+weft_status weft_sched_get_system_desc_sized(const weft_sched *sched, size_t index,
+                                             weft_system_desc *desc, size_t desc_size) {
+    const char *const call = "weft_sched_get_system_desc";
+    if (!sched) return check_between_ticks(sched, call);
+    weft_status status = check_entry(sched->world, call);
+    if (!status) status = weft__check_given(sched->world, desc, "place for its result", call);
+    if (status) return status;
+    if (index >= sched->systems.count) return WEFT_ERR_UNKNOWN;
     weft_system_desc known;
     describe(sched->systems.at[index], &known);
     memset(desc, 0, desc_size);
     memcpy(desc, &known, min_size(desc_size, sizeof known));
-    return true;
+    return WEFT_OK;
 }

@@ -4,7 +4,6 @@
 #undef WEFT_INLINE
 #define WEFT_INLINE WEFT_API
 #include <weft/graph.h>
-#include <weft/observer.h>
 #include <weft/plan.h>
 #include <weft/sched.h>
 #include <weft/trace.h>

@@ -1,4 +1,4 @@
-// The mark that keeps a scheduler from being destroyed while a room, or a host's driver, ticks it.
+// The mark that keeps a scheduler from being destroyed while a room ticks it.
 #include "sched/core/state.h"
 
 weft_status weft_sched_set_held(weft_sched *sched, bool held) {

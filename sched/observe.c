@@ -1,13 +1,9 @@
 // A scheduler's observer, and the exchange of its profiler.
 #include "sched/core/state.h"
 
-weft_status weft_sched_set_observer_sized(weft_sched *sched, const weft_observer *observer,
-                                          size_t observer_size) {
-    const char *const call = "weft_sched_set_observer";
-    weft_observer known = {0};
-    weft_status status = check_between_ticks(sched, call);
-    if (!status && observer)
-        status = weft__read_desc(sched->world, &known, sizeof known, observer, observer_size, call);
+weft_status weft_sched_set_observer(weft_sched *sched, const weft_observer *observer) {
+    const weft_observer known = observer ? *observer : (weft_observer){0};
+    const weft_status status = check_between_ticks(sched, __func__);
     if (status) return status;
     if (observer && !(known.before_tick && known.after_tick && known.on_end))
         return weft__fail(sched->world, WEFT_ERR_INVALID, "an observer needs all its functions");

@@ -11,7 +11,7 @@ static size_t cases_alone(void) {
         for (int day = 0; day < 40; day++) weft_sched_tick(sched, 1);
     }
     size_t cases = 0;
-    for (weft_entity e = 0; (e = weft_next_entity(weft_world_contents(world), e));)
+    for (weft_entity e = 0; (e = weft_contents_next_entity(weft_world_contents(world), e));)
         cases += WEFT_GET(world, e, Fever, town.fever)->days > 0;
     weft_sched_destroy(sched);
     weft_world_destroy(world);

@@ -55,7 +55,7 @@ int main() {
     weft::add_space<Sky>(world, {.high = {10, 10}, .reach = 2});
     sched.add_sync<Sky, Call>("sync");
     sched.add({.name = "call", .parallel = true},
-              [](const Position &at, Flock own, weft::search<Sky> sky, weft::sender<Call> calls) {
+              [](const Position &at, Flock own, weft::search<Sky> sky, weft::mailer<Call> calls) {
                   for (const auto bird : sky.nearest(at, 2, 8)) {
                       if (bird.get<Flock>().number == own.number) continue;
                       calls.send(bird.entity(), {own.number});

@@ -14,7 +14,7 @@ weft_component weft_prefab_marker(weft_world *world) {
                             world->hierarchy.prefab->type.named.index};
 }
 
-weft_entity weft_prefab_create(weft_world *world, const weft_value *values, size_t value_count) {
+weft_entity weft_prefab_define(weft_world *world, const weft_value *values, size_t value_count) {
     if (check_entry(world, __func__) || weft__check_values(world, values, value_count, __func__))
         return 0;
     const weft_component marker = weft_prefab_marker(world);

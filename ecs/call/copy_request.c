@@ -3,9 +3,17 @@
 
 #include "ecs/core/check.h"
 
+static weft_status say(char fault[static COPY_FAULT_SIZE], weft_status status, const char *phrase) {
+    weft__format(fault, COPY_FAULT_SIZE, "%s", phrase);
+    return status;
+}
+
 static weft_status check_override(const weft_world *world, const struct copy_request *request,
                                   const weft_override *override,
                                   char fault[static COPY_FAULT_SIZE]) {
+    if (override->reserved[0] || override->reserved[1])
+        return say(fault, WEFT_ERR_VERSION,
+                   "an override that sets members of a newer Weft; upgrade the library");
     const weft_value value = override->value;
     if (!is_handle(world, KIND_COMPONENT, value.component.id)) {
         char phrase[64];
@@ -29,11 +37,6 @@ static weft_status check_override(const weft_world *world, const struct copy_req
                                     ".per_copy and give an array",
                  type->named.name);
     return WEFT_ERR_INVALID;
-}
-
-static weft_status say(char fault[static COPY_FAULT_SIZE], weft_status status, const char *phrase) {
-    weft__format(fault, COPY_FAULT_SIZE, "%s", phrase);
-    return status;
 }
 
 weft_status weft__copy_request_read(const weft_world *world, struct copy_request *request,

@@ -5,6 +5,8 @@
 #include <math.h>
 #include <string.h>
 
+#include "ecs/private_api.h"
+
 /// A float takes the nearest value, and the greatest 64-bit integers stand for themselves, although
 /// a double rounds them up.
 static bool write_default(double value, weft_type type, void *element) {

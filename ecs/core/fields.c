@@ -4,6 +4,7 @@
 
 #include "ecs/core/buffer.h"
 #include "ecs/core/check.h"
+#include "ecs/private_api.h"
 
 struct kept_block {
     struct kept_block *next;

@@ -3,6 +3,7 @@
 #include "ecs/core/former_names.h"
 
 #include "ecs/core/check.h"
+#include "ecs/private_api.h"
 
 static struct former_name *find(const weft_world *world, enum kind kind, const char *name) {
     return weft__table_find_name(&world->registries[kind].former_names, name);

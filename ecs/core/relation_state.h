@@ -44,7 +44,8 @@ struct name_entry {
 
 struct relation {
     struct type type;
-    bool despawn_sources; // Before their target or after it.
+    weft_relation_desc desc; // As weft_relation_describe() gives it.
+    bool despawn_sources;    // Before their target or after it.
     bool despawn_sources_first;
     bool exclusive, acyclic;
     bool dirty;                      // Set by each change; only snapshots clear it.

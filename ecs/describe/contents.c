@@ -2,6 +2,7 @@
 #include "ecs/describe/contents.h"
 
 #include "ecs/core/check.h"
+#include "ecs/private_api.h"
 #include "ecs/space/space.h"
 #include "ecs/storage/relation.h"
 
@@ -96,27 +97,9 @@ weft_status weft_contents_fail(weft_contents contents, weft_status status, const
     return weft__fail(types_of(contents), status, "%s", message ? message : "");
 }
 
-weft_status weft_relation_describe_sized(const weft_world *world, weft_relation handle,
-                                         weft_relation_desc *desc, size_t desc_size) {
-    const char *const call = "weft_relation_describe";
-    weft_status status = check_handle(world, KIND_RELATION, handle.id, call);
-    if (!status) status = weft__check_given(world, desc, "place for its result", call);
-    if (status) return status;
-    const struct relation *const relation = relation_at(world, handle_index(handle.id));
-    const weft_component_desc *const type = &relation->type.desc;
-    weft_relation_desc known = {.name = type->name,
-                                .size = type->size,
-                                .alignment = type->alignment,
-                                .despawn_sources =
-                                    relation->despawn_sources && !relation->despawn_sources_first,
-                                .details = type->details,
-                                .exclusive = relation->exclusive,
-                                .acyclic = relation->acyclic,
-                                .despawn_sources_first = relation->despawn_sources_first};
-    memcpy(known.fields, type->fields, sizeof known.fields);
-    memset(desc, 0, desc_size);
-    memcpy(desc, &known, min_size(desc_size, sizeof known));
-    return WEFT_OK;
+const weft_relation_desc *weft_relation_describe(const weft_world *world, weft_relation relation) {
+    if (check_handle(world, KIND_RELATION, relation.id, __func__)) return NULL;
+    return &relation_at(world, handle_index(relation.id))->desc;
 }
 
 const weft_space_desc *weft_space_describe(const weft_world *world, weft_space space) {

@@ -8,7 +8,7 @@ static struct place place_in(weft_contents contents, weft_entity entity) {
                              : locate(contents.world, entity);
 }
 
-weft_entity weft_next_entity(weft_contents contents, weft_entity previous) {
+weft_entity weft_contents_next_entity(weft_contents contents, weft_entity previous) {
     const weft_world *types;
     if (weft__contents_check(contents, &types, __func__)) return 0;
     const weft_snapshot *const snapshot = contents.snapshot;
@@ -65,7 +65,8 @@ static const struct chunk *chunk_in(weft_contents contents, uint32_t archetype, 
     return rows->count && nth < rows->used_chunks ? chunk_at(contents.world, rows, nth) : NULL;
 }
 
-weft_status weft_each_archetype(weft_contents contents, weft_archetype_fn *visit, void *user) {
+weft_status weft_contents_each_archetype(weft_contents contents, weft_archetype_fn *visit,
+                                         void *user) {
     const weft_world *types;
     const weft_status status = weft__contents_check(contents, &types, __func__);
     if (status) return status;
@@ -113,7 +114,7 @@ size_t weft_item_count(weft_contents contents, weft_item item) {
     size_t count = 0;
     if (weft__item_check(contents, item, &named, __func__) || !named) return 0;
     if (item.kind != WEFT_KIND_COMPONENT && item.kind != WEFT_KIND_TAG) {
-        (void)weft_each_entry(contents, item, 0, count_entry, &count);
+        (void)weft_item_each_entry(contents, item, 0, count_entry, &count);
         return count;
     }
     for (uint32_t i = 0; i < count_archetypes(contents); i++) {

@@ -4,6 +4,7 @@
 #include "ecs/core/check.h"
 #include "ecs/core/locals.h"
 #include "ecs/describe/contents.h"
+#include "ecs/private_api.h"
 #include "ecs/snapshot/saved_state.h"
 #include "ecs/storage/relation.h"
 #include "ecs/storage/stream.h"
@@ -60,13 +61,14 @@ static void visit_pairs(const struct visitor *visitor, const weft_world *world,
     }
 }
 
-weft_status weft_each_entry(weft_contents contents, weft_item item, weft_entity entity,
-                            weft_entry_fn *visit, void *user) {
+weft_status weft_item_each_entry(weft_contents contents, weft_item item, weft_entity entity,
+                                 weft_entry_fn *visit, void *user) {
     const struct named *named;
     const weft_status status = weft__item_check(contents, item, &named, __func__);
     if (!named) return status;
     if (!visit)
-        return weft_contents_fail(contents, WEFT_ERR_INVALID, "weft_each_entry needs a visitor");
+        return weft_contents_fail(contents, WEFT_ERR_INVALID,
+                                  "weft_item_each_entry needs a visitor");
     const struct visitor visitor = {entity, visit, user};
     const enum kind kind = weft__inner_kind(item.kind);
     if (contents.snapshot) {
@@ -84,14 +86,14 @@ weft_status weft_each_entry(weft_contents contents, weft_item item, weft_entity 
     return WEFT_OK;
 }
 
-weft_status weft_each_timer(weft_contents contents, weft_item queue, weft_entry_fn *visit,
-                            void *user) {
+weft_status weft_item_each_timer(weft_contents contents, weft_item queue, weft_entry_fn *visit,
+                                 void *user) {
     const struct named *named;
     const weft_status status = weft__item_check(contents, queue, &named, __func__);
     if (!named) return status;
     if (!visit || queue.kind != WEFT_KIND_QUEUE) {
         return weft_contents_fail(contents, WEFT_ERR_INVALID,
-                                  "weft_each_timer needs a queue and a visitor");
+                                  "weft_item_each_timer needs a queue and a visitor");
     }
     if (contents.snapshot) {
         const struct snapshot_array *array = array_at(contents.snapshot, KIND_QUEUE, named->index);

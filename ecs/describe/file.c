@@ -109,31 +109,25 @@ static weft_status read_file(weft_file *file, const weft_file_desc *desc) {
     return decoder.status;
 }
 
-weft_status weft_file_open_sized(weft_file **opened, const weft_file_desc *given,
-                                 size_t desc_size) {
+weft_file *weft_file_open_sized(const weft_file_desc *given, size_t desc_size) {
     const char *const call = "weft_file_open";
     weft_file_desc desc = {0};
     if (given) memcpy(&desc, given, min_size(desc_size, sizeof desc));
-    if (opened) *opened = NULL;
     weft_world *const world = weft_world_create(
         &(weft_world_desc){.allocator = desc.allocator, .diagnostics = desc.diagnostics});
-    if (!world)
-        return !desc.allocator.allocate != !desc.allocator.release ? WEFT_ERR_INVALID
-                                                                   : WEFT_ERR_NO_MEMORY;
+    if (!world) return NULL;
     weft_status status = weft__read_desc(world, &desc, sizeof desc, given, desc_size, call);
-    if (!status) status = weft__check_given(world, opened, "place for its result", call);
     if (!status && desc.size) status = weft__check_given(world, desc.bytes, "bytes", call);
     weft_file *const file = status ? NULL : NEW(&world->memory, weft_file, 1);
-    if (!file || !opened) {
-        if (!status) status = weft__no_memory(world, "open a file");
+    if (!file) {
+        if (!status) weft__no_memory(world, "open a file");
         weft_world_destroy(world);
-        return status;
+        return NULL;
     }
     file->world = world;
-    status = read_file(file, &desc);
-    if (status) weft_file_close(file);
-    if (!status) *opened = file;
-    return status;
+    if (read_file(file, &desc) == WEFT_OK) return file;
+    weft_file_close(file);
+    return NULL;
 }
 
 void weft_file_close(weft_file *file) {

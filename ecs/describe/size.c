@@ -1,5 +1,6 @@
 // The memory that a snapshot holds beyond another. Where sharing is unknown, a block is counted.
 #include "ecs/core/buffer.h"
+#include "ecs/private_api.h"
 #include "ecs/snapshot/image.h"
 #include "ecs/storage/tags.h"
 

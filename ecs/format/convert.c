@@ -4,6 +4,7 @@
 #include "ecs/core/buffer.h"
 #include "ecs/format/changes.h"
 #include "ecs/format/element.h"
+#include "ecs/private_api.h"
 #include "ecs/snapshot/value.h"
 #include "ecs/storage/builtin.h"
 

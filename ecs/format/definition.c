@@ -3,6 +3,7 @@
 #include "ecs/format/definition.h"
 
 #include "ecs/format/changes.h"
+#include "ecs/private_api.h"
 #include "ecs/snapshot/value.h"
 
 void weft__define_layout(struct decoder *decoder, struct definition *definition) {

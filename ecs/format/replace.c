@@ -4,6 +4,7 @@
 #include <stdio.h>
 
 #include "ecs/base/os_file.h"
+#include "ecs/private_api.h"
 
 enum { MAX_QUOTED_PATH = 1024 };
 

@@ -121,8 +121,8 @@ static size_t input_room(const weft_client *client) {
 }
 
 static bool fill_client(weft_client *client, const weft_net_desc *desc, const char *call) {
-    client->endpoint =
-        (struct endpoint){.protocol = &client->protocol, .key = desc->key, .side = SIDE_CLIENT};
+    client->endpoint = (struct endpoint){
+        .protocol = &client->protocol, .key = desc->session_key, .side = SIDE_CLIENT};
     client->history = desc->history ? desc->history : DEFAULT_HISTORY;
     client->delay = desc->delay ? desc->delay : DEFAULT_DELAY;
     client->margin = desc->margin ? desc->margin : DEFAULT_MARGIN;

@@ -5,6 +5,7 @@
 
 #include "ecs/core/check.h"
 #include "ecs/net/parts.h"
+#include "ecs/private_api.h"
 
 enum { DEFAULT_PACKET_SIZE = 1200, SMALL_BITS = 1024 };
 

@@ -171,7 +171,7 @@ static bool allocate_session(weft_sender *sender, struct session *session) {
             reserve_taken(sender));
 }
 
-weft_status weft_sender_add(weft_sender *sender, uint32_t client, uint64_t key) {
+weft_status weft_sender_add(weft_sender *sender, uint32_t client, uint64_t session_key) {
     if (!sender) return weft__check_given(NULL, sender, "sender", __func__);
     const weft_world *const types = sender->protocol.types;
     if (!client || client > WEFT_NET_MAX_CLIENTS) {
@@ -189,7 +189,7 @@ weft_status weft_sender_add(weft_sender *sender, uint32_t client, uint64_t key) 
     }
     session->number = client;
     session->endpoint =
-        (struct endpoint){.protocol = &sender->protocol, .key = key, .side = SIDE_SERVER};
+        (struct endpoint){.protocol = &sender->protocol, .key = session_key, .side = SIDE_SERVER};
     VEC_INSERT(sender->sessions, session_place(sender, client), session);
     return WEFT_OK;
 }

@@ -146,8 +146,8 @@ static weft_status write_delta(struct delta *delta, const weft_delta_desc *desc,
     return weft__encoder_end(&delta->encoder);
 }
 
-static weft_status check_and_write(const weft_delta_desc *given, size_t desc_size, weft_sink sink,
-                                   const weft_executor *executor, const char *call) {
+weft_status weft_delta_write_sized(weft_sink sink, const weft_delta_desc *given, size_t desc_size) {
+    const char *const call = "weft_delta_write";
     static const weft_snapshot nothing;
     weft_delta_desc desc;
     (void)weft__read_desc(NULL, &desc, sizeof desc, given, min_size(desc_size, sizeof desc), call);
@@ -157,7 +157,7 @@ static weft_status check_and_write(const weft_delta_desc *given, size_t desc_siz
     }
     const weft_world *const schema_world = desc.to->schema_world;
     weft_status status = weft__read_desc(schema_world, &desc, sizeof desc, given, desc_size, call);
-    if (!status) status = check_executor(schema_world, executor, call);
+    if (!status) status = check_executor(schema_world, &desc.executor, call);
     if (status) return status;
     if (desc.from && !same_world(desc.from->schema_world, schema_world)) {
         return weft__fail(schema_world, WEFT_ERR_FOREIGN,
@@ -165,7 +165,7 @@ static weft_status check_and_write(const weft_delta_desc *given, size_t desc_siz
                           call);
     }
     struct delta delta = {
-        .executor = executor, .from = desc.from ? desc.from : &nothing, .to = desc.to};
+        .executor = &desc.executor, .from = desc.from ? desc.from : &nothing, .to = desc.to};
     weft_selection selection = {desc.sees, desc.components, desc.component_count,
                                 desc.without_tags};
     status = weft__selection_check(&delta.sees, schema_world, &selection, sizeof selection, call);
@@ -177,13 +177,4 @@ static weft_status check_and_write(const weft_delta_desc *given, size_t desc_siz
     selection_free(&delta.saw, schema_world);
     selection_free(&delta.sees, schema_world);
     return status;
-}
-
-weft_status weft_delta_write_sized(weft_sink sink, const weft_delta_desc *desc, size_t desc_size) {
-    return check_and_write(desc, desc_size, sink, &(weft_executor){0}, "weft_delta_write");
-}
-
-weft_status weft_delta_write_parallel_sized(weft_sink sink, weft_executor executor,
-                                            const weft_delta_desc *desc, size_t desc_size) {
-    return check_and_write(desc, desc_size, sink, &executor, "weft_delta_write_parallel");
 }

@@ -7,6 +7,7 @@
 
 #include "ecs/core/check.h"
 #include "ecs/core/locals.h"
+#include "ecs/private_api.h"
 #include "ecs/snapshot/blocks.h"
 #include "ecs/storage/filter.h"
 #include "ecs/storage/watch.h"

@@ -12,6 +12,12 @@ struct relation *weft__relation_create(weft_world *world, const weft_relation_de
     struct relation *const relation =
         (struct relation *)weft__type_create(world, KIND_RELATION, &layout);
     if (!relation) return NULL;
+    const weft_component_desc *const resolved = &relation->type.desc;
+    relation->desc = *desc;
+    relation->desc.name = resolved->name;
+    relation->desc.alignment = resolved->alignment;
+    relation->desc.details = resolved->details;
+    memcpy(relation->desc.fields, resolved->fields, sizeof resolved->fields);
     relation->despawn_sources = desc->despawn_sources || desc->despawn_sources_first;
     relation->despawn_sources_first = desc->despawn_sources_first;
     relation->exclusive = desc->exclusive;

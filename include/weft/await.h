@@ -24,7 +24,7 @@ WEFT_API weft_status weft_await_timer(weft_runtime *runtime, uint64_t ns);
 WEFT_API weft_status weft_await_read(weft_runtime *runtime, const char *path, uint64_t offset,
                                      void *buffer, size_t capacity, size_t *size);
 
-/// Runs weft_file_replace() on libuv's thread pool: a failure leaves the old file whole.
+/// Creates or replaces a file as weft_snapshot_save_file() does, on libuv's thread pool.
 WEFT_API weft_status weft_await_write(weft_runtime *runtime, const char *path, const void *bytes,
                                       size_t size);
 

@@ -8,6 +8,8 @@
 // Never copy a buffer by assignment. Give it to a set, a spawn, a command or a transaction, which
 // take a copy; one that you made yourself stays yours, and ends with WEFT_CLEAR. Copies share their
 // memory until one is written. The macros evaluate `buffer`, a pointer, more than once.
+//
+// The functions are weft_elements_*. The weft_buffer of save.h is another thing: a sink for bytes.
 #ifndef WEFT_BUFFER_H
 #define WEFT_BUFFER_H
 
@@ -106,7 +108,7 @@ WEFT_API weft_status weft_ctx_elements_splice(weft_ctx *ctx, void *buffer, weft_
                                               size_t count);
 WEFT_API void weft_elements_clear(void *buffer, weft_shape shape);
 
-/// Unlike a comparison, its result may be ignored without a warning.
+/// For the macros alone. Unlike a comparison, its result may be ignored without a warning.
 WEFT_INLINE bool weft_is_ok(weft_status status) {
     return status == WEFT_OK;
 }

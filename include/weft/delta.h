@@ -45,6 +45,8 @@ typedef struct weft_delta_desc {
     const weft_component *components;
     size_t component_count;
     bool without_tags;
+    /// Helps to write the same bytes. The sink and value hooks stay on the calling thread.
+    weft_executor executor;
 } weft_delta_desc;
 
 WEFT_API weft_status weft_delta_write_sized(weft_sink sink, const weft_delta_desc *desc,
@@ -53,16 +55,6 @@ WEFT_API weft_status weft_delta_write_sized(weft_sink sink, const weft_delta_des
 /// Writes what changed between two snapshots of one world.
 WEFT_INLINE weft_status weft_delta_write(const weft_delta_desc *desc, weft_sink sink) {
     return weft_delta_write_sized(sink, desc, sizeof *desc);
-}
-
-WEFT_API weft_status weft_delta_write_parallel_sized(weft_sink sink, weft_executor executor,
-                                                     const weft_delta_desc *desc, size_t desc_size);
-
-/// Writes the same bytes, with the executor's help. The sink and value hooks stay on the calling
-/// thread.
-WEFT_INLINE weft_status weft_delta_write_parallel(const weft_delta_desc *desc, weft_sink sink,
-                                                  weft_executor executor) {
-    return weft_delta_write_parallel_sized(sink, executor, desc, sizeof *desc);
 }
 
 /// Mirrors a sender's entities in a world, which may also have entities, components and systems of

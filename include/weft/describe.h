@@ -30,9 +30,6 @@ WEFT_INLINE weft_contents weft_snapshot_contents(const weft_snapshot *snapshot) 
     return contents;
 }
 
-/// Tells whether this thread may read them now, for the calls below that return no status.
-WEFT_API weft_status weft_contents_check(weft_contents contents);
-
 /// New kinds are added at the end.
 typedef enum weft_kind {
     WEFT_KIND_COMPONENT,
@@ -63,11 +60,11 @@ WEFT_API weft_item weft_item_at(weft_contents contents, weft_kind kind, size_t i
 WEFT_API weft_item weft_item_find(weft_contents contents, weft_kind kind, const char *name);
 
 /// Counts the entities that have a component or a tag, disabled and inactive ones too; for another
-/// kind, what weft_each_entry() visits.
+/// kind, what weft_item_each_entry() visits.
 WEFT_API size_t weft_item_count(weft_contents contents, weft_item item);
 
 /// The living entity in the next slot after that of `previous`, or with 0 the first; 0 at the end.
-WEFT_API weft_entity weft_next_entity(weft_contents contents, weft_entity previous);
+WEFT_API weft_entity weft_contents_next_entity(weft_contents contents, weft_entity previous);
 
 /// A component that an entity has.
 typedef struct weft_entity_value {
@@ -98,12 +95,12 @@ typedef void weft_entry_fn(const weft_entry *entry, void *user);
 /// component's removal log that a system has yet to read. A mailbox's waiting letters are in the
 /// queue of its name. With an `entity`, only entries that have it are visited: in a world its pairs
 /// as a source and then as a target, at no further cost, but in a snapshot by a search of all.
-WEFT_API weft_status weft_each_entry(weft_contents contents, weft_item item, weft_entity entity,
-                                     weft_entry_fn *visit, void *user);
+WEFT_API weft_status weft_item_each_entry(weft_contents contents, weft_item item,
+                                          weft_entity entity, weft_entry_fn *visit, void *user);
 
 /// Visits a queue's waiting timers, in the order that they will fire. A mailbox's are its queue's.
-WEFT_API weft_status weft_each_timer(weft_contents contents, weft_item queue, weft_entry_fn *visit,
-                                     void *user);
+WEFT_API weft_status weft_item_each_timer(weft_contents contents, weft_item queue,
+                                          weft_entry_fn *visit, void *user);
 
 /// The entities that have one set of components. Members may be added at the end.
 typedef struct weft_archetype_report {
@@ -115,8 +112,8 @@ typedef struct weft_archetype_report {
 typedef void weft_archetype_fn(const weft_archetype_report *archetype, void *user);
 
 /// Visits the archetypes that have entities.
-WEFT_API weft_status weft_each_archetype(weft_contents contents, weft_archetype_fn *visit,
-                                         void *user);
+WEFT_API weft_status weft_contents_each_archetype(weft_contents contents, weft_archetype_fn *visit,
+                                                  void *user);
 
 /// What a snapshot keeps of a scheduler or a system. Members may be added at the end.
 typedef struct weft_saved_system {
@@ -138,20 +135,10 @@ WEFT_API weft_status weft_snapshot_each_system(const weft_snapshot *snapshot,
 /// The seed that weft_ctx_random() has there.
 WEFT_API uint64_t weft_contents_seed(weft_contents contents);
 
-/// Sends a tool's own failure to the diagnostic callback, and returns its status.
-WEFT_API weft_status weft_contents_fail(weft_contents contents, weft_status status,
-                                        const char *message);
-
-WEFT_API weft_status weft_relation_describe_sized(const weft_world *world, weft_relation relation,
-                                                  weft_relation_desc *desc, size_t desc_size);
-
-/// Fills in the descriptor as it was registered, with its defaults resolved.
-WEFT_INLINE weft_status weft_relation_describe(const weft_world *world, weft_relation relation,
-                                               weft_relation_desc *desc) {
-    return weft_relation_describe_sized(world, relation, desc, sizeof *desc);
-}
-
-/// Returns the descriptor with its defaults resolved, or NULL. It lasts as long as the world.
+/// These two return the descriptor with its defaults resolved, or NULL. It lasts as long as the
+/// world. Fields and details are as from weft_component_describe().
+WEFT_API const weft_relation_desc *weft_relation_describe(const weft_world *world,
+                                                          weft_relation relation);
 WEFT_API const weft_space_desc *weft_space_describe(const weft_world *world, weft_space space);
 
 /// The most unread events that the queue keeps.

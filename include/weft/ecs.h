@@ -3,7 +3,6 @@
 #define WEFT_ECS_H
 
 #include <weft/accessor.h>
-#include <weft/batch.h>
 #include <weft/buffer.h>
 #include <weft/ctx.h>
 #include <weft/delta.h>

@@ -17,12 +17,12 @@ typedef struct weft_file_desc {
     weft_diagnostics diagnostics;
 } weft_file_desc;
 
-WEFT_API weft_status weft_file_open_sized(weft_file **file, const weft_file_desc *desc,
-                                          size_t desc_size);
+WEFT_API weft_file *weft_file_open_sized(const weft_file_desc *desc, size_t desc_size);
 
-/// Reads and checks all of the bytes. The file never changes, so any thread may read it.
-WEFT_INLINE weft_status weft_file_open(const weft_file_desc *desc, weft_file **file) {
-    return weft_file_open_sized(file, desc, sizeof *desc);
+/// Reads and checks all of the bytes, or returns NULL. The file never changes, so any thread may
+/// read it.
+WEFT_INLINE weft_file *weft_file_open(const weft_file_desc *desc) {
+    return weft_file_open_sized(desc, sizeof *desc);
 }
 
 /// NULL is ignored.

@@ -18,19 +18,20 @@ typedef struct weft_inspector weft_inspector;
 typedef struct weft_inspected_save {
     const char *name;
     const weft_snapshot *snapshot; ///< The inspector takes a reference of its own.
+    uint64_t reserved[2];          ///< Must be zero.
 } weft_inspected_save;
 
-/// Give one of `sched`, `runtime` and `saves`.
+/// Give one of `sched`, `runtime` and `saves`. A scheduler or a runtime has one inspector at most.
 typedef struct weft_inspector_desc {
-    /// Becomes observed (observer.h), so make the call between its ticks. While the page has it
-    /// paused, the call that starts its next tick waits.
+    /// Make the call between its ticks. While the page has it paused, the call that starts its next
+    /// tick waits.
     weft_sched *sched;
-    /// Gets a visitor, and each of its rooms' schedulers an observer. Any thread may make the call.
+    /// All of its rooms are shown, now and later. Any thread may make the call.
     weft_runtime *runtime;
     const weft_inspected_save *saves; ///< With different names.
     size_t save_count;
-    /// Serves just the runtime's /metrics, with no token and under any host name. The runtime gets
-    /// no visitor, so it can have an inspector too.
+    /// Serves just the runtime's /metrics, with no token and under any host name. The runtime can
+    /// have another inspector too.
     bool metrics_only;
 
     const char *title; ///< Heads the page; default: "Weft".
@@ -62,6 +63,11 @@ WEFT_INLINE weft_inspector *weft_inspector_create(const weft_inspector_desc *des
 /// thread may make these two calls; NULL gives "" and 0.
 WEFT_API const char *weft_inspector_url(const weft_inspector *inspector);
 WEFT_API uint16_t weft_inspector_port(const weft_inspector *inspector);
+
+/// Does for the page what the start of a tick would, and like that waits while it is paused. Call
+/// it now and then, on the thread that uses `sched`, while that is not ticking. Without a `sched`,
+/// and for NULL, it does nothing.
+WEFT_API void weft_inspector_poll(weft_inspector *inspector);
 
 /// Closes the port, and lets a paused `sched` go on. Any thread may call it, until the inspector is
 /// destroyed. NULL is ignored.

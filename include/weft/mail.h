@@ -52,7 +52,8 @@ WEFT_INLINE weft_term weft_sends(weft_mailbox box) {
     return weft_term_of(WEFT_TERM_SENDS, box.id);
 }
 
-/// For a query with neither hooks nor `.changed`: matches where letters have been delivered.
+/// For a query with neither hooks nor `.changed`: matches where letters have been delivered. If no
+/// sync delivers them before the system, compiling the plan reports WEFT_ERR_ORDER, but succeeds.
 WEFT_INLINE weft_term weft_opens(weft_mailbox box) {
     return weft_term_of(WEFT_TERM_OPENS, box.id);
 }

@@ -51,9 +51,9 @@ typedef struct weft_net_desc {
     size_t max_backlog; ///< Bytes of events that a client may leave unconfirmed; default 1 MiB.
 
     // For a client.
-    uint64_t key;       ///< The one that the server gave to weft_sender_add().
-    weft_tag owned;     ///< Is kept on the mirrors that this client owns.
-    weft_tag predicted; ///< Marks what it predicts (predict.h). It may be `owned`.
+    uint64_t session_key; ///< The one that the server gave to weft_sender_add().
+    weft_tag owned;       ///< Is kept on the mirrors that this client owns.
+    weft_tag predicted;   ///< Marks what it predicts (predict.h). It may be `owned`.
     /// Replicated components that no predicting system writes. They are applied as they arrive.
     weft_component unpredicted[WEFT_NET_MAX_COMPONENTS];
     /// A replicated component of at most 64 plain bytes. An entity that a predicted tick spawns
@@ -88,7 +88,7 @@ WEFT_API void weft_sender_destroy(weft_sender *sender);
 
 /// Starts a session with a client, under a number from 1 that you choose. Packets of a session with
 /// another key are refused, so give each session its own. The key is no defence against forgery.
-WEFT_API weft_status weft_sender_add(weft_sender *sender, uint32_t client, uint64_t key);
+WEFT_API weft_status weft_sender_add(weft_sender *sender, uint32_t client, uint64_t session_key);
 
 /// Ends the session, and drops its waiting inputs and events.
 WEFT_API weft_status weft_sender_remove(weft_sender *sender, uint32_t client);
@@ -136,7 +136,7 @@ WEFT_API weft_packet weft_sender_packet(const weft_sender *sender, uint32_t clie
 
 #define WEFT_NET_WAITS 32
 
-/// Counts are since the session began.
+/// Counts are since the session began. Members may be added at the end.
 typedef struct weft_session_stats {
     /// Not WEFT_OK once the client has missed an event, as WEFT_ERR_FULL past `max_backlog`. It
     /// then gets no more packets: remove it.
@@ -199,7 +199,8 @@ WEFT_API bool weft_client_interpolate(const weft_client *client, weft_entity ent
                                       weft_component component, double tick, void *value,
                                       size_t size);
 
-/// A tick here is the number of the one that comes next in that state.
+/// A tick here is the number of the one that comes next in that state. Members may be added at the
+/// end.
 typedef struct weft_client_stats {
     uint32_t number; ///< The client's own; 0 before the first state.
     bool complete;   ///< The last state left no entity waiting.

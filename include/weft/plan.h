@@ -22,14 +22,15 @@ typedef void weft_edge_fn(size_t from, size_t to, const char *reason, void *user
 /// phase divides the plan, each system that waits only for that gets one edge across the divide.
 WEFT_API weft_status weft_sched_each_edge(weft_sched *sched, weft_edge_fn *visit, void *user);
 
-WEFT_API bool weft_sched_describe_sized(const weft_sched *sched, size_t index,
-                                        weft_system_desc *desc, size_t desc_size);
+WEFT_API weft_status weft_sched_get_system_desc_sized(const weft_sched *sched, size_t index,
+                                                      weft_system_desc *desc, size_t desc_size);
 
 /// Fills in the descriptor of the system that weft_sched_system_at() gives, as it is now and
-/// without `on_init`; false past the end. It compiles nothing. Strings last as long as the system.
-WEFT_INLINE bool weft_sched_describe(const weft_sched *sched, size_t index,
-                                     weft_system_desc *desc) {
-    return weft_sched_describe_sized(sched, index, desc, sizeof *desc);
+/// without `on_init`; WEFT_ERR_UNKNOWN, quietly, past the last. It compiles nothing. Strings last
+/// as long as the system.
+WEFT_INLINE weft_status weft_sched_get_system_desc(const weft_sched *sched, size_t index,
+                                                   weft_system_desc *desc) {
+    return weft_sched_get_system_desc_sized(sched, index, desc, sizeof *desc);
 }
 
 WEFT_END_C

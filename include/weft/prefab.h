@@ -22,9 +22,9 @@ WEFT_BEGIN_C
 WEFT_API weft_component weft_prefab_marker(weft_world *world);
 
 /// weft_spawn() with the marker. Make the parts of a prefab so too, and give them their parent.
-WEFT_API weft_entity weft_prefab_create(weft_world *world, const weft_value *values,
+WEFT_API weft_entity weft_prefab_define(weft_world *world, const weft_value *values,
                                         size_t value_count);
-#define WEFT_PREFAB(world, ...) WEFT_WITH_VALUES(weft_prefab_create, world, __VA_ARGS__)
+#define WEFT_PREFAB(world, ...) WEFT_WITH_VALUES(weft_prefab_define, world, __VA_ARGS__)
 
 /// How one entity of a copy differs from its original.
 typedef struct weft_override {
@@ -35,7 +35,8 @@ typedef struct weft_override {
     /// The data is an array, outside the world, with an element for each copy. Several copies
     /// cannot share one value that has hooks, other than a buffer.
     bool per_copy;
-    bool remove; ///< The copy lacks the component instead.
+    bool remove;          ///< The copy lacks the component instead.
+    uint64_t reserved[2]; ///< Must be zero.
 } weft_override;
 
 typedef struct weft_copy_desc {

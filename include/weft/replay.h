@@ -22,8 +22,8 @@ typedef struct weft_input {
 typedef struct weft_recorder weft_recorder;
 
 typedef struct weft_recorder_desc {
-    /// A file, which is replaced as by weft_file_replace() once the log has its start; or a FIFO or
-    /// a device to stream to.
+    /// A file, which is replaced as by weft_snapshot_save_file() once the log has its start; or a
+    /// FIFO or a device to stream to.
     const char *path;
     weft_sink sink;    ///< Takes the bytes if there is no path, one whole record a call.
     const char *label; ///< Kept for whoever replays: which program and scene to set up, say.

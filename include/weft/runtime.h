@@ -172,27 +172,6 @@ WEFT_API weft_status weft_room_set_recorder(weft_runtime *runtime, weft_room roo
 WEFT_API weft_status weft_room_post(weft_runtime *runtime, weft_room room, weft_queue queue,
                                     const void *event, size_t size);
 
-/// A quiet moment of a room, for a tool. It lasts for the call. Members may be added at the end.
-typedef struct weft_room_visit {
-    const weft_room_state *state;
-    const char *name;
-    bool paused;
-    bool last;   ///< The room, or the visitor, is being removed.
-    void **slot; ///< The visitor's own, for this room. While it is NULL there is no last visit.
-} weft_room_visit;
-
-/// It runs on the loop thread, and may use the world and the scheduler.
-typedef void weft_room_visit_fn(const weft_room_visit *visit, void *user);
-
-/// Has each room, now and later, visited at its start, after its ticks, and when it is paused.
-/// A runtime has at most one visitor; a second is WEFT_ERR_DUPLICATE. NULL takes it off, and only
-/// its last visits may follow that. A visitor must not make this call.
-WEFT_API weft_status weft_runtime_set_visitor(weft_runtime *runtime, weft_room_visit_fn *visit,
-                                              void *user);
-
-/// Asks for a visit, paused or not.
-WEFT_API weft_status weft_room_ask_visit(weft_runtime *runtime, weft_room room);
-
 WEFT_END_C
 
 #endif

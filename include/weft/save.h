@@ -28,19 +28,12 @@ WEFT_API void weft_buffer_free(weft_buffer *buffer);
 WEFT_API weft_status weft_snapshot_save(const weft_snapshot *snapshot, weft_sink sink);
 
 /// Creates or replaces a file, so that `path` names the old one or the whole new one whenever the
-/// process or the machine stops. Any thread may call it. It blocks until the disk has the bytes.
+/// process or the machine stops. It blocks until the disk has the bytes.
 ///
 /// The file keeps its mode. A symbolic link stays, and its target is written even if that does not
 /// exist yet. A FIFO, a device or a folder is refused. A failure means that the old file is still
-/// there: if only the folder cannot be synced, `diagnostics` is told and the result is WEFT_OK. A
-/// killed process may leave "weft-draft-N.tmp" in the folder, which a later call deletes.
-///
-/// Unless `descriptor` is NULL, it gets the new file, open for writing at its end, which the caller
-/// must close; or -1 after a failure.
-WEFT_API weft_status weft_file_replace(const char *path, const void *bytes, size_t size,
-                                       weft_diagnostics diagnostics, int *descriptor);
-
-/// Saves to a file, which it replaces as weft_file_replace() does.
+/// there: if only the folder cannot be synced, that is reported and the result is WEFT_OK. A killed
+/// process may leave "weft-draft-N.tmp" in the folder, which a later call deletes.
 WEFT_API weft_status weft_snapshot_save_file(const weft_snapshot *snapshot, const char *path);
 
 /// Take a snapshot and save it.
@@ -65,7 +58,8 @@ typedef enum weft_load_change_kind {
     WEFT_LOAD_UNFIT, ///< One saved value does not fit its field, which gets its default.
 } weft_load_change_kind;
 
-/// One way in which a load's result differs from the file. Its strings last for the call.
+/// One way in which a load's result differs from the file. Its strings last for the call. Members
+/// may be added at the end.
 typedef struct weft_load_change {
     weft_load_change_kind kind;
     const char *name;   ///< Of the type, tag, system or scheduler; NULL for the chunk size.

@@ -55,11 +55,6 @@ WEFT_INLINE weft_sched *weft_sched_create(weft_world *world, const weft_sched_de
 /// while the world ticks or a room holds the scheduler. Close its recorder first. NULL is ignored.
 WEFT_API void weft_sched_destroy(weft_sched *sched);
 
-/// Makes weft_sched_destroy() refuse the scheduler, or lets it again. A room holds its scheduler by
-/// this, and a host's own driver may. Any thread may call it. Holding one that is already held is
-/// WEFT_ERR_BUSY, quietly.
-WEFT_API weft_status weft_sched_set_held(weft_sched *sched, bool held);
-
 typedef struct weft_system_desc {
     const char *name; ///< Unique in the scheduler.
     int32_t stage;

@@ -67,10 +67,6 @@ WEFT_API const void *weft_snapshot_resource(const weft_snapshot *snapshot, weft_
 /// The number of the next tick of the scheduler with that name (NULL: an unnamed one), or 0.
 WEFT_API uint64_t weft_snapshot_next_tick(const weft_snapshot *snapshot, const char *sched_name);
 
-/// About how many bytes the snapshot holds that `base`, which may be NULL, does not share with it.
-/// What `copy` hooks allocate is not counted.
-WEFT_API size_t weft_snapshot_bytes(const weft_snapshot *snapshot, const weft_snapshot *base);
-
 /// A view that can only be read. WEFT_EACH_ROW loops over it. It lasts for the call that got it.
 typedef struct weft_snapshot_view {
     size_t count;

@@ -52,7 +52,8 @@ WEFT_INLINE weft_term weft_searches(weft_space space) {
 }
 
 /// An index's columns. An entity near a wrapped edge has a further point beyond the opposite edge,
-/// shifted by the box's length, so subtracting positions needs no care for the edges.
+/// shifted by the box's length, so subtracting positions needs no care for the edges. Members may
+/// be added at the end.
 typedef struct weft_points {
     size_t count;
     const void *axes[3];  ///< Of the space's type.

@@ -13,7 +13,6 @@
 #include <weft/jobs.h>
 #include <weft/json.h>
 #include <weft/metrics.h>
-#include <weft/observer.h>
 #include <weft/plan.h>
 #include <weft/predict.h>
 #include <weft/replay.h>

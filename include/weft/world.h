@@ -185,12 +185,6 @@ WEFT_API weft_component weft_component_at(const weft_world *world, size_t index)
 WEFT_API const weft_component_desc *weft_component_describe(const weft_world *world,
                                                             weft_component component);
 
-/// Writes a value, or a buffer's element, of a described type: zeros, and its fields' defaults.
-WEFT_API void weft_write_defaults(const weft_component_desc *described, void *value);
-
-/// The index of the field of a described type that has or had this name, or -1.
-WEFT_API int weft_field_index(const weft_component_desc *described, const char *name);
-
 /// Interns a copy of a string: the same name always gives the same tag. Null on failure.
 WEFT_API weft_tag weft_tag_named(weft_world *world, const char *name);
 
@@ -200,7 +194,6 @@ WEFT_API weft_status weft_tag_formerly(weft_world *world, weft_tag tag, const ch
 /// Says that the types and tags of this name, or the field "Type.field", are gone for good, so that
 /// a load leaves them out, even with `strict`. One that is registered is loaded all the same.
 WEFT_API weft_status weft_declare_dropped(weft_world *world, const char *name);
-WEFT_API bool weft_is_dropped(const weft_world *world, const char *name);
 
 /// Lists tags in the order they were first named; null past the last.
 WEFT_API weft_tag weft_tag_at(const weft_world *world, size_t index);

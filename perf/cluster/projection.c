@@ -59,9 +59,9 @@ void print_projection(const projection *result) {
 void projection_json(json_writer *json, const projection *result) {
     json_begin_object(json, "projection");
     json_bool(json, "measured", false);
-    json_integer(json, "ranks", RANKS);
-    json_integer(json, "busy_ranks", result->busy_ranks);
-    json_integer(json, "tiles_per_rank", result->tiles_each);
+    json_unsigned(json, "ranks", RANKS);
+    json_unsigned(json, "busy_ranks", result->busy_ranks);
+    json_unsigned(json, "tiles_per_rank", result->tiles_each);
     json_number(json, "ms_per_tick", result->compute_ms + result->network_ms);
     json_number(json, "network_ms", result->network_ms);
     json_number(json, "speedup", result->speedup);
@@ -71,9 +71,9 @@ void projection_json(json_writer *json, const projection *result) {
     json_number(json, "messages", result->tile_messages);
     json_end_object(json);
     json_begin_object(json, "assumed_network");
-    json_integer(json, "latency_us", LATENCY_US);
-    json_integer(json, "gigabits_per_second", GIGABITS);
-    json_string(json, "assumptions", assumptions);
+    json_unsigned(json, "latency_us", LATENCY_US);
+    json_unsigned(json, "gigabits_per_second", GIGABITS);
+    json_text(json, "assumptions", assumptions);
     json_end_object(json);
     json_end_object(json);
 }

@@ -38,13 +38,10 @@ static uint64_t size_in(const char *path) {
         if (!sink.write(sink.user, piece, count)) break;
     }
     fclose(stream);
-    weft_file *file = NULL;
-    const bool opened = !weft_file_open(
-        &(weft_file_desc){
-            .bytes = bytes.size ? bytes.bytes : (void *)piece, .size = bytes.size, .name = path},
-        &file);
-    const uint64_t size = opened ? scene_saved_size(weft_file_get_report(file)->snapshot) : 0;
-    if (opened && !size) complain("%s is not a tile of one of weft-bench's scenes", path);
+    weft_file *const file = weft_file_open(&(weft_file_desc){
+        .bytes = bytes.size ? bytes.bytes : (void *)piece, .size = bytes.size, .name = path});
+    const uint64_t size = file ? scene_saved_size(weft_file_get_report(file)->snapshot) : 0;
+    if (file && !size) complain("%s is not a tile of one of weft-bench's scenes", path);
     weft_file_close(file);
     weft_buffer_free(&bytes);
     return size;
@@ -100,18 +97,18 @@ static void print_text(const run_request *request, const run_result *result) {
 static void print_json(const run_request *request, const run_result *result) {
     json_writer json = {.file = stdout};
     json_begin_object(&json, NULL);
-    json_string(&json, "scene", request->options.setup.scene->name);
-    json_string(&json, "executor", executor_of(request));
-    json_string(&json, "tiles", name_grid(request->options.tiles).text);
-    json_integer(&json, "ranks", request->ranks);
-    json_integer(&json, "workers", request->options.setup.workers);
-    json_integer(&json, "entities", result->entities);
-    json_integer(&json, "ticks", request->ticks);
+    json_text(&json, "scene", request->options.setup.scene->name);
+    json_text(&json, "executor", executor_of(request));
+    json_text(&json, "tiles", name_grid(request->options.tiles).text);
+    json_unsigned(&json, "ranks", request->ranks);
+    json_unsigned(&json, "workers", request->options.setup.workers);
+    json_unsigned(&json, "entities", result->entities);
+    json_unsigned(&json, "ticks", request->ticks);
     json_hash(&json, "hash", result->hash);
     for (size_t i = 0; i < SCENE_MAX_FIGURES && result->figures[i].name; i++)
         json_exact_number(&json, result->figures[i].name, result->figures[i].value);
     tiled_costs_json(&json, &result->costs);
-    json_integer(&json, "peak_rss_bytes", result->most_rss);
+    json_unsigned(&json, "peak_rss_bytes", result->most_rss);
     hardware_json(&json);
     json_end_object(&json);
 }

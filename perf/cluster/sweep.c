@@ -144,17 +144,17 @@ static void print_text(const rank_sweep *sweep) {
 static void print_json(const rank_sweep *sweep) {
     json_writer json = {.file = stdout};
     json_begin_object(&json, NULL);
-    json_string(&json, "workload", sweep->options.setup.scene->name);
-    json_string(&json, "scaling", sweep->weak ? "weak" : "strong");
-    json_integer(&json, "workers", sweep->options.setup.workers);
-    json_integer(&json, "rounds", sweep->rounds);
+    json_text(&json, "workload", sweep->options.setup.scene->name);
+    json_text(&json, "scaling", sweep->weak ? "weak" : "strong");
+    json_unsigned(&json, "workers", sweep->options.setup.workers);
+    json_unsigned(&json, "rounds", sweep->rounds);
     json_begin_array(&json, "points");
     for (size_t i = 0; i < sweep->count; i++) {
         const rank_point *const point = &sweep->points[i];
         json_begin_object(&json, NULL);
-        json_integer(&json, "ranks", point->ranks);
-        json_integer(&json, "entities", point->options.setup.shape.entities);
-        json_string(&json, "tiles", name_grid(point->options.tiles).text);
+        json_unsigned(&json, "ranks", point->ranks);
+        json_unsigned(&json, "entities", point->options.setup.shape.entities);
+        json_text(&json, "tiles", name_grid(point->options.tiles).text);
         json_hash(&json, "hash", point->hash);
         json_number(&json, "speedup", point->speedup);
         json_number(&json, "efficiency", point->speedup / (double)point->ranks);

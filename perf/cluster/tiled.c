@@ -157,5 +157,5 @@ void tiled_costs_json(json_writer *json, const tiled_costs *costs) {
     json_number(json, "parcels_per_tick", costs->parcels);
     json_number(json, "parcel_bytes_per_tick", costs->parcel_bytes);
     json_number(json, "bytes_between_ranks_per_tick", costs->bytes_sent);
-    json_integer(json, "tiles_moved", costs->tiles_moved);
+    json_unsigned(json, "tiles_moved", costs->tiles_moved);
 }

@@ -76,28 +76,28 @@ void report_totals(const outcome *results, size_t count) {
 
 static void write_finding(json_writer *json, const finding *f) {
     json_begin_object(json, NULL);
-    json_string(json, "against", *f->rival.text ? f->rival.text : NULL);
-    json_string(json, "unit", f->unit);
+    json_text(json, "against", *f->rival.text ? f->rival.text : NULL);
+    json_text(json, "unit", f->unit);
     json_number(json, "cost", f->cost);
     json_number(json, "against_cost", f->rival_cost);
     json_number(json, "ratio", f->ratio.value);
     json_number(json, "low", f->ratio.low);
     json_number(json, "high", f->ratio.high);
     json_number(json, "target", f->verdict ? f->limit : NAN);
-    json_string(json, "verdict", f->verdict ? verdict_names[f->verdict] : NULL);
+    json_text(json, "verdict", f->verdict ? verdict_names[f->verdict] : NULL);
     json_end_object(json);
 }
 
 static void write_outcome(json_writer *json, const outcome *result) {
     json_begin_object(json, NULL);
-    json_string(json, "name", result->name.text);
-    json_string(json, "workload", result->trial.workload);
-    json_string(json, "subject", result->subject);
-    json_integer(json, "count", result->trial.setting.count);
-    json_integer(json, "workers", result->trial.setting.workers);
+    json_text(json, "name", result->name.text);
+    json_text(json, "workload", result->trial.workload);
+    json_text(json, "subject", result->subject);
+    json_unsigned(json, "count", result->trial.setting.count);
+    json_unsigned(json, "workers", result->trial.setting.workers);
     if (result->rounds) {
-        json_integer(json, "rounds", result->rounds);
-        json_integer(json, "steps", result->steps);
+        json_unsigned(json, "rounds", result->rounds);
+        json_unsigned(json, "steps", result->steps);
         json_hash(json, "checksum", result->checksum);
         json_bool(json, "checksums_agree", result->agreed);
     }
@@ -116,12 +116,12 @@ void report_json(const outcome *results, size_t count, bool quick) {
     for (size_t i = 0; compare_library_at(i); i++) {
         const compare_library *library = compare_library_at(i);
         if (library->version && *library->version)
-            json_string(&json, library->name, library->version);
+            json_text(&json, library->name, library->version);
     }
     json_end_object(&json);
     json_begin_array(&json, "missing");
     for (size_t i = 0; compare_library_at(i); i++) {
-        if (!compare_library_at(i)->version) json_string(&json, NULL, compare_library_at(i)->name);
+        if (!compare_library_at(i)->version) json_text(&json, NULL, compare_library_at(i)->name);
     }
     json_end_array(&json);
     json_begin_array(&json, "rows");

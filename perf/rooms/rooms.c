@@ -150,7 +150,7 @@ static void print_text(const settings *asked, const results *seen) {
 static void measurement_json(json_writer *json, const char *key, const measurement *seen) {
     json_begin_object(json, key);
     json_number(json, "seconds", seen->seconds);
-    json_integer(json, "ticks", seen->ticks);
+    json_unsigned(json, "ticks", seen->ticks);
     json_number(json, "cpu_percent", seen->cpu_percent);
     json_begin_object(json, "lateness_ms");
     json_number(json, "p50", seen->p50_ms);
@@ -169,14 +169,14 @@ static void print_json(const settings *asked, const results *seen) {
     json_writer json = {.file = stdout};
     json_begin_object(&json, NULL);
     hardware_json(&json);
-    json_integer(&json, "rooms", asked->rooms);
-    json_integer(&json, "entities", asked->entities);
-    json_integer(&json, "rate", asked->rate);
-    json_integer(&json, "clients", asked->clients);
-    json_integer(&json, "workers", seen->workers);
-    json_integer(&json, "overruns", seen->overruns);
-    json_integer(&json, "slips", seen->slips);
-    json_integer(&json, "updates_checked", seen->clients.updates);
+    json_unsigned(&json, "rooms", asked->rooms);
+    json_unsigned(&json, "entities", asked->entities);
+    json_unsigned(&json, "rate", asked->rate);
+    json_unsigned(&json, "clients", asked->clients);
+    json_unsigned(&json, "workers", seen->workers);
+    json_unsigned(&json, "overruns", seen->overruns);
+    json_unsigned(&json, "slips", seen->slips);
+    json_unsigned(&json, "updates_checked", seen->clients.updates);
     measurement_json(&json, "busy", &seen->busy);
     measurement_json(&json, "idle", &seen->idle);
     json_end_object(&json);

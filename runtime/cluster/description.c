@@ -178,7 +178,7 @@ void weft__describe_model(weft_sched *sched, struct bytes *description) {
     for (uint32_t i = 0; i < count_of_kind(world, KIND_SPACE); i++)
         describe_space(description, world, space_at(world, i));
     weft_system_desc desc;
-    for (size_t i = 0; weft_sched_describe(sched, i, &desc); i++)
+    for (size_t i = 0; weft_sched_get_system_desc(sched, i, &desc) == WEFT_OK; i++)
         describe_system(description, world, &desc);
 }
 

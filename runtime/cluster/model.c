@@ -18,7 +18,7 @@ static bool list_systems(weft_cluster *cluster) {
     for (uint32_t i = 0; i < state->systems.count; i++) {
         const struct system_state *const system = state->systems.at[i];
         weft_system_desc desc;
-        (void)weft_sched_describe(sched, system->rank, &desc);
+        (void)weft_sched_get_system_desc(sched, system->rank, &desc);
         model->systems.at[system->rank] =
             (struct planned_system){system, desc.stage, !desc.disabled};
         model->pinned |= desc.pinned;

@@ -1,6 +1,7 @@
 // Saving a checkpoint. The tiles go into a new subfolder, and only then does the manifest name it,
 // so the old checkpoint is untouched until the new one is whole.
 #include "ecs/base/os_file.h"
+#include "ecs/private_api.h"
 #include "runtime/cluster/hash.h"
 #include "runtime/cluster/manifest.h"
 #include "runtime/cluster/os.h"

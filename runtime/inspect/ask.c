@@ -2,6 +2,7 @@
 #include "runtime/inspect/ask.h"
 
 #include "runtime/inspect/sample.h"
+#include "runtime/private_api.h"
 
 enum {
     SAMPLE_WAIT_MS = 1000,

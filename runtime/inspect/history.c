@@ -4,6 +4,8 @@
 
 #include <stdlib.h>
 
+#include "ecs/private_api.h"
+
 static struct kept_tick *kept_at(const struct history *history, size_t index) {
     return &history->ring[(history->oldest + index) % MAX_KEPT_TICKS];
 }

@@ -1,11 +1,10 @@
 // With nobody looking, a tick costs two readings of the clock and a few stores, and takes no lock.
 #include "runtime/inspect/hooks.h"
 
-#include <weft/observer.h>
-
 #include "runtime/inspect/history.h"
 #include "runtime/inspect/sample.h"
 #include "runtime/inspect/subject.h"
+#include "sched/private_api.h"
 
 enum {
     SAMPLING_SHARE = 40, // A kind of sample may take a 40th of the time.

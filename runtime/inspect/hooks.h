@@ -3,6 +3,7 @@
 #define WEFT_INSPECT_HOOKS_H
 
 #include "runtime/inspect/state.h"
+#include "runtime/private_api.h"
 
 /// Makes a subject that lasts until the scheduler loses its observer. `room` may be null.
 weft_status weft__observe(struct hub *hub, weft_sched *sched, const char *name, weft_room room,

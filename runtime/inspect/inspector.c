@@ -3,11 +3,12 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <weft/observer.h>
 
 #include "runtime/inspect/hooks.h"
 #include "runtime/inspect/http.h"
 #include "runtime/inspect/subject.h"
+#include "runtime/private_api.h"
+#include "sched/private_api.h"
 
 enum { RANDOM_TOKEN_LENGTH = 32 };
 
@@ -53,6 +54,8 @@ static const char *fault_of(const weft_inspector_desc *desc) {
     if (desc->host_name && strlen(desc->host_name) > MAX_HOST_NAME)
         return "takes a .host_name of at most 253 characters";
     for (size_t i = 0; desc->saves && i < desc->save_count; i++) {
+        if (desc->saves[i].reserved[0] || desc->saves[i].reserved[1])
+            return "got a save whose .reserved is not zero";
         if (!desc->saves[i].name || !desc->saves[i].snapshot)
             return "needs a name and a snapshot for each save";
         for (size_t earlier = 0; earlier < i; earlier++) {
@@ -140,7 +143,7 @@ static bool attach(weft_inspector *inspector, const weft_inspector_desc *desc) {
     }
     if (status == WEFT_ERR_NO_MEMORY) return no_memory(desc);
     return !status || fail(desc, status, "cannot attach an inspector: %s",
-                           status == WEFT_ERR_DUPLICATE ? "another tool is attached already"
+                           status == WEFT_ERR_DUPLICATE ? "it has one already"
                                                         : "the scheduler is not between ticks");
 }
 
@@ -187,6 +190,14 @@ const char *weft_inspector_url(const weft_inspector *inspector) {
 
 uint16_t weft_inspector_port(const weft_inspector *inspector) {
     return inspector ? inspector->port : 0;
+}
+
+void weft_inspector_poll(weft_inspector *inspector) {
+    if (!inspector || inspector->site.hub->runtime) return;
+    struct subject *const subject = weft__subject_find(inspector->site.hub, NULL);
+    if (!subject) return;
+    if (subject->sched) (void)weft_sched_observe(subject->sched);
+    weft__subject_release(subject);
 }
 
 void weft_inspector_stop(weft_inspector *inspector) {

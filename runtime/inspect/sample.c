@@ -4,7 +4,8 @@
 #include <stdlib.h>
 #include <time.h>
 #include <weft/describe.h>
-#include <weft/observer.h>
+
+#include "sched/private_api.h"
 
 enum { TRACE_BYTES = 4 << 20, MAX_SHARED_ZONES = 1 << 16 };
 

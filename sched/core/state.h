@@ -3,9 +3,9 @@
 #define WEFT_SCHED_CORE_STATE_H
 
 #include <weft/graph.h>
-#include <weft/observer.h>
 
 #include "sched/core/workers.h"
+#include "sched/private_api.h"
 
 #define UNKNOWN_COST UINT64_MAX
 

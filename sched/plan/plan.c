@@ -6,6 +6,7 @@
 #include "sched/plan/chain.h"
 #include "sched/plan/conflict.h"
 #include "sched/plan/edges.h"
+#include "sched/plan/mail.h"
 #include "sched/plan/order.h"
 
 static bool divide(weft_sched *sched) {
@@ -146,6 +147,7 @@ weft_status weft__compile(weft_sched *sched, bool *compiled) {
         refresh_conditions(sched->systems.at[rank]);
     plan->epoch = plan->checked_epoch = world_epoch(sched->world);
     plan->valid = *compiled = true;
+    if (!same_systems) weft__report_undelivered_mail(sched);
     return WEFT_OK;
 }
 

@@ -31,6 +31,7 @@ NESTED = {"runtime/cluster/": "cluster", "runtime/inspect/": "inspect"}
 # The parts of ecs/ and sched/, lowest first. Each includes only itself and those before it. A part
 # is a module, or with a final slash the files directly in a folder.
 ORDER = [
+    "ecs/private_api",
     "ecs/base/",
     "ecs/core/",
     "ecs/storage/",
@@ -49,6 +50,7 @@ ORDER = [
     "ecs/replication/",
     "ecs/net/",
     "ecs/describe/",
+    "sched/private_api",
     "sched/core/",
     "sched/plan/",
     "sched/run/",
@@ -68,8 +70,13 @@ INTERNALS = {layer: {layer} for layer in USES} | {
     "sched": {"ecs", "sched"},
     "cluster": {"ecs", "cluster"},
 }
-# Headers with only inline code, which another layer may include too.
-SHARED = {"sched/trace/json_string.h": {"inspect"}}
+# Headers that other layers may include too. They have only inline code, or exported functions.
+SHARED = {
+    "ecs/private_api.h": {"runtime", "json", "inspect"},
+    "sched/private_api.h": {"runtime", "inspect"},
+    "runtime/private_api.h": {"inspect"},
+    "sched/trace/json_string.h": {"inspect"},
+}
 FOLDERS = ["include", "jobs", "ecs", "sched", "runtime", "json", "cli"]
 # Other libraries' headers, by prefix, and the layers that may include them.
 LIBRARIES = {

@@ -4,6 +4,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "ecs/private_api.h"
 #include "test/cluster/folder.h"
 #include "test/cluster/herd.h"
 #include "test/cluster/ranks.h"

@@ -394,7 +394,7 @@ uint64_t herd_alone(const herd_options *options, uint32_t ticks) {
                 populate(world, &(weft_tile){.counts = {1, 1, 1}}, &h, (void *)options);
     while (well && ticks--) well = weft_sched_tick(sched, 1) == WEFT_OK;
     uint64_t sum = 0;
-    for (weft_entity e = 0; well && (e = weft_next_entity(weft_world_contents(world), e));)
+    for (weft_entity e = 0; well && (e = weft_contents_next_entity(weft_world_contents(world), e));)
         sum += hash_animal(*WEFT_GET(world, e, weft_key, h.key),
                            WEFT_GET(world, e, herd_place, h.place),
                            WEFT_GET(world, e, uint64_t, h.mind));

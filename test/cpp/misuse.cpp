@@ -49,6 +49,8 @@ void misuse(weft::world &world, weft::scheduler &sched) {
     sched.add("", [](weft::commands<Plain> commands) { commands.add<Marker>(0); });
     // Refused: only reads
     sched.add("", [](weft::by_id<const Plain> plains) { plains.edit(0); });
+    // Refused: add the function to a scheduler
+    weft::each(world, [](const Plain &, weft::changed<Plain>) {});
     // Refused: does not carry this type
     sched.add("", [](weft::search<Area> area) { area.within({}, 1)[0].get<Preset>(); });
 }

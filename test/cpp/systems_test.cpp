@@ -29,7 +29,7 @@ void march(weft::ctx ctx, std::span<Place> place, std::span<const Pace> pace) {
 }
 
 void strike(weft::entity self, const Place &place, weft::without<Stunned>,
-            const weft::search<Field> &field, weft::sender<Blow> blows) {
+            const weft::search<Field> &field, weft::mailer<Blow> blows) {
     for (const auto foe : field.within(place, 1, self))
         blows.send(foe.entity(), {foe.get<Health>().points % 3 + (foe[1] > place.y)});
 }

@@ -70,8 +70,8 @@ static void check_items(weft_contents contents) {
 }
 
 static void check_entities(weft_contents contents) {
-    CHECK(weft_next_entity(contents, 0) == fx.e[0] &&
-          weft_next_entity(contents, fx.e[1]) == fx.e[3]);
+    CHECK(weft_contents_next_entity(contents, 0) == fx.e[0] &&
+          weft_contents_next_entity(contents, fx.e[1]) == fx.e[3]);
     const weft_entity_value second = weft_entity_value_at(contents, fx.e[1], 1);
     CHECK(second.component.id == fx.b.id && !second.enabled && *(const int64_t *)second.value == 7);
     CHECK(weft_entity_value_at(contents, fx.e[1], 0).enabled);
@@ -81,23 +81,23 @@ static void check_entities(weft_contents contents) {
     CHECK(weft_entity_next_tag(contents, fx.e[1], fx.cold.id).id == fx.hot.id);
     CHECK(!weft_entity_next_tag(contents, fx.e[1], fx.hot.id).id);
     weft_archetype_report sum = {0};
-    CHECK_OK(weft_each_archetype(contents, add_archetype, &sum));
+    CHECK_OK(weft_contents_each_archetype(contents, add_archetype, &sum));
     CHECK(sum.first == 2 && sum.entities == MANY - 1 && sum.bytes == (MANY - 1) * 16 + 8);
 }
 
 static void check_entries(weft_contents contents) {
     const weft_item owes = weft_item_find(contents, WEFT_KIND_RELATION, "Owes");
     const weft_item hits = weft_item_find(contents, WEFT_KIND_QUEUE, "Hit");
-    CHECK_OK(weft_each_entry(contents, owes, 0, trace_entry, NULL));
+    CHECK_OK(weft_item_each_entry(contents, owes, 0, trace_entry, NULL));
     CHECK_TRACE("1>3=10 3>4=11 1>1=12 4>1=13");
-    CHECK_OK(weft_each_entry(contents, owes, fx.e[1], trace_entry, NULL));
+    CHECK_OK(weft_item_each_entry(contents, owes, fx.e[1], trace_entry, NULL));
     CHECK_TRACE("1>3=10 1>1=12 4>1=13");
-    CHECK_OK(weft_each_entry(contents, weft_item_at(contents, WEFT_KIND_COMPONENT, 0), 0,
-                             trace_entry, NULL));
-    CHECK_OK(weft_each_entry(contents, weft_item_at(contents, WEFT_KIND_RESOURCE, 0), 0,
-                             trace_entry, NULL));
-    CHECK_OK(weft_each_entry(contents, hits, 0, trace_entry, NULL));
-    CHECK_OK(weft_each_timer(contents, hits, trace_timer, NULL));
+    CHECK_OK(weft_item_each_entry(contents, weft_item_at(contents, WEFT_KIND_COMPONENT, 0), 0,
+                                  trace_entry, NULL));
+    CHECK_OK(weft_item_each_entry(contents, weft_item_at(contents, WEFT_KIND_RESOURCE, 0), 0,
+                                  trace_entry, NULL));
+    CHECK_OK(weft_item_each_entry(contents, hits, 0, trace_entry, NULL));
+    CHECK_OK(weft_item_each_timer(contents, hits, trace_timer, NULL));
     CHECK_TRACE("2>-1=2 -1>-1=6 -1>-1=5 3:2 9:1");
 }
 
@@ -134,11 +134,14 @@ WORLD_TEST(describe, a_removed_resident_component_is_absent) {
 
 WORLD_TEST(describe, descriptors_come_back_as_registered) {
     fill_world();
-    weft_relation_desc relation;
-    CHECK_OK(weft_relation_describe(fx.world, weft_parent_relation(fx.world), &relation));
-    CHECK(relation.exclusive && relation.acyclic && relation.despawn_sources_first);
-    CHECK_OK(weft_relation_describe(fx.world, fx.relation, &relation));
-    CHECK(!strcmp(relation.name, "Owes") && relation.size == 8 && !relation.exclusive);
+    const weft_relation_desc *relation =
+        weft_relation_describe(fx.world, weft_parent_relation(fx.world));
+    CHECK(relation->exclusive && relation->acyclic && relation->despawn_sources_first);
+    relation = weft_relation_describe(fx.world, fx.relation);
+    CHECK(!strcmp(relation->name, "Owes") && relation->size == 8 && !relation->exclusive);
+    CHECK_EQ(relation->alignment, 8);
+    CHECK_FAILS(!weft_relation_describe(fx.world, (weft_relation){0}), WEFT_ERR_INVALID,
+                "weft_relation_describe");
     const weft_space_desc *const map =
         weft_space_describe(fx.world, weft_space_find(fx.world, "map"));
     CHECK(map->position.id == fx.d.id && map->high[1] == 9 && map->cell == 3);
@@ -147,7 +150,8 @@ WORLD_TEST(describe, descriptors_come_back_as_registered) {
         .changed = {fx.a}, .each = increment, .parallel = true, .every = 4, .offset = 1,
         .disabled = true, .locals_size = 8, .on_enter = NULL);
     weft_system_desc system;
-    CHECK(weft_sched_describe(fx.sched, 1, &system) && !weft_sched_describe(fx.sched, 2, &system));
+    CHECK_OK(weft_sched_get_system_desc(fx.sched, 1, &system));
+    CHECK_EQ(weft_sched_get_system_desc(fx.sched, 2, &system), WEFT_ERR_UNKNOWN);
     CHECK(!strcmp(system.name, "grow") && !strcmp(system.after[0], "mourn") && !system.after[1]);
     CHECK(system.stage == 3 && system.each == increment && system.parallel && system.disabled);
     CHECK(system.changed[0].id == fx.a.id && system.every == 4 && system.offset == 1);
@@ -177,10 +181,10 @@ WORLD_TEST(describe, bad_arguments_are_refused) {
     const weft_contents contents = weft_world_contents(fx.world);
     const weft_item hits = weft_item_at(contents, WEFT_KIND_QUEUE, 0);
     CHECK_FAILS(!weft_item_at(contents, (weft_kind)99, 0).id, WEFT_ERR_INVALID, "99");
-    CHECK_REFUSED(weft_each_entry(contents, hits, 0, NULL, NULL), WEFT_ERR_INVALID, "visitor");
-    CHECK_REFUSED(weft_each_entry(contents, (weft_item){0}, 0, trace_entry, NULL), WEFT_ERR_INVALID,
-                  "null component");
+    CHECK_REFUSED(weft_item_each_entry(contents, hits, 0, NULL, NULL), WEFT_ERR_INVALID, "visitor");
+    CHECK_REFUSED(weft_item_each_entry(contents, (weft_item){0}, 0, trace_entry, NULL),
+                  WEFT_ERR_INVALID, "null component");
     CHECK_REFUSED(
-        weft_each_timer(contents, weft_item_at(contents, WEFT_KIND_TAG, 0), trace_timer, NULL),
+        weft_item_each_timer(contents, weft_item_at(contents, WEFT_KIND_TAG, 0), trace_timer, NULL),
         WEFT_ERR_INVALID, "queue");
 }

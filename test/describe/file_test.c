@@ -3,11 +3,10 @@
 
 static weft_buffer bytes;
 
-static weft_status open_bytes(weft_file **file) {
+static weft_file *open_bytes(void) {
     return weft_file_open(&(weft_file_desc){bytes.bytes, bytes.size, "a.weft",
                                             test_allocator_hooks(&fx.memory),
-                                            recorder_hooks(&fx.log)},
-                          file);
+                                            recorder_hooks(&fx.log)});
 }
 
 static void write_kind(weft_file_kind kind) {
@@ -29,9 +28,9 @@ static void fill_world(void) {
 WORLD_TEST(file, the_parts_of_each_kind_add_up_to_its_size) {
     fill_world();
     for (weft_file_kind kind = WEFT_FILE_SAVE; kind <= WEFT_FILE_TRANSFER; kind++) {
-        weft_file *file;
         write_kind(kind);
-        CHECK_OK(open_bytes(&file));
+        weft_file *const file = open_bytes();
+        CHECK(file);
         const weft_file_report *const report = weft_file_get_report(file);
         CHECK(report->kind == kind && report->entities == 20 && report->version == bytes.bytes[5]);
         CHECK(!report->snapshot == (kind != WEFT_FILE_SAVE));
@@ -57,15 +56,13 @@ WORLD_TEST(file, damage_and_a_lack_of_memory_leave_nothing) {
         write_kind(kind);
         for (size_t granted = 0; !file; granted++) {
             test_allocator_refuse(&fx.memory, granted, SIZE_MAX);
-            const weft_status status = open_bytes(&file);
+            file = open_bytes();
             test_allocator_refuse(&fx.memory, 0, 0);
-            CHECK_EQ(status, file ? WEFT_OK : WEFT_ERR_NO_MEMORY);
-            if (status) CHECK_REPORTED(WEFT_ERR_NO_MEMORY, "memory");
+            if (!file) CHECK_REPORTED(WEFT_ERR_NO_MEMORY, "memory");
         }
         weft_file_close(file);
         bytes.size--;
-        CHECK_REFUSED(open_bytes(&file), WEFT_ERR_FORMAT, "a.weft|truncated");
-        CHECK(!file);
+        CHECK_FAILS(!open_bytes(), WEFT_ERR_FORMAT, "a.weft|truncated");
     }
     weft_buffer_free(&bytes);
 }

@@ -55,11 +55,10 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     if (!size) return 0;
     const struct input input = {"the input", {memcpy(malloc(size), data, size), size, size}};
     (is_log(&input) ? reseal_log : sample_world_reseal)(input.bytes.bytes, size);
-    weft_file *file;
     if (print_info(&input) && !is_log(&input)) {
-        const weft_status status = weft_file_open(
-            &(weft_file_desc){input.bytes.bytes, size, .diagnostics.report = ignore}, &file);
-        assert(status == WEFT_OK);
+        weft_file *const file = weft_file_open(
+            &(weft_file_desc){input.bytes.bytes, size, .diagnostics.report = ignore});
+        assert(file);
         if (weft_file_get_report(file)->snapshot) check_save(weft_file_get_report(file)->snapshot);
         weft_file_close(file);
     }

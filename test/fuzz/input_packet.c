@@ -12,7 +12,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     weft_sender_destroy(r.sender);
     r.sender = weft_sender_create(r.server.world, &r.server.net);
-    if (weft_sender_add(r.sender, 1, r.clients[0].side.net.key)) abort();
+    if (weft_sender_add(r.sender, 1, r.clients[0].side.net.session_key)) abort();
     weft_packet packet;
     for (uint64_t tick = 0; tick < MOST_PACKETS && rig_next_packet(&r, &data, &size, &packet);
          tick++) {

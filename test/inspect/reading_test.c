@@ -11,10 +11,10 @@ static fleet made;
 /// Through bytes, so that its values are packed as a file has them.
 static weft_snapshot *saved(void) {
     weft_buffer bytes = {0};
-    weft_file *file;
     cr_assert_eq(weft_world_save(made.world, weft_buffer_sink(&bytes)), WEFT_OK);
-    cr_assert_eq(weft_file_open(&(weft_file_desc){.bytes = bytes.bytes, .size = bytes.size}, &file),
-                 WEFT_OK);
+    weft_file *const file =
+        weft_file_open(&(weft_file_desc){.bytes = bytes.bytes, .size = bytes.size});
+    cr_assert(file);
     weft_snapshot *const snapshot = weft_snapshot_retain(weft_file_get_report(file)->snapshot);
     weft_file_close(file);
     weft_buffer_free(&bytes);
@@ -23,7 +23,7 @@ static weft_snapshot *saved(void) {
 
 static void set_up(void) {
     made = fleet_create(SHIPS, NULL, NULL);
-    weft_inspected_save saves[] = {{"a", saved()}, {"b", NULL}};
+    weft_inspected_save saves[] = {{"a", .snapshot = saved()}, {.name = "b"}};
     weft_sched_tick(made.sched, 1);
     weft_despawn(made.world, made.marked);
     saves[1].snapshot = saved();

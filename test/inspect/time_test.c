@@ -1,7 +1,9 @@
 // A scheduler that is watched, paused, edited and gone back through.
 #include <inttypes.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
+#include <uv.h>
 
 #include "test/inspect/client.h"
 #include "test/support/alloc.h"
@@ -46,6 +48,25 @@ Test(time, a_watched_run_has_the_hash_of_an_unwatched_linear_one) {
         fleet_destroy(&alone);
         weft_pool_destroy(pool);
     }
+}
+
+static void keep_polling(void *done) {
+    for (; !*(atomic_bool *)done; uv_sleep(1)) weft_inspector_poll(inspector);
+}
+
+Test(time, polling_serves_a_scheduler_that_is_not_ticking) {
+    fleet made = fleet_create(10, NULL, NULL);
+    const uint64_t hash = weft_world_hash(made.world), tick = weft_sched_next_tick(made.sched);
+    inspect((weft_inspector_desc){.sched = made.sched, .control = true});
+    atomic_bool done = false;
+    uv_thread_t thread;
+    cr_assert_eq(uv_thread_create(&thread, keep_polling, &done), 0);
+    cr_assert_eq(edit(made.beacon, "Stats", "{\"hp\": 7}").status, 200);
+    done = true;
+    uv_thread_join(&thread);
+    cr_assert(weft_world_hash(made.world) != hash && weft_sched_next_tick(made.sched) == tick);
+    weft_inspector_destroy(inspector);
+    fleet_destroy(&made);
 }
 
 Test(time, a_recorded_run_replays_with_its_edits_and_switches) {

@@ -198,9 +198,10 @@ static void check_random_world(uint64_t state) {
     *WEFT_EDIT_RESOURCE(fx.world, Rules, gx.rules) = (Rules){1, 2, 1ULL << 32 | 3};
     CHECK(hash_of_scene(WRITTEN(), 0) == weft_world_hash(fx.world));
     weft_buffer bytes = {0};
-    weft_file *file;
     CHECK_OK(weft_world_save(fx.world, weft_buffer_sink(&bytes)));
-    CHECK_OK(weft_file_open(&(weft_file_desc){.bytes = bytes.bytes, .size = bytes.size}, &file));
+    weft_file *const file =
+        weft_file_open(&(weft_file_desc){.bytes = bytes.bytes, .size = bytes.size});
+    CHECK(file);
     const weft_contents opened = weft_snapshot_contents(weft_file_get_report(file)->snapshot);
     CHECK(hash_of_scene(written((weft_json_write_desc){.from = opened}), 0) ==
           weft_world_hash(fx.world));

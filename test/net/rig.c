@@ -128,8 +128,9 @@ void rig_connect(rig *r, rig_client *one) {
     if (one->client) require(r, !weft_sender_remove(r->sender, one->number));
     weft_client_destroy(one->client);
     one->down.count = one->up.count = 0;
-    one->client = weft_client_create(one->side.world, (++one->side.net.key, &one->side.net));
-    require(r, one->client && !weft_sender_add(r->sender, one->number, one->side.net.key));
+    one->client =
+        weft_client_create(one->side.world, (++one->side.net.session_key, &one->side.net));
+    require(r, one->client && !weft_sender_add(r->sender, one->number, one->side.net.session_key));
     rig_set_interest(r, one, one->interest);
 }
 
@@ -148,7 +149,7 @@ void rig_open(rig *r, const rig_desc *desc) {
         rig_client *const one = &r->clients[i];
         open_side(r, &one->side);
         one->number = i + 1;
-        one->side.net.key = (uint64_t)one->number << 32;
+        one->side.net.session_key = (uint64_t)one->number << 32;
         one->down = one->up = desc->link;
         one->down.dice = dice_roll(&r->dice);
         one->up.dice = dice_roll(&r->dice);

@@ -195,7 +195,7 @@ Test(sender, a_write_does_not_use_the_world) {
 
 Test(sender, prefabs_stay_on_the_server) {
     OPEN();
-    const weft_entity prefab = weft_prefab_create(r.server.world, (weft_value[]){AT(0, 0)}, 1),
+    const weft_entity prefab = weft_prefab_define(r.server.world, (weft_value[]){AT(0, 0)}, 1),
                       plain = SERVER_SPAWN(AT(0, 0));
     rig_set_interest(&r, FIRST, (weft_interest){.everything = true, .radius = 5, .around = plain});
     rig_step(&r, 2);

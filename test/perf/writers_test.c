@@ -13,12 +13,12 @@ TestSuite(writers, .init = enter_temporary_folder, .fini = remove_temporary_fold
 Test(writers, json_is_valid_for_any_string_and_number) {
     json_writer json = {.file = output_open("file.json")};
     json_begin_object(&json, NULL);
-    json_string(&json, HOSTILE_NAME, "tab\there \xf0\x9f\x9a\x80");
+    json_text(&json, HOSTILE_NAME, "tab\there \xf0\x9f\x9a\x80");
     json_begin_array(&json, "bad");
-    json_string(&json, NULL, "\xc0\xaf");         // Overlong.
-    json_string(&json, NULL, "\xed\xa0\x80");     // A surrogate.
-    json_string(&json, NULL, "\xf4\x90\x80\x80"); // Past U+10FFFF.
-    json_string(&json, NULL, "\xe2\x82");         // Cut short.
+    json_text(&json, NULL, "\xc0\xaf");         // Overlong.
+    json_text(&json, NULL, "\xed\xa0\x80");     // A surrogate.
+    json_text(&json, NULL, "\xf4\x90\x80\x80"); // Past U+10FFFF.
+    json_text(&json, NULL, "\xe2\x82");         // Cut short.
     json_number(&json, NULL, NAN);
     json_number(&json, NULL, -INFINITY);
     json_end_array(&json);

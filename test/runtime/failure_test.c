@@ -1,4 +1,6 @@
 // Bad arguments, each limit at its value and one past it, and every allocation failing.
+#include "ecs/private_api.h"
+#include "sched/private_api.h"
 #include "test/runtime/runtime_fixture.h"
 
 #include <criterion/redirect.h>

@@ -1,5 +1,6 @@
 // Replacing a file: every call that does it keeps the same promises, and drafts do not pile up.
 #define _GNU_SOURCE
+#include "ecs/private_api.h"
 #include "test/runtime/runtime_fixture.h"
 
 #include <fcntl.h>

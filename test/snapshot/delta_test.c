@@ -75,7 +75,8 @@ WORLD_TEST(delta, interest_sets_are_built_in_parallel_and_send_only_what_is_chos
             }
             saw[i] = (weft_entity_set){c->seen[1 - tick % 2], SEEN};
             sees[i] = (weft_entity_set){c->seen[tick % 2], SEEN};
-            c->desc = (weft_delta_desc){sent, now, &saw[i], &sees[i], chosen, 2, i % 2};
+            c->desc =
+                (weft_delta_desc){sent, now, &saw[i], &sees[i], chosen, 2, .without_tags = i % 2};
             pthread_create(&threads[i], NULL, write_for, c);
         }
         for (int i = 0; i < CLIENTS; i++) {
@@ -85,7 +86,8 @@ WORLD_TEST(delta, interest_sets_are_built_in_parallel_and_send_only_what_is_chos
             weft_buffer_free(&c->bytes);
             // The replica's hash covers all that it has, so nothing more was sent.
             CHECK(weft_replica_hash(c->replica, NULL) ==
-                  weft_snapshot_hash(now, &(weft_selection){&sees[i], chosen, 2, i % 2}));
+                  weft_snapshot_hash(
+                      now, &(weft_selection){&sees[i], chosen, 2, .without_tags = i % 2}));
             const weft_entity_set few = {sees[i].entities, 5};
             CHECK(weft_replica_hash(c->replica, &(weft_selection){&few, &c->sw.count, 1, true}) ==
                   weft_snapshot_hash(now, &(weft_selection){&few, &server.count, 1, true}));

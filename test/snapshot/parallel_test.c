@@ -66,7 +66,9 @@ static weft_buffer saved(const weft_snapshot *snapshot) {
 
 static weft_buffer parallel_delta(const weft_delta_desc *desc, weft_executor executor) {
     weft_buffer bytes = {0};
-    CHECK_OK(weft_delta_write_parallel(desc, weft_buffer_sink(&bytes), executor));
+    weft_delta_desc helped = *desc;
+    helped.executor = executor;
+    CHECK_OK(weft_delta_write(&helped, weft_buffer_sink(&bytes)));
     return bytes;
 }
 
@@ -87,9 +89,12 @@ static void compare_with_twin(weft_executor executor) {
         for (int way = 0; way < 4; way++) {
             weft_delta_desc descs[2];
             for (int w = 0; w < 2; w++) {
-                descs[w] = (weft_delta_desc){
-                    old[w],   now[w], way % 2 ? &saw : NULL, way % 2 ? &sees : NULL, &sw[w].body,
-                    way >= 2, false};
+                descs[w] = (weft_delta_desc){old[w],
+                                             now[w],
+                                             way % 2 ? &saw : NULL,
+                                             way % 2 ? &sees : NULL,
+                                             &sw[w].body,
+                                             .component_count = way >= 2};
             }
             check_same_bytes(delta_of(&descs[0]), parallel_delta(&descs[1], executor));
         }
@@ -149,8 +154,8 @@ static void call_hooks(weft_executor executor) {
     CHECK_EQ(fx.n[0], MANY);
     CHECK(weft_world_hash_parallel(fx.world, executor));
     CHECK_EQ(fx.n[0], 2 * MANY);
-    CHECK_OK(weft_delta_write_parallel(&(weft_delta_desc){.to = snapshot},
-                                       (weft_sink){write_on_caller, NULL}, executor));
+    CHECK_OK(weft_delta_write(&(weft_delta_desc){.to = snapshot, .executor = executor},
+                              (weft_sink){write_on_caller, NULL}));
     CHECK(fx.n[0] > 4 * MANY);
     weft_snapshot_release(snapshot);
 }
@@ -181,9 +186,10 @@ static void fail_each_allocation(weft_executor executor) {
         test_allocator_refuse(&fx.memory, run / 2, run % 2 ? SIZE_MAX : 1);
         weft_snapshot *const again = weft_snapshot_take_parallel(fx.world, executor);
         weft_buffer bytes = {0};
+        weft_delta_desc helped = desc;
+        helped.executor = executor;
         const weft_status status =
-            again ? weft_delta_write_parallel(&desc, weft_buffer_sink(&bytes), executor)
-                  : WEFT_ERR_NO_MEMORY;
+            again ? weft_delta_write(&helped, weft_buffer_sink(&bytes)) : WEFT_ERR_NO_MEMORY;
         test_allocator_refuse(&fx.memory, 0, 0);
         refused = fx.memory.refused != before;
         if (status) {
@@ -236,8 +242,8 @@ WORLD_TEST(parallel, a_bad_executor_is_refused) {
     CHECK_FAILS(!weft_world_hash_parallel(fx.world, (weft_executor){.submit = submit}),
                 WEFT_ERR_INVALID, "workers");
     const weft_executor crowd = {.submit = submit, .workers = WEFT_MAX_WORKERS + 1};
-    CHECK_REFUSED(weft_delta_write_parallel(&(weft_delta_desc){.to = snapshot},
-                                            (weft_sink){write_on_caller, NULL}, crowd),
+    CHECK_REFUSED(weft_delta_write(&(weft_delta_desc){.to = snapshot, .executor = crowd},
+                                   (weft_sink){write_on_caller, NULL}),
                   WEFT_ERR_LIMIT, "1024");
     weft_snapshot_release(snapshot);
 }

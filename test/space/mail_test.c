@@ -118,6 +118,23 @@ static void trace_letters(weft_ctx *ctx, const weft_view *view) {
     ADD(.name = (called), .stage = (at), .query = {weft_opens(box), __VA_ARGS__},                  \
         .each = trace_letters)
 
+WORLD_TEST(mail, opening_before_any_sync_is_reported_when_the_systems_change) {
+    open_box();
+    populate(3, ALPHA_ONLY);
+    SENDER("send", 0, "07");
+    OPENER("deaf", 1, weft_reads(fx.a));
+    CHECK_OK(try_tick());
+    CHECK_REPORTED(WEFT_ERR_ORDER, "deaf|no sync");
+    weft_spawn(fx.world, (weft_value[]){weft_zeroed(fx.a), weft_zeroed(fx.d)}, 2);
+    CHECK_OK(try_tick());
+    SYNC(.name = "too late", .stage = 2, .mailboxes = {box});
+    CHECK_OK(weft_sched_compile(fx.sched));
+    CHECK_REPORTED(WEFT_ERR_ORDER, "deaf|no sync");
+    SYNC(.name = "in time", .stage = 1, .mailboxes = {box});
+    CHECK_OK(try_tick());
+    CHECK_TRACE("0<7 0<7 0<7");
+}
+
 SCENARIO(mail, arrives_at_the_next_sync_once_and_in_plan_order) {
     open_box();
     populate(3, ALPHA_ONLY);
@@ -149,6 +166,8 @@ SCENARIO(mail, unopened_letters_last_until_the_tick_ends) {
     OPENER("not cold", 2, weft_not_tagged(fx.cold));
     OPENER("hot again", 3, weft_tagged(fx.hot));
     OPENER("too early", 0, weft_required(fx.a));
+    CHECK_OK(weft_sched_compile(fx.sched));
+    CHECK_REPORTED(WEFT_ERR_ORDER, "too early");
     TICK(2);
     CHECK_TRACE("0<1 0<5 1<2 1<6 0<5 0<1 0<5 1<2 1<6 0<5");
     CHECK_EQ(weft_mailbox_dropped(fx.world, box), 4);
@@ -184,6 +203,8 @@ SCENARIO(mail, waits_while_there_is_no_sync_and_a_failed_sender_sends_none) {
     open_box();
     populate(2, ALPHA_ONLY);
     OPENER("open", 0, weft_required(fx.a));
+    CHECK_OK(weft_sched_compile(fx.sched));
+    CHECK_REPORTED(WEFT_ERR_ORDER, "no sync");
     CHECK_OK(weft_world_run(fx.world, send_digits, "01"));
     CHECK_REFUSED(weft_world_run(fx.world, send_then_fail, "09"), WEFT_ERR_FAILED, "oops");
     TICK(3);

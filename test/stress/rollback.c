@@ -59,7 +59,9 @@ static weft_snapshot *take(struct trial *trial) {
 static weft_status write_delta(struct trial *trial, const weft_delta_desc *desc,
                                weft_buffer *buffer) {
     buffer->size = 0;
-    return weft_delta_write_parallel(desc, weft_buffer_sink(buffer), driver_executor(trial));
+    weft_delta_desc helped = *desc;
+    helped.executor = driver_executor(trial);
+    return weft_delta_write(&helped, weft_buffer_sink(buffer));
 }
 
 struct entity_list {

@@ -223,6 +223,8 @@ WORLD_TEST(prefab, without_memory_nothing_is_made) {
     make_ship();
     const uint64_t before = weft_world_hash(fx.world);
     weft_entity ships[50];
+    const weft_copy_desc newer = {0, OVERRIDES({.value = weft_zeroed(aim), .reserved = {0, 1}})};
+    CHECK_FAILS(!weft_instantiate(fx.world, fx.e[0], &newer), WEFT_ERR_VERSION, "newer Weft");
     size_t granted = 0;
     for (;; granted++) {
         CHECK_OK(weft_world_compact(fx.world));

@@ -1,4 +1,5 @@
 // Declaring fields and their details.
+#include "ecs/private_api.h"
 #include "test/types/support.h"
 
 #include <math.h>

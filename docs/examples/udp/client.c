@@ -52,7 +52,7 @@ int main(int argc, char **argv) {
     check_uv(uv_udp_recv_start(&udp, lend_buffer, on_datagram), "receive");
 
     game_open(&g, true);
-    g.net.key = ntohs(address.sin_port);
+    g.net.session_key = ntohs(address.sin_port);
     pickups = weft_reader_create(g.world, weft_consumes(g.pickups));
     if (!pickups || !(client = weft_client_create(g.world, &g.net))) return 1;
     uv_timer_t timer;

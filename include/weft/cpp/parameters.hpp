@@ -222,7 +222,7 @@ class events : public detail::parameter<detail::scope::call>, public std::span<c
     uint64_t lost_;
 };
 
-template <class T> class sender : public detail::parameter<detail::scope::call> {
+template <class T> class mailer : public detail::parameter<detail::scope::call> {
   public:
     weft_status send(entity to, const T &letter) const {
         return weft_ctx_send_inline(ctx_, box_, to, 0, &letter, detail::stored_size<T>);
@@ -236,7 +236,7 @@ template <class T> class sender : public detail::parameter<detail::scope::call> 
         system.allow(weft_sends(box));
         return box;
     }
-    sender(weft_mailbox box, weft_ctx *call) : box_(box), ctx_(call) {}
+    mailer(weft_mailbox box, weft_ctx *call) : box_(box), ctx_(call) {}
 
   private:
     weft_mailbox box_;

@@ -5,11 +5,20 @@
 
 #include <tuple>
 #include <weft/cpp/binding.hpp>
+#include <weft/cpp/search.hpp>
 
 namespace weft::detail {
 
 template <class P> inline constexpr bool is_locals = false;
 template <class T> inline constexpr bool is_locals<own_binding<locals<T>>> = true;
+
+/// Whether it stands for something that only a system of a scheduler has.
+template <class P> inline constexpr bool is_scheduled = is_locals<P>;
+template <class T> inline constexpr bool is_scheduled<own_binding<changed<T>>> = true;
+template <class T> inline constexpr bool is_scheduled<own_binding<letters<T>>> = true;
+template <class T> inline constexpr bool is_scheduled<own_binding<search<T>>> = true;
+template <class T, bool Wakes>
+inline constexpr bool is_scheduled<own_binding<events<T, Wakes>>> = true;
 
 template <class Function, class... Binding> class system {
     template <scope Scope> static constexpr bool has = (... || (Binding::weft_scope == Scope));
@@ -27,6 +36,7 @@ template <class Function, class... Binding> class system {
 
   public:
     static constexpr bool has_query = has<scope::filter> || has<scope::row> || has<scope::run>;
+    static constexpr bool needs_scheduler = (... || is_scheduled<Binding>);
 
     system(Function function, [[maybe_unused]] declaration &declared)
         : function_(std::move(function)), declared_{Binding::declare(declared)...} {}
@@ -116,11 +126,13 @@ template <class Function> using system_for = typename decltype(choose_system<Fun
 namespace weft {
 
 /// Calls a function that could be a system, now and on this thread, for all of its matches. Its
-/// commands apply at the end. It has no locals, and reads no events, letters, changes or spaces.
+/// commands apply at the end. It cannot take changed, locals, events, letters or search.
 template <class Function> weft_status each(weft_world *world, Function function) {
     using System = detail::system_for<Function>;
     static_assert(System::has_query,
                   "weft::each needs a function that takes a component or an entity");
+    static_assert(!System::needs_scheduler, "weft::each has no changes, locals, events, letters or "
+                                            "searches; add the function to a scheduler");
     detail::declaration declared = {.world = world};
     System system(std::move(function), declared);
     weft_query_desc desc = {};

@@ -80,12 +80,11 @@ static bool append(void *user, const void *bytes, size_t size) {
 
 static void write_delta(void *state) {
     bodies *b = state;
-    const weft_delta_desc desc = {.from = b->older, .to = b->newer};
+    weft_delta_desc desc = {.from = b->older, .to = b->newer};
     const weft_sink sink = {append, b};
     b->size = 0;
-    const weft_status status = is_parallel(b)
-                                   ? weft_delta_write_parallel(&desc, sink, executor_of(b))
-                                   : weft_delta_write(&desc, sink);
+    if (is_parallel(b)) desc.executor = executor_of(b);
+    const weft_status status = weft_delta_write(&desc, sink);
     compare_require(status == WEFT_OK, "write a delta");
 }
 

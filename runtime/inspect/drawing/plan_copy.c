@@ -32,7 +32,7 @@ bool weft__plan_copy(struct plan_copy *plan, weft_sched *sched) {
     for (size_t i = 0; i < count; i++) {
         const weft_system_report *const report = weft_sched_system_at(sched, i);
         weft_system_desc desc;
-        if (!weft_sched_describe(sched, i, &desc)) return false;
+        if (weft_sched_get_system_desc(sched, i, &desc) != WEFT_OK) return false;
         plan->systems[plan->system_count++] = (struct planned_system){.name = strdup(report->name),
                                                                       .stage = report->stage,
                                                                       .batch = report->batch,

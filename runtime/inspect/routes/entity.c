@@ -39,7 +39,7 @@ static json_t *list_relations(struct request *request, const struct family *fami
         if (!strcmp(item.name, WEFT_NAME_RELATION) || !strcmp(item.name, WEFT_PARENT_RELATION))
             continue;
         struct pair_listing listing = {request, family, entity, item, json_array(), 0};
-        (void)weft_each_entry(request->contents, item, entity, list_pair, &listing);
+        (void)weft_item_each_entry(request->contents, item, entity, list_pair, &listing);
         if (!listing.count) {
             json_decref(listing.pairs);
             continue;

@@ -42,8 +42,8 @@ struct family weft__family_of(struct request *request) {
     const weft_item names = weft_item_find(contents, WEFT_KIND_RELATION, WEFT_NAME_RELATION);
     const weft_item parents = weft_item_find(contents, WEFT_KIND_RELATION, WEFT_PARENT_RELATION);
     struct family family = {.name_size = names.id ? names.type->size : 0};
-    if (names.id) (void)weft_each_entry(contents, names, 0, add_name, &family);
-    if (parents.id) (void)weft_each_entry(contents, parents, 0, add_parent, &family);
+    if (names.id) (void)weft_item_each_entry(contents, names, 0, add_name, &family);
+    if (parents.id) (void)weft_item_each_entry(contents, parents, 0, add_parent, &family);
     if (family.failed) weft__reject_no_memory(request);
     return family;
 }

@@ -96,11 +96,11 @@ static void run(struct search *search) {
         const weft_item parents =
             weft_item_find(contents, WEFT_KIND_RELATION, WEFT_PARENT_RELATION);
         if (parents.id)
-            (void)weft_each_entry(contents, parents, search->parent, consider_child, search);
+            (void)weft_item_each_entry(contents, parents, search->parent, consider_child, search);
         return;
     }
     const bool takes_all = !search->text && !search->roots && !search->condition_count;
-    for (weft_entity entity = 0; (entity = weft_next_entity(contents, entity));) {
+    for (weft_entity entity = 0; (entity = weft_contents_next_entity(contents, entity));) {
         if (takes_all && search->total == search->offset + search->limit) break;
         if (weft__subject_has_ended(search->request)) break;
         consider(search, entity);

@@ -40,9 +40,9 @@ static json_t *item_json(struct request *request, weft_item item) {
     const bool shows_values = item.kind != WEFT_KIND_RELATION;
     struct listing entries = {request, shows_values ? json_array() : NULL, item.type, 0, 0};
     struct listing timers = {.type = item.type};
-    (void)weft_each_entry(request->contents, item, 0, list_entry, &entries);
+    (void)weft_item_each_entry(request->contents, item, 0, list_entry, &entries);
     if (item.kind == WEFT_KIND_QUEUE) {
-        (void)weft_each_timer(request->contents, item, list_entry, &timers);
+        (void)weft_item_each_timer(request->contents, item, list_entry, &timers);
         weft__set_key(request, json, "timers", weft__count_json(timers.count));
     }
     const size_t bytes = entries.bytes + timers.bytes;
@@ -64,7 +64,7 @@ static json_t *list_kind(struct request *request, weft_kind kind) {
 
 json_t *weft__storage_route(struct request *request) {
     struct listing archetypes = {.request = request, .list = json_array()};
-    (void)weft_each_archetype(request->contents, list_archetype, &archetypes);
+    (void)weft_contents_each_archetype(request->contents, list_archetype, &archetypes);
     json_t *const json = json_pack("{so so}", "archetype_count", weft__count_json(archetypes.count),
                                    "archetypes", archetypes.list);
     weft__set_key(request, json, "resources", list_kind(request, WEFT_KIND_RESOURCE));

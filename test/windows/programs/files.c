@@ -5,6 +5,7 @@
 #include <weft/weft.h>
 #include <windows.h>
 
+#include "ecs/private_api.h"
 #include "test/windows/programs/require.h"
 
 static char message[2048];

@@ -1,12 +1,16 @@
-// Observers: how a tool, such as the inspector, gets at a scheduler that someone else ticks.
-#ifndef WEFT_OBSERVER_H
-#define WEFT_OBSERVER_H
+// What the runtime and the inspector need of sched/ beyond its public API.
+// It is exported, but this header is not installed, and any release may change it.
+#ifndef WEFT_SCHED_PRIVATE_API_H
+#define WEFT_SCHED_PRIVATE_API_H
 
 #include <weft/sched.h>
 
-WEFT_BEGIN_C
+/// Makes weft_sched_destroy() refuse the scheduler, or lets it again. Any thread may call it.
+/// Holding one that is already held is WEFT_ERR_BUSY, quietly.
+WEFT_API weft_status weft_sched_set_held(weft_sched *sched, bool held);
 
-/// Give all three functions. They come on the thread that uses the scheduler, between ticks.
+/// How the inspector gets at a scheduler that someone else ticks. Give all three functions. They
+/// come on the thread that uses the scheduler, between ticks.
 typedef struct weft_observer {
     /// May use the world and the scheduler, and may wait. Returns whether the observer has edited
     /// the world since the last tick, so that a recorder logs that.
@@ -18,23 +22,16 @@ typedef struct weft_observer {
     void *user;
 } weft_observer;
 
-WEFT_API weft_status weft_sched_set_observer_sized(weft_sched *sched, const weft_observer *observer,
-                                                   size_t observer_size);
-
 /// Copies the observer, or with NULL takes it off. A scheduler has at most one; a second is
 /// WEFT_ERR_DUPLICATE.
-WEFT_INLINE weft_status weft_sched_set_observer(weft_sched *sched, const weft_observer *observer) {
-    return weft_sched_set_observer_sized(sched, observer, sizeof *observer);
-}
+WEFT_API weft_status weft_sched_set_observer(weft_sched *sched, const weft_observer *observer);
 
 /// Calls `before_tick` now, in place of the next tick, and returns its result; false if there is no
-/// observer. A host that has stopped ticking calls this now and then, for its observer's sake.
+/// observer.
 WEFT_API bool weft_sched_observe(weft_sched *sched);
 
 /// Exchanges the scheduler's profiler hooks with these, between ticks. With hooks, the next tick is
 /// timed.
 WEFT_API weft_status weft_sched_swap_profiler(weft_sched *sched, weft_profiler *profiler);
-
-WEFT_END_C
 
 #endif
