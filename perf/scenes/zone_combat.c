@@ -106,13 +106,24 @@ static void die(weft_ctx *ctx, const weft_view *view) {
     }
 }
 
+/// A bag has one stack of each item, so that it does not grow with the run.
+static bool stow(weft_ctx *ctx, zone_bag *bag, zone_stack found) {
+    for (uint32_t i = 0; i < bag->count; i++) {
+        if (WEFT_ELEMENTS(bag)[i].item != found.item) continue;
+        zone_stack *const stacks = WEFT_EDIT_ELEMENTS(ctx, bag);
+        if (stacks) stacks[i].count += found.count;
+        return stacks != NULL;
+    }
+    return WEFT_PUSH(ctx, bag, found);
+}
+
 static void collect(weft_ctx *ctx) {
     const zone_game *const game = weft_ctx_user(ctx);
     const weft_events found = weft_ctx_events(ctx, game->loot, sizeof(zone_loot));
     for (size_t i = 0; i < found.count; i++) {
         const zone_loot *const loot = (const zone_loot *)found.values + i;
         zone_bag *const bag = WEFT_CTX_EDIT(ctx, loot->to, zone_bag, game->bag);
-        if (bag && !WEFT_PUSH(ctx, bag, loot->stack)) return;
+        if (bag && !stow(ctx, bag, loot->stack)) return;
     }
 }
 
