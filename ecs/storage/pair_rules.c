@@ -40,6 +40,25 @@ static bool closes_cycle(struct relation *relation, uint32_t source, uint32_t ta
     return link;
 }
 
+bool weft__is_name_free(const weft_world *world, weft_entity entity, weft_entity parent,
+                        const char *name) {
+    const weft_entity holder = name ? weft__named_child(world, parent, name) : 0;
+    return !holder || holder == entity;
+}
+
+bool weft__is_pair_allowed(const weft_world *world, struct relation *relation, weft_entity source,
+                           weft_entity target, const void *payload) {
+    const struct hierarchy *const hierarchy = &world->hierarchy;
+    if (relation == hierarchy->name) {
+        return source == target && weft__is_name(payload) &&
+               weft__is_name_free(world, source, target_of(hierarchy->parent, source), payload);
+    }
+    if (relation->acyclic && closes_cycle(relation, (uint32_t)source, (uint32_t)target))
+        return false;
+    return relation != hierarchy->parent ||
+           weft__is_name_free(world, source, target, entity_name(world, source));
+}
+
 weft_status weft__check_pair(const weft_world *world, struct relation *relation, weft_entity source,
                              weft_entity target, const void *payload) {
     const struct hierarchy *const hierarchy = &world->hierarchy;

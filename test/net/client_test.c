@@ -37,6 +37,61 @@ Test(client, an_entity_field_follows_its_target_in_and_out_of_sight) {
     CHECK_EQ(MIRROR(FIRST, holder), mirror); // It did not die with its parent's mirror.
 }
 
+static void replicate_names(rig_side *side) {
+    side->net.relations[2] = weft_relation_find(side->world, WEFT_NAME_RELATION);
+}
+
+static weft_entity spawn_named(weft_entity parent, const char *name) {
+    const weft_entity entity = SERVER_SPAWN(AT(0, 0));
+    CHECK_OK(weft_set_parent(r.server.world, entity, parent));
+    CHECK_OK(weft_set_name(r.server.world, entity, name));
+    return entity;
+}
+
+static weft_entity look_up(const char *path) {
+    return weft_client_remote(FIRST->client, weft_lookup(FIRST->side.world, 0, path));
+}
+
+Test(client, two_mirrors_can_swap_their_names) {
+    OPEN(.adjust = replicate_names);
+    const weft_entity a = spawn_named(0, "a"), b = spawn_named(0, "b");
+    SETTLE();
+    CHECK_OK(weft_set_name(r.server.world, a, NULL));
+    CHECK_OK(weft_set_name(r.server.world, b, "a"));
+    CHECK_OK(weft_set_name(r.server.world, a, "b"));
+    rig_step(&r, 1);
+    CHECK(look_up("a") == b && look_up("b") == a);
+}
+
+Test(client, a_mirror_whose_parent_is_out_of_sight_quietly_lacks_a_name_that_a_root_has) {
+    OPEN(.adjust = replicate_names);
+    const weft_entity ship = spawn_named(0, "ship"), gun = spawn_named(ship, "gun");
+    const weft_entity loose = spawn_named(0, "gun");
+    SETTLE();
+    const weft_entity mirror = MIRROR(FIRST, gun);
+    see(gun, loose);
+    CHECK(MIRROR(FIRST, gun) == mirror && !weft_name_of(FIRST->side.world, mirror));
+    CHECK_EQ(look_up("gun"), loose);
+    see(gun, ship);
+    CHECK(MIRROR(FIRST, gun) == mirror && look_up("ship/gun") == gun);
+}
+
+Test(client, a_pair_that_would_close_a_cycle_waits_quietly) {
+    OPEN();
+    const weft_entity a = SERVER_SPAWN(AT(0, 0)), b = SERVER_SPAWN(AT(0, 0));
+    SETTLE();
+    weft_world *const world = FIRST->side.world;
+    const weft_entity local = weft_spawn(world, NULL, 0);
+    CHECK_OK(weft_set_parent(world, local, MIRROR(FIRST, a)));
+    CHECK_OK(weft_set_parent(world, MIRROR(FIRST, b), local));
+    CHECK_OK(weft_set_parent(r.server.world, a, b));
+    rig_step(&r, 3);
+    CHECK(!r.failures && !weft_parent_of(world, MIRROR(FIRST, a)));
+    CHECK_OK(weft_set_parent(world, MIRROR(FIRST, b), 0));
+    CHECK_OK(weft_despawn(world, local));
+    SETTLE();
+}
+
 Test(client, mirrors_keep_their_ids_and_local_components_through_a_new_session) {
     enum { COUNT = 200 };
     OPEN(.packet_size = 256, .link = {.lag = 2, .loss = 0.3, .reorder = 0.3, .repeat = 0.3});
