@@ -6,9 +6,13 @@ list(REMOVE_ITEM sources ${tests} ${CMAKE_CURRENT_SOURCE_DIR}/main.c)
 if(NOT TARGET weft_cluster)
   list(FILTER sources EXCLUDE REGEX "/tiles\\.c$")
 endif()
+if(NOT TARGET weft_json)
+  list(FILTER sources EXCLUDE REGEX "/scene_text\\.c$")
+endif()
 
 add_library(weft_stress OBJECT ${sources})
-target_link_libraries(weft_stress PUBLIC weft_test_support $<TARGET_NAME_IF_EXISTS:weft_cluster_support>)
+target_link_libraries(weft_stress PUBLIC weft_test_support
+  $<TARGET_NAME_IF_EXISTS:weft_cluster_support> $<TARGET_NAME_IF_EXISTS:weft_json>)
 
 add_executable(weft-stress main.c)
 target_include_directories(weft-stress PRIVATE ${PROJECT_SOURCE_DIR})

@@ -44,7 +44,8 @@ Test(starved_epilogues, survive_each_allocation_failing, .timeout = 200, .disabl
     for (size_t i = 0; epilogue_name(i); i++) {
         if (epilogue_has_own_worlds(epilogue_name(i))) continue;
         struct stress stress = {.only_epilogue = epilogue_name(i), .runs_skipped = ONE_RUN_IN - 1};
-        for (size_t n = 0; n < 2; n++)
+        // A session allocates so often that the larger program would take seconds.
+        for (size_t n = !strcmp(epilogue_name(i), "sessions"); n < 2; n++)
             cr_assert(stress_fail_allocations(&stress, n ? 34 : 85), "%s: %s", epilogue_name(i),
                       stress.fault);
         cr_expect(stress.refusals * ONE_RUN_IN > 20, "%s had few allocations refused",

@@ -23,7 +23,7 @@ target_link_libraries(job_pipeline pthread)
 get_target_property(type weft::ecs TYPE)
 if(type STREQUAL "STATIC_LIBRARY")
   file(GLOB stress CONFIGURE_DEPENDS ${root}/test/stress/*.c)
-  list(FILTER stress EXCLUDE REGEX "(_test|/tiles).c$") # Windows has no clusters.
+  list(FILTER stress EXCLUDE REGEX "(_test|/tiles|/scene_text).c$") # It has no clusters or JSON.
   add_executable(weft-stress ${stress} ${root}/test/support/alloc.c)
   target_compile_definitions(weft-stress PRIVATE XXH_INLINE_ALL=)
   target_include_directories(weft-stress SYSTEM PRIVATE ${WEFT_XXHASH_INCLUDE_DIR})
