@@ -114,9 +114,9 @@ static void count_kind(struct counting *counting, weft_kind kind, uint64_t *sums
     for (size_t i = 0; (counting->item = weft_item_at(of, kind, i)).id; i++) {
         if (is_left_out(counting->desc, counting->item)) continue;
         memset(counting->in_order, 0, count * sizeof *sums);
-        (void)weft_each_entry(of, counting->item, 0, count_entry, counting);
+        (void)weft_item_each_entry(of, counting->item, 0, count_entry, counting);
         if (kind == WEFT_KIND_QUEUE)
-            (void)weft_each_timer(of, counting->item, count_entry, counting);
+            (void)weft_item_each_timer(of, counting->item, count_entry, counting);
         const uint64_t name = of_item_name(counting->item);
         for (size_t slot = 0; slot < count; slot++) {
             if (counting->in_order[slot]) sums[slot] += stir(&counting->in_order[slot], name);
@@ -127,7 +127,7 @@ static void count_kind(struct counting *counting, weft_kind kind, uint64_t *sums
 void census_take(struct census *census, const struct census_desc *desc) {
     memset(census, 0, sizeof *census);
     size_t slots = 0;
-    for (weft_entity entity = 0; (entity = weft_next_entity(desc->contents, entity));) {
+    for (weft_entity entity = 0; (entity = weft_contents_next_entity(desc->contents, entity));) {
         uint64_t original = original_of(desc, entity);
         const size_t slot = (uint32_t)original % SLOTS;
         if (original) census->entities[slot] += stir(&original, of_entity(desc, entity));

@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <weft/weft.h>
 
+#include "ecs/private_api.h"
 #include "test/stress/validate.h"
 
 /// What `struct linked` has become.
@@ -87,8 +88,7 @@ static void register_type(const weft_world *first, weft_world *world, weft_item 
     } else if (item.kind == WEFT_KIND_RESOURCE) {
         (void)weft_resource_register(world, type);
     } else if (item.kind == WEFT_KIND_RELATION) {
-        weft_relation_desc desc;
-        (void)weft_relation_describe(first, (weft_relation){item.id}, &desc);
+        weft_relation_desc desc = *weft_relation_describe(first, (weft_relation){item.id});
         TAKE_LAYOUT(desc, type);
         (void)weft_relation_register(world, &desc);
     } else if (item.kind == WEFT_KIND_MAILBOX) {

@@ -46,7 +46,7 @@ static void session_begin(struct session *session, weft_world *second) {
     struct trial *const trial = session->trial;
     weft_net_desc net = {.packet_size = PICK(&session->dice, packet_sizes),
                          .executor = driver_executor(trial),
-                         .key = KEY};
+                         .session_key = KEY};
     list_types(trial, trial->world, &net);
     MAKE(trial, "sender", session->sender = weft_sender_create(trial->world, &net));
     CALL(trial, "session", weft_sender_add(session->sender, CLIENT, KEY));
@@ -63,7 +63,7 @@ static void choose_interest(struct session *session, bool may_hide) {
     weft_entity seen[MOST_ENTITIES];
     weft_interest interest = {.entities = {seen, 0}};
     const weft_contents all = weft_world_contents(trial->world);
-    for (weft_entity entity = 0; (entity = weft_next_entity(all, entity));) {
+    for (weft_entity entity = 0; (entity = weft_contents_next_entity(all, entity));) {
         if (if_seen(entity, session)) seen[interest.entities.count++] = entity;
     }
     CALL(trial, "interest", weft_sender_set_interest(session->sender, CLIENT, &interest));

@@ -14,13 +14,14 @@ static void add_rows(const weft_archetype_report *archetype, void *rows) {
 /// What is counted by chunk must be what is listed by entity.
 static void check_counts(struct trial *trial, weft_contents contents) {
     size_t by_chunk = 0, by_entity = 0;
-    (void)weft_each_archetype(contents, add_rows, &by_chunk);
+    (void)weft_contents_each_archetype(contents, add_rows, &by_chunk);
     for (weft_kind kind = WEFT_KIND_COMPONENT; kind <= WEFT_KIND_TAG; kind++) {
         weft_item item;
         for (size_t i = 0; (item = weft_item_at(contents, kind, i)).id; i++)
             by_chunk += weft_item_count(contents, item);
     }
-    for (weft_entity entity = 0; (entity = weft_next_entity(contents, entity)); by_entity++) {
+    for (weft_entity entity = 0; (entity = weft_contents_next_entity(contents, entity));
+         by_entity++) {
         for (size_t i = 0; weft_entity_value_at(contents, entity, i).component.id; i++) by_entity++;
         for (uint64_t tag = 0; (tag = weft_entity_next_tag(contents, entity, tag).id);) by_entity++;
     }
@@ -36,7 +37,7 @@ static void open_as_tool(struct trial *trial, const weft_buffer *saved) {
                                  .allocator = second_world_allocator(trial),
                                  .diagnostics = second_world_diagnostics(trial)};
     weft_file *file = NULL;
-    SECOND_CALL(trial, "open", weft_file_open(&desc, &file));
+    SECOND_CALL(trial, "open", (file = weft_file_open(&desc)) ? WEFT_OK : WEFT_ERR_INVALID);
     if (!file) return;
     of.contents = weft_snapshot_contents(weft_file_get_report(file)->snapshot);
     census_check(trial, "an opened file", &census, &of);
