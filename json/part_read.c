@@ -13,6 +13,16 @@
 
 static bool no_such_item(struct scene *scene, const struct site *site, weft_kind kind,
                          const char *name) {
+    static const char *const places[] = {[WEFT_KIND_COMPONENT] = "an entity's \"components\"",
+                                         [WEFT_KIND_TAG] = "an entity's \"tags\"",
+                                         [WEFT_KIND_RESOURCE] = "the scene's \"resources\"",
+                                         [WEFT_KIND_RELATION] = "an entity's \"pairs\""};
+    for (weft_kind other = 0; other < sizeof places / sizeof *places; other++) {
+        if (!places[other] || !weft_item_find(scene->reader.contents, other, name).id) continue;
+        return weft__json_mistake(&scene->reader, site, WEFT_ERR_UNKNOWN,
+                                  "it is a %s, not a %s; put it under %s", weft_kind_name(other),
+                                  weft_kind_name(kind), places[other]);
+    }
     struct nearest nearest = {.unknown = name};
     weft_item item;
     for (size_t i = 0; (item = weft_item_at(scene->reader.contents, kind, i)).id; i++)

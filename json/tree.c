@@ -155,6 +155,12 @@ weft_entity weft__json_descend(struct scene *scene, const struct site *site, wef
     struct walk walk = {.at = from, .rest = path};
     do {
         const weft_entity next = take_name(&walk) ? child_named(scene, walk.at, walk.name) : 0;
+        if (!next && weft_item_find(scene->reader.contents, WEFT_KIND_COMPONENT, path).id) {
+            weft__json_mistake(&scene->reader, site, WEFT_ERR_UNKNOWN,
+                               "it is a component, and \"overrides\" takes children's paths; put "
+                               "it under the entity's \"components\"");
+            return 0;
+        }
         if (!next) return no_such_entity(scene, site, &walk), 0;
         walk.at = next;
     } while (walk.rest[-1] == '/');

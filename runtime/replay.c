@@ -19,6 +19,7 @@ struct weft_replay {
     void *user;
     weft_status status;
     weft_replay_report report;
+    char conversion[256]; ///< The first way in which a load changed one of the log's snapshots.
 };
 
 struct logged_tick {
@@ -82,8 +83,15 @@ __attribute__((format(printf, 2, 3))) static weft_status diverge(weft_replay *re
                           "the replay diverged at tick %" PRIu64 ": %s", replay->report.tick, how);
 }
 
-static weft_status restore(const weft_replay *replay, struct cursor snapshot) {
-    const weft_load_desc desc = {.bytes = snapshot.at, .size = snapshot.left};
+static void note_conversion(const weft_load_change *change, void *user) {
+    weft_replay *const replay = user;
+    if (!*replay->conversion)
+        snprintf(replay->conversion, sizeof replay->conversion, "%s", change->text);
+}
+
+static weft_status restore(weft_replay *replay, struct cursor snapshot) {
+    const weft_load_desc desc = {
+        .bytes = snapshot.at, .size = snapshot.left, .on_change = note_conversion, .user = replay};
     const weft_status status = weft_world_load(weft_sched_world(replay->sched), &desc);
     if (status == WEFT_OK) return WEFT_OK;
     return weft__env_fail(&replay->env, status,
@@ -192,6 +200,11 @@ static weft_status play(weft_replay *replay, const struct logged_tick *tick) {
     report->logged_hash = tick->hash;
     report->hash = hash;
     if (hash == tick->hash) return WEFT_OK;
+    if (*replay->conversion)
+        return diverge(replay,
+                       "the hashes differ, and this world is not set up as the recorded one was "
+                       "(%s); replay with the build that recorded it",
+                       replay->conversion);
     return diverge(replay,
                    "the world's hash is %016" PRIx64 ", and the log has %016" PRIx64
                    "; weft_snapshot_diff() finds what differs",

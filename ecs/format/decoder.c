@@ -12,6 +12,13 @@ static const char *message_name(unsigned message) {
     }
 }
 
+/// Weft's other files start as an envelope does, and a manifest even as a transfer.
+static const char *other_file_name(const unsigned char *bytes) {
+    if (memcmp(bytes, "WEFTLOG\n", 8) == 0) return "replay log";
+    if (memcmp(bytes, "WEFTTILE", 8) == 0) return "cluster's manifest";
+    return NULL;
+}
+
 static weft_status check_envelope(struct decoder *decoder, enum message message,
                                   const unsigned char *bytes, size_t size) {
     const weft_world *const world = decoder->world;
@@ -23,9 +30,10 @@ static weft_status check_envelope(struct decoder *decoder, enum message message,
         return weft__fail(world, WEFT_ERR_FORMAT, "%s is truncated: it has %zu bytes", subject,
                           size);
     }
-    if (bytes[MAGIC_SIZE] != message) {
+    const char *const other = other_file_name(bytes);
+    if (other || bytes[MAGIC_SIZE] != message) {
         return weft__fail(world, WEFT_ERR_FORMAT, "%s is a %s, not a %s", subject,
-                          message_name(bytes[MAGIC_SIZE]), message_name(message));
+                          other ? other : message_name(bytes[MAGIC_SIZE]), message_name(message));
     }
     const unsigned version = decoder->version = bytes[MAGIC_SIZE + 1];
     if (version > WEFT_FORMAT_VERSION) {

@@ -125,7 +125,7 @@ weft_status weft__packet_open(struct endpoint *endpoint, const void *bytes, size
         if (!may_report(endpoint)) return WEFT_ERR_FORMAT;
         return weft__fail(world, WEFT_ERR_FORMAT,
                           "a packet of %zu bytes is truncated, corrupted, or not from this "
-                          "session's %s; nothing was changed",
+                          "session's %s; if all are, the two sides have different session keys",
                           size, other_side(endpoint));
     }
     *reader = (struct bit_reader){bytes, size, (size_t)CHECKSUM_BYTES * 8, false};

@@ -228,6 +228,11 @@ weft_status weft_sender_set_interest_sized(weft_sender *sender, uint32_t client,
             types, WEFT_ERR_INVALID,
             "%s needs a finite radius that is not negative, and a sender with a .space", call);
     }
+    if (interest.radius > 0 && !interest.around && sender->owner == NO_INDEX) {
+        return weft__fail(types, WEFT_ERR_INVALID,
+                          "%s has a radius around nothing; give .around, or the sender an .owner",
+                          call);
+    }
     const weft_entity_set set = interest.entities;
     if (set.count && !set.entities)
         return weft__check_given(types, NULL, "array of entities", call);

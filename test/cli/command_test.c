@@ -116,6 +116,7 @@ Test(command, a_damaged_or_foreign_file_gets_one_line) {
     expect(0, "info short.log", "cut short");
     expect(2, "show short.log", "is a log, not a save");
     expect(2, "diff a.weft " STORED("fuzz/corpus/delta/full"), "is a delta, not a save");
+    expect(2, "info " STORED("cluster/format1/weft-manifest"), "is a cluster's manifest");
     expect(2, "show a.weft >/dev/full", "cannot write");
 }
 

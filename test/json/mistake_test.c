@@ -17,6 +17,17 @@ GAME_TEST(mistake, has_its_line_column_and_path) {
                   WEFT_ERR_UNKNOWN, "level.json:2:25: entities[0].components.Aim.at|'gum'?");
 }
 
+GAME_TEST(mistake, a_name_in_the_wrong_place_is_told_its_own) {
+    CHECK_MISTAKE(COMPONENTS("'Rules': {}"), WEFT_ERR_UNKNOWN, "a resource|'resources'");
+    CHECK_MISTAKE(COMPONENTS("'Likes': {}"), WEFT_ERR_UNKNOWN, "a relation|'pairs'");
+    CHECK_MISTAKE(COMPONENTS("'hot': {}"), WEFT_ERR_UNKNOWN, "a tag|'tags'");
+    CHECK_MISTAKE("{'resources': {'Health': {}}}", WEFT_ERR_UNKNOWN, "'components'");
+    CHECK_OK(LOAD("{'prefabs': [{'name': 'Ship', 'children': [{'name': 'Aim'}]}]}"));
+    CHECK_MISTAKE(ENTITY("'prefab': 'Ship', 'overrides': {'Health': {'most': 1}}"),
+                  WEFT_ERR_UNKNOWN, "overrides.Health|a component|'components'");
+    CHECK_OK(LOAD(ENTITY("'prefab': 'Ship', 'overrides': {'Aim': {'tags': ['hot']}}")));
+}
+
 GAME_TEST(mistake, an_unknown_name_comes_with_the_nearest) {
     CHECK_MISTAKE("{'entites': []}", WEFT_ERR_UNKNOWN, "1:2|key 'entites'|'entities'?");
     CHECK_MISTAKE(ENTITY("'Children': []"), WEFT_ERR_UNKNOWN, "'children'?");

@@ -16,6 +16,7 @@ static void damage(weft_packet packet, weft_status (*receive)(const void *, size
     uint8_t bytes[1201] = {0};
     memcpy(bytes, packet.bytes, packet.size);
     REFUSED(receive(NULL, 20), WEFT_ERR_FORMAT, "truncated, corrupted");
+    REFUSED(receive(NULL, 20), WEFT_ERR_FORMAT, "session keys");
     for (size_t size = 0; size <= packet.size + 1; size++) {
         if (size != packet.size) CHECK_EQ(receive(bytes, size), WEFT_ERR_FORMAT);
     }

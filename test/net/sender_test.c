@@ -228,6 +228,18 @@ Test(sender, a_radius_works_in_three_dimensions_and_far_outside_the_box) {
     CHECK_EQ(weft_world_count(FIRST->side.world), wanted);
 }
 
+static void use_no_owner(rig_side *side) {
+    side->net.owner = (weft_component){0};
+}
+
+Test(sender, a_radius_needs_something_to_be_around) {
+    OPEN(.adjust = use_no_owner);
+    weft_interest interest = {.radius = 5};
+    REFUSED(weft_sender_set_interest(r.sender, 1, &interest), WEFT_ERR_INVALID, ".owner");
+    interest.around = SERVER_SPAWN(AT(0, 0));
+    CHECK_OK(weft_sender_set_interest(r.sender, 1, &interest));
+}
+
 static weft_status creation_status(const weft_net_desc *desc) {
     CHECK(!weft_sender_create(r.server.world, desc));
     return r.log.statuses[0];

@@ -339,6 +339,41 @@ RUNTIME_TEST(replay, a_hash_changed_as_the_format_describes_is_a_divergence) {
     EXPECT_REPORT(WEFT_ERR_DIVERGED, "tick 8");
 }
 
+RUNTIME_TEST(replay, a_divergence_names_a_type_that_has_changed) {
+    typedef struct {
+        int32_t points;
+    } Score;
+    weft_world *const worlds[] = {weft_world_create(NULL), weft_world_create(NULL)};
+    weft_sched *const old = weft_sched_create(worlds[0], NULL), *const new = weft_sched_create(
+                                                                    worlds[1], NULL);
+    const weft_component score = WEFT_COMPONENT_OF(worlds[0], Score, WEFT_I32, points);
+    WEFT_SPAWN(worlds[0], WEFT_VALUE(score, (Score){7}));
+    WEFT_COMPONENT_OF(worlds[1], Score, WEFT_F32, points);
+    weft_recorder *const log =
+        weft_recorder_create(old, &(weft_recorder_desc){.sink = weft_buffer_sink(&bytes)});
+    CHECK_OK(weft_recorder_tick(log, 1, NULL, 0));
+    CHECK_OK(weft_recorder_close(log));
+
+    weft_replay *const replay =
+        open_log((weft_replay_desc){.bytes = bytes.bytes, .size = bytes.size});
+    CHECK_EQ(weft_replay_run(replay, new, 1), WEFT_ERR_DIVERGED);
+    EXPECT_REPORT(WEFT_ERR_DIVERGED, "Score.points is converted");
+    weft_replay_close(replay);
+    weft_sched_destroy(old);
+    weft_sched_destroy(new);
+    for (int i = 0; i < 2; i++) weft_world_destroy(worlds[i]);
+}
+
+RUNTIME_TEST(replay, a_log_is_told_from_a_save) {
+    record((weft_recorder_desc){0}, NULL);
+    weft_world *const world =
+        weft_world_create(&(weft_world_desc){.diagnostics = recorder_hooks(&rt.log)});
+    CHECK_EQ(weft_world_load(world, &(weft_load_desc){.bytes = bytes.bytes, .size = bytes.size}),
+             WEFT_ERR_FORMAT);
+    EXPECT_REPORT(WEFT_ERR_FORMAT, "is a replay log, not a snapshot");
+    weft_world_destroy(world);
+}
+
 RUNTIME_TEST(replay, sizes_are_checked_before_memory_is_taken) {
     const char *path = rt_path("log");
     record((weft_recorder_desc){0}, NULL);
