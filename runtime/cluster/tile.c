@@ -101,9 +101,10 @@ static bool run_setup(struct tile *tile, uint64_t seed) {
 struct tile *weft__tile_set_up(weft_cluster *cluster, uint32_t number, uint64_t seed) {
     const weft_allocator *const memory = memory_of(cluster);
     struct tile *const tile = NEW(memory, struct tile, 1);
-    void *const handles =
-        tile ? weft__allocate_zeroed(memory, cluster->desc.handles_size, CACHE_LINE) : NULL;
-    if (!handles) {
+    // With no size there is no block, so a `setup` that needs one cannot overrun it unnoticed.
+    const size_t size = cluster->desc.handles_size;
+    void *const handles = tile && size ? weft__allocate_zeroed(memory, size, CACHE_LINE) : NULL;
+    if (!tile || (size && !handles)) {
         DELETE(memory, tile, 1);
         weft__rank_has_no_memory(&cluster->peers, false);
         return NULL;

@@ -104,6 +104,18 @@ static void converge(rank *self) {
     weft_cluster_destroy(cluster);
 }
 
+static bool set_up_without_handles(weft_sched *sched, void *handles, void *user) {
+    return !handles && set_up_row(sched, user, NULL);
+}
+
+Test(crossing, a_model_that_asks_for_no_handles_gets_null) {
+    struct row row = {0};
+    weft_cluster *const cluster =
+        weft_cluster_create(&(weft_cluster_desc){.setup = set_up_without_handles, .user = &row});
+    cr_assert(cluster && !weft_cluster_tile_at(cluster, 0)->handles);
+    weft_cluster_destroy(cluster);
+}
+
 Test(crossing, arrivals_and_letters_come_in_order_of_tile) {
     for (uint32_t ranks = 1; ranks <= 4; ranks++) {
         struct row rows[4] = {0};
