@@ -78,6 +78,22 @@ Test(writers, a_report_shows_names_as_text) {
     weft_trace_destroy(trace);
 }
 
+Test(writers, a_timeline_shades_the_parts_of_a_sync) {
+    weft_trace *const trace = weft_trace_create(NULL);
+    weft_world *const world = weft_world_create(NULL);
+    weft_sched *const sched =
+        weft_sched_create(world, &(weft_sched_desc){.profiler = weft_trace_profiler(trace)});
+    const weft_mailbox box = WEFT_MAILBOX(world, int);
+    weft_sched_add_sync(sched, &(weft_sync_desc){.name = "post", .mailboxes = {box}});
+    cr_assert_eq(weft_sched_tick(sched, 1), WEFT_OK);
+    FILE *const page = html_open("page.html", "sync");
+    html_timeline(page, sched, trace);
+    cr_assert(html_close(page, "page.html"));
+    EXPECT_TEXT(file_text("page.html"), "fill='#000' fill-opacity='.15'><title>int: ");
+    destroy_with_world(sched);
+    weft_trace_destroy(trace);
+}
+
 Test(writers, dot_keeps_names_inside_their_quotes) {
     weft_sched *const sched = hostile_scheduler(NULL);
     FILE *const file = output_open("plan.dot");

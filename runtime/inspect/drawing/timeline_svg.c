@@ -23,7 +23,13 @@ static double place(const struct timeline *line, double ns) {
     return LEFT + fmin(fmax(share, 0), 1) * (RIGHT - LEFT);
 }
 
+/// These have no colour of their own, but darken their sync's.
+static bool is_in_sync(weft_zone_kind kind) {
+    return kind == WEFT_ZONE_SPACE || kind == WEFT_ZONE_MAIL;
+}
+
 static const char *colour_of(const struct timeline *line, const weft_zone *zone) {
+    if (is_in_sync(zone->kind)) return "#000";
     if (zone->kind == WEFT_ZONE_COMMANDS) return COMMANDS_COLOUR;
     if (zone->kind == WEFT_ZONE_SLEEP) return SLEEP_COLOUR;
     if (zone->kind == WEFT_ZONE_WAIT) return WAIT_COLOUR;
@@ -52,6 +58,7 @@ static void draw_zone(const weft_trace_zone *zone, void *user) {
                                      : SYSTEM_HEIGHT,
             colour_of(line, &zone->zone),
             kind == WEFT_ZONE_SYSTEM     ? " fill-opacity='.55'"
+            : is_in_sync(kind)           ? " fill-opacity='.15'"
             : kind == WEFT_ZONE_COMMANDS ? " class='ink'"
                                          : "");
     weft__markup_text(line->page, zone->zone.name, SIZE_MAX);
