@@ -14,28 +14,22 @@ function(weft_find_optional what option name module package)
   endif()
 endfunction()
 
-function(weft_add_if_written folder)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/${folder}/CMakeLists.txt)
-    add_subdirectory(${folder})
-  endif()
-endfunction()
-
 if(WEFT_CLUSTER AND NOT WIN32)
-  weft_add_if_written(runtime/cluster)
+  add_subdirectory(runtime/cluster)
 endif()
 
-weft_find_optional("weft_json, the inspector and the weft command" WEFT_JSON
+weft_find_optional("JSON, the inspector and the weft command" WEFT_JSON
                    WEFT_JANSSON jansson libjansson-dev)
 if(TARGET PkgConfig::WEFT_JANSSON)
-  weft_add_if_written(json)
+  add_subdirectory(json)
 endif()
 
 if(TARGET weft_json AND WEFT_RUNTIME)
   weft_find_optional("the inspector" WEFT_INSPECT WEFT_MHD libmicrohttpd libmicrohttpd-dev)
   if(TARGET PkgConfig::WEFT_MHD)
-    weft_add_if_written(runtime/inspect)
+    add_subdirectory(runtime/inspect)
   endif()
   if(PROJECT_IS_TOP_LEVEL)
-    weft_add_if_written(cli)
+    add_subdirectory(cli)
   endif()
 endif()

@@ -18,6 +18,8 @@ if(PROJECT_IS_TOP_LEVEL AND PKG_CONFIG_FOUND)
   pkg_check_modules(WEFT_CRITERION QUIET criterion)
   if(WEFT_CRITERION_FOUND)
     set(tests_default ON)
+  elseif(NOT DEFINED WEFT_BUILD_TESTS)
+    message(STATUS "Leaving out the tests: install libcriterion-dev")
   endif()
 endif()
 cmake_dependent_option(WEFT_BUILD_TESTS "Build the tests (needs Criterion)" ${tests_default}

@@ -45,12 +45,5 @@ if(NOT WEFT_SANITIZE AND NOT CMAKE_CROSSCOMPILING)
 endif()
 
 add_subdirectory(rooms)
-
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cluster/CMakeLists.txt)
-  add_subdirectory(cluster)
-endif()
-
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/compare/CMakeLists.txt)
-  add_subdirectory(compare)
-  target_compile_definitions(weft-bench PRIVATE BENCH_COMPARE)
-endif()
+add_subdirectory(cluster)
+add_subdirectory(compare)
