@@ -8,7 +8,7 @@ enum { BLOCK_SIZE = 32768, SHARED_BLOCK_LIMIT = BLOCK_SIZE / 3 };
 
 struct pool_block {
     _Alignas(CACHE_LINE) struct pool_block *next;
-    uint32_t size_class;
+    uint32_t size_class, home;
 };
 
 static size_t class_size(uint32_t size_class) {
@@ -18,15 +18,24 @@ static size_t class_size(uint32_t size_class) {
 static struct pool_block *block_create(const struct block_pool *block_pool, uint32_t size_class) {
     struct pool_block *const block =
         weft__allocate(block_pool->memory, class_size(size_class), CACHE_LINE);
-    if (block) block->size_class = size_class;
+    if (block) *block = (struct pool_block){.size_class = size_class};
     return block;
 }
 
-static struct pool_block *take_block(struct block_pool *block_pool, uint32_t size_class) {
+static struct pool_block **spares_of(struct block_pool *block_pool, uint32_t size_class,
+                                     uint32_t home) {
+    return &block_pool->spare[size_class ? BLOCK_HOMES + size_class : home % BLOCK_HOMES];
+}
+
+static struct pool_block *take_block(struct block_pool *block_pool, uint32_t size_class,
+                                     uint32_t home) {
     spin_acquire(&block_pool->lock);
-    struct pool_block *block = block_pool->spare[size_class];
+    struct pool_block **spares = spares_of(block_pool, size_class, home);
+    for (uint32_t i = 1; !size_class && !*spares && i < BLOCK_HOMES; i++)
+        spares = spares_of(block_pool, 0, home + i);
+    struct pool_block *block = *spares;
     if (block) {
-        block_pool->spare[size_class] = block->next;
+        *spares = block->next;
     } else {
         block_pool->grew = true;
         spin_release(&block_pool->lock);
@@ -34,6 +43,7 @@ static struct pool_block *take_block(struct block_pool *block_pool, uint32_t siz
         if (!block) return NULL;
         spin_acquire(&block_pool->lock);
     }
+    block->home = home;
     block->next = block_pool->used;
     block_pool->used = block;
     spin_release(&block_pool->lock);
@@ -55,19 +65,20 @@ void *weft__bump_take(struct bump *bump, size_t size, size_t alignment) {
     }
     uint32_t size_class = 0;
     while (class_size(size_class) < sizeof(struct pool_block) + size + alignment) size_class++;
-    struct pool_block *const block = take_block(bump->block_pool, size_class);
+    struct pool_block *const block = take_block(bump->block_pool, size_class, bump->worker);
     if (!block) return NULL;
     char *const start = align_pointer((char *)(block + 1), alignment);
     if (size_class == 0 && size <= SHARED_BLOCK_LIMIT) {
         *bump = (struct bump){bump->block_pool, start + size, (char *)block + BLOCK_SIZE,
-                              bump->block_pool->epoch};
+                              bump->block_pool->epoch, bump->worker};
     }
     return start;
 }
 
 static void add_spare(struct block_pool *block_pool, struct pool_block *block) {
-    block->next = block_pool->spare[block->size_class];
-    block_pool->spare[block->size_class] = block;
+    struct pool_block **const spares = spares_of(block_pool, block->size_class, block->home);
+    block->next = *spares;
+    *spares = block;
 }
 
 void weft__block_pool_rewind(struct block_pool *block_pool, uint32_t bumps) {
@@ -89,17 +100,18 @@ void weft__block_pool_rewind(struct block_pool *block_pool, uint32_t bumps) {
     for (size_t extra = block_pool->grew ? bumps - 1 + small_blocks / 4 : 0; extra; extra--) {
         struct pool_block *const block = block_create(block_pool, 0);
         if (!block) break;
+        block->home = (uint32_t)(extra % bumps);
         add_spare(block_pool, block);
     }
     block_pool->grew = false;
 }
 
 void weft__block_pool_trim(struct block_pool *block_pool) {
-    for (uint32_t size_class = 0; size_class < BLOCK_CLASSES; size_class++) {
-        while (block_pool->spare[size_class]) {
-            struct pool_block *const block = block_pool->spare[size_class];
-            block_pool->spare[size_class] = block->next;
-            weft__release(block_pool->memory, block, class_size(size_class));
+    for (uint32_t list = 0; list < BLOCK_HOMES + BLOCK_CLASSES; list++) {
+        while (block_pool->spare[list]) {
+            struct pool_block *const block = block_pool->spare[list];
+            block_pool->spare[list] = block->next;
+            weft__release(block_pool->memory, block, class_size(block->size_class));
         }
     }
 }

@@ -5,7 +5,7 @@
 
 #include "ecs/base/memory.h"
 
-enum { BLOCK_CLASSES = 32 };
+enum { BLOCK_CLASSES = 32, BLOCK_HOMES = 32 };
 
 struct link;
 struct pool_block;
@@ -16,14 +16,17 @@ struct block_pool {
     bool grew;      // It has allocated since it was last rewound.
     uint64_t epoch; // Counts rewinds, which makes every bump allocator's block stale.
     struct pool_block *used;
-    struct link *cleanups;                   // Of `struct cleanup`.
-    struct pool_block *spare[BLOCK_CLASSES]; // By size, in powers of two.
+    struct link *cleanups; // Of `struct cleanup`.
+    // First the smallest blocks, by the worker that last had them, in whose cache they may still
+    // be. Then the larger ones by size, in powers of two.
+    struct pool_block *spare[BLOCK_HOMES + BLOCK_CLASSES];
 };
 
 struct bump {
     struct block_pool *block_pool;
     char *next, *end;
     uint64_t epoch;
+    uint32_t worker;
 };
 
 /// Returns uninitialised memory, or NULL.

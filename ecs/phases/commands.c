@@ -15,7 +15,7 @@
 enum {
     STEPS_A_WORKER = 4096, // A window's lists for so many about fill a core's cache.
     MOST_PIECES = 1 << 12,
-    BUCKET_STEPS = 512,
+    BUCKET_STEPS = 256,
     MOST_ONE_BY_ONE = 1 << 22,
 };
 
@@ -57,21 +57,22 @@ static void divide(struct window *window, struct position position, uint32_t mos
     }
 }
 
-static bool open_window(struct window *window, struct position position, uint32_t most,
-                        uint32_t least) {
+static bool open_window(struct window *window, struct position position, uint32_t most) {
     struct thread_state *const thread = window->thread;
     window->pieces = WINDOW_NEW(window, thread, struct piece, window->piece_count);
     window->steps = WINDOW_NEW(window, thread, struct step, window->step_count);
     window->joined_rows = WINDOW_NEW(window, thread, uint32_t, window->step_count);
-    // Neighbouring chunks share cache lines in their watchers' marks, so large windows keep them
-    // together.
-    window->bucket_shift = ROW_BITS + (least >= BUCKET_STEPS ? 1 : 0);
     window->bucket_count = 4;
     while (window->bucket_count < MOST_BUCKETS &&
            window->bucket_count * BUCKET_STEPS < window->step_count)
         window->bucket_count *= 2;
     window->buckets = WINDOW_NEW(window, thread, struct bucket, window->bucket_count);
+    size_t homes = 16;
+    while (homes < min_size(window->world->chunks.count, window->step_count)) homes *= 2;
+    window->home_mask = (uint32_t)homes - 1;
+    window->homes = WINDOW_NEW(window, thread, uint8_t, homes * 2);
     if (window->failed || !weft__grow_promises(window, 0)) return false;
+    memset(window->homes, 0, homes * 2);
     divide(window, position, most);
     return true;
 }
@@ -125,7 +126,7 @@ static void apply_in_windows(struct window model, struct output_list commands,
         const uint32_t offered = window.step_count;
         const bool tried = offered >= least;
         const uint32_t applied =
-            tried && open_window(&window, position, most, least) ? apply_window(&window, least) : 0;
+            tried && open_window(&window, position, most) ? apply_window(&window, least) : 0;
         for (uint32_t i = 0; applied && i < window.piece_count; i++)
             tuning->commands_in_phases += window.pieces[i].commands;
         weft__block_pool_rewind(&model.world->window_pool, tuning->workers);
@@ -160,8 +161,10 @@ void weft__apply_commands(weft_world *world, struct output_list commands,
         struct command_cursor cursor = first_command(commands.first);
         weft__apply(world, &cursor, SIZE_MAX);
     } else {
-        apply_in_windows((struct window){.world = world, .thread = thread, .time = time}, commands,
-                         tuning);
+        apply_in_windows(
+            (struct window){
+                .world = world, .thread = thread, .workers = tuning->workers, .time = time},
+            commands, tuning);
     }
     world->change.deferring = false;
     if (world->unresolved[0] || world->unresolved[1]) weft__resolve_events(world, true);

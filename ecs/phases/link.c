@@ -1,5 +1,6 @@
 // Linking: each command becomes a step, in the list of the bucket that its entity's chunk is in.
-// The steps on one call's pending entities share a bucket too.
+// The steps on one call's pending entities share a bucket too. Which bucket that is can differ from
+// run to run, and changes no result.
 #include "ecs/phases/link.h"
 
 #include "ecs/change/cascade.h"
@@ -32,9 +33,11 @@ static uint32_t list_steps(struct window *window, uint32_t index) {
             weft__window_cut(window, &steps[count]);
             return count;
         }
+        fetch_slot(window->world, &steps[count]);
         if (steps_of(command->kind) == 2) {
             steps[count + 1] = steps[count];
             steps[++count].flags = STEP_TARGET;
+            fetch_slot(window->world, &steps[count]);
         }
         count++;
     }
@@ -57,19 +60,20 @@ static bool may_come_alive(const weft_world *world, weft_entity entity) {
            (slot >= world->records.count || generation > world->records.at[slot].generation);
 }
 
-/// Returns the step's bucket, or NO_INDEX if its entity is dead.
-static uint32_t link_step(struct window *window, struct step *step) {
+/// Finds the step's entity, or marks the step as dropped.
+static void find_entity(struct window *window, struct step *step) {
     const weft_world *const world = window->world;
     const struct command *const command = step->command;
     weft_entity entity = entity_of_step(step);
     if (UNLIKELY(is_applied_alone(world, command))) {
+        step->flags |= STEP_DROPPED;
         weft__window_cut(window, step);
-        return NO_INDEX;
+        return;
     }
     if (is_pending(entity, step->output)) {
         if ((uint32_t)entity >= step->output->spawns_applied) {
             step->flags |= STEP_PENDING;
-            return (uint32_t)mix64((uintptr_t)step->output) & (window->bucket_count - 1);
+            return;
         }
         entity = resolve(entity, step->output);
     }
@@ -79,17 +83,48 @@ static uint32_t link_step(struct window *window, struct step *step) {
         if (may_come_alive(world, entity) ||
             (command->kind == COMMAND_SET && component_at(world, command->index)->type.owns))
             weft__window_cut(window, step);
-        return NO_INDEX;
+        return;
     }
     if (command->kind == COMMAND_DESPAWN && has_pairs(world, entity)) {
         step->flags |= STEP_PAIRS;
         if (dies_alone(world, entity)) weft__window_cut(window, step);
     }
     step->place = world->records.at[(uint32_t)entity].place;
-    return bucket_of(window, step->place);
 }
 
-enum { SLOTS_AHEAD = 16 };
+enum { NEIGHBOURS = 4 };
+
+/// Whether one of the next few steps is in the same chunk, as when a system commands its own rows.
+static bool begins_run(const struct step *step, const struct step *end) {
+    for (const struct step *next = step + 1; next < end && next <= step + NEIGHBOURS; next++) {
+        if (!(next->flags & (STEP_PENDING | STEP_DROPPED)) &&
+            (next->place ^ step->place) >> ROW_BITS == 0)
+            return true;
+    }
+    return false;
+}
+
+/// The first step to come decides. A run of steps gets a bucket in the range of the worker that has
+/// their piece, so that they stay in its cache through all phases. Others are spread evenly.
+static uint32_t choose_bucket(const struct window *window, const struct step *step,
+                              const struct step *end) {
+    const bool pending = step->flags & STEP_PENDING;
+    uint8_t *const home =
+        pending ? &window->homes[(mix64((uintptr_t)step->output) & window->home_mask) +
+                                 window->home_mask + 1]
+                : home_of(window, step->place);
+    uint8_t chosen = LOAD(*home);
+    if (LIKELY(chosen)) return chosen - 1U;
+    const size_t bucket =
+        pending || begins_run(step, end)
+            ? (size_t)(step - window->steps) * window->bucket_count / window->step_count
+            : step->place >> ROW_BITS & (window->bucket_count - 1);
+    // Relaxed: the choice publishes nothing else.
+    return __atomic_compare_exchange_n(home, &chosen, (uint8_t)(bucket + 1), false,
+                                       __ATOMIC_RELAXED, __ATOMIC_RELAXED)
+               ? (uint32_t)bucket
+               : chosen - 1U;
+}
 
 void weft__link_piece(struct window *window, struct thread_state *thread, uint32_t index) {
     struct piece *const piece = &window->pieces[index];
@@ -106,10 +141,10 @@ void weft__link_piece(struct window *window, struct thread_state *thread, uint32
 
     struct step *const steps = window->steps + piece->first;
     const uint32_t count = list_steps(window, index);
+    for (uint32_t i = 0; i < count; i++) find_entity(window, &steps[i]);
     for (uint32_t i = 0; i < count; i++) {
-        if (i + SLOTS_AHEAD < count) fetch_slot(window->world, &steps[i + SLOTS_AHEAD]);
-        const uint32_t bucket = link_step(window, &steps[i]);
-        if (bucket == NO_INDEX) continue;
+        if (steps[i].flags & STEP_DROPPED) continue;
+        const uint32_t bucket = choose_bucket(window, &steps[i], steps + count);
         *ends[bucket] = &steps[i];
         ends[bucket] = &steps[i].next;
         piece->bucket_sizes[bucket]++;

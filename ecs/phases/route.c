@@ -76,11 +76,9 @@ static void route_tail(struct window *window, struct thread_state *thread,
 static void route_item(struct window *window, struct thread_state *thread, uint32_t item) {
     struct arrivals arrivals;
     memset((void *)arrivals.first, 0, window->bucket_count * sizeof *arrivals.first);
-    if (item < window->bucket_count) {
-        route_bucket(window, &arrivals, &window->buckets[item]);
-    } else {
-        route_tail(window, thread, &arrivals, &window->tails[item - window->bucket_count]);
-    }
+    route_bucket(window, &arrivals, &window->buckets[item]);
+    for (struct tail *tail = window->buckets[item].tails; tail; tail = tail->next)
+        route_tail(window, thread, &arrivals, tail);
     for (uint32_t bucket = 0; bucket < window->bucket_count; bucket++) {
         if (arrivals.first[bucket])
             add_arrivals(&window->arrivals[bucket], arrivals.first[bucket], arrivals.last[bucket]);
@@ -99,17 +97,26 @@ static void reserve_tags(struct window *window, struct thread_state *thread, uin
     }
 }
 
-/// Counts the chunks whose rows may fill holes, and lists them once there is room.
-static void list_tails(struct window *window) {
-    window->tail_count = 0;
+/// Gives a bucket to each chunk that gains rows or may fill holes, and lists the latter there. Such
+/// a chunk is much work.
+static bool list_tails(struct window *window) {
+    uint32_t count = 0;
     EACH_PLAN(plan, window) {
         const struct archetype *const archetype = plan->archetype;
+        const size_t end = max_size(archetype->count, (size_t)plan->count + plan->passing);
         for (uint32_t index = plan->lowest / archetype->rows_per_chunk;
-             plan->lowest < archetype->count && index < archetype->used_chunks; index++) {
-            if (window->tails) window->tails[window->tail_count] = (struct tail){plan, index, NULL};
-            window->tail_count++;
+             plan->lowest < end && (size_t)index * archetype->rows_per_chunk < end; index++) {
+            uint8_t *const home = home_of(window, archetype->chunks.at[index] << ROW_BITS);
+            if (!*home) *home = (uint8_t)(early_bucket(window, count++) + 1);
+            if (plan->lowest == archetype->count || index >= archetype->used_chunks) continue;
+            struct bucket *const bucket = &window->buckets[*home - 1];
+            struct tail *const tail = WINDOW_NEW(window, window->thread, struct tail, 1);
+            if (!tail) return false;
+            *tail = (struct tail){plan, index, NULL, bucket->tails};
+            bucket->tails = tail;
         }
     }
+    return true;
 }
 
 static bool reserve_log(weft_world *world, struct stream *log) {
@@ -136,13 +143,10 @@ bool weft__route(struct window *window) {
     window->rounds = 1;
     for (uint32_t i = 0; i < window->bucket_count; i++)
         window->rounds = (uint32_t)max_size(window->rounds, window->buckets[i].rounds);
-    list_tails(window);
     const size_t lists = (size_t)window->rounds * window->bucket_count;
-    window->tails = WINDOW_NEW(window, window->thread, struct tail, window->tail_count);
     window->arrivals = WINDOW_NEW(window, window->thread, struct move *, lists);
-    if (window->failed) return false;
-    list_tails(window);
+    if (window->failed || !list_tails(window)) return false;
     memset((void *)window->arrivals, 0, lists * sizeof *window->arrivals);
-    return weft__run_phase(window, route_item, window->bucket_count + window->tail_count) &&
+    return weft__run_phase(window, route_item, window->bucket_count) &&
            (!window->needs_tag_room || weft__run_phase(window, reserve_tags, window->bucket_count));
 }

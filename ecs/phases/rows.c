@@ -141,26 +141,22 @@ static void count_dropped(const struct window *window, const struct piece *piece
     }
 }
 
-static uint32_t pair_items(const struct window *window) {
-    return (uint32_t)min_size(count_of_kind(window->world, KIND_RELATION), PARTITIONS);
-}
-
-static void pack_item(struct window *window, struct thread_state *thread, uint32_t item) {
-    (void)thread;
-    if (item < pair_items(window)) {
-        weft__change_pairs(window, item);
-        return;
-    }
-    item -= pair_items(window);
-    change_and_pack(window, &window->buckets[item]);
-    for (uint32_t i = item; i < window->piece_count; i += window->bucket_count)
-        count_dropped(window, &window->pieces[i]);
-}
-
-static void pack_tail(struct window *window, struct thread_state *thread, uint32_t item) {
-    (void)thread;
-    for (const struct move *move = window->tails[item].leaving; move; move = move->next_leaving)
+static void pack_tail(const struct window *window, const struct tail *tail) {
+    for (const struct move *move = tail->leaving; move; move = move->next_leaving)
         leave(window, move, unpack_place(window->world, place_of_row(move->from, move->stay)));
+}
+
+static void pack_bucket(struct window *window, struct thread_state *thread, uint32_t index) {
+    (void)thread;
+    for (uint32_t i = 0; i < min_size(count_of_kind(window->world, KIND_RELATION), PARTITIONS);
+         i++) {
+        if (early_bucket(window, i) == index) weft__change_pairs(window, i);
+    }
+    const struct bucket *const bucket = &window->buckets[index];
+    change_and_pack(window, bucket);
+    for (const struct tail *tail = bucket->tails; tail; tail = tail->next) pack_tail(window, tail);
+    for (uint32_t i = index; i < window->piece_count; i += window->bucket_count)
+        count_dropped(window, &window->pieces[i]);
 }
 
 /// For one that has left, or is a spawn.
@@ -257,8 +253,7 @@ void weft__install_window(struct window *window) {
         world->stats.commands_dropped += piece->dropped;
     }
     advance_clock(world, changes);
-    weft__run_phase(window, pack_item, pair_items(window) + window->bucket_count);
-    weft__run_phase(window, pack_tail, window->tail_count);
+    weft__run_phase(window, pack_bucket, window->bucket_count);
 
     take_ids(world, window->ids, 0);
     world->alive = world->alive + window->ids_taken - window->freed_count;

@@ -48,6 +48,7 @@ struct step {
     uint16_t rank : 10; // How many steps of its piece advance the clock, up to and with this one.
 };
 
+_Static_assert(MOST_BUCKETS < UINT8_MAX, "a home fits its byte");
 _Static_assert(MOST_GROUP_STEPS < 1 << 10, "a rank fits its bits");
 
 /// An entry that a move adds to a removal log, or to a query's deferred exits.
@@ -110,7 +111,8 @@ struct piece {
 struct bucket {
     struct step *changes; // To make in place before any row leaves.
     struct move *leaving; // Each entity's first.
-    uint32_t rounds;      // The most moves of one entity.
+    struct tail *tails;
+    uint32_t rounds; // The most moves of one entity.
 };
 
 /// What becomes of an archetype's rows. Only rows from `low` on can fill a hole.
@@ -129,6 +131,7 @@ struct tail {
     const struct archetype_plan *plan;
     uint32_t index;
     struct move *leaving;
+    struct tail *next; // In its bucket.
 };
 
 struct window {
@@ -141,8 +144,12 @@ struct window {
     uint32_t cut; // The first step that must be applied alone, or `step_count`.
     bool failed;  // There was no memory, or something is rare enough to be left to the other way.
 
-    uint32_t bucket_count, bucket_shift;
+    uint32_t workers, bucket_count;
     struct bucket *buckets;
+    // One more than the bucket of each chunk, or 0 while it has none; after those, the same for the
+    // calls that have pending entities. Both are hashed, and those that clash share a bucket.
+    uint8_t *homes;
+    uint32_t home_mask;
     uint32_t *promised_tags; // By chunk id: how many more tags it has room for.
     uint32_t rounds;         // The most moves of one entity.
 
@@ -154,8 +161,6 @@ struct window {
     uint32_t freed_count, ids_taken;
     uint32_t first_freed_slot; // What the first of `freed` is linked to.
 
-    struct tail *tails;
-    uint32_t tail_count;
     struct move **arrivals; // By round, then bucket.
     bool needs_tag_room;
     uint32_t round;
@@ -207,8 +212,20 @@ static inline bool has_room_for_all_tags(const weft_world *world, const struct c
     return chunk->tags && chunk->tags->capacity >= count_of_kind(world, KIND_TAG);
 }
 
+static inline uint8_t *home_of(const struct window *window, uint32_t place) {
+    return &window->homes[place >> ROW_BITS & window->home_mask];
+}
+
+/// For a chunk that has a step, or that the plan has given rows.
 static inline uint32_t bucket_of(const struct window *window, uint32_t place) {
-    return place >> window->bucket_shift & (window->bucket_count - 1);
+    return *home_of(window, place) - 1U;
+}
+
+/// Where to put the nth of a few long tasks: each worker begins with one.
+static inline uint32_t early_bucket(const struct window *window, uint32_t nth) {
+    return (nth % window->workers * window->bucket_count / window->workers +
+            nth / window->workers) &
+           (window->bucket_count - 1);
 }
 
 static inline uint32_t partition_of(const struct archetype *archetype) {

@@ -62,7 +62,9 @@ static inline void set_free_slots(weft_world *world, uint32_t first) {
 
 ALWAYS_INLINE void put_record(weft_world *world, uint32_t slot, struct record record) {
     world->records.at[slot] = record;
-    STORE(world->dirty_pages.at[slot >> RECORD_PAGE_BITS], true); // Workers may share a page.
+    // Workers share these few cache lines, so a flag that is set is only read.
+    if (!LOAD(world->dirty_pages.at[slot >> RECORD_PAGE_BITS]))
+        STORE(world->dirty_pages.at[slot >> RECORD_PAGE_BITS], true);
 }
 
 /// Ends a living entity's id. A slot whose generations have run out is never used again.
