@@ -15,6 +15,7 @@ enum { DEFAULT_SECONDS = 60, HANG_SECONDS = 120 };
 
 static const char usage[] =
     "usage: weft-stress [--seconds N | --programs N] [--seed S] [--starve] [--no-pools] "
+    "[--one-way] "
     "[--epilogue NAME] [--verbose]\n"
     "Runs random programs in linear mode and in every other way, and compares all that they do.\n"
     "  --seconds N   stop after N seconds (default 60)\n"
@@ -22,6 +23,7 @@ static const char usage[] =
     "  --seed S      the first program's; the next has S + 1 (default: from the clock)\n"
     "  --starve      instead, run each program again for every allocation, with that one failing\n"
     "  --no-pools    use one thread, where a seed always does the same\n"
+    "  --one-way     compare linear mode with one other way, which the seed chooses\n"
     "  --epilogue NAME  end every program with just that file's steps, from test/stress\n"
     "  --verbose     print each program, and all that is compared\n";
 
@@ -77,6 +79,8 @@ static bool parse(char **argv, struct options *options, struct stress *stress) {
             options->fail_allocations = true;
         } else if (!strcmp(*argv, "--no-pools")) {
             stress->no_pools = true;
+        } else if (!strcmp(*argv, "--one-way")) {
+            stress->one_way = true;
         } else if (!strcmp(*argv, "--epilogue")) {
             good = is_epilogue(stress->only_epilogue = *++argv);
         } else if (!strcmp(*argv, "--verbose")) {

@@ -47,6 +47,14 @@ bool stress_compare(struct stress *stress, uint64_t seed) {
         manners[count] = vary(&dice, POOL, pool_workers[i]);
         manners[count++].pool = stress->pools[i];
     }
+    if (stress->one_way) {
+        // Each takes half as many programs as the one before. The last two cost the most.
+        static const uint32_t ways[] = {4, 3, 1, 2, 5, 6};
+        uint32_t nth = stress->no_pools;
+        while (nth < (stress->no_pools ? 3U : 5U) && one_in(&dice, 2)) nth++;
+        manners[1] = manners[ways[nth]];
+        count = 2;
+    }
     struct journal journal = {0};
     bool agreed = true;
     for (uint32_t i = 0; agreed && i < count; i++) {

@@ -75,6 +75,7 @@ enum { POOLS = 3, FAULT_SIZE = 1024 };
 struct stress {
     bool verbose;  // Prints each program, and all that its runs note.
     bool no_pools; // Keeps to one thread, where a seed always does the same.
+    bool one_way;  // Each program is run in linear mode and in one other way.
     /// Every program gets just this epilogue (none, if it is ""), and only its allocations fail.
     const char *only_epilogue;
     uint32_t runs_skipped; // After each that has an allocation fail.
