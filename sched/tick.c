@@ -16,13 +16,15 @@ enum {
 
 /// Runs the segments of the stages up to this one.
 static void run_through(weft_sched *sched, int32_t stage) {
+    if (sched->workers) weft__workers_expect_work(sched->workers, true);
     while (sched->segment < sched->plan.segments.count) {
         const struct segment *const segment = &sched->plan.segments.at[sched->segment];
-        if (stage != INT32_MAX && sched->systems.at[segment->begin]->stage > stage) return;
+        if (stage != INT32_MAX && sched->systems.at[segment->begin]->stage > stage) break;
         weft__segment_open(sched);
         weft__dispatch(sched, segment);
         weft__segment_close(sched);
     }
+    if (sched->workers) weft__workers_expect_work(sched->workers, false);
 }
 
 static void start_report(weft_sched *sched, bool compiled) {

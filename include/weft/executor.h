@@ -16,8 +16,9 @@ typedef struct weft_latch {
 typedef struct weft_executor {
     /// Arranges for `task(arg)` to be called exactly once: on any thread, inline, or however late,
     /// even after the scheduler is gone. Returns false if it never will be. Called from any thread
-    /// that runs Weft's work. A task returns as soon as nothing is ready, and fewer than `workers`
-    /// are outstanding for one scheduler. A task that is never called leaks one small allocation.
+    /// that runs Weft's work. A task waits at most 20 microseconds for more work, and fewer than
+    /// `workers` are outstanding for one scheduler. A task that is never called leaks one small
+    /// allocation.
     bool (*submit)(void *user, void (*task)(void *arg), void *arg);
     void *user;
     /// How many threads may work on a tick at once, the ticking one included. At most
