@@ -14,10 +14,8 @@ static const struct {
     {"sweep", "WORKLOAD", "time a scene or a job workload at several worker counts", sweep_main},
     {"rooms", "", "run the example server in real time, and print its lateness, CPU and memory",
      rooms_main},
-#ifdef BENCH_COMPARE
     {"compare", "[WORKLOAD...]", "measure Weft beside plain arrays and other libraries",
      compare_main},
-#endif
     {"replay", "FILE", "repeat a recorded run, and name the first tick that differs", replay_main},
 };
 static const size_t command_count = sizeof commands / sizeof *commands;
