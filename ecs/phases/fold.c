@@ -186,8 +186,10 @@ static bool add_move(struct folding *folding, struct subject *subject, struct st
                           : subject->move
                               ? subject->move->tags
                               : subject->tags_added + (place.chunk ? weft__tags_on(place) : 0);
-    struct move *const move = window_take(
-        window, folding->thread, sizeof *move + (from && to ? weft__packed_size(from, tags) : 0));
+    struct move *const move = window_take(window, folding->thread,
+                                          sizeof *move + (!to    ? 0
+                                                          : from ? weft__packed_size(from, tags)
+                                                                 : sizeof(weft_entity)));
     if (!move) return true;
     *move = (struct move){.from = from,
                           .to = to,
@@ -364,6 +366,7 @@ void weft__fold_bucket(struct window *window, struct thread_state *thread, uint3
         for (struct step *step = window->pieces[i].buckets[index], *next; step; step = next) {
             if (step >= window->steps + LOAD(window->cut)) return;
             next = step->next;
+            __builtin_prefetch(next);
             if (!fold_step(&folding, subject_of(&folding, step), step))
                 weft__window_cut(window, step);
         }

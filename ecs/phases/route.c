@@ -36,6 +36,9 @@ static void route(struct window *window, struct arrivals *arrivals, struct move 
 static void route_bucket(struct window *window, struct arrivals *arrivals,
                          const struct bucket *bucket) {
     for (struct move *first = bucket->leaving; first; first = first->next_leaving) {
+        if (!first->from)
+            *(weft_entity *)(void *)packed_row_of(first) =
+                resolve(first->step->command->entity, first->step->output);
         uint32_t round = 0;
         for (struct move *move = first; move && move->to; move = move->then)
             route(window, arrivals, move, window->joined_rows[move->step - window->steps], round++);

@@ -124,6 +124,7 @@ static void change_and_pack(const struct window *window, const struct bucket *bu
     for (const struct move *move = bucket->leaving; move; move = move->next_leaving, lead--) {
         for (; ahead && lead <= MOVES_AHEAD; ahead = ahead->next_leaving, lead++) {
             if (ahead->from && ahead->to) fetch_row(unpack_place(world, ahead->step->place), false);
+            fetch_move(ahead->next_leaving);
         }
         if (move->from) {
             leave(window, move, unpack_place(world, move->step->place));
@@ -159,28 +160,23 @@ static void pack_bucket(struct window *window, struct thread_state *thread, uint
         count_dropped(window, &window->pieces[i]);
 }
 
-/// For one that has left, or is a spawn.
-ALWAYS_INLINE weft_entity entity_of_move(const struct move *move) {
-    return move->from ? packed_entity(packed_row_of(move))
-                      : resolve(move->step->command->entity, move->step->output);
-}
-
-static weft_entity fill_spawned(const struct window *window, const struct step *step,
-                                struct place place) {
+static void fill_spawned(const struct window *window, const struct step *step, struct place place) {
     const weft_value *const values = (const weft_value *)(step->command + 1);
     for (uint32_t i = 0; i < step->command->index; i++)
         put_value(window, step, place,
                   column_of(place.chunk->archetype, handle_index(values[i].component.id)),
                   values[i].data);
-    return resolve(step->command->entity, step->output);
 }
 
 static void arrive(const struct window *window, const struct move *move) {
     const struct place place = unpack_place(window->world, move->destination);
     const struct step *const step = move->step;
-    const weft_entity entity =
-        move->from ? weft__row_unpack(place, packed_row_of(move), move->from, move->column)
-                   : fill_spawned(window, step, place);
+    const weft_entity entity = packed_entity(packed_row_of(move));
+    if (move->from) {
+        weft__row_unpack(place, packed_row_of(move), move->from, move->column);
+    } else {
+        fill_spawned(window, step, place);
+    }
     entities_of(place.chunk)[place.row] = entity; // A watcher's relation terms read it.
     if (move->from && move->to->column_count > move->from->column_count)
         put_value(window, step, place, move->column, data_of(step->command, 0));
@@ -215,7 +211,10 @@ static void unpack_bucket(struct window *window, struct thread_state *thread, ui
     for (const struct move *move = ahead; move; move = move->next_arriving, lead--) {
         for (; ahead && lead <= MOVES_AHEAD; ahead = ahead->next_arriving, lead++) {
             fetch_row(unpack_place(window->world, ahead->destination), true);
-            __builtin_prefetch(&window->world->records.at[(uint32_t)entity_of_move(ahead)], 1);
+            __builtin_prefetch(
+                &window->world->records.at[(uint32_t)packed_entity(packed_row_of(ahead))], 1);
+            if (ahead->step) __builtin_prefetch(ahead->step);
+            fetch_move(ahead->next_arriving);
         }
         arrive(window, move);
     }

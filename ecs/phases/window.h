@@ -57,8 +57,8 @@ struct log_note {
     uint32_t column, position;
 };
 
-/// An entity leaves one archetype, joins another, or both. A packed row follows it, if it does
-/// both.
+/// An entity leaves one archetype, joins another, or both. A packed row follows it if it does
+/// both, and only the id that would begin one if it is a spawn.
 struct move {
     struct archetype *from, *to; // NULL for a spawn, and for a despawn.
     struct step *step;           // NULL for a row that only fills a hole.
@@ -77,6 +77,13 @@ struct move {
 
 static inline char *packed_row_of(const struct move *move) {
     return (char *)(move + 1);
+}
+
+/// Asks for a move that another worker may have written, and for a short packed row. NULL is fine.
+ALWAYS_INLINE void fetch_move(const struct move *move) {
+    for (uintptr_t line = 0; line < 3; line++)
+        __builtin_prefetch((const void *)((uintptr_t)move +
+                                          line * CACHE_LINE)); // NOLINT(performance-no-int-to-ptr)
 }
 
 struct row_event {

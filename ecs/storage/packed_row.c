@@ -96,8 +96,8 @@ static void unpack_marks(struct place place, const struct packed_mark *marks,
     }
 }
 
-weft_entity weft__row_unpack(struct place place, const char *packed, const struct archetype *from,
-                             uint32_t odd) {
+void weft__row_unpack(struct place place, const char *packed, const struct archetype *from,
+                      uint32_t odd) {
     const struct chunk *const chunk = place.chunk;
     const struct archetype *const to = chunk->archetype;
     const struct header *const header = (const struct header *)(const void *)packed;
@@ -122,5 +122,4 @@ weft_entity weft__row_unpack(struct place place, const char *packed, const struc
                        value, size);
         value += size;
     }
-    return header->entity;
 }

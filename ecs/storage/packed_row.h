@@ -12,11 +12,11 @@ size_t weft__packed_size(const struct archetype *archetype, uint32_t tags);
 /// `packed` NULL, it only clears them. No exit is scheduled.
 void weft__row_pack(struct place place, char *packed);
 
-/// Fills a row that has no masks, marks or tags from one of the archetype `from`, and returns its
-/// entity. Its archetype is `from`, or has one column more or fewer at `odd`; a new column's value
-/// is left unset. There must be room for the tags.
-weft_entity weft__row_unpack(struct place place, const char *packed, const struct archetype *from,
-                             uint32_t odd);
+/// Fills a row that has no masks, marks or tags from one of the archetype `from`. Its archetype is
+/// `from`, or has one column more or fewer at `odd`; a new column's value is left unset. There must
+/// be room for the tags.
+void weft__row_unpack(struct place place, const char *packed, const struct archetype *from,
+                      uint32_t odd);
 
 static inline weft_entity packed_entity(const char *packed) {
     return *(const weft_entity *)(const void *)packed;
