@@ -40,7 +40,8 @@ static void place_rows(weft_ctx *ctx, const weft_view *view) {
 }
 
 static void place(weft_ctx *ctx) {
-    weft_ctx_depth_pass(ctx, &(weft_depth_pass_desc){.relation = child_of, .each = place_rows});
+    weft_ctx_pass_by_depth_with(ctx,
+                                &(weft_depth_pass_desc){.relation = child_of, .each = place_rows});
 }
 
 static void scuttle(weft_ctx *ctx) {

@@ -106,8 +106,8 @@ weft_status weft_ctx_pass_by_depth(weft_ctx *ctx, weft_relation relation, weft_p
         ctx, &(weft_depth_pass_desc){.relation = relation, .visit = visit, .user = arg});
 }
 
-weft_status weft_ctx_depth_pass_sized(weft_ctx *ctx, const weft_depth_pass_desc *given,
-                                      size_t desc_size) {
+weft_status weft_ctx_pass_by_depth_with_sized(weft_ctx *ctx, const weft_depth_pass_desc *given,
+                                              size_t desc_size) {
     weft_depth_pass_desc desc = {0};
     if (given) memcpy(&desc, given, min_size(desc_size, sizeof desc));
     if (given && sets_more_than(given, desc_size, sizeof desc)) {

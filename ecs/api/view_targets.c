@@ -30,7 +30,7 @@ static weft_status check_term(struct view *view, size_t term) {
     if (!may_be_written(ctx, relation_at(ctx->world, read.index), read.other)) return WEFT_OK;
     return weft__violate(ctx, WEFT_ERR_ACCESS,
                          "read %s of its rows' targets in a parallel call that may be writing it; "
-                         "use weft_ctx_depth_pass(), or read a copy",
+                         "use weft_ctx_pass_by_depth_with(), or read a copy",
                          component_name(ctx->world, handle_index(read.other)));
 }
 

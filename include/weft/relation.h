@@ -97,13 +97,15 @@ typedef struct weft_depth_pass_desc {
     void *user; ///< The `arg` of `visit`; weft_ctx_user() in `each`, by default the caller's.
 } weft_depth_pass_desc;
 
-WEFT_API weft_status weft_ctx_depth_pass_sized(weft_ctx *ctx, const weft_depth_pass_desc *desc,
-                                               size_t desc_size);
+WEFT_API weft_status weft_ctx_pass_by_depth_with_sized(weft_ctx *ctx,
+                                                       const weft_depth_pass_desc *desc,
+                                                       size_t desc_size);
 
 /// The general form of weft_ctx_pass_by_depth(): under weft_reads_relation(), and not in a parallel
 /// call. Returns when all calls have ended, with their first failure.
-WEFT_INLINE weft_status weft_ctx_depth_pass(weft_ctx *ctx, const weft_depth_pass_desc *desc) {
-    return weft_ctx_depth_pass_sized(ctx, desc, sizeof *desc);
+WEFT_INLINE weft_status weft_ctx_pass_by_depth_with(weft_ctx *ctx,
+                                                    const weft_depth_pass_desc *desc) {
+    return weft_ctx_pass_by_depth_with_sized(ctx, desc, sizeof *desc);
 }
 
 WEFT_END_C

@@ -128,7 +128,7 @@ static void check_nodes(weft_ctx *ctx, const weft_view *view) {
 static void measure(weft_ctx *ctx) {
     struct trees *const all = weft_ctx_user(ctx);
     weft_depth_pass_desc pass = {.relation = all->parent, .each = count_depths, .user = all};
-    (void)weft_ctx_depth_pass(ctx, &pass);
+    (void)weft_ctx_pass_by_depth_with(ctx, &pass);
     pass.upward = true;
     if (weft_ctx_tick(ctx) % 2) {
         pass.each = count_sizes;
@@ -137,7 +137,7 @@ static void measure(weft_ctx *ctx) {
         pass.each = NULL;
         pass.visit = add_size;
     }
-    (void)weft_ctx_depth_pass(ctx, &pass);
+    (void)weft_ctx_pass_by_depth_with(ctx, &pass);
     (void)weft_ctx_pass(ctx, &(weft_pass_desc){.each = check_nodes});
     reach(all->trial, REACHED_DEPTH_PASSES, 2);
 }

@@ -45,7 +45,7 @@ static void observe_rows(weft_ctx *ctx, const weft_view *view) {
 static void visit_by_depth(weft_ctx *ctx) {
     const weft_relation relations[] = {child_of, following};
     for (int i = 0; i < 2; i++) {
-        CHECK_OK(weft_ctx_depth_pass(
+        CHECK_OK(weft_ctx_pass_by_depth_with(
             ctx, &(weft_depth_pass_desc){.relation = relations[i], .each = observe_rows}));
     }
 }

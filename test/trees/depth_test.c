@@ -48,9 +48,9 @@ static void count_sizes(weft_ctx *ctx, const weft_view *view) {
 }
 
 static void measure(weft_ctx *ctx) {
-    weft_ctx_depth_pass(ctx, &(weft_depth_pass_desc){fx.relation, .each = count_depths});
-    weft_ctx_depth_pass(ctx,
-                        &(weft_depth_pass_desc){fx.relation, .upward = true, .each = count_sizes});
+    weft_ctx_pass_by_depth_with(ctx, &(weft_depth_pass_desc){fx.relation, .each = count_depths});
+    weft_ctx_pass_by_depth_with(
+        ctx, &(weft_depth_pass_desc){fx.relation, .upward = true, .each = count_sizes});
 }
 
 static void observe_hits(weft_ctx *ctx) {
@@ -98,7 +98,7 @@ static void read_a_sibling(weft_ctx *ctx, const weft_view *view) {
 }
 
 static void pass_views(weft_ctx *ctx) {
-    weft_ctx_depth_pass(ctx, &(weft_depth_pass_desc){fx.relation, .each = read_a_sibling});
+    weft_ctx_pass_by_depth_with(ctx, &(weft_depth_pass_desc){fx.relation, .each = read_a_sibling});
 }
 
 WORLD_TEST(depth, views_need_a_tree_and_may_not_read_their_own_depth) {
@@ -119,7 +119,7 @@ static void add_to_target(weft_ctx *ctx, weft_entity source, weft_entity target,
 }
 
 static void count_paths(weft_ctx *ctx) {
-    weft_ctx_depth_pass(
+    weft_ctx_pass_by_depth_with(
         ctx, &(weft_depth_pass_desc){fx.relation, .upward = true, .visit = add_to_target});
 }
 

@@ -111,5 +111,5 @@ SCENARIO(terms, a_parallel_pass_may_not_read_through_a_pair_what_it_writes) {
     ADD(.name = "race", .query = {weft_writes(fx.a), weft_reads_target(fx.relation, fx.a)},
         .each = copy_from_target, .parallel = true);
     CHECK_EQ(try_tick(), WEFT_ERR_ACCESS);
-    CHECK_REPORTED(WEFT_ERR_ACCESS, "race|Alpha|weft_ctx_depth_pass");
+    CHECK_REPORTED(WEFT_ERR_ACCESS, "race|Alpha|weft_ctx_pass_by_depth_with");
 }

@@ -26,7 +26,8 @@ static void compose_rows(weft_ctx *ctx, const weft_view *view) {
 
 static void propagate(weft_ctx *ctx) {
     const tree *const t = weft_ctx_user(ctx);
-    weft_ctx_depth_pass(ctx, &(weft_depth_pass_desc){.relation = t->parent, .each = compose_rows});
+    weft_ctx_pass_by_depth_with(
+        ctx, &(weft_depth_pass_desc){.relation = t->parent, .each = compose_rows});
 }
 
 static void set_parent(const tree *t, size_t node, size_t parent) {
