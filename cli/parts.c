@@ -6,22 +6,12 @@
 #include <string.h>
 
 #include "cli/print.h"
-
-static const struct {
-    const char *name;
-    uint32_t size;
-} field_types[] = {
-    [WEFT_U8] = {"u8", 1},         [WEFT_U16] = {"u16", 2},   [WEFT_U32] = {"u32", 4},
-    [WEFT_U64] = {"u64", 8},       [WEFT_I8] = {"i8", 1},     [WEFT_I16] = {"i16", 2},
-    [WEFT_I32] = {"i32", 4},       [WEFT_I64] = {"i64", 8},   [WEFT_F32] = {"f32", 4},
-    [WEFT_F64] = {"f64", 8},       [WEFT_BOOL] = {"bool", 1}, [WEFT_STRING] = {"string", 1},
-    [WEFT_ENTITY] = {"entity", 8},
-};
+#include "ecs/private_api.h"
 
 static void print_field(const weft_field *field, const weft_enumerator *enumerators) {
-    const uint32_t length = field->size / field_types[field->type].size;
+    const uint32_t length = field->size / weft_type_size(field->type);
     print_text(stdout, field->name);
-    printf(" %s", field_types[field->type].name);
+    printf(" %s", weft_type_name(field->type));
     if (length > 1) printf("[%" PRIu32 "]", length);
     for (const weft_enumerator *one = enumerators; one && one->name; one++) {
         (void)fputs(one == enumerators ? " (" : "|", stdout);

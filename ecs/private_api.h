@@ -12,6 +12,12 @@ WEFT_API weft_status weft_contents_check(weft_contents contents);
 WEFT_API weft_status weft_contents_fail(weft_contents contents, weft_status status,
                                         const char *message);
 
+/// Bytes in one element of a field; 0 for WEFT_STRUCT and for an unknown type.
+WEFT_API uint32_t weft_type_size(weft_type type);
+
+/// Returns a static name, such as "u8", or "?". Clusters' manifests keep these.
+WEFT_API const char *weft_type_name(weft_type type);
+
 /// Writes a value, or a buffer's element, of a described type: zeros, and its fields' defaults.
 WEFT_API void weft_write_defaults(const weft_component_desc *described, void *value);
 
@@ -45,8 +51,8 @@ typedef enum weft_part_form {
     WEFT_PART_ELEMENTS, ///< The only form for a buffer: its elements.
 } weft_part_form;
 
-/// A component or a tag of a new entity, a pair of which one is the source, or the
-/// new value of a resource. An entity may be given a component once, and so may a resource a value.
+/// A component or a tag of a new entity, a pair of which one is the source, or the new value of a
+/// resource. An entity may be given a component once, and so may a resource a value.
 typedef struct weft_part {
     weft_kind kind;
     weft_part_form form;

@@ -119,7 +119,7 @@ static bool get_integer(struct reader *reader, const struct site *site, const js
                         weft_type type, const weft_enumerator *enumerators, uint64_t *bits) {
     struct integer integer = {0};
     if (!get_any_integer(reader, site, value, enumerators, &integer)) return false;
-    const uint64_t most = UINT64_MAX >> (64 - 8 * size_of_type(type) + is_signed(type));
+    const uint64_t most = UINT64_MAX >> (64 - 8 * weft_type_size(type) + is_signed(type));
     const uint64_t most_below = is_signed(type) ? most + 1 : 0;
     if (integer.too_large || integer.magnitude > (integer.negative ? most_below : most)) {
         return weft__json_mistake(reader, site, WEFT_ERR_SIZE,
@@ -155,6 +155,6 @@ bool weft__json_get_element(struct reader *reader, const struct site *site, cons
                             weft_type type, const weft_enumerator *enumerators, void *element) {
     uint64_t bits = 0;
     if (!get_bits(reader, site, value, type, enumerators, &bits)) return false;
-    store_bits(element, size_of_type(type), bits);
+    store_bits(element, weft_type_size(type), bits);
     return true;
 }

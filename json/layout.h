@@ -6,23 +6,10 @@
 #include <weft/buffer.h>
 #include <weft/json.h>
 
+#include "ecs/private_api.h"
+
 /// Readers that keep numbers as doubles round integers past this, so those are written as strings.
 #define MOST_EXACT ((uint64_t)1 << 53)
-
-static inline size_t size_of_type(weft_type type) {
-    switch (type) {
-    case WEFT_U16:
-    case WEFT_I16: return 2;
-    case WEFT_U32:
-    case WEFT_I32:
-    case WEFT_F32: return 4;
-    case WEFT_U64:
-    case WEFT_I64:
-    case WEFT_F64:
-    case WEFT_ENTITY: return 8;
-    default: return 1;
-    }
-}
 
 static inline bool is_signed(weft_type type) {
     return type >= WEFT_I8 && type <= WEFT_I64;

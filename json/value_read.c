@@ -32,7 +32,7 @@ static bool get_field(struct record *record, const struct site *site, const json
     struct reader *const reader = record->reader;
     const weft_field *const field = &record->type->fields[index];
     const weft_enumerator *const enumerators = enumerators_of(record->type, index);
-    const size_t size = size_of_type(field->type), length = field->size / size;
+    const size_t size = weft_type_size(field->type), length = field->size / size;
     char *const bytes = record->bytes + field->offset;
     if (record->given >> index & 1) {
         return weft__json_mistake(reader, site, WEFT_ERR_DUPLICATE,

@@ -20,7 +20,7 @@ struct range {
 
 static void put_element(struct output *out, weft_type type, const weft_enumerator *enumerator,
                         const char *element) {
-    const size_t size = size_of_type(type);
+    const size_t size = weft_type_size(type);
     uint64_t bits = load_bits(element, size);
     const bool negative = is_signed(type) && bits >> (8 * size - 1);
     if (negative) bits |= UINT64_MAX << (8 * size - 1);
@@ -53,7 +53,7 @@ static void put_field(const struct record *record, size_t index) {
     const weft_field *const field = &record->type->fields[index];
     const char *const bytes = record->bytes + field->offset;
     if (field->type == WEFT_STRING && put_as_text(record->out, bytes, field->size)) return;
-    const size_t size = size_of_type(field->type);
+    const size_t size = weft_type_size(field->type);
     const bool listed = field->size > size || field->type == WEFT_STRING;
     if (listed) put_text(record->out, "[");
     for (size_t count = 0; count * size < field->size;) {

@@ -1,6 +1,6 @@
 // Memory and diagnostics, with the C library and stderr where the user gave none.
 #include "runtime/env.h"
-#include "runtime/utf8.h"
+#include "ecs/base/utf8.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -27,7 +27,7 @@ weft_status weft__env_fail_os(const struct env *env, int error, const char *verb
     uv_strerror_r(error, reason, sizeof reason);
     if (!path) return weft__env_fail(env, WEFT_ERR_OS, "cannot %s: %s", verb, reason);
     return weft__env_fail(env, WEFT_ERR_OS, "cannot %s \"%.*s\": %s", verb,
-                          weft__utf8_prefix_length(path, 2000), path, reason);
+                          weft__text_prefix(path, 2000), path, reason);
 }
 
 weft_status weft__env_no_memory(const struct env *env, const char *purpose) {

@@ -1,9 +1,9 @@
 // Metrics as Prometheus text. The format wants each family's lines together, so a pass over the
 // rooms fills one buffer a family, and the sink is called afterwards, with no lock held.
+#include "ecs/base/utf8.h"
 #include "runtime/buffer.h"
 #include "runtime/meters.h"
 #include "runtime/room_table.h"
-#include "runtime/utf8.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -77,7 +77,7 @@ static void add_label(struct buffer *labels, const char *key, const char *value)
     put(labels, key);
     put(labels, "=\"");
     for (const unsigned char *at = (const unsigned char *)value; *at;) {
-        const size_t size = weft__utf8_character_size(at);
+        const size_t size = weft__utf8_length((const char *)at);
         if (*at == '\n') {
             put(labels, "\\n");
         } else if (!size || *at < ' ' || reads_as_spelt_byte((const char *)at)) {

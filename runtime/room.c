@@ -1,10 +1,10 @@
 // Adding a room, and what any thread may ask of one. Nothing here touches a running room's world.
 #include "runtime/room.h"
+#include "ecs/base/utf8.h"
 #include "runtime/assert.h"
 #include "runtime/meters.h"
 #include "runtime/recorder.h"
 #include "runtime/room_table.h"
-#include "runtime/utf8.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -28,7 +28,7 @@ static weft_status check_desc(const struct env *env, const weft_room_desc *desc)
     if (desc->name && strnlen(desc->name, WEFT_MAX_NAME + 1) > WEFT_MAX_NAME)
         return weft__env_fail(env, WEFT_ERR_LIMIT,
                               "room \"%.*s...\" has a name over %d bytes; shorten it",
-                              weft__utf8_prefix_length(desc->name, 40), desc->name, WEFT_MAX_NAME);
+                              weft__text_prefix(desc->name, 40), desc->name, WEFT_MAX_NAME);
     if (desc->inbox_capacity > WEFT_MAX_INBOX_CAPACITY || desc->inbox_bytes > WEFT_MAX_INBOX_BYTES)
         return weft__env_fail(env, WEFT_ERR_LIMIT,
                               "a room's .inbox_capacity is at most %d, and its .inbox_bytes %u",

@@ -70,8 +70,7 @@ NO_INLINE static void *check_resource(weft_ctx *ctx, weft_resource handle, size_
         weft__refuse(ctx, KIND_RESOURCE, handle.id, right);
         return weft__dummy_buffer(ctx, size);
     }
-    const struct resource *const resource =
-        (struct resource *)named_at(ctx->world, KIND_RESOURCE, handle_index(handle.id));
+    const struct resource *const resource = resource_of(ctx->world, handle);
     if (size != resource->type.size) {
         weft__violate_size(ctx, &resource->type, size);
     } else if (right == MAY_WRITE && ctx->mode & CTX_SHOULD_RUN) {

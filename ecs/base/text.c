@@ -1,17 +1,8 @@
-// Cutting text between characters.
+// Formatting messages, and delivering them.
 #include "ecs/base/text.h"
 
 #include <stdio.h>
 #include <string.h>
-
-int weft__text_prefix(const char *text, size_t most) {
-    size_t length = 0;
-    while (length < most && text[length]) length++;
-    // A character has at most three continuation bytes.
-    for (int step = 0; step < 3 && length && ((unsigned char)text[length] & 0xC0) == 0x80; step++)
-        length--;
-    return (int)length;
-}
 
 size_t weft__vformat(char *text, size_t size, const char *format, va_list arguments) {
     static const char ellipsis[] = "...";
@@ -32,4 +23,12 @@ size_t weft__format(char *text, size_t size, const char *format, ...) {
     const size_t length = weft__vformat(text, size, format, arguments);
     va_end(arguments);
     return length;
+}
+
+void weft__report(weft_diagnostics diagnostics, weft_status status, const char *message) {
+    if (diagnostics.report) {
+        diagnostics.report(diagnostics.user, status, message);
+    } else {
+        (void)fprintf(stderr, "weft: %s\n", message);
+    }
 }

@@ -73,8 +73,7 @@ static weft_status grant(weft_world *world, struct system_state *system, weft_te
     if (meaning.access.rights & ~held->rights & MAY_STAMP && keep_stamps(world, term.id))
         return WEFT_ERR_NO_MEMORY;
     if (meaning.kind == KIND_RESOURCE) {
-        const struct resource *const resource =
-            (struct resource *)named_at(world, KIND_RESOURCE, handle_index(term.id));
+        const struct resource *const resource = resource_of(world, (weft_resource){term.id});
         held->value = resource->value;
         held->size = resource->type.size;
     }

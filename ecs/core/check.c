@@ -11,11 +11,7 @@ enum { MAX_TICK_MESSAGES = 1000, MAX_TICK_REFUSALS = 30 };
 
 static void deliver(const weft_world *world, weft_status status, const char *message) {
     if (world && world->owner == OWNER_NEVER) return;
-    if (world && world->diagnostics.report) {
-        world->diagnostics.report(world->diagnostics.user, status, message);
-    } else {
-        (void)fprintf(stderr, "weft: %s\n", message);
-    }
+    weft__report(world ? world->diagnostics : (weft_diagnostics){0}, status, message);
 }
 
 static bool hold(weft_world *world, weft_status status, const char *message) {

@@ -105,7 +105,7 @@ void weft_write_defaults(const weft_component_desc *described, void *value) {
         if (detail->default_text)
             memcpy(to, detail->default_text, strlen(detail->default_text) + 1);
         for (uint32_t at = 0; detail->default_value != 0 && at < field->size;
-             at += weft__element_size(field->type)) {
+             at += weft_type_size(field->type)) {
             write_default(detail->default_value, field->type, to + at);
         }
     }

@@ -182,7 +182,7 @@ static void add_struct(struct filling *filling, struct level level, const weft_f
 }
 
 static const char *field_fault(struct level level, const weft_field *field) {
-    const uint32_t element = field->type == WEFT_STRUCT ? 1 : weft__element_size(field->type);
+    const uint32_t element = field->type == WEFT_STRUCT ? 1 : weft_type_size(field->type);
     if (!element) return "has no known type; declare it with WEFT_FIELD";
     if (!field->size || field->size % element)
         return "is not a whole number of its type's values; declare it with WEFT_FIELD";

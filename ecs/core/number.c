@@ -18,14 +18,38 @@ union element {
     double f64;
 };
 
-uint32_t weft__element_size(weft_type type) {
-    static const uint8_t sizes[] = {0, 1, 2, 4, 8, 1, 2, 4, 8, 4, 8, 8, 1, 1};
-    return (size_t)type < sizeof sizes ? sizes[type] : 0;
+static const struct {
+    const char *name;
+    uint32_t size;
+} types[] = {
+    {"?", 0},
+    [WEFT_U8] = {"u8", 1},
+    [WEFT_U16] = {"u16", 2},
+    [WEFT_U32] = {"u32", 4},
+    [WEFT_U64] = {"u64", 8},
+    [WEFT_I8] = {"i8", 1},
+    [WEFT_I16] = {"i16", 2},
+    [WEFT_I32] = {"i32", 4},
+    [WEFT_I64] = {"i64", 8},
+    [WEFT_F32] = {"f32", 4},
+    [WEFT_F64] = {"f64", 8},
+    [WEFT_ENTITY] = {"entity", 8},
+    [WEFT_BOOL] = {"bool", 1},
+    [WEFT_STRING] = {"string", 1},
+    [WEFT_STRUCT] = {"struct", 0},
+};
+
+uint32_t weft_type_size(weft_type type) {
+    return (size_t)type <= WEFT_STRUCT ? types[type].size : 0;
+}
+
+const char *weft_type_name(weft_type type) {
+    return types[(size_t)type <= WEFT_STRUCT ? type : 0].name;
 }
 
 struct number weft__number_read(weft_type type, const void *element) {
     union element as = {.u64 = 0};
-    memcpy(&as, element, weft__element_size(type));
+    memcpy(&as, element, weft_type_size(type));
     switch (type) {
     case WEFT_U16: return signed_number(as.u16);
     case WEFT_U32: return signed_number(as.u32);
@@ -63,7 +87,7 @@ static bool make_real(struct number *number) {
 }
 
 static bool holds(weft_type type, struct number integer) {
-    const uint32_t spare = (64 - 8 * weft__element_size(type)) % 64;
+    const uint32_t spare = (64 - 8 * weft_type_size(type)) % 64;
     const bool negative = integer.kind == NUMBER_NEGATIVE;
     if (type >= WEFT_I8 && type <= WEFT_I64) {
         return (negative ? ~integer.bits : integer.bits) <= (uint64_t)INT64_MAX >> spare;
@@ -72,7 +96,7 @@ static bool holds(weft_type type, struct number integer) {
 }
 
 bool weft__number_write(struct number number, weft_type type, void *element) {
-    const uint32_t size = weft__element_size(type);
+    const uint32_t size = weft_type_size(type);
     union element as = {.u64 = 0};
     if (type == WEFT_F64) {
         if (!make_real(&number)) return false;

@@ -2,16 +2,13 @@
 #ifndef WEFT_ECS_CORE_NUMBER_H
 #define WEFT_ECS_CORE_NUMBER_H
 
-#include <weft/field.h>
+#include "ecs/private_api.h"
 
 struct number {
     enum { NUMBER_UNSIGNED, NUMBER_NEGATIVE, NUMBER_REAL } kind;
     uint64_t bits; // An integer, in two's complement.
     double real;
 };
-
-/// Bytes in one element of a field; 0 for WEFT_STRUCT and for an unknown type.
-uint32_t weft__element_size(weft_type type);
 
 static inline bool is_integer_type(weft_type type) {
     return type >= WEFT_U8 && type <= WEFT_I64;

@@ -226,6 +226,10 @@ static inline struct named *named_at(const weft_world *world, enum kind kind, ui
     return world->registries[kind].items.at[index];
 }
 
+static inline struct resource *resource_of(const weft_world *world, weft_resource handle) {
+    return (struct resource *)named_at(world, KIND_RESOURCE, handle_index(handle.id));
+}
+
 static inline struct component *component_at(const weft_world *world, uint32_t index) {
     return (struct component *)named_at(world, KIND_COMPONENT, index);
 }

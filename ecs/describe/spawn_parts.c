@@ -135,8 +135,7 @@ static weft_status stage_component(struct spawning *spawning, const weft_part *p
 }
 
 static weft_status stage_resource(struct spawning *spawning, const weft_part *part) {
-    struct resource *const resource =
-        (struct resource *)named_at(spawning->world, KIND_RESOURCE, handle_index(part->id));
+    struct resource *const resource = resource_of(spawning->world, (weft_resource){part->id});
     const struct type *const type = &resource->type;
     for (uint32_t i = 0; i < spawning->resources.count; i++) {
         if (spawning->resources.at[i].resource == resource) return given_twice(spawning, type);

@@ -74,7 +74,7 @@ static bool choose_kind(struct step *step) {
 }
 
 static uint32_t length_of(weft_field field) {
-    return field.size / weft__element_size(field.type);
+    return field.size / weft_type_size(field.type);
 }
 
 /// Returns whether the field is as it was saved.
@@ -88,7 +88,7 @@ static bool plan_field(struct decoder *decoder, struct definition *definition, u
     const weft_field from = definition->layout.fields[saved];
     struct step step = {.from = from,
                         .to = ours,
-                        .element = weft__element_size(from.type),
+                        .element = weft_type_size(from.type),
                         .saved = (uint32_t)saved,
                         .saved_names = saved_enumerators(&definition->layout, (uint32_t)saved),
                         .names = weft__field_detail(definition->type, index)->enumerators};
@@ -114,7 +114,7 @@ static bool plan_bytes(struct decoder *decoder, struct definition *definition, u
     }
     for (uint32_t i = 0; i < type->field_count; i++) {
         const weft_field ours = type->desc.fields[i];
-        const uint32_t element = weft__element_size(ours.type);
+        const uint32_t element = weft_type_size(ours.type);
         weft_field from = ours;
         from.size = ours.offset < size ? (uint32_t)min_size(ours.size, size - ours.offset) : 0;
         from.size -= from.size % element;

@@ -14,7 +14,7 @@ struct weft_old_value {
 };
 
 static struct number saved_number(weft_field field, const char *value, size_t index) {
-    const uint32_t size = weft__element_size(field.type);
+    const uint32_t size = weft_type_size(field.type);
     const char *const element = value + field.offset + index * size;
     if (WIRE_IS_NATIVE) return weft__number_read(field.type, element);
     char native[sizeof(uint64_t)] = {0};
@@ -41,9 +41,9 @@ static bool renumber(const struct step *step, struct number *number) {
 
 /// Returns the first element that does not fit, or NO_INDEX.
 static uint32_t convert_numbers(const struct step *step, char *to, const char *from) {
-    const uint32_t size = weft__element_size(step->to.type);
+    const uint32_t size = weft_type_size(step->to.type);
     const size_t count =
-        min_size(step->to.size / size, step->from.size / weft__element_size(step->from.type));
+        min_size(step->to.size / size, step->from.size / weft_type_size(step->from.type));
     uint32_t unfit = NO_INDEX;
     for (size_t i = count; i--;) {
         struct number number = saved_number(step->from, from, i);
@@ -147,13 +147,13 @@ size_t weft_old_count(const weft_old_value *old, const char *field) {
     const int saved = old && field ? weft__saved_field(old->definition, field) : -1;
     if (saved < 0) return 0;
     const weft_field *const found = &old->definition->layout.fields[saved];
-    return found->size / weft__element_size(found->type);
+    return found->size / weft_type_size(found->type);
 }
 
 bool weft_old_get(const weft_old_value *old, const char *field, size_t index, weft_type type,
                   void *element) {
     const int saved = find_element(old, field, index);
-    if (saved < 0 || !element || !weft__element_size(type) ||
+    if (saved < 0 || !element || !weft_type_size(type) ||
         !weft__number_write(saved_number(old->definition->layout.fields[saved], old->bytes, index),
                             type, element)) {
         return false;

@@ -170,7 +170,7 @@ void weft__put_layout(struct encoder *encoder, const struct type *type) {
         const weft_field field = type->desc.fields[i];
         weft__put_name(encoder, field.name);
         weft__put_number(encoder, field.type);
-        weft__put_number(encoder, field.size / weft__element_size(field.type));
+        weft__put_number(encoder, field.size / weft_type_size(field.type));
         if (type->detailed) put_detail(encoder, weft__field_detail(type, i));
     }
 }
@@ -240,7 +240,7 @@ static void put_single(struct encoder *encoder, const struct type *type, const c
         for (uint32_t i = 0; form == FORM_FIELDS && i < type->field_count; i++) {
             const weft_field *const field = &type->desc.fields[i];
             weft__put_elements(encoder, values + field->offset, field->size,
-                               weft__element_size(field->type));
+                               weft_type_size(field->type));
         }
     }
 }

@@ -45,7 +45,7 @@ static void get_fields(struct decoder *decoder, struct layout *layout, bool deta
         field->name = weft__get_name(decoder);
         field->type = (weft_type)weft__get_number(decoder, detailed ? WEFT_STRING : WEFT_ENTITY);
         const uint64_t size =
-            weft__element_size(field->type) * weft__get_number(decoder, WEFT_MAX_RESOURCE_SIZE);
+            weft_type_size(field->type) * weft__get_number(decoder, WEFT_MAX_RESOURCE_SIZE);
         if (!require(decoder, size && layout->size + size <= WEFT_MAX_RESOURCE_SIZE,
                      "a field has a bad size")) {
             return;

@@ -4,17 +4,10 @@
 #include <stdio.h>
 
 #include "ecs/base/os_file.h"
+#include "ecs/base/text.h"
 #include "ecs/private_api.h"
 
 enum { MAX_QUOTED_PATH = 1024 };
-
-static void report(weft_diagnostics diagnostics, weft_status status, const char *message) {
-    if (diagnostics.report) {
-        diagnostics.report(diagnostics.user, status, message);
-    } else {
-        (void)fprintf(stderr, "weft: %s\n", message);
-    }
-}
 
 static const char *reason_for(int error, char *buffer, size_t size) {
     if (error == FILE_NOT_REGULAR) return "it is not a regular file";
@@ -25,13 +18,11 @@ static const char *reason_for(int error, char *buffer, size_t size) {
 weft_status weft__fail_file(weft_diagnostics diagnostics, int error, const char *verb,
                             const char *path) {
     // A long path is cut between two UTF-8 characters, to leave room for the reason.
-    size_t length = 0;
-    while (length < MAX_QUOTED_PATH && path[length]) length++;
-    while (length && ((unsigned char)path[length] & 0xC0) == 0x80) length--;
+    const int length = weft__text_prefix(path, MAX_QUOTED_PATH);
     char reason[128], message[MAX_QUOTED_PATH + 256];
-    (void)snprintf(message, sizeof message, "could not %s \"%.*s%s\": %s", verb, (int)length, path,
+    (void)snprintf(message, sizeof message, "could not %s \"%.*s%s\": %s", verb, length, path,
                    path[length] ? "..." : "", reason_for(error, reason, sizeof reason));
-    report(diagnostics, WEFT_ERR_OS, message);
+    weft__report(diagnostics, WEFT_ERR_OS, message);
     return WEFT_ERR_OS;
 }
 
@@ -74,7 +65,8 @@ weft_status weft_file_replace(const char *path, const void *bytes, size_t size,
                               weft_diagnostics diagnostics, int *descriptor) {
     if (descriptor) *descriptor = -1;
     if (!path || (size && !bytes)) {
-        report(diagnostics, WEFT_ERR_INVALID, "weft_file_replace needs a path and bytes, not NULL");
+        weft__report(diagnostics, WEFT_ERR_INVALID,
+                     "weft_file_replace needs a path and bytes, not NULL");
         return WEFT_ERR_INVALID;
     }
     return weft__replace_file(path, write_bytes, &(struct bytes){bytes, size}, diagnostics,

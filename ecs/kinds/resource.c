@@ -45,8 +45,7 @@ const weft_resource_desc *weft_resource_describe(const weft_world *world, weft_r
 
 void *weft_edit_resource(weft_world *world, weft_resource resource, size_t size) {
     if (check_handle(world, KIND_RESOURCE, resource.id, __func__)) return NULL;
-    const struct resource *const found =
-        (struct resource *)named_at(world, KIND_RESOURCE, handle_index(resource.id));
+    const struct resource *const found = resource_of(world, resource);
     if (size == found->type.size) return found->value;
     weft__bad_size(world, &found->type, size, __func__);
     return NULL;

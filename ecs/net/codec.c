@@ -37,7 +37,7 @@ static void set_range(struct codec *codec, double min, double max) {
 }
 
 struct codec weft__codec_of(const weft_field *field, const weft_detail *detail) {
-    const uint32_t width = weft__element_size(field->type);
+    const uint32_t width = weft_type_size(field->type);
     struct codec codec = {.offset = field->offset,
                           .count = field->size / width,
                           .type = (uint8_t)field->type,

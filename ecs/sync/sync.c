@@ -95,10 +95,6 @@ static struct mailbox *nth_mailbox(const weft_ctx *ctx, uint32_t nth) {
     return mailbox_at(ctx->world, handle_index(ctx->system->sync->mailboxes[nth].id));
 }
 
-static const struct resource *resource_of(const weft_world *world, weft_resource handle) {
-    return (const struct resource *)named_at(world, KIND_RESOURCE, handle_index(handle.id));
-}
-
 static void sync_alone(weft_ctx *ctx) {
     const struct sync *const sync = ctx->system->sync;
     const weft_world *const world = ctx->world;

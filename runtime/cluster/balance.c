@@ -3,6 +3,7 @@
 
 #include "runtime/cluster/census.h"
 #include "runtime/cluster/replace.h"
+#include "runtime/cluster/tile_numbers.h"
 
 #define MOST_COST ((uint64_t)1 << 47) // So that the sum of all fits.
 
@@ -32,21 +33,18 @@ static uint64_t heaviest_load(const weft_cluster *cluster, const uint32_t *owner
 
 /// Returns whether the new deal is worth moving for.
 static bool deal_by_time(weft_cluster *cluster) {
-    struct peers *const peers = &cluster->peers;
     for (uint32_t i = 0; i < cluster->tile_count; i++) {
-        weft__put_to_all(peers, &cluster->tiles[i]->cost_ns, sizeof(uint64_t));
+        cluster->numbers[cluster->tiles[i]->shown.number] = cluster->tiles[i]->cost_ns;
         cluster->tiles[i]->cost_ns = 0;
     }
-    if (weft__exchange(peers)) return false;
+    if (!weft__share_numbers(cluster)) return false;
     for (uint32_t tile = 0; tile < cluster->grid.count; tile++) {
-        uint64_t cost;
-        (void)take_item(&peers->at[cluster->owners[tile]].body, &cost, sizeof cost);
+        const uint64_t cost = cluster->numbers[tile];
         cluster->numbers[tile] = (cost < MOST_COST ? cost : MOST_COST) + 1;
     }
-    for (uint32_t r = 0; r < rank_count(cluster); r++) weft__check_body(peers, r);
     weft__deal(cluster);
     const uint64_t now = heaviest_load(cluster, cluster->owners);
-    return !is_broken(peers) && heaviest_load(cluster, cluster->next_owners) <= now - now / 10 - 1;
+    return heaviest_load(cluster, cluster->next_owners) <= now - now / 10 - 1;
 }
 
 static void send_tile(struct tile *tile, struct bytes *to) {

@@ -6,6 +6,7 @@
 
 #include "ecs/core/check.h"
 #include "ecs/core/registry.h"
+#include "ecs/private_api.h"
 #include "ecs/space/space.h"
 #include "ecs/storage/stream.h"
 
@@ -60,26 +61,6 @@ static const char *term_name(weft_term_kind kind) {
     return "?";
 }
 
-static const char *type_name(weft_type type) {
-    switch (type) {
-    case WEFT_U8: return "u8";
-    case WEFT_U16: return "u16";
-    case WEFT_U32: return "u32";
-    case WEFT_U64: return "u64";
-    case WEFT_I8: return "i8";
-    case WEFT_I16: return "i16";
-    case WEFT_I32: return "i32";
-    case WEFT_I64: return "i64";
-    case WEFT_F32: return "f32";
-    case WEFT_F64: return "f64";
-    case WEFT_ENTITY: return "entity";
-    case WEFT_BOOL: return "bool";
-    case WEFT_STRING: return "string";
-    case WEFT_STRUCT: return "struct";
-    }
-    return "?";
-}
-
 static void describe_terms(struct bytes *to, const weft_world *world, const char *owner,
                            const char *list, const weft_term *terms, size_t most) {
     for (size_t i = 0; i < most && terms[i].kind; i++)
@@ -100,7 +81,7 @@ static void describe_type(struct bytes *to, enum kind kind, const struct type *t
     for (uint32_t i = 0; i < owner->field_count; i++) {
         const weft_field *const field = &owner->desc.fields[i];
         weft__bytes_print(to, "field \"%s.%s\" of type %s, %zu bytes at %zu", type->named.name,
-                          field->name, type_name(field->type), (size_t)field->size,
+                          field->name, weft_type_name(field->type), (size_t)field->size,
                           (size_t)field->offset);
     }
 }
@@ -115,7 +96,8 @@ static uint64_t bits_of(double number) {
 static void describe_space(struct bytes *to, const weft_world *world, const struct space *space) {
     const weft_space_desc *const desc = &space->desc;
     weft__bytes_print(to, "space \"%s\" of \"%s\", in %u dimensions of type %s", desc->name,
-                      name_of(world, desc->position.id), desc->dimensions, type_name(desc->type));
+                      name_of(world, desc->position.id), desc->dimensions,
+                      weft_type_name(desc->type));
     weft__bytes_print(to,
                       "space \"%s\" whose reach and cell have the bits %" PRIx64 " and %" PRIx64,
                       desc->name, bits_of(desc->reach), bits_of(desc->cell));

@@ -1,8 +1,6 @@
 // Ordering failures, and telling of them.
 #include "runtime/cluster/failure.h"
 
-#include <stdio.h>
-
 #include "ecs/core/check.h"
 
 bool weft__precedes(struct cause cause, struct cause other) {
@@ -30,10 +28,6 @@ weft_status weft__tell(weft_diagnostics diagnostics, weft_status status, const c
     va_start(arguments, format);
     (void)weft__vformat(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (diagnostics.report) {
-        diagnostics.report(diagnostics.user, status, message);
-    } else {
-        (void)fprintf(stderr, "weft: %s\n", message);
-    }
+    weft__report(diagnostics, status, message);
     return status;
 }

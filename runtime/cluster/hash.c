@@ -1,7 +1,8 @@
-// A rank's message has its tiles' hashes in order.
+// Every rank gets every tile's hash.
 #include "runtime/cluster/hash.h"
 
 #include "runtime/cluster/tile.h"
+#include "runtime/cluster/tile_numbers.h"
 
 static void hash_tile(struct tile *tile, const void *arg) {
     (void)arg;
@@ -11,17 +12,8 @@ static void hash_tile(struct tile *tile, const void *arg) {
 }
 
 bool weft__share_hashes(weft_cluster *cluster) {
-    struct peers *const peers = &cluster->peers;
     weft__each_tile(cluster, false, hash_tile, NULL);
-    for (uint32_t i = 0; i < cluster->tile_count; i++)
-        weft__put_to_all(peers, &cluster->numbers[cluster->tiles[i]->shown.number],
-                         sizeof(uint64_t));
-    if (weft__exchange(peers)) return false;
-    for (uint32_t tile = 0; tile < cluster->grid.count; tile++)
-        (void)take_item(&peers->at[cluster->owners[tile]].body, &cluster->numbers[tile],
-                        sizeof(uint64_t));
-    for (uint32_t r = 0; r < rank_count(cluster); r++) weft__check_body(peers, r);
-    return !is_broken(peers);
+    return weft__share_numbers(cluster);
 }
 
 uint64_t weft_cluster_hash(weft_cluster *cluster) {

@@ -86,7 +86,7 @@ static void send_parts(weft_cluster *cluster, const struct tile *tile,
         put_number(body, tile->shown.number, 2);
         for (uint32_t i = 0; i < agenda->totals.count; i++) {
             const struct resource *const part =
-                resource_at(tile->shown.world, agenda->totals.at[i].total.part);
+                resource_of(tile->shown.world, agenda->totals.at[i].total.part);
             put_bytes(body, part->value, part->type.size);
         }
     }
@@ -127,8 +127,8 @@ static void fold_totals(weft_cluster *cluster, const struct agenda *agenda) {
     size_t offset = 0;
     for (uint32_t i = 0; !is_broken(&cluster->peers) && i < agenda->totals.count; i++) {
         const struct agenda_total *const next = &agenda->totals.at[i];
-        const struct resource *const part = resource_at(model_world(cluster), next->total.part);
-        void *const sum = resource_at(model_world(cluster), next->total.sum)->value;
+        const struct resource *const part = resource_of(model_world(cluster), next->total.part);
+        void *const sum = resource_of(model_world(cluster), next->total.sum)->value;
         memcpy(sum, cluster->parts[0] + offset, part->type.size);
         for (uint32_t tile = 1; tile < cluster->grid.count; tile++) {
             memcpy(part->value, cluster->parts[tile] + offset, part->type.size);

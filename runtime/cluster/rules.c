@@ -92,7 +92,7 @@ static bool check_totals(weft_cluster *cluster, uint32_t place) {
                           "sync \"%s\" totals %s, which is the sum of another total in its stage; "
                           "give it a later stage",
                           systems[place].state->name,
-                          resource_at(model_world(cluster), sync->totals[n].part)->type.named.name);
+                          resource_of(model_world(cluster), sync->totals[n].part)->type.named.name);
         }
     }
     if (!sync || systems[place].stage > INT32_MIN) return true;

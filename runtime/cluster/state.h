@@ -201,8 +201,5 @@ static inline uint64_t hash_of_name(const char *name) {
 }
 
 /// The handle may be any tile's.
-static inline struct resource *resource_at(const weft_world *world, weft_resource handle) {
-    return (struct resource *)named_at(world, KIND_RESOURCE, handle_index(handle.id));
-}
 
 #endif

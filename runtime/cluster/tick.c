@@ -83,7 +83,7 @@ static bool add_to_agenda(const weft_cluster *cluster, struct agenda *agenda,
     for (uint32_t i = 0; i < sync->total_count; i++) {
         added &=
             VEC_PUSH(memory, agenda->totals, (struct agenda_total){sync->totals[i], system->user});
-        agenda->parts_size += resource_at(model_world(cluster), sync->totals[i].part)->type.size;
+        agenda->parts_size += resource_of(model_world(cluster), sync->totals[i].part)->type.size;
     }
     return added;
 }

@@ -97,7 +97,7 @@ void weft__tile_sync(weft_ctx *ctx) {
         deliver(ctx, tile, mailbox_at(world, handle_index(sync->mailboxes[i].id)));
     for (uint32_t i = 0; i < sync->total_count; i++) {
         const struct resource *const sum =
-            resource_at(model_world(tile->cluster), sync->totals[i].sum);
-        memcpy(resource_at(world, sync->totals[i].sum)->value, sum->value, sum->type.size);
+            resource_of(model_world(tile->cluster), sync->totals[i].sum);
+        memcpy(resource_of(world, sync->totals[i].sum)->value, sum->value, sum->type.size);
     }
 }

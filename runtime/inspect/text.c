@@ -3,8 +3,9 @@
 #include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
 
-#include "sched/trace/json_string.h"
+#include "ecs/base/utf8.h"
 
 char *weft__valid_text(const char *text, size_t size) {
     static const char replacement[] = "\xEF\xBF\xBD";

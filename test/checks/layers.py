@@ -72,10 +72,10 @@ INTERNALS = {layer: {layer} for layer in USES} | {
 }
 # Headers that other layers may include too. They have only inline code, or exported functions.
 SHARED = {
-    "ecs/private_api.h": {"runtime", "json", "inspect"},
+    "ecs/base/utf8.h": {"runtime", "inspect"},
+    "ecs/private_api.h": {"runtime", "json", "inspect", "cli"},
     "sched/private_api.h": {"runtime", "inspect"},
     "runtime/private_api.h": {"inspect"},
-    "sched/trace/json_string.h": {"inspect"},
 }
 FOLDERS = ["include", "jobs", "ecs", "sched", "runtime", "json", "cli"]
 # Other libraries' headers, by prefix, and the layers that may include them.

@@ -6,5 +6,5 @@ add_library(weft_cluster_support STATIC herd.c ranks.c)
 target_link_libraries(weft_cluster_support PUBLIC weft::cluster weft_test_support)
 
 file(GLOB tests CONFIGURE_DEPENDS *_test.c)
-weft_add_suite(cluster ${tests} folder.c)
+weft_add_suite(cluster ${tests})
 target_link_libraries(test-cluster PRIVATE weft_cluster_support)

@@ -5,11 +5,12 @@
 #include <unistd.h>
 
 #include "ecs/private_api.h"
-#include "test/cluster/folder.h"
 #include "test/cluster/herd.h"
 #include "test/cluster/ranks.h"
+#include "test/support/folder.h"
 
-TestSuite(checkpoint, .timeout = 120, .init = enter_folder, .fini = remove_folder);
+TestSuite(checkpoint, .timeout = 120, .init = enter_temporary_folder,
+          .fini = remove_temporary_folder);
 
 static const herd_options small_herd = {.seed = 3, .animals = 12, .tiles = {2, 1}};
 

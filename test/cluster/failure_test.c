@@ -3,12 +3,12 @@
 #include <fenv.h>
 #include <math.h>
 
-#include "test/cluster/folder.h"
 #include "test/cluster/herd.h"
 #include "test/cluster/ranks.h"
 #include "test/support/alloc.h"
+#include "test/support/folder.h"
 
-TestSuite(failure, .timeout = 120, .init = enter_folder, .fini = remove_folder);
+TestSuite(failure, .timeout = 120, .init = enter_temporary_folder, .fini = remove_temporary_folder);
 
 enum { RANKS = 3, ODD_RANK = 1 };
 

@@ -3,12 +3,12 @@
 #include <criterion/criterion.h>
 #include <weft/jobs.h>
 
-#include "test/cluster/folder.h"
 #include "test/cluster/herd.h"
 #include "test/cluster/ranks.h"
 #include "test/support/alloc.h"
+#include "test/support/folder.h"
 
-TestSuite(oracle, .timeout = 120, .init = enter_folder, .fini = remove_folder);
+TestSuite(oracle, .timeout = 120, .init = enter_temporary_folder, .fini = remove_temporary_folder);
 
 enum { TICKS = 12 };
 

@@ -46,7 +46,7 @@ static bool same_element(const rig_client *one, weft_type type, double precision
         memcpy(&local, ours, sizeof local);
         return weft_client_local(one->client, remote) == local;
     }
-    if (!memcmp(theirs, ours, weft__element_size(type))) return true;
+    if (!memcmp(theirs, ours, weft_type_size(type))) return true;
     if (precision == 0) return false;
     const double a = weft__number_read(type, theirs).real, b = weft__number_read(type, ours).real;
     return fabs(a - b) <= precision * 0.501;
@@ -59,7 +59,7 @@ bool rig_same_struct(const rig_client *one, const weft_component_desc *type, con
         const double precision =
             type->details && !exact ? type->details[field - type->fields].precision : 0;
         for (uint32_t at = field->offset; at < field->offset + field->size;
-             at += weft__element_size(field->type)) {
+             at += weft_type_size(field->type)) {
             if (!same_element(one, field->type, precision, (const char *)theirs + at,
                               (const char *)ours + at))
                 return false;

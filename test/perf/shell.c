@@ -1,27 +1,11 @@
-// Each Criterion test is a process, so changing its directory affects no other.
+// Commands run in the test's folder, where their output is kept in files.
 #define _XOPEN_SOURCE 700
 #include "test/perf/shell.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static char folder[] = "/tmp/weft-perf-XXXXXX";
-
-void enter_temporary_folder(void) {
-    cr_assert(mkdtemp(folder) && chdir(folder) == 0);
-}
-
-static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *place) {
-    (void)status, (void)type, (void)place;
-    return remove(path);
-}
-
-void remove_temporary_folder(void) {
-    nftw(folder, remove_entry, 4, FTW_DEPTH | FTW_PHYS);
-}
 
 const char *file_text(const char *path) {
     static char text[1 << 16];

@@ -5,9 +5,7 @@
 #include <criterion/criterion.h>
 #include <string.h>
 
-/// A suite's `.init` and `.fini`.
-void enter_temporary_folder(void);
-void remove_temporary_folder(void);
+#include "test/support/folder.h"
 
 /// Runs `weft-bench arguments` through the shell, with its output in the files "out" and "err", and
 /// fails the test unless it exits with `status`.

@@ -19,7 +19,7 @@ static long double exact(weft_type type, const void *element) {
 static bool holds(weft_type type, long double value) {
     if (type == WEFT_F32) return isinf(value) || (fabsl(value) <= FLT_MAX && (float)value == value);
     if (type == WEFT_F64) return (double)value == value;
-    const long double span = type == WEFT_BOOL ? 2 : ldexpl(1, 8 * (int)weft__element_size(type));
+    const long double span = type == WEFT_BOOL ? 2 : ldexpl(1, 8 * (int)weft_type_size(type));
     const long double least = type >= WEFT_I8 && type <= WEFT_I64 ? -span / 2 : 0;
     return floorl(value) == value && value >= least && value < least + span;
 }

@@ -1,7 +1,9 @@
 // All outside text in a picture or a report goes through weft__markup_text().
 #include "runtime/inspect/drawing/markup.h"
 
-#include "sched/trace/json_string.h"
+#include <string.h>
+
+#include "ecs/base/utf8.h"
 
 void weft__markup_text(FILE *page, const char *text, size_t limit) {
     for (size_t written = 0; *text; written++) {

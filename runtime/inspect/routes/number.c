@@ -19,7 +19,7 @@ struct number weft__find_number(struct request *request, weft_item component, co
     const bool has_fields = name && type && !type->element_size && !type->transient;
     for (size_t i = 0; has_fields && i < WEFT_MAX_FIELDS && type->fields[i].name; i++) {
         const weft_field *const field = &type->fields[i];
-        const size_t size = weft__size_of_type(field->type);
+        const size_t size = weft_type_size(field->type);
         size_t index;
         if (field->type != WEFT_ENTITY && field->type != WEFT_STRING &&
             is_element_name(name, field, &index) && index < field->size / size) {

@@ -43,8 +43,7 @@ static weft_item read_space(struct request *request, struct plot *plot, const ch
         for (size_t axis = 0; axis < 2; axis++) {
             const size_t index =
                 weft__count_argument(request, axis ? "y" : "x", axis, space->dimensions - 1);
-            plot->axes[axis] =
-                (struct number){space->type, index * weft__size_of_type(space->type)};
+            plot->axes[axis] = (struct number){space->type, index * weft_type_size(space->type)};
         }
         memcpy(plot->query.terms + 1, space->filter, sizeof space->filter);
         return component_with_id(request->contents, space->position.id);

@@ -8,26 +8,11 @@
 
 enum { MAX_VALUE_BYTES = 64 << 10, MAX_REPLY_VALUE_BYTES = 256 << 10 };
 
-static const struct {
-    const char *name;
-    size_t size;
-} types[] = {
-    [WEFT_U8] = {"u8", 1},         [WEFT_U16] = {"u16", 2},   [WEFT_U32] = {"u32", 4},
-    [WEFT_U64] = {"u64", 8},       [WEFT_I8] = {"i8", 1},     [WEFT_I16] = {"i16", 2},
-    [WEFT_I32] = {"i32", 4},       [WEFT_I64] = {"i64", 8},   [WEFT_F32] = {"f32", 4},
-    [WEFT_F64] = {"f64", 8},       [WEFT_BOOL] = {"bool", 1}, [WEFT_ENTITY] = {"entity", 8},
-    [WEFT_STRING] = {"string", 1},
-};
-
-size_t weft__size_of_type(weft_type type) {
-    return types[type].size;
-}
-
 static json_t *field_json(struct request *request, const weft_component_desc *type, size_t index) {
     const weft_field *const field = &type->fields[index];
     json_t *const json = json_pack("{so ss so}", "name", weft__text_json(field->name), "type",
-                                   types[field->type].name, "count",
-                                   weft__count_json(field->size / types[field->type].size));
+                                   weft_type_name(field->type), "count",
+                                   weft__count_json(field->size / weft_type_size(field->type)));
     const weft_enumerator *each = type->details ? type->details[index].enumerators : NULL;
     if (!each) return json;
     json_t *const names = json_array();

@@ -2,12 +2,10 @@
 #ifndef WEFT_INSPECT_ROUTES_VALUE_H
 #define WEFT_INSPECT_ROUTES_VALUE_H
 
+#include "ecs/private_api.h"
 #include "runtime/inspect/request.h"
 
 enum { MAX_LISTED = 1000 }; // Of each kind of thing that comes in no pages.
-
-/// Bytes of one element.
-size_t weft__size_of_type(weft_type type);
 
 /// The name, size and fields of an item that has a type.
 json_t *weft__type_json(struct request *request, weft_item item);

@@ -1,9 +1,0 @@
-// A temporary folder for one test.
-#ifndef WEFT_TEST_CLUSTER_FOLDER_H
-#define WEFT_TEST_CLUSTER_FOLDER_H
-
-/// A suite's `.init` and `.fini`. The test runs inside the folder.
-void enter_folder(void);
-void remove_folder(void);
-
-#endif
