@@ -56,7 +56,8 @@ void html_clipped(FILE *page, const char *text, size_t limit) {
     weft__markup_text(page, text, limit);
 }
 
-void html_text(FILE *page, const char *text) {
+/// Writes text, escaped for an element or a quoted attribute.
+static void html_text(FILE *page, const char *text) {
     html_clipped(page, text, SIZE_MAX);
 }
 

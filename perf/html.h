@@ -16,9 +16,6 @@ bool html_close(FILE *page, const char *path);
 /// Starts a section. The note, a paragraph under the heading, may be NULL.
 void html_section(FILE *page, const char *heading, const char *note);
 
-/// Writes text, escaped for an element or a quoted attribute.
-void html_text(FILE *page, const char *text);
-
 /// Writes at most `limit` characters of it, with an ellipsis if there were more.
 void html_clipped(FILE *page, const char *text, size_t limit);
 

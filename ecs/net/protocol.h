@@ -7,10 +7,7 @@
 #include "ecs/net/item.h"
 #include "ecs/snapshot/schema.h"
 
-enum {
-    NO_ITEM = 0xffff,
-    MOST_ITEMS = 2 * WEFT_NET_MAX_COMPONENTS + 4 * WEFT_NET_MAX_TYPES + 2,
-};
+enum { NO_ITEM = 0xffff };
 
 struct protocol {
     /// The types lie in its world, which also takes the reports: any thread may use it.

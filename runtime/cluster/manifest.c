@@ -47,8 +47,9 @@ static bool take_manifest(struct reader *from, struct manifest *manifest) {
                             !strings.at[strings.left - 1]);
 }
 
-weft_status weft__manifest_parse(struct reader bytes, struct manifest *manifest,
-                                 const char **fault) {
+/// Returns a status, and with a failure sets `*fault` to a phrase that follows the file's name.
+static weft_status manifest_parse(struct reader bytes, struct manifest *manifest,
+                                  const char **fault) {
     *fault = "is not a manifest of Weft's";
     if (!starts_well(bytes)) return WEFT_ERR_FORMAT;
     *fault = "is cut short or damaged";
@@ -104,9 +105,8 @@ bool weft__manifest_read(const char *folder, struct bytes *bytes, struct manifes
         return false;
     }
     const char *fault = "needs more memory than there is";
-    const weft_status status = bytes->failed
-                                   ? WEFT_ERR_NO_MEMORY
-                                   : weft__manifest_parse(reader_of(bytes), manifest, &fault);
+    const weft_status status =
+        bytes->failed ? WEFT_ERR_NO_MEMORY : manifest_parse(reader_of(bytes), manifest, &fault);
     if (status)
         weft__note_failure(failure, (struct cause){.status = status}, "the file \"%s\" %s", path,
                            fault);

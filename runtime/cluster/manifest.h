@@ -22,10 +22,6 @@ struct manifest {
 
 void weft__manifest_write(const struct manifest *manifest, struct bytes *to);
 
-/// Returns a status, and with a failure sets `*fault` to a phrase that follows the file's name.
-weft_status weft__manifest_parse(struct reader bytes, struct manifest *manifest,
-                                 const char **fault);
-
 /// Reads a folder's into `bytes`, or notes why not, and returns false.
 bool weft__manifest_read(const char *folder, struct bytes *bytes, struct manifest *manifest,
                          struct failure *failure);
