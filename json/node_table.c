@@ -12,15 +12,15 @@ struct node_entry {
     uint32_t hash, index;
 };
 
-static uint64_t stir(uint64_t hash, uint64_t more) {
+static uint64_t mix_in(uint64_t hash, uint64_t more) {
     hash = (hash ^ more) * 0x9e3779b97f4a7c15U;
     return hash ^ hash >> 32;
 }
 
 static uint32_t hash_of(const struct node_table *table, struct node_key key) {
-    uint64_t hash = stir(stir(0, (uintptr_t)table), key.number);
-    for (const char *at = key.name; *at; at++) hash = stir(hash, (unsigned char)*at);
-    return (uint32_t)stir(hash, 0);
+    uint64_t hash = mix_in(mix_in(0, (uintptr_t)table), key.number);
+    for (const char *at = key.name; *at; at++) hash = mix_in(hash, (unsigned char)*at);
+    return (uint32_t)mix_in(hash, 0);
 }
 
 weft_entity weft__json_table_find(const struct node_table *table, struct node_key key) {

@@ -22,7 +22,7 @@ static size_t letter_size(size_t value_size) {
 }
 
 /// A sort entry's item is then the letter's last bytes, not its index, which saves a cache miss.
-static bool rides_in_entry(size_t value_size) {
+static bool fits_in_entry(size_t value_size) {
     return value_size <= sizeof(uint32_t);
 }
 
@@ -81,7 +81,7 @@ static void take_slots(weft_ctx *ctx, size_t begin, size_t end, void *arg) {
         struct place place;
         const bool alive = find_place(delivering->world, entity, &place);
         uint32_t item = (uint32_t)i;
-        if (rides_in_entry(delivering->size))
+        if (fits_in_entry(delivering->size))
             memcpy(&item, delivering->letters + (i + 1) * stride - sizeof item, sizeof item);
         delivering->sorter.entries[i] =
             (struct sort_entry){alive ? (uint32_t)entity : delivering->dead_slot, item};
@@ -95,7 +95,7 @@ static void copy_values(const struct delivering *delivering, size_t begin, size_
     const size_t size = delivering->size, stride = letter_size(size);
     const char *const from = delivering->letters + sizeof(struct address);
     char *const to = delivering->delivery->values;
-    if (rides_in_entry(size)) {
+    if (fits_in_entry(size)) {
         for (size_t i = begin; i < end; i++)
             copy_value(to + i * size, (const char *)(&entries[i].item + 1) - size, size);
         return;

@@ -1,13 +1,13 @@
-// Every rank gets every tile's cost, and so works out the same deal. A tile moves as a save.
+// Every rank gets every tile's cost, and so works out the same assignment. A tile moves as a save.
 #include "runtime/cluster/balance.h"
 
-#include "runtime/cluster/census.h"
+#include "runtime/cluster/key_scan.h"
 #include "runtime/cluster/replace.h"
 #include "runtime/cluster/tile_numbers.h"
 
 #define MOST_COST ((uint64_t)1 << 47) // So that the sum of all fits.
 
-void weft__deal(weft_cluster *cluster) {
+void weft__assign_tiles(weft_cluster *cluster) {
     uint64_t total = 0, before = 0;
     for (uint32_t tile = 0; tile < cluster->grid.count; tile++) total += cluster->numbers[tile];
     for (uint32_t i = 0; i < cluster->grid.count; i++) {
@@ -31,8 +31,8 @@ static uint64_t heaviest_load(const weft_cluster *cluster, const uint32_t *owner
     return most;
 }
 
-/// Returns whether the new deal is worth moving for.
-static bool deal_by_time(weft_cluster *cluster) {
+/// Returns whether the new assignment is worth moving for.
+static bool assign_by_time(weft_cluster *cluster) {
     for (uint32_t i = 0; i < cluster->tile_count; i++) {
         cluster->numbers[cluster->tiles[i]->shown.number] = cluster->tiles[i]->cost_ns;
         cluster->tiles[i]->cost_ns = 0;
@@ -42,7 +42,7 @@ static bool deal_by_time(weft_cluster *cluster) {
         const uint64_t cost = cluster->numbers[tile];
         cluster->numbers[tile] = (cost < MOST_COST ? cost : MOST_COST) + 1;
     }
-    weft__deal(cluster);
+    weft__assign_tiles(cluster);
     const uint64_t now = heaviest_load(cluster, cluster->owners);
     return heaviest_load(cluster, cluster->next_owners) <= now - now / 10 - 1;
 }
@@ -54,7 +54,7 @@ static void send_tile(struct tile *tile, struct bytes *to) {
     const weft_status status =
         hash ? weft_world_save(tile->shown.world, weft__bytes_sink(to)) : WEFT_ERR_FAILED;
     end_block(to, start);
-    weft__census_write(tile, to);
+    weft__key_scan_write(tile, to);
     if (status && !to->failed)
         weft__tile_failed(tile, status, 0, "it could not be saved for another rank");
     (void)weft__tile_settle(tile);
@@ -68,7 +68,7 @@ static bool receive_tile(weft_cluster *cluster, uint32_t number, struct reader *
         weft__restored_tile(cluster, number, cluster->desc.seed,
                             &(weft_load_desc){.bytes = save.at, .size = save.left}, hash);
     if (!tile) return false;
-    if (weft__census_read(tile, from)) return true;
+    if (weft__key_scan_read(tile, from)) return true;
     weft__rank_has_no_memory(&cluster->peers, false);
     return false;
 }
@@ -97,7 +97,7 @@ static uint32_t move_tiles(weft_cluster *cluster, bool all) {
 uint32_t weft__balance(weft_cluster *cluster, bool all) {
     for (uint32_t tile = 1; all && tile < cluster->grid.count; tile++)
         cluster->next_owners[tile] = (cluster->owners[tile] + 1) % rank_count(cluster);
-    if (all || deal_by_time(cluster)) return move_tiles(cluster, all);
+    if (all || assign_by_time(cluster)) return move_tiles(cluster, all);
     memcpy(cluster->next_owners, cluster->owners, cluster->grid.count * sizeof *cluster->owners);
     return 0;
 }

@@ -6,7 +6,7 @@
 
 /// Sets `next_owners` by cutting the curve into runs of about equal cost. `numbers` has the costs,
 /// none of them 0.
-void weft__deal(weft_cluster *cluster);
+void weft__assign_tiles(weft_cluster *cluster);
 
 /// Within a collective call that has not failed. With `all`, every tile is rebuilt, and all but
 /// tile 0 go to the next rank. Returns how many moved.

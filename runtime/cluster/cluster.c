@@ -34,7 +34,7 @@ static bool check_desc(weft_cluster *cluster, bool from_newer_weft) {
     return !peers->failure.cause.status;
 }
 
-/// Makes the lists of tiles, and the first deal.
+/// Makes the lists of tiles, and the first assignment.
 static void make_lists(weft_cluster *cluster) {
     const size_t count = cluster->grid.count;
     cluster->numbers = weft__allocate_zeroed(memory_of(cluster), count * BYTES_A_TILE, 8);
@@ -51,7 +51,7 @@ static void make_lists(weft_cluster *cluster) {
     cluster->order = cluster->next_owners + count;
     weft__hilbert_order(&cluster->grid, cluster->order, cluster->numbers);
     for (size_t tile = 0; tile < count; tile++) cluster->numbers[tile] = 1;
-    weft__deal(cluster);
+    weft__assign_tiles(cluster);
 }
 
 static void populate(weft_cluster *cluster, uint32_t number) {
@@ -73,9 +73,9 @@ static void cluster_free(weft_cluster *cluster) {
     weft__key_table_free(memory, &cluster->directory);
     weft__bytes_free(&cluster->forwarded);
     for (int turn = 0; turn < 2; turn++) {
-        VEC_FREE(memory, cluster->agendas[turn].spaces);
-        VEC_FREE(memory, cluster->agendas[turn].mailboxes);
-        VEC_FREE(memory, cluster->agendas[turn].totals);
+        VEC_FREE(memory, cluster->sync_stages[turn].spaces);
+        VEC_FREE(memory, cluster->sync_stages[turn].mailboxes);
+        VEC_FREE(memory, cluster->sync_stages[turn].totals);
     }
     weft__peers_close(&cluster->peers);
     free(cluster);

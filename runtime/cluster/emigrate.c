@@ -7,11 +7,11 @@
 #include "ecs/mail/deliver.h"
 #include "ecs/storage/tags.h"
 #include "ecs/storage/timers.h"
-#include "runtime/cluster/census.h"
+#include "runtime/cluster/key_scan.h"
 #include "runtime/cluster/migrant.h"
 #include "runtime/cluster/parcel.h"
 
-#define LEAVING UINT64_MAX // As a known key's census.
+#define LEAVING UINT64_MAX // As a known key's scan.
 
 struct leaver {
     weft_entity entity;
@@ -48,7 +48,7 @@ static void list_leavers(struct tile *tile) {
             const uint32_t to = weft__home_of(tile, entity);
             if (to == tile->shown.number) continue;
             PUT_ITEM(&tile->scratch, struct leaver, entity, to);
-            tile->known.at[(uint32_t)entity].census = LEAVING;
+            tile->known.at[(uint32_t)entity].scan = LEAVING;
         }
     }
 }
@@ -62,7 +62,7 @@ static void readdress_letters(const struct tile *tile, const struct mailbox *box
         memcpy(&address, letter, sizeof address);
         if (!locate(tile->shown.world, address.entity).chunk) continue;
         const struct known_key known = tile->known.at[(uint32_t)address.entity];
-        if (known.census == LEAVING && known.key)
+        if (known.scan == LEAVING && known.key)
             memcpy(letter, &(struct address){0, known.key}, sizeof address);
     }
 }

@@ -7,7 +7,7 @@
 /// The tile where an entity belongs. One whose position is missing or cannot be indexed stays.
 uint32_t weft__home_of(const struct tile *tile, weft_entity entity);
 
-/// Follows the census. Returns false after breaking the cluster.
+/// Follows the scan of keys. Returns false after breaking the cluster.
 bool weft__emigrate(struct tile *tile, struct outbox *outbox);
 
 #endif

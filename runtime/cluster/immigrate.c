@@ -11,7 +11,7 @@
 #include "ecs/storage/rows.h"
 #include "ecs/storage/timers.h"
 #include "ecs/storage/watch.h"
-#include "runtime/cluster/census.h"
+#include "runtime/cluster/key_scan.h"
 #include "runtime/cluster/migrant.h"
 
 /// Finds the migrant's archetype, and makes room for a row and an id.

@@ -64,7 +64,8 @@ static void load_tiles(weft_cluster *cluster, const char *folder, const struct m
 static void adopt(weft_cluster *cluster, const char *folder, const struct manifest *manifest) {
     cluster->desc.seed = manifest->seed;
     cluster->next_tick = manifest->next_tick;
-    weft__key_table_free(memory_of(cluster), &cluster->directory); // The next census fills it.
+    weft__key_table_free(memory_of(cluster),
+                         &cluster->directory); // The next scan of keys fills it.
     for (uint32_t place = 0; place < cluster->model.systems.count; place++)
         weft__enable_everywhere(cluster, place, manifest->enabled.at[place]);
     if (own_rank(cluster) != 0) return;

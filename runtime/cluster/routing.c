@@ -80,13 +80,13 @@ static void send_to_directory(weft_cluster *cluster, struct tile *tile) {
 }
 
 static void send_parts(weft_cluster *cluster, const struct tile *tile,
-                       const struct agenda *agenda) {
-    for (uint32_t r = 0; agenda->totals.count && r < rank_count(cluster); r++) {
+                       const struct sync_stage *sync_stage) {
+    for (uint32_t r = 0; sync_stage->totals.count && r < rank_count(cluster); r++) {
         struct bytes *const body = begin_record(cluster, r, RECORD_PARTS);
         put_number(body, tile->shown.number, 2);
-        for (uint32_t i = 0; i < agenda->totals.count; i++) {
+        for (uint32_t i = 0; i < sync_stage->totals.count; i++) {
             const struct resource *const part =
-                resource_of(tile->shown.world, agenda->totals.at[i].total.part);
+                resource_of(tile->shown.world, sync_stage->totals.at[i].total.part);
             put_bytes(body, part->value, part->type.size);
         }
     }
@@ -98,7 +98,8 @@ static struct tile *take_own_tile(const weft_cluster *cluster, struct reader *fr
     return expect(from, tile) ? tile : NULL;
 }
 
-static void read_record(weft_cluster *cluster, const struct agenda *agenda, struct reader *from) {
+static void read_record(weft_cluster *cluster, const struct sync_stage *sync_stage,
+                        struct reader *from) {
     const uint32_t kind = take_index(from, 1, RECORD_KINDS);
     struct received_letter letter;
     if (kind == RECORD_KEY_CHANGE) {
@@ -108,7 +109,7 @@ static void read_record(weft_cluster *cluster, const struct agenda *agenda, stru
             put_bytes(&cluster->forwarded, &letter, sizeof letter);
     } else if (kind == RECORD_PARTS) {
         const uint32_t tile = take_index(from, 2, cluster->grid.count);
-        cluster->parts[tile] = take_bytes(from, agenda->parts_size);
+        cluster->parts[tile] = take_bytes(from, sync_stage->parts_size);
     } else {
         const uint32_t sender = take_index(from, 2, cluster->grid.count);
         struct tile *const tile = take_own_tile(cluster, from);
@@ -118,15 +119,15 @@ static void read_record(weft_cluster *cluster, const struct agenda *agenda, stru
 }
 
 /// The model's own resources give the parts their alignment.
-static void fold_totals(weft_cluster *cluster, const struct agenda *agenda) {
+static void fold_totals(weft_cluster *cluster, const struct sync_stage *sync_stage) {
     for (uint32_t tile = 0; tile < cluster->grid.count; tile++) {
         if (!cluster->parts[tile])
             RANK_FAILS(&cluster->peers, WEFT_ERR_FORMAT, true, "rank %u got no totals from tile %u",
                        own_rank(cluster), tile);
     }
     size_t offset = 0;
-    for (uint32_t i = 0; !is_broken(&cluster->peers) && i < agenda->totals.count; i++) {
-        const struct agenda_total *const next = &agenda->totals.at[i];
+    for (uint32_t i = 0; !is_broken(&cluster->peers) && i < sync_stage->totals.count; i++) {
+        const struct stage_total *const next = &sync_stage->totals.at[i];
         const struct resource *const part = resource_of(model_world(cluster), next->total.part);
         void *const sum = resource_of(model_world(cluster), next->total.sum)->value;
         memcpy(sum, cluster->parts[0] + offset, part->type.size);
@@ -164,24 +165,24 @@ static void pass_letters_on(weft_cluster *cluster) {
     }
 }
 
-void weft__route_sync(weft_cluster *cluster, const struct agenda *agenda) {
+void weft__route_sync(weft_cluster *cluster, const struct sync_stage *sync_stage) {
     struct peers *const peers = &cluster->peers;
     peers->wish = false;
     for (uint32_t i = 0; i < cluster->tile_count; i++) {
         struct tile *const tile = cluster->tiles[i];
-        send_parcels(cluster, tile, &tile->outboxes[agenda->turn]);
+        send_parcels(cluster, tile, &tile->outboxes[sync_stage->turn]);
         send_to_directory(cluster, tile);
-        send_parts(cluster, tile, agenda);
+        send_parts(cluster, tile, sync_stage);
     }
     (void)weft__exchange(peers);
     if (is_broken(peers)) return;
     weft__bytes_clear(&cluster->forwarded);
     for (uint32_t r = 0; r < rank_count(cluster); r++) {
-        while (peers->at[r].body.left) read_record(cluster, agenda, &peers->at[r].body);
+        while (peers->at[r].body.left) read_record(cluster, sync_stage, &peers->at[r].body);
         weft__check_body(peers, r);
     }
     if (cluster->forwarded.failed) weft__rank_has_no_memory(peers, true);
-    weft__directory_check(cluster, agenda->place);
-    if (agenda->totals.count) fold_totals(cluster, agenda);
+    weft__directory_check(cluster, sync_stage->place);
+    if (sync_stage->totals.count) fold_totals(cluster, sync_stage);
     if (peers->wish && !is_broken(peers)) pass_letters_on(cluster);
 }

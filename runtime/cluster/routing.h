@@ -6,6 +6,6 @@
 
 /// Takes one exchange, and a second if any tile forwarded a letter. It leaves the totals in the
 /// model's world. What it hands to tiles lasts until the next sync's exchange.
-void weft__route_sync(weft_cluster *cluster, const struct agenda *agenda);
+void weft__route_sync(weft_cluster *cluster, const struct sync_stage *sync_stage);
 
 #endif

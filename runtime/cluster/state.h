@@ -63,7 +63,7 @@ struct tile_space {
 /// The key that the directory has for a slot.
 struct known_key {
     weft_key key;
-    uint64_t census; // The last that found it.
+    uint64_t scan; // The last that found it.
 };
 
 struct mover {
@@ -99,26 +99,26 @@ struct tile {
     struct bytes movers;      // Of `struct mover`: this sync's migrants, in and out.
     struct bytes scratch;
     VEC(struct known_key) known; // By slot.
-    uint64_t census;
+    uint64_t scan;
     size_t known_count;
 
     struct tally tally; // Of this tick.
     uint64_t cost_ns;   // Since the last balancing.
 };
 
-struct agenda_total {
+struct stage_total {
     struct sync_total total; // With the model's handles.
     void *user;
 };
 
 /// What the enabled syncs of one stage need from other tiles.
-struct agenda {
+struct sync_stage {
     int32_t stage;
     uint32_t place; // Of the first of them.
     uint32_t turn;  // Which outboxes it uses.
     VEC(uint32_t) spaces;
     VEC(uint32_t) mailboxes;
-    VEC(struct agenda_total) totals;
+    VEC(struct stage_total) totals;
     size_t parts_size;
 };
 
@@ -161,7 +161,7 @@ struct weft_cluster {
 
     struct key_table directory; // The tiles of the keys that hash to this rank.
     struct bytes forwarded;     // Of `struct received_letter`: for the directory to pass on.
-    struct agenda agendas[2];
+    struct sync_stage sync_stages[2];
     uint64_t next_tick;
     struct tally tally; // What is this rank's and no tile's.
     weft_cluster_report report;

@@ -9,10 +9,10 @@
 #include "runtime/cluster/routing.h"
 #include "runtime/cluster/tile_sync.h"
 
-struct leg {
+struct interval {
     double dt;
-    const struct agenda *last; // NULL as the tick begins.
-    const struct agenda *next; // NULL if it runs to the tick's end.
+    const struct sync_stage *last; // NULL as the tick begins.
+    const struct sync_stage *next; // NULL if it runs to the tick's end.
 };
 
 static uint64_t letters_dropped(const weft_world *world) {
@@ -45,22 +45,22 @@ static void end_tile(struct tile *tile) {
     tile->tally.dropped += letters_dropped(tile->shown.world);
 }
 
-static void run_leg(struct tile *tile, const void *arg) {
-    const struct leg *const leg = arg;
+static void run_interval(struct tile *tile, const void *arg) {
+    const struct interval *const interval = arg;
     weft_sched *const sched = tile->shown.sched;
     const uint64_t start = weft__now_ns();
-    if (leg->last) {
+    if (interval->last) {
         (void)weft__tick_resume(tile->shown.world, "weft_cluster_tick");
-        weft__tile_unpack(tile, leg->last);
-        if (tile->synced) (void)weft_sched_run_stage(sched, leg->last->stage);
+        weft__tile_unpack(tile, interval->last);
+        if (tile->synced) (void)weft_sched_run_stage(sched, interval->last->stage);
         weft__tile_tidy(tile);
     } else {
-        (void)begin_tile(tile, leg->dt);
+        (void)begin_tile(tile, interval->dt);
     }
     if (tile->failure.cause.breaks) return;
-    if (leg->next) {
-        (void)weft_sched_run_stage(sched, leg->next->stage - 1);
-        weft__tile_pack(tile, leg->next);
+    if (interval->next) {
+        (void)weft_sched_run_stage(sched, interval->next->stage - 1);
+        weft__tile_pack(tile, interval->next);
     } else {
         end_tile(tile);
     }
@@ -71,19 +71,20 @@ static void run_leg(struct tile *tile, const void *arg) {
 #define LIST_ONCE(memory, list, index)                                                             \
     (is_listed((list).at, (list).count, index) || VEC_PUSH(memory, list, index))
 
-static bool add_to_agenda(const weft_cluster *cluster, struct agenda *agenda,
-                          const struct system_state *system) {
+static bool add_to_sync_stage(const weft_cluster *cluster, struct sync_stage *sync_stage,
+                              const struct system_state *system) {
     const weft_allocator *const memory = memory_of(cluster);
     const struct sync *const sync = system->sync;
     bool added = true;
     for (uint32_t i = 0; i < sync->space_count; i++)
-        added &= LIST_ONCE(memory, agenda->spaces, handle_index(sync->spaces[i].id));
+        added &= LIST_ONCE(memory, sync_stage->spaces, handle_index(sync->spaces[i].id));
     for (uint32_t i = 0; i < sync->mailbox_count; i++)
-        added &= LIST_ONCE(memory, agenda->mailboxes, handle_index(sync->mailboxes[i].id));
+        added &= LIST_ONCE(memory, sync_stage->mailboxes, handle_index(sync->mailboxes[i].id));
     for (uint32_t i = 0; i < sync->total_count; i++) {
-        added &=
-            VEC_PUSH(memory, agenda->totals, (struct agenda_total){sync->totals[i], system->user});
-        agenda->parts_size += resource_of(model_world(cluster), sync->totals[i].part)->type.size;
+        added &= VEC_PUSH(memory, sync_stage->totals,
+                          (struct stage_total){sync->totals[i], system->user});
+        sync_stage->parts_size +=
+            resource_of(model_world(cluster), sync->totals[i].part)->type.size;
     }
     return added;
 }
@@ -92,8 +93,9 @@ static bool is_enabled_sync(const struct planned_system *system) {
     return system->state->sync && system->enabled;
 }
 
-/// The agenda of the next stage that has enabled syncs, or NULL. It leaves the last one alone.
-static const struct agenda *agenda_after(weft_cluster *cluster, const struct agenda *last) {
+/// The next stage that has enabled syncs, or NULL. It leaves the last one alone.
+static const struct sync_stage *sync_stage_after(weft_cluster *cluster,
+                                                 const struct sync_stage *last) {
     const struct planned_system *const systems = cluster->model.systems.at;
     const uint32_t count = cluster->model.systems.count;
     uint32_t place = last ? last->place : 0;
@@ -102,26 +104,28 @@ static const struct agenda *agenda_after(weft_cluster *cluster, const struct age
         place++;
     if (place == count) return NULL;
     const uint32_t turn = last ? !last->turn : 0;
-    struct agenda *const agenda = &cluster->agendas[turn];
-    agenda->stage = systems[place].stage;
-    agenda->place = place;
-    agenda->turn = turn;
-    agenda->parts_size = agenda->spaces.count = agenda->mailboxes.count = agenda->totals.count = 0;
-    for (; place < count && systems[place].stage == agenda->stage; place++) {
+    struct sync_stage *const sync_stage = &cluster->sync_stages[turn];
+    sync_stage->stage = systems[place].stage;
+    sync_stage->place = place;
+    sync_stage->turn = turn;
+    sync_stage->parts_size = sync_stage->spaces.count = sync_stage->mailboxes.count =
+        sync_stage->totals.count = 0;
+    for (; place < count && systems[place].stage == sync_stage->stage; place++) {
         if (is_enabled_sync(&systems[place]) &&
-            !add_to_agenda(cluster, agenda, systems[place].state))
+            !add_to_sync_stage(cluster, sync_stage, systems[place].state))
             weft__rank_has_no_memory(&cluster->peers, true);
     }
-    return agenda;
+    return sync_stage;
 }
 
-static void run_legs(weft_cluster *cluster, double dt) {
+static void run_intervals(weft_cluster *cluster, double dt) {
     const struct peers *const peers = &cluster->peers;
-    for (struct leg leg = {.dt = dt}; !is_broken(peers); leg.last = leg.next) {
-        leg.next = agenda_after(cluster, leg.last);
-        if (!is_broken(peers)) weft__each_tile(cluster, cluster->model.pinned, run_leg, &leg);
-        if (!leg.next) break;
-        if (!is_broken(peers)) weft__route_sync(cluster, leg.next);
+    for (struct interval interval = {.dt = dt}; !is_broken(peers); interval.last = interval.next) {
+        interval.next = sync_stage_after(cluster, interval.last);
+        if (!is_broken(peers))
+            weft__each_tile(cluster, cluster->model.pinned, run_interval, &interval);
+        if (!interval.next) break;
+        if (!is_broken(peers)) weft__route_sync(cluster, interval.next);
     }
 }
 
@@ -186,7 +190,7 @@ static void balance_if_due(weft_cluster *cluster) {
 
 static void tick(weft_cluster *cluster, double dt) {
     struct peers *const peers = &cluster->peers;
-    run_legs(cluster, dt);
+    run_intervals(cluster, dt);
     if (!is_broken(peers)) agree_on_tick(cluster);
     // Only a broken cluster leaves any, and their worlds cannot be destroyed in mid-tick.
     for (uint32_t i = 0; i < cluster->tile_count; i++) {

@@ -6,25 +6,25 @@
 #include "ecs/call/violation.h"
 #include "ecs/mail/deliver.h"
 #include "ecs/space/build.h"
-#include "runtime/cluster/census.h"
 #include "runtime/cluster/emigrate.h"
 #include "runtime/cluster/ghosts.h"
 #include "runtime/cluster/immigrate.h"
+#include "runtime/cluster/key_scan.h"
 #include "runtime/cluster/letters.h"
 #include "runtime/cluster/parcel.h"
 
-void weft__tile_pack(struct tile *tile, const struct agenda *agenda) {
-    struct outbox *const outbox = &tile->outboxes[agenda->turn];
+void weft__tile_pack(struct tile *tile, const struct sync_stage *sync_stage) {
+    struct outbox *const outbox = &tile->outboxes[sync_stage->turn];
     weft__outbox_clear(memory_of(tile->cluster), outbox);
-    bool packed = weft__tile_is_as_set_up(tile, true) && weft__take_census(tile);
+    bool packed = weft__tile_is_as_set_up(tile, true) && weft__scan_keys(tile);
     if (tile->cluster->grid.count > 1) {
-        for (uint32_t i = 0; packed && i < agenda->spaces.count; i++)
-            packed =
-                weft__send_ghosts(tile, outbox, space_at(tile->shown.world, agenda->spaces.at[i]));
+        for (uint32_t i = 0; packed && i < sync_stage->spaces.count; i++)
+            packed = weft__send_ghosts(tile, outbox,
+                                       space_at(tile->shown.world, sync_stage->spaces.at[i]));
         packed = packed && weft__emigrate(tile, outbox);
     }
-    for (uint32_t i = 0; packed && i < agenda->mailboxes.count; i++)
-        packed = weft__sort_letters(tile, agenda->mailboxes.at[i], agenda->place);
+    for (uint32_t i = 0; packed && i < sync_stage->mailboxes.count; i++)
+        packed = weft__sort_letters(tile, sync_stage->mailboxes.at[i], sync_stage->place);
     if (packed && (!weft__outbox_close(outbox) || tile->key_changes.failed)) out_of_memory(tile);
 }
 
@@ -45,7 +45,7 @@ static bool open_parcel(struct tile *tile, struct reader parcel) {
     return true;
 }
 
-void weft__tile_unpack(struct tile *tile, const struct agenda *agenda) {
+void weft__tile_unpack(struct tile *tile, const struct sync_stage *sync_stage) {
     struct received_parcel *const parcels = ITEMS(tile->inbox, struct received_parcel);
     const size_t count = ITEM_COUNT(tile->inbox, struct received_parcel);
     if (count) qsort(parcels, count, sizeof *parcels, by_sender);
@@ -56,7 +56,7 @@ void weft__tile_unpack(struct tile *tile, const struct agenda *agenda) {
     for (uint32_t i = 0; whole && i < tile->cluster->model.counts[KIND_MAILBOX]; i++)
         whole = weft__merge_letters(tile, i);
     for (uint32_t i = 0; whole && i < tile->cluster->model.counts[KIND_SPACE]; i++) {
-        if (!is_listed(agenda->spaces.at, agenda->spaces.count, i))
+        if (!is_listed(sync_stage->spaces.at, sync_stage->spaces.count, i))
             whole = weft__follow_migrants(tile, space_at(tile->shown.world, i));
     }
     weft__bytes_clear(&tile->movers);

@@ -7,10 +7,10 @@
 // The calling thread owns the world for these three. A failure stays with the tile.
 
 /// Gives out keys, and fills the tile's parcels and its lists for the directory.
-void weft__tile_pack(struct tile *tile, const struct agenda *agenda);
+void weft__tile_pack(struct tile *tile, const struct sync_stage *sync_stage);
 
 /// Takes in the migrants, ghosts and letters that have come.
-void weft__tile_unpack(struct tile *tile, const struct agenda *agenda);
+void weft__tile_unpack(struct tile *tile, const struct sync_stage *sync_stage);
 
 /// Follows the stage.
 void weft__tile_tidy(struct tile *tile);

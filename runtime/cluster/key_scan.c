@@ -1,6 +1,6 @@
-// A tile remembers the key of each slot, so a census is one pass over its keys, whoever changed
+// A tile remembers the key of each slot, so a scan is one pass over its keys, whoever changed
 // them.
-#include "runtime/cluster/census.h"
+#include "runtime/cluster/key_scan.h"
 
 #include <inttypes.h>
 
@@ -57,7 +57,7 @@ static bool compare_keys(struct tile *tile, size_t *zeros) {
     weft_world *const world = tile->shown.world;
     if (!VEC_RESERVE(memory_of(tile->cluster), tile->known, world->records.count))
         return out_of_memory(tile);
-    const uint64_t census = ++tile->census;
+    const uint64_t scan = ++tile->scan;
     size_t rows = 0, without = 0;
     for (struct chunk_walk walk = weft__walk_chunks(world, tile->cluster->model.key);
          weft__next_chunk(&walk);) {
@@ -66,14 +66,14 @@ static bool compare_keys(struct tile *tile, size_t *zeros) {
         for (uint32_t row = 0, count = walk.chunk->count; row < count; row++) {
             struct known_key *const known = &tile->known.at[(uint32_t)entities[row]];
             if (UNLIKELY(known->key != keys[row])) change_key(tile, known, keys[row]);
-            known->census = census;
+            known->scan = scan;
             without += !keys[row];
         }
         if (walk.chunk->masked) refuse_disabled_keys(tile, &walk, keys);
         rows += walk.chunk->count;
     }
     for (struct known_key *known = tile->known.at; tile->known_count > rows - without; known++) {
-        if (known->key && known->census != census) change_key(tile, known, 0);
+        if (known->key && known->scan != scan) change_key(tile, known, 0);
     }
     *zeros = without;
     return true;
@@ -83,7 +83,7 @@ static void give_out(weft_ctx *ctx) {
     (void)weft__keys_give_out(ctx);
 }
 
-bool weft__take_census(struct tile *tile) {
+bool weft__scan_keys(struct tile *tile) {
     weft_world *const world = tile->shown.world;
     for (uint32_t i = 0; i < count_of_kind(world, KIND_SPACE); i++) {
         if (!add_missing_keys(tile, handle_index(space_at(world, i)->desc.position.id)))
@@ -106,7 +106,7 @@ bool weft__know_key(struct tile *tile, uint32_t slot, weft_key key) {
     return true;
 }
 
-void weft__census_write(const struct tile *tile, struct bytes *to) {
+void weft__key_scan_write(const struct tile *tile, struct bytes *to) {
     put_block(to, tile->key_changes.at, tile->key_changes.size);
     uint32_t slots = tile->known.capacity;
     while (slots && !tile->known.at[slots - 1].key) slots--;
@@ -115,7 +115,7 @@ void weft__census_write(const struct tile *tile, struct bytes *to) {
         put_number(to, tile->known.at[slot].key, sizeof(weft_key));
 }
 
-bool weft__census_read(struct tile *tile, struct reader *from) {
+bool weft__key_scan_read(struct tile *tile, struct reader *from) {
     const struct reader changes = take_block(from);
     struct reader keys = take_block(from);
     if (!expect(from,
