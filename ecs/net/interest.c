@@ -1,4 +1,4 @@
-// A sighting that leaves stays until the client confirms that, so a session has at most one for
+// A seen track that leaves stays until the client confirms that, so a session has at most one for
 // each track. A silent client's are kept up too, since they decide which events it hears.
 #include "ecs/net/interest.h"
 
@@ -118,38 +118,39 @@ static void merge(weft_sender *sender, struct lane *lane, struct session *sessio
     const uint32_t *const found = lane->found.at, count = lane->found.count;
     for (uint32_t i = 0; i < count; i++) marks[found[i] / 64] |= row_bit(found[i]);
     uint32_t unmatched = count;
-    for (uint32_t i = session->sightings.count; i--;) {
-        struct sighting *const sighting = &session->sightings.at[i];
-        const bool seen = take_mark(marks, sighting->track);
+    for (uint32_t i = session->seen_tracks.count; i--;) {
+        struct seen_track *const seen_track = &session->seen_tracks.at[i];
+        const bool seen = take_mark(marks, seen_track->track);
         unmatched -= seen;
-        if (LIKELY(seen != sighting->leaving)) continue;
-        count_viewer(sender, lane, session, sighting->track, seen);
-        session->founding -= sighting->founding;
-        *sighting = (struct sighting){
-            .track = sighting->track, .leaving = !seen, .was_sent = sighting->was_sent};
-        if (!sighting->was_sent) *sighting = session->sightings.at[--session->sightings.count];
+        if (LIKELY(seen != seen_track->leaving)) continue;
+        count_viewer(sender, lane, session, seen_track->track, seen);
+        session->initial -= seen_track->initial;
+        *seen_track = (struct seen_track){
+            .track = seen_track->track, .leaving = !seen, .was_sent = seen_track->was_sent};
+        if (!seen_track->was_sent)
+            *seen_track = session->seen_tracks.at[--session->seen_tracks.count];
     }
-    const bool founding = !session->first_frame;
+    const bool initial = !session->first_frame;
     for (uint32_t i = 0; unmatched && i < count; i++) {
         if (LIKELY(!(marks[found[i] / 64] & row_bit(found[i])))) continue;
         marks[found[i] / 64] ^= row_bit(found[i]);
         unmatched--;
-        const struct sighting sighting = {.track = found[i], .founding = founding};
-        if (!lane_has(lane, VEC_PUSH(sender->protocol.memory, session->sightings, sighting)))
+        const struct seen_track seen_track = {.track = found[i], .initial = initial};
+        if (!lane_has(lane, VEC_PUSH(sender->protocol.memory, session->seen_tracks, seen_track)))
             continue;
-        session->founding += founding;
+        session->initial += initial;
         count_viewer(sender, lane, session, found[i], true);
     }
 }
 
 /// Decides who hears of the subjects that are alive, or else of the dead. Those are heard by
-/// whoever saw them last, which the sightings and tracks still tell before the merge.
+/// whoever saw them last, which the seen tracks and tracks still tell before the merge.
 static void find_heard(const weft_sender *sender, struct lane *lane, const struct session *session,
                        bool alive) {
     uint64_t *const marks = lane->marks.at;
-    for (uint32_t i = 0; i < session->sightings.count; i++) {
-        const struct sighting *const sighting = &session->sightings.at[i];
-        if (!sighting->leaving) marks[sighting->track / 64] |= row_bit(sighting->track);
+    for (uint32_t i = 0; i < session->seen_tracks.count; i++) {
+        const struct seen_track *const seen_track = &session->seen_tracks.at[i];
+        if (!seen_track->leaving) marks[seen_track->track / 64] |= row_bit(seen_track->track);
     }
     for (uint32_t i = 0; i < sender->events.count; i++) {
         const struct routed_event *const event = &sender->events.at[i];
@@ -160,8 +161,8 @@ static void find_heard(const weft_sender *sender, struct lane *lane, const struc
                             : track < sender->tracks.count && marks[track / 64] & row_bit(track) &&
                                   (alive || sender->tracks.at[track].entity == event->subject);
     }
-    for (uint32_t i = 0; i < session->sightings.count; i++)
-        marks[session->sightings.at[i].track / 64] = 0;
+    for (uint32_t i = 0; i < session->seen_tracks.count; i++)
+        marks[session->seen_tracks.at[i].track / 64] = 0;
 }
 
 static weft_status give_events(const weft_sender *sender, const struct lane *lane,

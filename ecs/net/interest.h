@@ -7,7 +7,7 @@
 /// Finds what the sessions share. Returns false if there is no memory.
 bool weft__interest_prepare(weft_sender *sender);
 
-/// Brings the session's sightings up to the snapshot, and gives it its events.
+/// Brings the session's seen tracks up to the snapshot, and gives it its events.
 void weft__interest_update(weft_sender *sender, struct lane *lane, struct session *session);
 
 #endif

@@ -89,12 +89,12 @@ weft_sender *weft_sender_create_sized(weft_world *world, const weft_net_desc *gi
 
 static void free_session(weft_sender *sender, struct session *session) {
     const weft_allocator *const memory = sender->protocol.memory;
-    for (uint32_t i = 0; i < session->sightings.count; i++) {
-        const struct sighting *const sighting = &session->sightings.at[i];
-        if (!sighting->leaving && !--sender->viewers.at[sighting->track])
-            weft__track_end(sender, sighting->track);
+    for (uint32_t i = 0; i < session->seen_tracks.count; i++) {
+        const struct seen_track *const seen_track = &session->seen_tracks.at[i];
+        if (!seen_track->leaving && !--sender->viewers.at[seen_track->track])
+            weft__track_end(sender, seen_track->track);
     }
-    VEC_FREE(memory, session->sightings);
+    VEC_FREE(memory, session->seen_tracks);
     VEC_FREE(memory, session->listed);
     VEC_FREE(memory, session->owned);
     for (uint32_t i = 0; i < CHANNEL_COUNT; i++) VEC_FREE(memory, session->channels[i].bytes);

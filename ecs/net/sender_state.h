@@ -41,7 +41,7 @@ struct track {
 };
 
 /// What one client has of one track.
-struct sighting {
+struct seen_track {
     uint32_t track;
     uint32_t confirmed;     // 0 until a record since it entered or left is.
     uint32_t window, sends; // A bit for each frame from `window` on that had an unconfirmed record.
@@ -49,7 +49,7 @@ struct sighting {
     uint32_t waits_since; // The frame of its oldest change that has not been sent, or 0.
     uint32_t large_sent;  // The frame of its large values that the channel has, or 0.
     bool leaving, was_sent;
-    bool founding; // It was there in the session's first frame, and has not been confirmed.
+    bool initial; // It was there in the session's first frame, and has not been confirmed.
 };
 
 typedef VEC(uint32_t) number_vec;
@@ -65,8 +65,8 @@ struct session {
     VEC(weft_entity) listed;
     number_vec owned; // Tracks, in this frame.
 
-    VEC(struct sighting) sightings;
-    uint32_t founding;           // How many of them are.
+    VEC(struct seen_track) seen_tracks;
+    uint32_t initial;            // How many of them are.
     uint32_t first_frame, frame; // Of its packets.
     uint32_t acked, ack_bits;    // Bit 31 - n: the client applied frame `acked` - n.
     struct outgoing channels[CHANNEL_COUNT];
@@ -97,7 +97,7 @@ struct lane {
     number_vec found;
     number_vec touched; // Tracks that gained their first viewer, or lost their last.
     byte_vec hears;     // For each event.
-    number_vec due;     // Sightings.
+    number_vec due;     // Seen tracks.
     VEC(uint64_t) ranked;
     byte_vec scratch;
     uint8_t *record; // Room for one record.
@@ -152,7 +152,7 @@ struct weft_sender {
     // By track. All three have room for `tracks.count`.
     VEC(struct track) tracks;
     number_vec changed; // The last frame in which anything but a large value did.
-    number_vec viewers; // Sightings that are not leaving. Lanes change it atomically.
+    number_vec viewers; // Seen tracks that are not leaving. Lanes change it atomically.
     bool has_large;
     number_vec stale;             // Tracks whose values must all be read in this frame.
     number_vec general;           // The tracks of all entities with a replicated component.

@@ -22,56 +22,57 @@ struct writing {
     uint32_t next_track; // Where the next gap starts.
 };
 
-/// Takes in what the client has said of the frames in the sighting's window.
-ALWAYS_INLINE void settle(struct session *session, struct sighting *sighting) {
-    if (!sighting->sends || session->acked < sighting->window) return;
-    const uint32_t past = session->acked - sighting->window;
+/// Takes in what the client has said of the frames in the seen track's window.
+ALWAYS_INLINE void settle(struct session *session, struct seen_track *seen_track) {
+    if (!seen_track->sends || session->acked < seen_track->window) return;
+    const uint32_t past = session->acked - seen_track->window;
     // Bit 31 of `ack_bits` is for `acked` itself.
     const uint32_t arrived =
         past < 2 * ACK_BITS - 1
-            ? sighting->sends & (uint32_t)((uint64_t)session->ack_bits << 32 >> (63 - past))
+            ? seen_track->sends & (uint32_t)((uint64_t)session->ack_bits << 32 >> (63 - past))
             : 0;
     if (arrived) {
-        sighting->confirmed = sighting->window + bit_length(arrived) - 1;
-        session->founding -= sighting->founding;
-        sighting->founding = false;
+        seen_track->confirmed = seen_track->window + bit_length(arrived) - 1;
+        session->initial -= seen_track->initial;
+        seen_track->initial = false;
     }
-    sighting->sends = past < ACK_BITS - 1 ? sighting->sends >> (past + 1) : 0;
-    sighting->window = session->acked + 1;
+    seen_track->sends = past < ACK_BITS - 1 ? seen_track->sends >> (past + 1) : 0;
+    seen_track->window = session->acked + 1;
 }
 
-/// Lists the sightings that need a record, and drops those that are known to have left.
+/// Lists the seen tracks that need a record, and drops those that are known to have left.
 static void find_due(const struct writing *writing) {
     struct session *const session = writing->session;
     const uint32_t *const changed = writing->sender->changed.at;
     uint32_t *const due = writing->lane->due.at, count = 0, kept = 0, gone = 0;
-    struct sighting *const sightings = session->sightings.at;
-    for (uint32_t i = 0, end = session->sightings.count; i < end; i++) {
+    struct seen_track *const seen_tracks = session->seen_tracks.at;
+    for (uint32_t i = 0, end = session->seen_tracks.count; i < end; i++) {
         due[count] = i;
-        count += changed[sightings[i].track] > sightings[i].confirmed || !sightings[i].confirmed;
+        count +=
+            changed[seen_tracks[i].track] > seen_tracks[i].confirmed || !seen_tracks[i].confirmed;
     }
     for (uint32_t i = 0; i < count; i++) {
-        struct sighting *const sighting = &sightings[due[i]];
-        __builtin_prefetch(&writing->sender->tracks.at[sighting->track].reset);
-        __builtin_prefetch(writing->sender->tracks.at[sighting->track].shared + 1);
-        settle(session, sighting);
-        if (UNLIKELY(sighting->leaving)) {
-            gone += sighting->confirmed != 0;
-        } else if (changed[sighting->track] <= sighting->confirmed) {
+        struct seen_track *const seen_track = &seen_tracks[due[i]];
+        __builtin_prefetch(&writing->sender->tracks.at[seen_track->track].reset);
+        __builtin_prefetch(writing->sender->tracks.at[seen_track->track].shared + 1);
+        settle(session, seen_track);
+        if (UNLIKELY(seen_track->leaving)) {
+            gone += seen_track->confirmed != 0;
+        } else if (changed[seen_track->track] <= seen_track->confirmed) {
             continue;
         }
-        if (!sighting->waits_since &&
-            (sighting->leaving ? 1 : changed[sighting->track]) > sighting->last_sent) {
-            sighting->waits_since = writing->sender->frame;
+        if (!seen_track->waits_since &&
+            (seen_track->leaving ? 1 : changed[seen_track->track]) > seen_track->last_sent) {
+            seen_track->waits_since = writing->sender->frame;
         }
         due[kept++] = due[i];
     }
-    // From the back, so that the sighting which fills a hole is last among the due, or not there.
+    // From the back, so that the seen track which fills a hole is last among the due, or not there.
     for (uint32_t i = kept; gone && i--;) {
         const uint32_t place = due[i];
-        if (!sightings[place].leaving || !sightings[place].confirmed) continue;
-        const uint32_t last = --session->sightings.count;
-        sightings[place] = sightings[last];
+        if (!seen_tracks[place].leaving || !seen_tracks[place].confirmed) continue;
+        const uint32_t last = --session->seen_tracks.count;
+        seen_tracks[place] = seen_tracks[last];
         if (due[kept - 1] != last) memmove(due + i, due + i + 1, (kept - i - 1) * sizeof *due);
         kept--;
         gone--;
@@ -103,17 +104,17 @@ ALWAYS_INLINE void put_record_head(struct writing *writing, enum record_kind kin
 }
 
 /// Puts nothing if all that changed is hidden from this client.
-ALWAYS_INLINE void put_record(struct writing *writing, const struct sighting *sighting) {
+ALWAYS_INLINE void put_record(struct writing *writing, const struct seen_track *seen_track) {
     struct bit_writer *const writer = &writing->writer;
-    const struct track *const track = &writing->sender->tracks.at[sighting->track];
-    const uint32_t since = sighting->confirmed;
-    if (UNLIKELY(sighting->leaving)) {
-        put_record_head(writing, RECORD_LEAVES, sighting->track);
+    const struct track *const track = &writing->sender->tracks.at[seen_track->track];
+    const uint32_t since = seen_track->confirmed;
+    if (UNLIKELY(seen_track->leaving)) {
+        put_record_head(writing, RECORD_LEAVES, seen_track->track);
         return;
     }
     const bool whole = since < track->reset, owned = is_owner(writing, track);
     if (LIKELY(!whole && !owned && since >= track->shared_from && since < track->shared_until)) {
-        put_record_head(writing, RECORD_CHANGES, sighting->track);
+        put_record_head(writing, RECORD_CHANGES, seen_track->track);
         const uint64_t *word = track->shared;
         uint32_t left = track->shared_bits;
         for (; left > MOST_BITS; left -= MOST_BITS) put_bits(writer, *word++, MOST_BITS);
@@ -122,9 +123,9 @@ ALWAYS_INLINE void put_record(struct writing *writing, const struct sighting *si
     }
     const struct bit_writer before = *writer;
     if (!whole) {
-        put_record_head(writing, owned ? RECORD_OWNED_CHANGES : RECORD_CHANGES, sighting->track);
+        put_record_head(writing, owned ? RECORD_OWNED_CHANGES : RECORD_CHANGES, seen_track->track);
     } else {
-        put_record_head(writing, RECORD_WHOLE, sighting->track);
+        put_record_head(writing, RECORD_WHOLE, seen_track->track);
         put_bits(writer, owned, 1);
         put_number(writer, track->entity >> 33);
         put_number(writer, writing->sender->protocol.state_count - track->first_large);
@@ -138,22 +139,23 @@ ALWAYS_INLINE void put_record(struct writing *writing, const struct sighting *si
 }
 
 /// A record that had nothing in it counts as confirmed.
-ALWAYS_INLINE void note_sent(const struct writing *writing, struct sighting *sighting, bool empty) {
+ALWAYS_INLINE void note_sent(const struct writing *writing, struct seen_track *seen_track,
+                             bool empty) {
     const uint32_t frame = writing->sender->frame;
     if (UNLIKELY(empty)) {
-        sighting->confirmed = frame;
-        sighting->sends = 0;
+        seen_track->confirmed = frame;
+        seen_track->sends = 0;
     } else {
-        if (!sighting->sends) sighting->window = frame;
-        if (frame - sighting->window < ACK_BITS)
-            sighting->sends |= 1U << (frame - sighting->window);
-        if (sighting->waits_since)
+        if (!seen_track->sends) seen_track->window = frame;
+        if (frame - seen_track->window < ACK_BITS)
+            seen_track->sends |= 1U << (frame - seen_track->window);
+        if (seen_track->waits_since)
             writing->session->stats
-                .waits[min_size(frame - sighting->waits_since, WEFT_NET_WAITS - 1)]++;
+                .waits[min_size(frame - seen_track->waits_since, WEFT_NET_WAITS - 1)]++;
     }
-    sighting->waits_since = 0;
-    sighting->last_sent = frame;
-    sighting->was_sent = true;
+    seen_track->waits_since = 0;
+    seen_track->last_sent = frame;
+    seen_track->was_sent = true;
 }
 
 /// Keys with the greatest first.
@@ -176,7 +178,7 @@ static void order_heap(struct heap heap) {
     for (uint32_t at = heap.count / 2; at--;) sift(heap, at);
 }
 
-/// The sighting's place is in the low half.
+/// The seen track's place is in the low half.
 static uint64_t pop(struct heap *heap) {
     const uint64_t top = heap->keys[0];
     heap->keys[0] = heap->keys[--heap->count];
@@ -191,27 +193,27 @@ static uint64_t key_of(uint64_t priority, uint32_t place) {
 /// Puts all records in order of their tracks, or none.
 static bool put_all(struct writing *writing, size_t most_bits) {
     const struct bit_writer before = writing->writer;
-    struct sighting *const sightings = writing->session->sightings.at;
+    struct seen_track *const seen_tracks = writing->session->seen_tracks.at;
     const number_vec *const due = &writing->lane->due;
     struct heap heap = {writing->lane->ranked.at, due->count};
     for (uint32_t i = 0; i < due->count; i++)
-        heap.keys[i] = key_of(~sightings[due->at[i]].track, due->at[i]);
+        heap.keys[i] = key_of(~seen_tracks[due->at[i]].track, due->at[i]);
     order_heap(heap);
     begin_records(writing, true);
     while (heap.count) {
         const uint32_t place = ~(uint32_t)pop(&heap);
         const size_t bits = bits_written(&writing->writer);
-        put_record(writing, &sightings[place]);
+        put_record(writing, &seen_tracks[place]);
         if (bits_written(&writing->writer) > most_bits) {
             writing->writer = before;
             return false;
         }
         const bool empty = bits_written(&writing->writer) == bits;
-        if (!empty) writing->next_track = sightings[place].track + 1;
+        if (!empty) writing->next_track = seen_tracks[place].track + 1;
         heap.keys[heap.count] = (uint64_t)place << 1 | empty; // The heap has given this up.
     }
     for (uint32_t i = 0; i < due->count; i++)
-        note_sent(writing, &sightings[heap.keys[i] >> 1], heap.keys[i] & 1);
+        note_sent(writing, &seen_tracks[heap.keys[i] >> 1], heap.keys[i] & 1);
     return true;
 }
 
@@ -222,11 +224,11 @@ static uint32_t put_best(struct writing *writing, struct heap heap, size_t most_
     order_heap(heap);
     while (heap.count && misfit_count < MOST_MISFITS) {
         const uint64_t key = pop(&heap);
-        struct sighting *const sighting = &writing->session->sightings.at[~(uint32_t)key];
+        struct seen_track *const seen_track = &writing->session->seen_tracks.at[~(uint32_t)key];
         const struct bit_writer before = writing->writer;
-        put_record(writing, sighting);
+        put_record(writing, seen_track);
         if (bits_written(&writing->writer) <= most_bits) {
-            note_sent(writing, sighting, bits_written(&writing->writer) == bits_written(&before));
+            note_sent(writing, seen_track, bits_written(&writing->writer) == bits_written(&before));
         } else {
             writing->writer = before;
             misfits[misfit_count++] = key;
@@ -244,12 +246,13 @@ static uint32_t put_by_priority(struct writing *writing, size_t most_bits) {
     begin_records(writing, false);
     for (int owned = 1; owned >= 0; owned--) {
         for (uint32_t i = 0; i < due->count; i++) {
-            const struct sighting *const sighting = &writing->session->sightings.at[due->at[i]];
-            if (owned != is_owner(writing, &sender->tracks.at[sighting->track])) continue;
+            const struct seen_track *const seen_track =
+                &writing->session->seen_tracks.at[due->at[i]];
+            if (owned != is_owner(writing, &sender->tracks.at[seen_track->track])) continue;
             const uint64_t priority =
-                sighting->waits_since
-                    ? (uint64_t)UNSENT_WEIGHT * (sender->frame - sighting->waits_since + 1)
-                    : sender->frame - sighting->last_sent;
+                seen_track->waits_since
+                    ? (uint64_t)UNSENT_WEIGHT * (sender->frame - seen_track->waits_since + 1)
+                    : sender->frame - seen_track->last_sent;
             heap.keys[heap.count++] = key_of(priority, due->at[i]);
         }
         heap.count =
@@ -260,9 +263,9 @@ static uint32_t put_by_priority(struct writing *writing, size_t most_bits) {
     return heap.count;
 }
 
-static void queue_large(const struct writing *writing, struct sighting *sighting) {
+static void queue_large(const struct writing *writing, struct seen_track *seen_track) {
     const weft_sender *const sender = writing->sender;
-    const struct track *const track = &sender->tracks.at[sighting->track];
+    const struct track *const track = &sender->tracks.at[seen_track->track];
     byte_vec *const scratch = &writing->lane->scratch;
     uint64_t bits = (uint64_t)2 * RECORD_HEAD_BITS;
     for (uint32_t i = 0; i < track->parts->count; i++) {
@@ -281,10 +284,10 @@ static void queue_large(const struct writing *writing, struct sighting *sighting
     struct bit_writer writer = writer_at(scratch->at);
     struct excerpt excerpt = {.first = track->first_large,
                               .end = sender->protocol.state_count,
-                              .since = sighting->large_sent,
+                              .since = seen_track->large_sent,
                               .owned = is_owner(writing, track)};
     put_bits(&writer, sender->frame, 32);
-    put_number(&writer, sighting->track);
+    put_number(&writer, seen_track->track);
     put_number(&writer, excerpt.end - excerpt.first);
     put_bits(&writer, (uint32_t)excerpt.owned << 1 | !excerpt.since, 2);
     const bool any = weft__parts_put(&writer, sender->protocol.items.at, track->parts, &excerpt);
@@ -293,7 +296,7 @@ static void queue_large(const struct writing *writing, struct sighting *sighting
         lane_has(writing->lane, weft__channel_send(sender->protocol.memory,
                                                    &writing->session->channels[CHANNEL_LARGE],
                                                    scratch->at, size))) {
-        sighting->large_sent = sender->frame;
+        seen_track->large_sent = sender->frame;
     }
 }
 
@@ -303,14 +306,14 @@ static void queue_large_values(const struct writing *writing) {
     const weft_sender *const sender = writing->sender;
     struct session *const session = writing->session;
     struct heap heap = {writing->lane->ranked.at, 0};
-    for (uint32_t i = 0; i < session->sightings.count; i++) {
-        struct sighting *const sighting = &session->sightings.at[i];
-        const struct track *const track = &sender->tracks.at[sighting->track];
-        if (sighting->leaving || track->first_large == sender->protocol.state_count) continue;
-        if (sighting->confirmed < track->reset) {
-            sighting->large_sent = 0;
-        } else if (!sighting->large_sent || track->large_changed > sighting->large_sent) {
-            const uint32_t since = sighting->large_sent ? sighting->large_sent : track->reset;
+    for (uint32_t i = 0; i < session->seen_tracks.count; i++) {
+        struct seen_track *const seen_track = &session->seen_tracks.at[i];
+        const struct track *const track = &sender->tracks.at[seen_track->track];
+        if (seen_track->leaving || track->first_large == sender->protocol.state_count) continue;
+        if (seen_track->confirmed < track->reset) {
+            seen_track->large_sent = 0;
+        } else if (!seen_track->large_sent || track->large_changed > seen_track->large_sent) {
+            const uint32_t since = seen_track->large_sent ? seen_track->large_sent : track->reset;
             heap.keys[heap.count++] = key_of(sender->frame - since, i);
         }
     }
@@ -318,7 +321,7 @@ static void queue_large_values(const struct writing *writing) {
     while (heap.count && !session->stats.status && writing->lane->status != WEFT_ERR_NO_MEMORY &&
            unconfirmed(&session->channels[CHANNEL_LARGE]) <
                LARGE_PACKETS * sender->protocol.packet_size) {
-        queue_large(writing, &session->sightings.at[~(uint32_t)pop(&heap)]);
+        queue_large(writing, &session->seen_tracks.at[~(uint32_t)pop(&heap)]);
     }
 }
 
@@ -360,7 +363,7 @@ static size_t write_state(const weft_sender *sender, struct lane *lane, struct s
     lane->due.count = 0;
     if (listening) {
         const weft_allocator *const memory = sender->protocol.memory;
-        const size_t most = (size_t)session->sightings.count + 1;
+        const size_t most = (size_t)session->seen_tracks.count + 1;
         if (!lane_has(lane, VEC_RESERVE(memory, lane->due, most) &&
                                 VEC_RESERVE(memory, lane->ranked, most)))
             return 0;
@@ -375,7 +378,7 @@ static size_t write_state(const weft_sender *sender, struct lane *lane, struct s
     session->stats.waiting =
         put_all(&writing, most_bits) ? 0 : put_by_priority(&writing, most_bits);
     const bool complete = listening && !session->stats.waiting;
-    const bool joined = session->first_frame && (complete || !session->founding);
+    const bool joined = session->first_frame && (complete || !session->initial);
     put_bits(&writing.writer, (uint32_t)joined << 4 | (uint32_t)complete << 3 | RECORD_END << 1, 5);
     put_segments(&writing);
     return weft__packet_end(&session->endpoint, &writing.writer);

@@ -4,8 +4,8 @@
 
 #include "ecs/net/sender_state.h"
 
-/// The serial part, once the sessions have their sightings: ends the tracks that nobody sees, lists
-/// the new ones, and reads resources and pairs.
+/// The serial part, once the sessions have their seen tracks: ends the tracks that nobody sees,
+/// lists the new ones, and reads resources and pairs.
 void weft__tracks_prepare(weft_sender *sender);
 
 /// One lane's share of the new tracks, and then, when all have done that, of the chunks. `typical`
