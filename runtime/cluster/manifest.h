@@ -1,4 +1,4 @@
-// A checkpoint's manifest (docs/cluster.md). It is written last, and makes the checkpoint count.
+// A checkpoint's manifest (docs/formats.md). It is written last, and makes the checkpoint count.
 #ifndef WEFT_CLUSTER_MANIFEST_H
 #define WEFT_CLUSTER_MANIFEST_H
 

@@ -13,7 +13,8 @@ from pathlib import Path
 
 BLOCK = re.compile(r"^ *```(\S*)\n(.*?)^ *```$", re.MULTILINE | re.DOTALL)
 WHOLE_UNIT = re.compile(r"(\s*//[^\n]*\n)*\s*#\s*include")
-LOCAL_LINK = re.compile(r"\]\((?![a-z]+:)([^)#\s]+)")
+LOCAL_LINK = re.compile(r"\]\((?![a-z]+:)([^)#\s]*)#?([^)\s]*)")
+HEADING = re.compile(r"^#+ (.*)$", re.MULTILINE)
 COMPILERS = {"c": ["cc", "-std=gnu11", "-xc"], "cpp": ["c++", "-std=c++20", "-xc++"]}
 FLAGS = "-fsyntax-only -Wall -Wextra -Werror -Wno-unused -Wno-unused-parameter".split()
 
@@ -40,6 +41,11 @@ def compile_errors(root: Path, language: str, code: str) -> str:
     return (result.stderr or "the compiler failed") if result.returncode else ""
 
 
+def anchors(page: Path) -> set[str]:
+    headings = HEADING.findall(BLOCK.sub("", page.read_text()))
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 def problems(root: Path) -> Iterator[str]:
     sources = [
         squeeze(file.read_text())
@@ -60,9 +66,12 @@ def problems(root: Path) -> Iterator[str]:
                 yield f"{name}:{line}: neither starts with #include nor is an example's excerpt"
             elif errors := compile_errors(root, language, f'#line {line} "{name}"\n{code}'):
                 yield errors
-        for link in LOCAL_LINK.findall(re.sub(r"`[^`]*`", "", BLOCK.sub("", text))):
-            if not (page.parent / link).exists():
+        for link, anchor in LOCAL_LINK.findall(re.sub(r"`[^`]*`", "", BLOCK.sub("", text))):
+            target = page.parent / link if link else page
+            if not target.exists():
                 yield f"{name}: links to {link}, which does not exist"
+            elif anchor and target.suffix == ".md" and anchor not in anchors(target):
+                yield f"{name}: links to {link}#{anchor}, which is no heading"
 
 
 if __name__ == "__main__":

@@ -74,6 +74,8 @@ FAULTS = [
     ("docs/bad.md", "```c\nint a = 0;\nreturn a;\n```", "excerpt"),
     ("docs/bad.md", "```c\nreturn a;\n// ...\nint a = 0;\n```", "excerpt"),
     ("docs/bad.md", "[gone](gone.md)", "does not exist"),
+    ("docs/bad.md", "[gone](guide.md#gone)", "no heading"),
+    ("docs/bad.md", "# Here\n[gone](#gone)", "no heading"),
 ]
 
 
