@@ -40,7 +40,6 @@ static void load_text(struct trial *trial, const weft_buffer *text, uint64_t dic
 }
 
 static void scene_text(struct trial *trial, uint64_t dice) {
-    if (!trial->stress->only_epilogue && !one_in(&dice, 2)) return;
     const bool in_every_run = one_in(&dice, 4);
     if (!in_every_run && !is_run_for_second_world(trial)) return;
     inspect(trial, true);

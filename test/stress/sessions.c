@@ -108,7 +108,7 @@ static void check_client(struct session *session, const weft_world *second) {
 }
 
 static void sessions(struct trial *trial, uint64_t dice) {
-    if (!trial->stress->only_epilogue && !one_in(&dice, 6)) return;
+    if (!trial->stress->only_epilogue && !one_in(&dice, 3)) return;
     struct session session = {.trial = trial, .dice = dice};
     weft_world *const second = second_world_create(trial, NULL);
     session_begin(&session, second);
