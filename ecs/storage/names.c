@@ -1,4 +1,4 @@
-// The index of names is made by the first search, and only ever added to. A search checks what it
+// The index of names is made by the first search, and nothing is taken out. A search checks what it
 // finds against the pairs, so entries that are out of date do no harm; a full index is made afresh.
 #include "ecs/storage/names.h"
 
@@ -29,6 +29,12 @@ static uint32_t hash_of(weft_entity parent, const char *name) {
     return (uint32_t)hash_combine(weft__hash_name(name), parent);
 }
 
+static bool is_out_of_date(const weft_world *world, struct name_entry entry) {
+    const char *const name = entity_name(world, entry.slot - 1);
+    return !name || hash_of(target_of(world->hierarchy.parent, entry.slot - 1), name) != entry.hash;
+}
+
+/// Entities that have one name in turn share an entry, or their entries would pile up in one run.
 void weft__name_index_add(const weft_world *world, uint32_t slot) {
     struct relation *const names = world->hierarchy.name;
     const char *const name = entity_name(world, slot);
@@ -38,7 +44,9 @@ void weft__name_index_add(const weft_world *world, uint32_t slot) {
     struct name_entry *const entries = names->name_index.at;
     uint32_t at = hash % capacity;
     for (; entries[at].slot; at = (at + 1) % capacity) {
-        if (entries[at].hash == hash && entries[at].slot == slot + 1) return;
+        if (entries[at].hash != hash) continue;
+        if (is_out_of_date(world, entries[at])) entries[at].slot = slot + 1;
+        if (entries[at].slot == slot + 1) return;
     }
     entries[at] = (struct name_entry){hash, slot + 1};
     if (++names->name_index.count > capacity / 2)

@@ -8,36 +8,58 @@
 #include "ecs/storage/names.h"
 #include "ecs/storage/tree_nodes.h"
 
-/// Searches breadth first. `searched` links each slot to one more than the next in the queue, and
-/// the last to NO_INDEX.
-static bool reaches(struct relation *relation, uint32_t from, uint32_t goal) {
+enum reach { UNREACHED, REACHED, UNDECIDED };
+enum { FIRST_BUDGET = 16 };
+
+/// Searches breadth first along at most `budget` pairs: with BY_SOURCE towards targets, and else
+/// towards sources. `searched` links each slot to one more than the next in the queue, and the last
+/// to NO_INDEX.
+static enum reach search(struct relation *relation, enum ring ring, uint32_t from, uint32_t goal,
+                         uint64_t budget) {
+    const enum ring other = ring == BY_SOURCE ? BY_TARGET : BY_SOURCE;
     uint32_t *const next = relation->searched.at, last = from;
     next[from] = NO_INDEX;
-    for (uint32_t slot = from; !next[goal]; slot = next[slot] - 1) {
-        const uint32_t first = first_pair(relation, BY_SOURCE, slot);
-        for (uint32_t pair = first; pair; pair = next_pair(relation, BY_SOURCE, pair, first)) {
-            const uint32_t target = (uint32_t)relation->pairs.at[pair].target;
-            if (next[target]) continue;
-            next[last] = target + 1;
-            next[last = target] = NO_INDEX;
+    for (uint32_t slot = from; budget && !next[goal]; slot = next[slot] - 1) {
+        const uint32_t first = first_pair(relation, ring, slot);
+        for (uint32_t pair = first; pair && budget; pair = next_pair(relation, ring, pair, first)) {
+            const uint32_t end = (uint32_t)end_of(&relation->pairs.at[pair], other);
+            budget--;
+            if (next[end]) continue;
+            next[last] = end + 1;
+            next[last = end] = NO_INDEX;
         }
         if (slot == last) break;
     }
-    const bool found = next[goal];
+    const enum reach result = next[goal] ? REACHED : budget ? UNREACHED : UNDECIDED;
     for (uint32_t link = from + 1; link != NO_INDEX;) {
         const uint32_t slot = link - 1;
         link = next[slot];
         next[slot] = 0;
     }
-    return found;
+    return result;
 }
 
+/// A descendant is no more steps below its ancestor than that has descendants.
+static bool is_below(const struct relation *relation, uint32_t slot, uint32_t ancestor) {
+    weft_entity descendant = ancestor;
+    for (uint32_t link = slot + 1; link; link = node_of(relation, link - 1).parent) {
+        if (link == ancestor + 1) return true;
+        if (!(descendant = weft__next_descendant(relation, ancestor, descendant))) break;
+    }
+    return false;
+}
+
+/// It costs about the lesser of what is above the target and what is below the source, so a deep
+/// structure is as quick to build from either end.
 static bool closes_cycle(struct relation *relation, uint32_t source, uint32_t target) {
     if (source == target || !first_pair(relation, BY_TARGET, source)) return source == target;
-    if (!relation->exclusive) return reaches(relation, target, source);
-    uint32_t link = target + 1;
-    while (link && link != source + 1) link = node_of(relation, link - 1).parent;
-    return link;
+    if (relation->exclusive) return is_below(relation, target, source);
+    enum reach result = UNDECIDED;
+    for (uint64_t budget = FIRST_BUDGET; result == UNDECIDED; budget *= 4) {
+        result = search(relation, BY_SOURCE, target, source, budget);
+        if (result == UNDECIDED) result = search(relation, BY_TARGET, source, target, budget);
+    }
+    return result == REACHED;
 }
 
 bool weft__is_name_free(const weft_world *world, weft_entity entity, weft_entity parent,
