@@ -6,17 +6,20 @@
 
 struct address;
 
-/// Each timer is in two rings: of the tick that it is due, and of what cancels it, which is an
-/// event's id or a letter's address. A ring also has the timers whose keys share its bucket.
-enum timer_ring { RING_DUE, RING_OWNER, TIMER_RINGS };
+/// Each timer is in the rings of the tick that it is due, and of what cancels it: its id, with a
+/// letter's address. A tile's letters are also in that of their address alone, since they migrate
+/// with it. A ring also has the timers whose keys share its bucket.
+enum timer_ring { RING_DUE, RING_OWNER, RING_ADDRESS, TIMER_RINGS };
 
-/// Its value follows, unaligned.
+struct timer_links {
+    uint32_t next, previous;
+};
+
+/// Its value follows, unaligned, and then any links for RING_ADDRESS.
 struct timer {
     uint64_t due, id;
     uint64_t serial; // Counts from 1 in the order of setting; 0 in a free slot.
-    struct {
-        uint32_t next, previous;
-    } rings[TIMER_RINGS];
+    struct timer_links rings[RING_ADDRESS];
 };
 
 struct listed_timer {
@@ -32,6 +35,7 @@ struct timers {
     uint64_t serial;
     bool behind;   // There was no memory to fire this tick's, so `now` waits for them.
     size_t stride; // Of a timer with its value.
+    uint32_t ring_count;
     uint32_t count, used, free_slot;
     uint32_t capacity; // 0 or a power of two. Each of these has so many, in one allocation:
     char *slots;
@@ -61,12 +65,16 @@ void weft__timer_remove(struct timers *timers, struct timer *timer);
 /// `address` is NULL unless the timers are letters.
 void weft__timers_cancel(struct timers *timers, uint64_t id, const struct address *address);
 
+/// Puts what that would cancel in `listed`, in any order, and returns how many.
+size_t weft__timers_list_cancelled(const struct timers *timers, uint64_t id,
+                                   const struct address *address);
+
 /// Maps a timer's id and its WEFT_ENTITY fields.
 void weft__timer_map(struct timers *timers, struct timer *timer,
                      weft_entity (*map)(weft_entity entity, const void *arg), const void *arg);
 
-/// Puts all the timers, or those of one address, in `listed`, in the order that they will fire, and
-/// returns how many. The list lasts until the next is made or a timer is added. So an entity's
+/// Puts all the timers, or a tile's for one address, in `listed`, in the order that they will fire,
+/// and returns how many. The list lasts until the next is made or a timer is added. So an entity's
 /// letters go to another world by: list, add there with `due - now`, and remove here.
 size_t weft__timers_list(const struct timers *timers, const struct address *address);
 

@@ -72,6 +72,7 @@ static void cluster_free(weft_cluster *cluster) {
     weft__release(memory, cluster->numbers, cluster->grid.count * (size_t)BYTES_A_TILE);
     weft__key_table_free(memory, &cluster->directory);
     weft__bytes_free(&cluster->forwarded);
+    weft__bytes_free(&cluster->cancels);
     for (int turn = 0; turn < 2; turn++) {
         VEC_FREE(memory, cluster->sync_stages[turn].spaces);
         VEC_FREE(memory, cluster->sync_stages[turn].mailboxes);
@@ -123,7 +124,7 @@ weft_cluster *weft_cluster_create_sized(const weft_cluster_desc *given, size_t d
     if (!cluster) return NULL;
     cluster->desc = desc;
     cluster->peers.diagnostics = desc.diagnostics;
-    cluster->forwarded.memory = memory_of(cluster);
+    cluster->forwarded.memory = cluster->cancels.memory = memory_of(cluster);
     cluster->tiling =
         (struct tiling){.sync = weft__tile_sync, .note_timer = weft__note_keyed_timer};
     if (!start(cluster, given && sets_more_than(given, desc_size, sizeof desc))) return cluster;

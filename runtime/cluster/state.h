@@ -161,6 +161,7 @@ struct weft_cluster {
 
     struct key_table directory; // The tiles of the keys that hash to this rank.
     struct bytes forwarded;     // Of `struct received_letter`: for the directory to pass on.
+    struct bytes cancels;       // This rank's, while they are sorted (cancels.c).
     struct sync_stage sync_stages[2];
     uint64_t next_tick;
     struct tally tally; // What is this rank's and no tile's.
