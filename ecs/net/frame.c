@@ -156,7 +156,7 @@ static bool run_step(struct step step, weft_status *first) {
 static weft_status write_frame(weft_sender *sender) {
     weft_status status = WEFT_OK;
     bool enough = run_step((struct step){sender, FIND_INTEREST, 0}, &status);
-    sender->events.count = sender->event_bytes.count = 0;
+    weft__interest_finish(sender);
     if (enough) weft__tracks_prepare(sender);
     enough = collect_failures(sender, &status) &&
              run_step((struct step){sender, START_TRACKS, 0}, &status) &&

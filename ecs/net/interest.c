@@ -2,6 +2,8 @@
 // each track. A silent client's are kept up too, since they decide which events it hears.
 #include "ecs/net/interest.h"
 
+#include <stdlib.h>
+
 #include "ecs/net/point_grid.h"
 #include "ecs/net/tracks.h"
 
@@ -37,6 +39,33 @@ static bool list_chunk(weft_sender *sender, struct chunk *chunk, bool everything
     return true;
 }
 
+/// Where the list of the event's address starts; NULL if nobody can hear it.
+static uint32_t *first_link(weft_sender *sender, const struct routed_event *event) {
+    if (event->subject) {
+        const uint32_t track = track_of(event->subject);
+        return track < sender->tracks.count ? &sender->first_events.at[track] : NULL;
+    }
+    if (!event->client) return &sender->first_broadcast;
+    struct session *const session = find_session(sender, event->client);
+    return session ? &session->first_event : NULL;
+}
+
+/// A session then visits only the events that it hears, however many the others have.
+static bool link_events(weft_sender *sender) {
+    if (sender->events.count &&
+        !VEC_RESERVE(sender->protocol.memory, sender->first_events, sender->tracks.count))
+        return false;
+    for (uint32_t link = sender->events.count; link; link--) {
+        struct routed_event *const event = &sender->events.at[link - 1];
+        uint32_t *const first = first_link(sender, event);
+        if (!first) continue;
+        event->alive = locate_in_snapshot(sender->snapshot, event->subject).chunk != NULL;
+        event->next = *first;
+        *first = link;
+    }
+    return true;
+}
+
 bool weft__interest_prepare(weft_sender *sender) {
     const weft_snapshot *const snapshot = sender->snapshot;
     double radius = 0;
@@ -51,12 +80,17 @@ bool weft__interest_prepare(weft_sender *sender) {
     for (uint32_t nth = 0; nth < snapshot->chunk_order.count; nth++) {
         if (!list_chunk(sender, &snapshot_chunk_at(snapshot, nth)->chunk, everything)) return false;
     }
+    return (radius == 0 ||
+            weft__point_grid_build(sender->protocol.memory, &sender->grid, snapshot, radius)) &&
+           link_events(sender);
+}
+
+void weft__interest_finish(weft_sender *sender) {
     for (uint32_t i = 0; i < sender->events.count; i++) {
-        struct routed_event *const event = &sender->events.at[i];
-        event->alive = locate_in_snapshot(snapshot, event->subject).chunk != NULL;
+        uint32_t *const first = first_link(sender, &sender->events.at[i]);
+        if (first) *first = 0;
     }
-    return radius == 0 ||
-           weft__point_grid_build(sender->protocol.memory, &sender->grid, snapshot, radius);
+    sender->events.count = sender->event_bytes.count = 0;
 }
 
 static bool find_around(const weft_sender *sender, struct lane *lane, double radius,
@@ -143,34 +177,39 @@ static void merge(weft_sender *sender, struct lane *lane, struct session *sessio
     }
 }
 
-/// Decides who hears of the subjects that are alive, or else of the dead. Those are heard by
-/// whoever saw them last, which the seen tracks and tracks still tell before the merge.
+/// Lists the events of the subjects that are alive, or else of the dead. Those are heard by
+/// whoever saw them last, which the seen tracks and the tracks still tell before the merge.
 static void find_heard(const weft_sender *sender, struct lane *lane, const struct session *session,
                        bool alive) {
-    uint64_t *const marks = lane->marks.at;
     for (uint32_t i = 0; i < session->seen_tracks.count; i++) {
-        const struct seen_track *const seen_track = &session->seen_tracks.at[i];
-        if (!seen_track->leaving) marks[seen_track->track / 64] |= row_bit(seen_track->track);
+        const struct seen_track *const seen = &session->seen_tracks.at[i];
+        uint32_t link = seen->leaving ? 0 : sender->first_events.at[seen->track];
+        for (; link; link = sender->events.at[link - 1].next) {
+            const struct routed_event *const event = &sender->events.at[link - 1];
+            if (event->alive == alive &&
+                (alive || sender->tracks.at[seen->track].entity == event->subject))
+                lane->hears.at[lane->hears.count++] = link;
+        }
     }
-    for (uint32_t i = 0; i < sender->events.count; i++) {
-        const struct routed_event *const event = &sender->events.at[i];
-        const uint32_t track = track_of(event->subject);
-        if (event->alive != alive) continue;
-        lane->hears.at[i] =
-            !event->subject ? !event->client || event->client == session->number
-                            : track < sender->tracks.count && marks[track / 64] & row_bit(track) &&
-                                  (alive || sender->tracks.at[track].entity == event->subject);
-    }
-    for (uint32_t i = 0; i < session->seen_tracks.count; i++)
-        marks[session->seen_tracks.at[i].track / 64] = 0;
 }
 
-static weft_status give_events(const weft_sender *sender, const struct lane *lane,
+static int ascending(const void *left, const void *right) {
+    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+static weft_status give_events(const weft_sender *sender, struct lane *lane,
                                struct session *session) {
     struct outgoing *const channel = &session->channels[CHANNEL_EVENTS];
-    for (uint32_t i = 0; i < sender->events.count; i++) {
-        const struct routed_event *const event = &sender->events.at[i];
-        if (!lane->hears.at[i]) continue;
+    number_vec *const hears = &lane->hears;
+    for (uint32_t link = session->first_event; link; link = sender->events.at[link - 1].next)
+        hears->at[hears->count++] = link;
+    qsort(hears->at, hears->count, sizeof *hears->at, ascending);
+    for (uint32_t nth = 0, broadcast = sender->first_broadcast; nth < hears->count || broadcast;) {
+        const bool own = nth < hears->count && (!broadcast || hears->at[nth] < broadcast);
+        const struct routed_event *const event =
+            &sender->events.at[(own ? hears->at[nth++] : broadcast) - 1];
+        if (!own) broadcast = event->next;
         if ((size_t)unconfirmed(channel) + event->size > sender->max_backlog) return WEFT_ERR_FULL;
         if (!weft__channel_send(sender->protocol.memory, channel,
                                 sender->event_bytes.at + event->offset, event->size)) {
@@ -182,6 +221,7 @@ static weft_status give_events(const weft_sender *sender, const struct lane *lan
 
 void weft__interest_update(weft_sender *sender, struct lane *lane, struct session *session) {
     if (session->stats.status) return;
+    lane->hears.count = 0;
     if (sender->events.count) find_heard(sender, lane, session, false);
     if (lane_has(lane, find_seen(sender, lane, session))) merge(sender, lane, session);
     if (!session->first_frame && !lane->status) session->first_frame = sender->frame;

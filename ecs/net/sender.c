@@ -138,6 +138,7 @@ void weft_sender_destroy(weft_sender *sender) {
     VEC_FREE(memory, sender->general);
     VEC_FREE(memory, sender->events);
     VEC_FREE(memory, sender->event_bytes);
+    VEC_FREE(memory, sender->first_events);
     DELETE(memory, sender->taken, sender->taken_size);
     weft__point_grid_free(memory, &sender->grid);
     weft_snapshot_release(sender->snapshot);

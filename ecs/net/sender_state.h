@@ -63,7 +63,8 @@ struct session {
     weft_entity around;
     bool everything;
     VEC(weft_entity) listed;
-    number_vec owned; // Tracks, in this frame.
+    number_vec owned;     // Tracks, in this frame.
+    uint32_t first_event; // Of those addressed to it.
 
     VEC(struct seen_track) seen_tracks;
     uint32_t initial;            // How many of them are.
@@ -82,11 +83,13 @@ struct session {
     uint64_t heard_tick;      // and the first tick that its inputs were in time for.
 };
 
-/// An event that the next write gives out.
+/// An event that the next write gives out. The write links those with one address, in order; a link
+/// is one more than an event's place, or 0.
 struct routed_event {
     weft_entity subject;
     uint32_t client; // With neither of these, it is for everyone.
     uint32_t offset, size;
+    uint32_t next;
     bool alive; // The subject is, in the snapshot.
 };
 
@@ -96,7 +99,7 @@ struct lane {
     VEC(uint64_t) marks; // A bit for each track, clear between uses; `count` is unused.
     number_vec found;
     number_vec touched; // Tracks that gained their first viewer, or lost their last.
-    byte_vec hears;     // For each event.
+    number_vec hears;   // Links to the events for one session, but for those to everyone.
     number_vec due;     // Seen tracks.
     VEC(uint64_t) ranked;
     byte_vec scratch;
@@ -162,7 +165,9 @@ struct weft_sender {
     weft_reader *readers[WEFT_NET_MAX_TYPES];
     VEC(struct routed_event) events;
     byte_vec event_bytes;
-    char *taken; // Inputs.
+    number_vec first_events;  // By their subject's track; all 0 outside a write.
+    uint32_t first_broadcast; // Of the events for everyone.
+    char *taken;              // Inputs.
     size_t taken_size;
 };
 
