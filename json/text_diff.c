@@ -92,29 +92,58 @@ static void compare_arrays(struct text_diff *diff, struct span a, struct span b)
     }
 }
 
-/// Searches from `*members` on, and then from the start: keys are mostly in the same order.
-static struct span find_key(struct span object, struct members *members, struct span key) {
-    for (int round = 0; round < 2; round++) {
-        while (weft__json_next_member(members)) {
-            if (same_text(members->key, key)) return members->value;
+struct member {
+    struct span key, value;
+};
+
+/// Keys mostly come in the same order on both sides. At the first that does not, all are sorted.
+struct key_finder {
+    struct span object;
+    struct members next;
+    bool is_sorted;
+    ARRAY(struct member) sorted;
+};
+
+static int by_key(const void *left, const void *right) {
+    const struct span a = ((const struct member *)left)->key;
+    const struct span b = ((const struct member *)right)->key;
+    return span_size(a) != span_size(b) ? ORDER_OF(span_size(a), span_size(b))
+                                        : memcmp(a.begin, b.begin, span_size(a));
+}
+
+static struct span find_key(struct text_diff *diff, struct key_finder *finder, struct span key) {
+    if (!finder->is_sorted) {
+        if (weft__json_next_member(&finder->next) && same_text(finder->next.key, key))
+            return finder->next.value;
+        for (struct members all = weft__json_members(finder->object);
+             !diff->stopped && weft__json_next_member(&all);) {
+            if (!ARRAY_PUSH(finder->sorted, (struct member){all.key, all.value}))
+                diff->stopped = diff->out_of_memory = true;
         }
-        *members = weft__json_members(object);
+        ARRAY_SORT(finder->sorted, by_key);
+        finder->is_sorted = true;
     }
-    return absent;
+    const struct member *const found =
+        finder->sorted.count ? bsearch(&(struct member){.key = key}, finder->sorted.at,
+                                       finder->sorted.count, sizeof *found, by_key)
+                             : NULL;
+    return found ? found->value : absent;
 }
 
 /// With `second`, the objects are swapped, and only what the other lacks is told of.
 static void compare_keys(struct text_diff *diff, struct span object, struct span other,
                          bool second) {
-    struct members members = weft__json_members(object), others = weft__json_members(other);
+    struct members members = weft__json_members(object);
+    struct key_finder finder = {other, .next = weft__json_members(other)};
     const size_t length = diff->path.count;
     for (; !diff->stopped && weft__json_next_member(&members); diff->path.count = length) {
-        const struct span match = find_key(other, &others, members.key);
+        const struct span match = find_key(diff, &finder, members.key);
         if (length && diff->path.at[length - 1] != ' ') weft__json_path_add(diff, ".", 1);
         weft__json_path_add(diff, members.key.begin + 1, span_size(members.key) - 2);
         if (!second) weft__json_compare(diff, members.value, match);
         if (second && !match.begin) weft__json_tell(diff, absent, members.value);
     }
+    free(finder.sorted.at);
 }
 
 void weft__json_compare(struct text_diff *diff, struct span a, struct span b) {

@@ -23,7 +23,8 @@ struct spawning {
     struct change_set changes;
     VEC(struct entity_change *) entities;
     VEC(struct staged_resource) resources;
-    char *payload; // Room for any of the pairs'.
+    VEC(bool) given; // By resource; `count` is unused.
+    char *payload;   // Room for any of the pairs'.
     size_t payload_size;
 };
 
@@ -137,9 +138,10 @@ static weft_status stage_component(struct spawning *spawning, const weft_part *p
 static weft_status stage_resource(struct spawning *spawning, const weft_part *part) {
     struct resource *const resource = resource_of(spawning->world, (weft_resource){part->id});
     const struct type *const type = &resource->type;
-    for (uint32_t i = 0; i < spawning->resources.count; i++) {
-        if (spawning->resources.at[i].resource == resource) return given_twice(spawning, type);
-    }
+    if (!VEC_RESERVE(&spawning->world->memory, spawning->given, type->named.index + 1))
+        return no_memory(spawning);
+    if (spawning->given.at[type->named.index]) return given_twice(spawning, type);
+    spawning->given.at[type->named.index] = true;
     const struct staged_resource staged = {
         resource, {.value = weft__bump_take(&spawning->changes.bump, type->size, type->alignment)}};
     if (!staged.edit.value || !VEC_PUSH(&spawning->world->memory, spawning->resources, staged))
@@ -256,6 +258,7 @@ weft_status weft_spawn_parts(weft_world *world, const weft_parts_desc *desc) {
         if (staged->edit.attached) detach(&staged->resource->type, staged->edit.value, 0);
     }
     VEC_FREE(&world->memory, spawning.resources);
+    VEC_FREE(&world->memory, spawning.given);
     VEC_FREE(&world->memory, spawning.entities);
     weft__change_set_end(&spawning.changes);
     return status;

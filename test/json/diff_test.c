@@ -103,3 +103,21 @@ GAME_TEST(diff, matches_the_fields_of_two_builds_by_name) {
     weft_snapshot_release(b);
     weft_world_destroy(other);
 }
+
+GAME_TEST(diff, matches_resources_by_name_where_each_side_has_its_own) {
+    static const char *const names[2][3] = {{"a", "bb", "d"}, {"c", "bb", "d"}};
+    weft_snapshot *sides[2];
+    for (int side = 0; side < 2; side++) {
+        weft_world *const world = weft_world_create(NULL);
+        for (int i = 0; i < 3; i++) {
+            const weft_resource one = weft_resource_register_plain(world, names[side][i], 1, 0);
+            *WEFT_EDIT_RESOURCE(world, char, one) = (char)(i == 2 && side);
+        }
+        sides[side] = weft_snapshot_take(world);
+        weft_world_destroy(world);
+    }
+    CHECK_OK(weft_json_diff(sides[0], sides[1], list_difference, NULL));
+    cr_assert_str_eq(listing, with_quotes("0 resource a: '00' > -\n0 resource d: '00' > '01'\n"
+                                          "0 resource c: - > '00'\n"));
+    for (int side = 0; side < 2; side++) weft_snapshot_release(sides[side]);
+}
