@@ -28,7 +28,8 @@ const char *weft__json_get_name(struct reader *reader, const struct site *site,
     const char *const name = json_string_value(value);
     if (value && !name) weft__json_misfit(reader, KEY_SITE(site, "name"), value, "a string");
     if (!name || (*name && strlen(name) <= WEFT_MAX_ENTITY_NAME && !strchr(name, '/'))) return name;
-    weft__json_mistake(reader, KEY_SITE(site, "name"), WEFT_ERR_FORMAT,
+    weft__json_mistake(reader, KEY_SITE(site, "name"),
+                       strlen(name) > WEFT_MAX_ENTITY_NAME ? WEFT_ERR_LIMIT : WEFT_ERR_FORMAT,
                        "a name has 1 to %d bytes, and no '/'", WEFT_MAX_ENTITY_NAME);
     return NULL;
 }

@@ -113,7 +113,9 @@ static void enclose(struct filling *filling, uint32_t first, const weft_detail *
 /// Adds what `given` sets to a field's detail.
 static void merge(struct filling *filling, const weft_field *field, weft_detail *detail,
                   const weft_detail *given) {
-    refuse(filling, WEFT_ERR_INVALID, given->field, weft__detail_fault(field, given));
+    const uint32_t count = enumerator_count(given->enumerators);
+    refuse(filling, count > WEFT_MAX_ENUMERATORS ? WEFT_ERR_LIMIT : WEFT_ERR_INVALID, given->field,
+           weft__detail_fault(field, given));
     for (uint32_t i = 0; !filling->status && i < former_count(given); i++) {
         add_former(filling, detail, keep_path(filling, NULL, 0, given->formerly[i]));
     }
@@ -129,7 +131,6 @@ static void merge(struct filling *filling, const weft_field *field, weft_detail 
     detail->upgrade = given->upgrade;
     detail->user = given->user;
     if (!given->enumerators) return;
-    const uint32_t count = enumerator_count(given->enumerators);
     weft_enumerator *const list = keep(filling, given->enumerators, (count + 1) * sizeof *list);
     for (uint32_t i = 0; list && i < count; i++) list[i].name = keep_text(filling, list[i].name);
     detail->enumerators = list;
@@ -311,8 +312,6 @@ static weft_status fill_plain(const weft_world *world, struct type *type,
 
 static const char *buffer_fault(const weft_component_desc *desc) {
     if (!weft__has_only_buffer_hooks(desc)) return "is a buffer, so it cannot have hooks";
-    if (desc->alignment > WEFT_MAX_ELEMENT_ALIGNMENT)
-        return "has elements aligned to more than WEFT_MAX_ELEMENT_ALIGNMENT";
     const size_t offset = weft_shape_of(desc).offset;
     return desc->alignment < _Alignof(uint64_t) || desc->element_size > desc->size ||
                    desc->size < offset + max_size(desc->element_size, sizeof(uint64_t))
@@ -324,6 +323,10 @@ weft_status weft__type_fill(const weft_world *world, struct type *type,
                             const weft_component_desc *desc) {
     if (!desc->element_size) return fill_plain(world, type, desc);
     struct filling filling = {.world = world, .type = type};
+    if (desc->alignment > WEFT_MAX_ELEMENT_ALIGNMENT) {
+        refuse(&filling, WEFT_ERR_LIMIT, "",
+               "has elements aligned to more than WEFT_MAX_ELEMENT_ALIGNMENT");
+    }
     refuse(&filling, WEFT_ERR_INVALID, "", buffer_fault(desc));
     struct type *const element = keep(&filling, type, sizeof *type);
     if (!element) return filling.status;

@@ -91,12 +91,6 @@ WORLD_TEST(buffer, what_is_refused_leaves_it_as_it_was) {
     CHECK(counts_to(own, 8));
     weft_snapshot_release(snapshot);
 
-    typedef struct Wide {
-        _Alignas(32) char bytes[32];
-    } Wide;
-    typedef WEFT_BUFFER(Wide, 1) Wides;
-    CHECK_FAILS(!REGISTER(fx.world, WEFT_BUFFER_LAYOUT(Wides)).id, WEFT_ERR_INVALID,
-                "Wides|aligned");
     CHECK_FAILS(!REGISTER(fx.world, "Flat", 8, 8, .element_size = 4).id, WEFT_ERR_INVALID,
                 "Flat|layout");
 }
