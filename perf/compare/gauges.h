@@ -14,4 +14,8 @@ double gauge_empty_world_bytes(const compare_setting *setting);
 double gauge_serial_share(const compare_setting *setting);
 double gauge_churn_serial_share(const compare_setting *setting);
 
+/// The median of `churn`'s tick on several workers over that on one, whose speed is averaged over
+/// as many CPUs. Where cores differ in speed, the plain ratio depends on which the one worker gets.
+double gauge_churn_scaling(const compare_setting *setting);
+
 #endif

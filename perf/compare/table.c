@@ -159,6 +159,8 @@ static const trial trials[] = {
     {SCENE("arena-hosted", 200 * K, K), .steps = 5, .subject = "oneTBB", .targets = {VS(1.15, "Weft")}},
     {ROW("serial-share", M, K, 2, "% of the work"), .gauge = gauge_serial_share, .targets = {{.limit = 2}}},
     {SCENE("churn", M, 5 * K), .steps = 2, .targets = {OWN_1W(0.6)}},
+    {ROW("churn-each-cpu", M, 5 * K, 2, "of 1w's time"), .group = "churn",
+     .gauge = gauge_churn_scaling, .targets = {{.limit = 0.6}}},
     {ROW("churn-serial-share", M, 5 * K, 2, "% of the work"), .group = "churn",
      .gauge = gauge_churn_serial_share, .targets = {{.limit = 2.5}}},
 

@@ -1,14 +1,18 @@
 // Whole scenes as `weft-bench run` sets them up: in linear mode, on the pool or on oneTBB. The
 // checksum is the world's hash.
+#ifndef _GNU_SOURCE
+#define _GNU_SOURCE
+#endif
 #include "perf/compare/gauges.h"
 #include "perf/compare/libraries.h"
 #include "perf/scene_setup.h"
 #include "perf/scenes/arena.h"
 #include "perf/timing.h"
 
+#include <sched.h>
 #include <stdlib.h>
 
-enum { SHARE_TICKS = 15 };
+enum { SHARE_TICKS = 15, SCALING_ROUNDS = 21 };
 
 static void tick(void *state) {
     const scene_setup *setup = state;
@@ -86,6 +90,46 @@ double gauge_serial_share(const compare_setting *setting) {
 
 double gauge_churn_serial_share(const compare_setting *setting) {
     return serial_share(&scene_churn, setting);
+}
+
+/// The first of the two ticks refills the caches, and wakes the workers.
+static double time_tick(scene_setup *setup) {
+    tick(setup);
+    const uint64_t start = now_ns();
+    tick(setup);
+    return (double)(now_ns() - start);
+}
+
+/// Ticks a nanosecond, as a mean over the first `count` of the CPUs that the process may use.
+static double mean_speed(scene_setup *setup, uint32_t count) {
+    cpu_set_t allowed, one;
+    compare_require(!sched_getaffinity(0, sizeof allowed, &allowed), "read the CPU affinity");
+    double sum = 0;
+    uint32_t tried = 0;
+    for (size_t cpu = 0; cpu < CPU_SETSIZE && tried < count; cpu++) {
+        if (!CPU_ISSET(cpu, &allowed)) continue;
+        CPU_ZERO(&one);
+        CPU_SET(cpu, &one);
+        compare_require(!sched_setaffinity(0, sizeof one, &one), "keep to one CPU");
+        sum += 1 / time_tick(setup);
+        tried++;
+    }
+    compare_require(!sched_setaffinity(0, sizeof allowed, &allowed), "restore the CPU affinity");
+    return sum / tried;
+}
+
+double gauge_churn_scaling(const compare_setting *setting) {
+    compare_setting alone = *setting;
+    alone.workers = 1;
+    scene_setup *many = start(&scene_churn, setting, false),
+                *one = start(&scene_churn, &alone, false);
+    double ratios[SCALING_ROUNDS];
+    for (size_t i = 0; i < SCALING_ROUNDS; i++)
+        ratios[i] = time_tick(many) * mean_speed(one, setting->workers);
+    destroy(many);
+    destroy(one);
+    sort_samples(ratios, SCALING_ROUNDS);
+    return quantile(ratios, SCALING_ROUNDS, 0.5);
 }
 
 const compare_contender compare_weft_scenes[] = {
