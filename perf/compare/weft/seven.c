@@ -11,51 +11,51 @@ typedef struct game {
 
 static void move(weft_ctx *ctx, const weft_view *view) {
     (void)ctx;
-    seven_pos *pos = WEFT_WRITE(view, seven_pos, 0);
-    const seven_vel *vel = WEFT_READ(view, seven_vel, 1);
+    seven_pos *restrict pos = WEFT_WRITE(view, seven_pos, 0);
+    const seven_vel *restrict vel = WEFT_READ(view, seven_vel, 1);
     WEFT_EACH_ROW(view, i) seven_move(&pos[i], &vel[i]);
 }
 
 static void advance_state(weft_ctx *ctx, const weft_view *view) {
     (void)ctx;
-    seven_state *state = WEFT_WRITE(view, seven_state, 0);
+    seven_state *restrict state = WEFT_WRITE(view, seven_state, 0);
     WEFT_EACH_ROW(view, i) seven_advance(&state[i]);
 }
 
 static void steer(weft_ctx *ctx, const weft_view *view) {
     (void)ctx;
-    const seven_pos *pos = WEFT_READ(view, seven_pos, 0);
-    seven_vel *vel = WEFT_WRITE(view, seven_vel, 1);
-    const seven_state *state = WEFT_READ(view, seven_state, 2);
+    const seven_pos *restrict pos = WEFT_READ(view, seven_pos, 0);
+    seven_vel *restrict vel = WEFT_WRITE(view, seven_vel, 1);
+    const seven_state *restrict state = WEFT_READ(view, seven_state, 2);
     WEFT_EACH_ROW(view, i) seven_steer(&pos[i], &vel[i], &state[i]);
 }
 
 static void update_health(weft_ctx *ctx, const weft_view *view) {
     (void)ctx;
-    seven_health *health = WEFT_WRITE(view, seven_health, 0);
+    seven_health *restrict health = WEFT_WRITE(view, seven_health, 0);
     WEFT_EACH_ROW(view, i) seven_update_health(&health[i]);
 }
 
 static void take_damage(weft_ctx *ctx, const weft_view *view) {
     (void)ctx;
-    seven_health *health = WEFT_WRITE(view, seven_health, 0);
-    const seven_damage *damage = WEFT_READ(view, seven_damage, 1);
+    seven_health *restrict health = WEFT_WRITE(view, seven_health, 0);
+    const seven_damage *restrict damage = WEFT_READ(view, seven_damage, 1);
     WEFT_EACH_ROW(view, i) seven_take_damage(&health[i], &damage[i]);
 }
 
 static void pick_glyph(weft_ctx *ctx, const weft_view *view) {
     (void)ctx;
-    seven_glyph *glyph = WEFT_WRITE(view, seven_glyph, 0);
-    const seven_role *role = WEFT_READ(view, seven_role, 1);
-    const seven_health *health = WEFT_READ(view, seven_health, 2);
+    seven_glyph *restrict glyph = WEFT_WRITE(view, seven_glyph, 0);
+    const seven_role *restrict role = WEFT_READ(view, seven_role, 1);
+    const seven_health *restrict health = WEFT_READ(view, seven_health, 2);
     WEFT_EACH_ROW(view, i) seven_pick_glyph(&glyph[i], &role[i], &health[i]);
 }
 
 static void draw(weft_ctx *ctx, const weft_view *view) {
     const game *g = weft_ctx_user(ctx);
-    seven_frame *frame = WEFT_CTX_EDIT_RESOURCE(ctx, seven_frame, g->frame);
-    const seven_pos *pos = WEFT_READ(view, seven_pos, 0);
-    const seven_glyph *glyph = WEFT_READ(view, seven_glyph, 1);
+    seven_frame *restrict frame = WEFT_CTX_EDIT_RESOURCE(ctx, seven_frame, g->frame);
+    const seven_pos *restrict pos = WEFT_READ(view, seven_pos, 0);
+    const seven_glyph *restrict glyph = WEFT_READ(view, seven_glyph, 1);
     WEFT_EACH_ROW(view, i) seven_draw(frame, &pos[i], &glyph[i]);
 }
 
