@@ -27,7 +27,7 @@ SCENARIO_WITH(staying, jobs_handed_to_waiting_helpers_run_whole_and_in_order,
               .sched.no_chains = true) {
     populate(MANY, fx.b);
     for (int i = 0; i < SYSTEMS; i++) {
-        char name[16];
+        char name[32];
         (void)snprintf(name, sizeof name, "system %d", i);
         if (i % 3 == 2) {
             ADD(.name = name, .access = {weft_writes(fx.a)}, .run = pause_between);
