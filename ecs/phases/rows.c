@@ -213,7 +213,7 @@ static void unpack_bucket(struct window *window, struct thread_state *thread, ui
             fetch_row(unpack_place(window->world, ahead->destination), true);
             __builtin_prefetch(
                 &window->world->records.at[(uint32_t)packed_entity(packed_row_of(ahead))], 1);
-            if (ahead->step) __builtin_prefetch(ahead->step);
+            __builtin_prefetch(ahead->step);
             fetch_move(ahead->next_arriving);
         }
         arrive(window, move);

@@ -45,7 +45,7 @@ def watch(browser: Any, pid: int, rows: int) -> bool:
     program, page = [], []
     print("seconds  tick           program MiB  page MiB", flush=True)
     start = time.monotonic()
-    for row in range(1, rows + 1):
+    for _ in range(rows):
         for view in VIEWS:
             browser.execute_script("location.hash = arguments[0]", f"view={view}")
             time.sleep(SECONDS_A_ROW / len(VIEWS))
