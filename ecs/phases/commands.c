@@ -57,6 +57,18 @@ static void divide(struct window *window, struct position position, uint32_t mos
     }
 }
 
+/// Counts a window of about `usual` steps, with any rest that is too short for one of its own.
+/// Returns the bound with which divide() gives that window.
+static uint32_t size_window(struct window *window, struct position position, uint32_t usual,
+                            uint32_t least) {
+    divide(window, position, usual);
+    const uint32_t with_rest = window->step_count + least;
+    divide(window, position, with_rest);
+    if (window->step_count < with_rest) return with_rest;
+    divide(window, position, usual);
+    return usual;
+}
+
 static bool open_window(struct window *window, struct position position, uint32_t most) {
     struct thread_state *const thread = window->thread;
     window->pieces = WINDOW_NEW(window, thread, struct piece, window->piece_count);
@@ -119,10 +131,8 @@ static void apply_in_windows(struct window model, struct output_list commands,
     struct position position = group_start(commands.first);
     while (position.group) {
         struct window window = model;
-        uint32_t most = (tuning->most_steps ? tuning->most_steps : full) + least;
-        divide(&window, position, most);
-        // The last window also takes a rest that is too short for one of its own.
-        if (window.step_count >= most) divide(&window, position, most -= least);
+        const uint32_t most =
+            size_window(&window, position, tuning->most_steps ? tuning->most_steps : full, least);
         const uint32_t offered = window.step_count;
         const bool tried = offered >= least;
         const uint32_t applied =

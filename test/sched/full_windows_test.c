@@ -157,3 +157,24 @@ static uint64_t play(uint32_t workers) {
 Test(phases, several_full_windows_leave_what_linear_mode_does) {
     cr_assert_eq(play(WORKERS), play(0));
 }
+
+static void set_one_value_often(weft_ctx *ctx) {
+    for (int64_t i = 0; i < fx.n[0]; i++) weft_cmd_set(ctx, fx.e[i % 8], INT(fx.a, i));
+}
+
+WORLD_TEST(full_windows, no_count_of_commands_leaves_a_rest_to_go_one_by_one) {
+    weft_pool *const pool = weft_pool_create(&(weft_pool_desc){.workers = 2});
+    weft_sched *const sched =
+        weft_sched_create(fx.world, &(weft_sched_desc){.executor = weft_pool_executor(pool)});
+    populate(8, ALPHA_ONLY);
+    CHECK(weft_sched_add(sched, &(weft_system_desc){.name = "set",
+                                                    .access = {weft_no_access()},
+                                                    .run = set_one_value_often})
+              .id);
+    for (fx.n[0] = 12000; fx.n[0] < 13000; fx.n[0] += 50) {
+        CHECK_OK(weft_sched_tick(sched, 1));
+        CHECK_EQ(weft_sched_last_tick(sched)->commands_in_phases, fx.n[0]);
+    }
+    weft_sched_destroy(sched);
+    weft_pool_destroy(pool);
+}
