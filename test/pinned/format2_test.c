@@ -3,8 +3,6 @@
 #include "test/snapshot/support.h"
 #include "test/support/game.h"
 
-#include <stdio.h>
-
 enum { ENTITIES = 12, LOGGED_TICKS = 4 };
 
 static const weft_entity first = (weft_entity)1 << 32;
@@ -32,16 +30,6 @@ static void check_written(const char *name, weft_buffer bytes) {
     CHECK_EQ(bytes.bytes[5], 2);
     check_pinned_file(name, bytes);
     weft_buffer_free(&bytes);
-}
-
-/// The bytes last until the next call.
-static weft_buffer read_stored(const char *path) {
-    static unsigned char bytes[4096];
-    FILE *const file = fopen(path, "rb");
-    cr_assert(file, "cannot open %s", path);
-    const size_t size = fread(bytes, 1, sizeof bytes, file);
-    CHECK(feof(file) && fclose(file) == 0);
-    return (weft_buffer){.bytes = bytes, .size = size};
 }
 
 static void check_third(const game *g, weft_entity entity, const char *name, uint32_t stacks) {

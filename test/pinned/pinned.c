@@ -36,3 +36,12 @@ void check_pinned_file(const char *name, weft_buffer bytes) {
     fclose(actual);
     cr_assert_fail("these differ from byte %zu on: %s %s", equal, stored_path, actual_path);
 }
+
+weft_buffer read_stored(const char *path) {
+    static unsigned char bytes[4096];
+    FILE *const file = fopen(path, "rb");
+    cr_assert(file, "cannot open %s", path);
+    const size_t size = fread(bytes, 1, sizeof bytes, file);
+    CHECK(feof(file) && fclose(file) == 0);
+    return (weft_buffer){.bytes = bytes, .size = size};
+}

@@ -21,4 +21,7 @@ uint64_t checksum_and_free(weft_buffer bytes);
 /// test program, to be compared with it.
 void check_pinned_file(const char *name, weft_buffer bytes);
 
+/// The bytes last until the next call.
+weft_buffer read_stored(const char *path);
+
 #endif

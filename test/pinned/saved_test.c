@@ -34,6 +34,63 @@ WORLD_TEST(saved, hashes_and_bytes) {
     }
 }
 
+/// The first four entities of format1.weft, under their ids in this world.
+static void check_saved_entities(const sample_world *sw, const weft_entity *entities) {
+    CHECK_EQ(weft_world_count(sw->world), 4);
+    CHECK(strcmp(WEFT_GET(sw->world, entities[1], Name, sw->name)->text, "otter") == 0);
+    CHECK(!WEFT_GET(sw->world, entities[2], int64_t, sw->count));
+}
+
+WORLD_TEST(saved, the_stored_deltas_apply) {
+    sample_world server, client;
+    weft_entity entities[6];
+    open_sample_world(&server, (sample_world_desc){0});
+    sample_world_make_saved_state(&server, entities);
+    open_sample_world(&client, (sample_world_desc){.no_systems = true});
+    weft_replica *const replica = weft_replica_create(client.world);
+    weft_buffer delta = read_stored(PINNED_FOLDER "format1-full.delta");
+    CHECK_OK(weft_replica_apply(replica, delta.bytes, delta.size));
+    weft_entity mirrors[4];
+    for (int i = 0; i < 4; i++) mirrors[i] = weft_replica_local(replica, entities[i]);
+    check_saved_entities(&client, mirrors);
+    CHECK_EQ(WEFT_GET(client.world, mirrors[0], Body, client.body)->buddy, entities[1]);
+
+    sample_world_populate(&server, 20);
+    for (int i = 0; i < 10; i++) CHECK_OK(weft_sched_tick(server.sched, 1));
+    delta = read_stored(PINNED_FOLDER "format1-step.delta");
+    CHECK_OK(weft_replica_apply(replica, delta.bytes, delta.size));
+    CHECK_EQ(weft_world_count(client.world), weft_world_count(server.world));
+    CHECK(weft_world_count(client.world) > 4);
+    weft_replica_destroy(replica);
+    close_sample_world(&client);
+    close_sample_world(&server);
+}
+
+static void note_arrival(weft_entity exported, weft_entity imported, void *arrivals) {
+    for (int i = 0; i < 4; i++) {
+        if (fx.e[i] == exported) ((weft_entity *)arrivals)[i] = imported;
+    }
+}
+
+WORLD_TEST(saved, the_stored_transfer_imports) {
+    sample_world sw;
+    open_sample_world(&sw, (sample_world_desc){0});
+    sample_world_make_saved_state(&sw, fx.e);
+    close_sample_world(&sw);
+    open_sample_world(&sw, (sample_world_desc){.no_systems = true});
+    weft_entity entities[4] = {0};
+    const weft_buffer transfer = read_stored(PINNED_FOLDER "format1.transfer");
+    CHECK_OK(weft_world_import(sw.world, &(weft_import_desc){.bytes = transfer.bytes,
+                                                             .size = transfer.size,
+                                                             .arrived = note_arrival,
+                                                             .user = entities}));
+    check_saved_entities(&sw, entities);
+    CHECK_EQ(WEFT_GET(sw.world, entities[0], Body, sw.body)->buddy, entities[1]);
+    weft_pairs pairs = weft_pairs_of(sw.world, sw.follows, entities[0], 0);
+    CHECK(weft_pairs_next(&pairs) && pairs.target == entities[1]);
+    close_sample_world(&sw);
+}
+
 enum { LOGGED_TICKS = 40 };
 
 /// The log has inputs, changing steps, a direct edit, and systems that are disabled and removed.
