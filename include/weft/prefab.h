@@ -114,6 +114,13 @@ WEFT_INLINE weft_entity weft_cmd_clone(weft_ctx *ctx, weft_entity original,
     return root;
 }
 
+WEFT_INLINE weft_entity weft_cmd_prefab_derive(weft_ctx *ctx, weft_entity original,
+                                               const weft_copy_desc *desc) {
+    weft_entity root = 0;
+    (void)weft_cmd_copy_sized(ctx, WEFT_COPY_PREFAB, original, 1, &root, desc, sizeof *desc);
+    return root;
+}
+
 WEFT_END_C
 
 #endif

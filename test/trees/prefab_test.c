@@ -276,3 +276,15 @@ SCENARIO(prefab, commands_instantiate_with_pending_entities) {
         CHECK(guards->count == 2 && WEFT_ELEMENTS(guards)[1].at == dock);
     }
 }
+
+static void derive_a_variant(weft_ctx *ctx) {
+    weft_cmd_prefab_derive(ctx, fx.e[0], &(weft_copy_desc){.name = "heavy"});
+}
+
+SCENARIO(prefab, a_command_derives_a_prefab) {
+    make_ship();
+    ADD(.name = "derive", .run = derive_a_variant, .access = {weft_no_access()});
+    TICK(1);
+    check_ship(weft_lookup(fx.world, 0, "heavy"));
+    CHECK_EQ(count_of(weft_reads(fx.a)), 0);
+}
