@@ -164,15 +164,14 @@ typedef struct weft_cluster_manifest {
     char subfolder[36]; ///< It holds "N.weft", an ordinary save, for each tile N.
 } weft_cluster_manifest;
 
-WEFT_API weft_status weft_cluster_read_manifest_sized(const char *folder,
-                                                      weft_diagnostics diagnostics,
-                                                      weft_cluster_manifest *info,
-                                                      size_t info_size);
+WEFT_API weft_status weft_cluster_get_manifest_sized(const char *folder,
+                                                     weft_diagnostics diagnostics,
+                                                     weft_cluster_manifest *info, size_t info_size);
 
 /// Reads and checks a checkpoint's manifest. It needs no cluster.
-WEFT_INLINE weft_status weft_cluster_read_manifest(const char *folder, weft_diagnostics diagnostics,
-                                                   weft_cluster_manifest *info) {
-    return weft_cluster_read_manifest_sized(folder, diagnostics, info, sizeof *info);
+WEFT_INLINE weft_status weft_cluster_get_manifest(const char *folder, weft_diagnostics diagnostics,
+                                                  weft_cluster_manifest *info) {
+    return weft_cluster_get_manifest_sized(folder, diagnostics, info, sizeof *info);
 }
 
 WEFT_END_C

@@ -52,7 +52,7 @@ static bool fit_checkpoint(run_request *request, bool reads) {
     tiled_options *const options = &request->options;
     weft_cluster_manifest info = {0};
     uint64_t entities = 0;
-    if (reads && !weft_cluster_read_manifest(request->load, (weft_diagnostics){0}, &info)) {
+    if (reads && !weft_cluster_get_manifest(request->load, (weft_diagnostics){0}, &info)) {
         char path[PATH_MAX];
         snprintf(path, sizeof path, "%s/%s/0.weft", request->load, info.subfolder);
         entities = size_in(path);

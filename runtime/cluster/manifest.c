@@ -113,11 +113,11 @@ bool weft__manifest_read(const char *folder, struct bytes *bytes, struct manifes
     return !status;
 }
 
-weft_status weft_cluster_read_manifest_sized(const char *folder, weft_diagnostics diagnostics,
-                                             weft_cluster_manifest *info, size_t info_size) {
+weft_status weft_cluster_get_manifest_sized(const char *folder, weft_diagnostics diagnostics,
+                                            weft_cluster_manifest *info, size_t info_size) {
     if (!info)
         return weft__tell(diagnostics, WEFT_ERR_INVALID,
-                          "weft_cluster_read_manifest got no place for its result");
+                          "weft_cluster_get_manifest got no place for its result");
     const weft_allocator memory = weft__allocator_or_default((weft_allocator){0});
     struct bytes bytes = {.memory = &memory};
     struct manifest manifest = {0};

@@ -31,7 +31,7 @@ static bool run_piece(const struct spread *spread, struct item_range *range, str
         if (!left) return false;
         const size_t piece = min_size(left, max_size(spread->least_piece, left / (own ? 8 : 4)));
         const uint64_t rest = own ? items + ((uint64_t)piece << 32) : items - piece;
-        // Relaxed: a claim publishes nothing, and the queue's lock orders the work itself.
+        // Relaxed: a claim publishes nothing, and the workers order the work itself.
         if (atomic_compare_exchange_weak_explicit(&range->items, &items, rest, memory_order_relaxed,
                                                   memory_order_relaxed)) {
             const size_t first = own ? begin : end - piece;

@@ -125,7 +125,7 @@ Test(checkpoint, a_save_removes_only_what_checkpoints_left) {
     for (int ticks = 1; ticks <= 2; ticks++)
         free(run_ranks(2, save, &(struct saving){.folder = "run/", .ticks = ticks}));
     weft_cluster_manifest info;
-    cr_assert(!weft_cluster_read_manifest("run", (weft_diagnostics){0}, &info));
+    cr_assert(!weft_cluster_get_manifest("run", (weft_diagnostics){0}, &info));
     cr_expect(info.next_tick == 2 && info.seed == 3 && info.tiles[0] == 2 &&
               info.chunk_size == 1024);
     cr_expect_str_eq(info.subfolder, "tiles-3");

@@ -33,7 +33,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
         fwrite(&checksum, sizeof checksum, 1, file) != 1 || fclose(file))
         abort();
     const weft_diagnostics quiet = {ignore_message, NULL};
-    if (weft_cluster_read_manifest(folder, quiet, &(weft_cluster_manifest){0})) return 0;
+    if (weft_cluster_get_manifest(folder, quiet, &(weft_cluster_manifest){0})) return 0;
 
     static const herd_options options = {.seed = 3, .animals = 4, .tiles = {2, 1}};
     weft_cluster_desc desc = herd_desc(&options);
