@@ -208,7 +208,9 @@ weft_status weft_sender_remove(weft_sender *sender, uint32_t client) {
     struct session *session;
     const weft_status status = check_session(sender, client, __func__, &session);
     if (!session) return status;
-    VEC_ERASE(sender->sessions, session);
+    const uint32_t place = session_place(sender, client);
+    memmove(sender->sessions.at + place, sender->sessions.at + place + 1,
+            (--sender->sessions.count - place) * sizeof(struct session *));
     free_session(sender, session);
     return WEFT_OK;
 }
