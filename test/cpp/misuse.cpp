@@ -22,6 +22,10 @@ WEFT_TYPE(Owning, "Owning");
 WEFT_TYPE(Marker, "Marker");
 WEFT_TYPE(Area, "Area");
 
+template <size_t... N> void add_with(weft::scheduler &sched, std::index_sequence<N...>) {
+    sched.add("", [](std::conditional_t<N == N, weft::ctx, void>...) {});
+}
+
 void misuse(weft::world &world, weft::scheduler &sched) {
     // Refused: has no name for this type
     world.spawn(Nameless{});
@@ -43,6 +47,8 @@ void misuse(weft::world &world, weft::scheduler &sched) {
     sched.add("", [calls = 0]() mutable { calls++; });
     // Refused: whose parameters have types
     sched.add("", [](auto &) {});
+    // Refused: at most 24 parameters
+    add_with(sched, std::make_index_sequence<25>());
     // Refused: a system returns nothing
     sched.add("", [] { return false; });
     // Refused: does not list

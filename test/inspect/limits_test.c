@@ -62,6 +62,32 @@ Test(limits, lists_end_at_a_thousand_and_pages_are_refused_past_that) {
         cr_assert(strstr(TEXT_AT(get("/api/%s", past[i]), "error"), "1000"), "%s", past[i]);
 }
 
+Test(limits, points_and_charts_are_refused_past_their_ends) {
+    typedef struct Spot {
+        float x, y;
+    } Spot;
+    WEFT_SPAWN(world, weft_zeroed(WEFT_COMPONENT_OF(world, Spot, WEFT_F32, x, y)));
+    show_world();
+    cr_assert_eq(get("/api/points?component=Spot&limit=250000").status, 200);
+    cr_assert(strstr(TEXT_AT(get("/api/points?component=Spot&limit=250001"), "error"), "250000"));
+    cr_assert_eq(get("/api/rooms?charts=1&limit=100").status, 200);
+    cr_assert(strstr(TEXT_AT(get("/api/rooms?charts=1&limit=101"), "error"), "100"));
+}
+
+Test(limits, a_reply_past_8_mib_is_refused_and_a_shorter_page_is_not) {
+    char name[WEFT_MAX_NAME + 1] = "";
+    memset(name, 'n', WEFT_MAX_NAME);
+    weft_value values[20];
+    for (int i = 0; i < 20; i++) {
+        *name = (char)('a' + i);
+        values[i] = weft_zeroed(weft_component_register_plain(world, name, 0, 0));
+    }
+    cr_assert_eq(weft_spawn_many(world, 500, values, 20, NULL), WEFT_OK);
+    show_world();
+    cr_assert(strstr(TEXT_AT(get("/api/entities?limit=500"), "error"), "8 MiB"));
+    cr_assert_eq(length_at(get("/api/entities?limit=2"), "entities"), 2);
+}
+
 Test(limits, a_value_past_64_kib_or_a_reply_past_256_is_omitted) {
     weft_value values[6];
     for (int i = 0; i < 6; i++) {
