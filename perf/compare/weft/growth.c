@@ -107,10 +107,63 @@ static void grow_commands(void *state) {
     fixture_tick(f);
 }
 
+// A rope of segments, each of which gets a named part before it joins the last.
+static void grow_hierarchy(void *state) {
+    fixture *f = ((growth *)state)->fixture;
+    fixture_spawn_all(f);
+    for (size_t i = 0; i + 1 < f->setting.count; i += 2) {
+        compare_require(!weft_set_name(f->world, f->ids[i + 1], "part") &&
+                            !weft_set_parent(f->world, f->ids[i + 1], f->ids[i]) &&
+                            !weft_set_parent(f->world, f->ids[i], i ? f->ids[i - 2] : 0),
+                        "build a hierarchy");
+    }
+}
+
+// All the letters are for one entity, and every other one is cancelled.
+static void set_timers(weft_ctx *ctx) {
+    const fixture *f = weft_ctx_user(ctx);
+    const weft_mailbox box = {f->ids[1]};
+    for (uint64_t id = 0; id < f->setting.count; id++)
+        WEFT_SEND_AFTER(ctx, box, 1 + id, id, f->ids[0], id);
+    for (uint64_t id = 0; id < f->setting.count; id += 2)
+        weft_ctx_cancel_mail(ctx, box, f->ids[0], id);
+}
+
+static void grow_timers(void *state) {
+    fixture *f = ((growth *)state)->fixture;
+    fixture_spawn(f, 0, NULL, 0);
+    f->ids[1] = WEFT_MAILBOX(f->world, uint64_t).id;
+    compare_require(!weft_world_run(f->world, set_timers, f), "set timers");
+}
+
+// Each client owns one entity, and hears one event about it.
+static void grow_clients(void *state) {
+    fixture *f = ((growth *)state)->fixture;
+    const weft_component owner = WEFT_COMPONENT(f->world, uint32_t);
+    const weft_queue news = weft_queue_register(
+        f->world, &(weft_queue_desc){WEFT_LAYOUT(weft_entity),
+                                     .fields = {{"about", WEFT_ENTITY, 0, sizeof(weft_entity)}}});
+    weft_sender *sender = weft_sender_create(
+        f->world,
+        &(weft_net_desc){.components = {f->pos}, .events = {{news, "about"}}, .owner = owner});
+    for (uint32_t client = 1; client <= f->setting.count; client++) {
+        const weft_entity own =
+            WEFT_SPAWN(f->world, weft_zeroed(f->pos), WEFT_VALUE(owner, client));
+        compare_require(!weft_sender_add(sender, client, client) &&
+                            !weft_emit(f->world, news, &own, sizeof own),
+                        "add a client");
+    }
+    compare_require(!weft_sender_capture(sender, 0) && !weft_sender_write(sender), "write packets");
+    weft_sender_destroy(sender);
+}
+
 const compare_contender compare_weft_growth[] = {
     {"growth-entities", create, grow_entities, hash_world, destroy, renew, .bytes = peak_bytes},
     {"growth-systems", create, grow_systems, hash_world, destroy, renew, .bytes = peak_bytes},
     {"growth-archetypes", create, grow_archetypes, hash_world, destroy, renew, .bytes = peak_bytes},
     {"growth-commands", create, grow_commands, hash_world, destroy, renew, .bytes = peak_bytes},
+    {"growth-hierarchy", create, grow_hierarchy, hash_world, destroy, renew, .bytes = peak_bytes},
+    {"growth-timers", create, grow_timers, hash_world, destroy, renew, .bytes = peak_bytes},
+    {"growth-clients", create, grow_clients, hash_world, destroy, renew, .bytes = peak_bytes},
     {0},
 };
