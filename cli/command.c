@@ -57,6 +57,7 @@ static int parse_flags(const struct command *command, int argc, char **argv,
 }
 
 int run_command(const struct command *command, int argc, char **argv) {
+    forget_complaint();
     size_t most = 0;
     for (int i = 0; i < argc; i++) most += strlen(argv[i]);
     struct setting *const settings = calloc(most + 1, sizeof *settings);

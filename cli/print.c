@@ -13,8 +13,13 @@ void print_text(FILE *file, const char *text) {
     }
 }
 
+static bool complained;
+
+void forget_complaint(void) {
+    complained = false;
+}
+
 int complain(const char *format, ...) {
-    static bool complained;
     if (complained) return 2;
     complained = true;
     char message[4096];

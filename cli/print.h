@@ -7,6 +7,7 @@
 
 /// Prints "weft: " and the message, unless something has complained before. Returns 2.
 __attribute__((format(printf, 1, 2))) int complain(const char *format, ...);
+void forget_complaint(void);
 
 /// They complain, and start with the subject unless that is NULL. It must outlive them.
 weft_diagnostics complaining_diagnostics(const char *subject);

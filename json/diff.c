@@ -26,6 +26,14 @@ struct diffing {
 
 static const struct span absent = {0};
 
+static bool keep_text(void *user, const void *bytes, size_t size) {
+    struct side *const side = user;
+    const weft_sink sink = weft_buffer_sink(&side->text);
+    if (sink.write(sink.user, bytes, size)) return true;
+    weft__json_output_fail(&side->out, WEFT_ERR_NO_MEMORY, "there is no memory to compare");
+    return false;
+}
+
 static struct output *begin_text(struct side *side) {
     side->text.size = 0;
     return &side->out;
@@ -315,7 +323,7 @@ weft_status weft_json_diff(const weft_snapshot *a, const weft_snapshot *b,
     for (int i = 0; i < 2; i++) {
         struct side *const side = &diffing.sides[i];
         side->from = weft_snapshot_contents(i ? b : a);
-        weft__json_output_begin(&side->out, side->from, weft_buffer_sink(&side->text));
+        weft__json_output_begin(&side->out, side->from, (weft_sink){keep_text, side});
         if (!weft__json_pairs_list(&side->pairs, side->from, 0))
             diff->stopped = diff->out_of_memory = true;
     }

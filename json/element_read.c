@@ -47,8 +47,12 @@ static bool get_named_real(const char *text, weft_type type, uint64_t *bits) {
 static bool get_real(struct reader *reader, const struct site *site, const json_t *value,
                      weft_type type, uint64_t *bits) {
     if (json_is_string(value) && get_named_real(json_string_value(value), type, bits)) return true;
+    errno = 0;
     json_t *const quoted =
-        json_is_string(value) ? json_loads(json_string_value(value), JSON_DECODE_ANY, NULL) : NULL;
+        json_is_string(value)
+            ? json_loadb(json_string_value(value), json_string_length(value), JSON_DECODE_ANY, NULL)
+            : NULL;
+    if (!weft__json_granted(reader, quoted || errno != ENOMEM)) return false;
     const bool is_number = json_is_number(quoted ? quoted : value);
     const double wide = json_number_value(quoted ? quoted : value);
     json_decref(quoted);

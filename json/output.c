@@ -1,6 +1,7 @@
 // Whatever the bytes and numbers, what comes out is JSON.
 #include "json/output.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
@@ -61,9 +62,10 @@ bool weft__json_put_string(struct output *out, const char *text, size_t size) {
         put_text(out, "\"");
         return true;
     }
+    errno = 0;
     json_t *const string = json_stringn(text, size);
-    if (!string) return false;
-    if (json_dump_callback(string, put_dumped, out, JSON_ENCODE_ANY))
+    if (!string && errno != ENOMEM) return false;
+    if (!string || json_dump_callback(string, put_dumped, out, JSON_ENCODE_ANY))
         weft__json_output_fail(out, WEFT_ERR_NO_MEMORY, "there is no memory to write JSON");
     json_decref(string);
     return true;

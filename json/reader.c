@@ -1,6 +1,7 @@
 // A message is one line: "name:line:column: path: what is wrong".
 #include "json/reader.h"
 
+#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -144,13 +145,12 @@ static bool lacks_comma(const json_error_t *error, const char *at) {
 
 json_t *weft__json_parse(struct reader *reader, struct span span) {
     json_error_t error = {0};
+    errno = 0; // Jansson gives a string that it has no memory for as a mistake in the syntax.
     json_t *const value =
         json_loadb(span.begin, span_size(span), JSON_DECODE_ANY | JSON_REJECT_DUPLICATES, &error);
     const enum json_error_code code = json_error_code(&error);
-    if (value || reader->status ||
-        !weft__json_granted(reader, *error.text && code != json_error_out_of_memory)) {
+    if (value || reader->status || !weft__json_granted(reader, *error.text && errno != ENOMEM))
         return value;
-    }
     // Jansson's position is just past the token that it could not take.
     const bool cut = code == json_error_premature_end_of_input;
     const char *at = span.begin + error.position - (!cut && error.position);

@@ -45,7 +45,8 @@ void weft__tile_failed(struct tile *tile, weft_status status, uint32_t place, co
 
 bool weft__tile_breaks(struct tile *tile, weft_status status, const char *what) {
     weft__note_failure(&tile->failure, (struct cause){status, true, tile->shown.number, 0, 0},
-                       "tile %u %s", tile->shown.number, what);
+                       "tile %u %s%s", tile->shown.number, what,
+                       status == WEFT_ERR_NO_MEMORY ? ": there is no memory" : "");
     return false;
 }
 

@@ -44,7 +44,7 @@ void weft__each_tile(weft_cluster *cluster, bool serial,
                      void (*run)(struct tile *tile, const void *arg), const void *arg);
 
 static inline bool out_of_memory(struct tile *tile) {
-    return weft__tile_breaks(tile, WEFT_ERR_NO_MEMORY, "had no memory for a sync");
+    return weft__tile_breaks(tile, WEFT_ERR_NO_MEMORY, "could not sync");
 }
 
 static inline bool damaged(struct tile *tile) {

@@ -125,9 +125,11 @@ static void answer(const struct http_server *server, struct request *request,
         weft__guard_knows(&server->site->guard, header(connection, "Authorization"));
     (void)MHD_get_connection_values(connection, MHD_GET_ARGUMENT_KIND, add_argument, request);
     json_error_t error = {0};
+    errno = 0;
     json_t *const json = body->size ? json_loadb((const char *)body->bytes, body->size,
                                                  JSON_REJECT_DUPLICATES, &error)
                                     : json_object();
+    if (!json && errno == ENOMEM) weft__reject_no_memory(request);
     if (!json_is_object(json)) {
         weft__reject(request, HTTP_BAD_REQUEST, "the body is not a JSON object%s%s",
                      json ? "" : ": ", json ? "" : error.text);

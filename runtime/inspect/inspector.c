@@ -151,6 +151,7 @@ static bool listen_at(weft_inspector *inspector, const weft_inspector_desc *desc
     struct http_server *server;
     inspector->port = desc->port;
     const int error = weft__http_start(&inspector->site, desc->host, &inspector->port, &server);
+    if (error == UV_ENOMEM) return no_memory(desc);
     if (error) {
         return fail(desc, WEFT_ERR_OS, "cannot listen on %s port %u: %s", desc->host, desc->port,
                     uv_strerror(error));

@@ -25,6 +25,12 @@ static const char *path_of(const weft_json_difference *difference) {
     return difference->a ? "despawned" : "spawned";
 }
 
+/// A path is UTF-8, since weft_json_diff() escapes names.
+static void add_path(const struct comparison *comparison, const char *path, size_t length) {
+    if (json_object_setn_new(comparison->summary, path, length, json_integer(1)))
+        weft__reject_no_memory(comparison->request);
+}
+
 /// All the elements of an array count as one path.
 static void count_path(const struct comparison *comparison, const char *path) {
     const size_t length = strcspn(path, "[");
@@ -32,8 +38,7 @@ static void count_path(const struct comparison *comparison, const char *path) {
     if (count)
         (void)json_integer_set(count, json_integer_value(count) + 1);
     else if (json_object_size(comparison->summary) < MAX_PATHS)
-        (void)json_object_setn_new(comparison->summary, path, length,
-                                   json_integer(1)); // If it is UTF-8.
+        add_path(comparison, path, length);
 }
 
 static bool is_within(const char *path, const char *wanted) {
@@ -90,8 +95,9 @@ json_t *weft__changes_route(struct request *request) {
         .offset = weft__count_argument(request, "offset", 0, MAX_COMPARED),
         .limit = weft__count_argument(request, "limit", CHANGES_IN_PAGE, MAX_CHANGES_IN_PAGE),
         .changes = json_array(),
-        .summary = weft__count_argument(request, "summary", 0, 1) ? json_object() : NULL,
     };
+    if (weft__count_argument(request, "summary", 0, 1) && !(comparison.summary = json_object()))
+        weft__reject_no_memory(request);
     weft_snapshot *const earlier = earlier_snapshot(request);
     if (!is_refused(request) &&
         weft_json_diff(earlier, request->contents.snapshot, visit, &comparison))

@@ -17,7 +17,7 @@ static const char *text_at(const struct request *request, const char *key) {
 
 /// Its place in the text is left out, since that is not the text that the client wrote.
 static void refuse_value(void *request, weft_status status, const char *message) {
-    (void)status;
+    if (status == WEFT_ERR_NO_MEMORY) weft__reject_no_memory(request);
     const char *const rest = strstr(message, ": ");
     weft__reject(request, HTTP_BAD_REQUEST, "%s", rest ? rest + 2 : message);
 }
@@ -26,11 +26,14 @@ static void refuse_value(void *request, weft_status status, const char *message)
 static bool read_fields(struct request *request, const weft_component_desc *type, void *value) {
     weft_world *const empty =
         weft_world_create(&(weft_world_desc){.diagnostics = {refuse_value, request}});
-    char *const text = json_dumps(json_object_get(request->body, "value"), JSON_ENCODE_ANY);
-    if (!empty || !text)
+    // json_dumps() leaves out a part of a key that it has no memory for.
+    const json_t *const fields = json_object_get(request->body, "value");
+    const size_t size = json_dumpb(fields, NULL, 0, JSON_ENCODE_ANY);
+    char *const text = size ? malloc(size) : NULL;
+    if (!empty || !text || json_dumpb(fields, text, size, JSON_ENCODE_ANY) != size)
         weft__reject_no_memory(request);
     else
-        (void)weft_json_read_value(weft_world_contents(empty), type, value, text, strlen(text));
+        (void)weft_json_read_value(weft_world_contents(empty), type, value, text, size);
     free(text);
     weft_world_destroy(empty);
     return !is_refused(request);

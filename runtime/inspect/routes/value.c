@@ -1,6 +1,7 @@
 // Values are written by weft_json, so that they read here as they do in a scene.
 #include "runtime/inspect/routes/value.h"
 
+#include <errno.h>
 #include <weft/buffer.h>
 #include <weft/json.h>
 
@@ -47,8 +48,10 @@ void weft__put_value(struct request *request, json_t *object, const weft_compone
         weft__set_key(request, object, "length", weft__count_json(length_of(type, value)));
     const size_t bytes = type->transient ? 0 : weft__value_bytes(type, value);
     weft_buffer text = {0};
+    errno = 0;
     if (bytes > MAX_VALUE_BYTES || request->value_bytes + bytes > MAX_REPLY_VALUE_BYTES ||
         weft_json_write_value(request->contents, type, value, weft_buffer_sink(&text))) {
+        if (errno == ENOMEM) weft__reject_no_memory(request);
         weft__set_key(request, object, "omitted", json_true());
     } else {
         request->value_bytes += bytes;
