@@ -5,11 +5,14 @@
 
 static void *allocate(void *user, size_t size, size_t alignment) {
     struct alloc_failure *const alloc_failure = user;
-    if (!alloc_failure->paused && !alloc_failure->over &&
-        (++alloc_failure->asked == alloc_failure->fail_at ||
-         (alloc_failure->failed && alloc_failure->lasting))) {
-        alloc_failure->failed = true;
-        return NULL;
+    if (!alloc_failure->paused && !alloc_failure->over) {
+        alloc_failure->asked++;
+        if (alloc_failure->watch) alloc_failure->watch(alloc_failure);
+        if (alloc_failure->asked == alloc_failure->fail_at ||
+            (alloc_failure->failed && alloc_failure->lasting)) {
+            alloc_failure->failed = true;
+            return NULL;
+        }
     }
     return test_allocator_hooks(&alloc_failure->allocator)
         .allocate(&alloc_failure->allocator, size, alignment);

@@ -43,6 +43,8 @@ struct alloc_failure {
     bool failed, over;
     uint64_t diagnostics;  // The sum of this call's.
     struct journal hashes; // The world's, before each call.
+    /// May be NULL. It is called for each allocation that `asked` has just counted.
+    void (*watch)(const struct alloc_failure *alloc_failure);
 };
 
 enum { SLOTS = 2048, MOST_TASKS = 64, MOST_ADDED_SYSTEMS = 16 };
