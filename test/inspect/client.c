@@ -25,7 +25,7 @@ int dial(void) {
 }
 
 reply exchange(const char *method, const char *path, const char *headers, const char *body) {
-    static char text[2 << 20];
+    static char text[9 << 20];
     static json_t *json;
     const int line = dial();
     const int length =

@@ -137,6 +137,54 @@ Test(limits, a_plan_of_over_a_thousand_systems_is_listed_and_not_drawn) {
     }
 }
 
+/// Each system after the first layer follows three of the layer before.
+static void add_layers(int count) {
+    enum { WIDTH = 100 };
+    static weft_resource results[5001];
+    for (int i = 0; i < count; i++) {
+        results[i] = weft_resource_register_plain(world, numbered(i), 1, 0);
+        weft_system_desc desc = {numbered(i), .access = {weft_writes_resource(results[i])},
+                                 .run = idle};
+        for (int n = 0; n < 3 && i >= WIDTH; n++)
+            desc.access[1 + n] =
+                weft_reads_resource(results[(i / WIDTH - 1) * WIDTH + (i + n) % WIDTH]);
+        cr_assert(weft_sched_add(sched, &desc).id);
+    }
+}
+
+Test(limits, a_plan_lists_5000_systems_and_10000_edges_and_counts_the_rest) {
+    add_layers(5001);
+    inspect((weft_inspector_desc){.sched = sched});
+    start_ticking(sched, NULL);
+    const reply plan = get("/api/plan");
+    cr_assert(length_at(plan, "systems") == 5000 && NUMBER_AT(plan, "system_count") == 5001);
+    cr_assert(length_at(plan, "edges") == 10000 && NUMBER_AT(plan, "edge_count") == 14703);
+    stop_ticking();
+}
+
+static void ignore_view(weft_ctx *ctx, const weft_view *view) {
+    (void)ctx, (void)view;
+}
+
+Test(limits, a_timeline_with_too_many_zones_is_cut) {
+    const weft_component common = WEFT_COMPONENT(world, int);
+    for (int i = 0; i < 400; i++) {
+        const weft_component own = weft_component_register_plain(world, numbered(i), 0, 0);
+        WEFT_SPAWN(world, weft_zeroed(common), weft_zeroed(own));
+    }
+    for (int count = 10; count <= 300; count += 290) {
+        for (int i = (int)weft_sched_count(sched); i < count; i++) {
+            weft_sched_add(sched, &(weft_system_desc){numbered(i), .query = {weft_reads(common)},
+                                                      .each = ignore_view});
+        }
+        weft_inspector_destroy(inspector);
+        inspect((weft_inspector_desc){.sched = sched});
+        start_ticking(sched, NULL);
+        cr_assert_eq(json_is_true(at(get("/api/timeline"), "cut")), count == 300);
+        stop_ticking();
+    }
+}
+
 Test(limits, the_history_keeps_3600_ticks) {
     inspect((weft_inspector_desc){.sched = sched, .history = true});
     for (int tick = 0; tick <= 3600; tick++) weft_sched_tick(sched, 1);

@@ -174,3 +174,14 @@ Test(rooms, metrics_alone_need_no_token_and_take_any_host) {
     cr_assert_eq(get("/api/rooms").status, 404);
     cr_assert_eq(post("/api/pause", "{}").status, 404);
 }
+
+Test(rooms, metrics_alone_keep_eight_connections) {
+    inspect((weft_inspector_desc){.runtime = runtime, .metrics_only = true});
+    int silent[9];
+    for (int i = 0; i < 9; i++) silent[i] = dial();
+    cr_assert_eq(recv(silent[0], &(char){0}, 1, 0), 0);
+    static const char asked[] = "GET /metrics HTTP/1.0\r\n\r\n";
+    cr_assert_eq(send(silent[1], asked, strlen(asked), 0), (ssize_t)strlen(asked));
+    cr_assert_eq(recv(silent[1], &(char){0}, 1, 0), 1);
+    for (int i = 0; i < 9; i++) close(silent[i]);
+}
