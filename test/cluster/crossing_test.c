@@ -10,7 +10,7 @@ TestSuite(crossing, .timeout = 120);
 /// + 2.
 struct row {
     weft_component position, key;
-    weft_mailbox box;
+    weft_mailbox box, timed, other;
     uint64_t heard, entered, exits, removals, changes; // The first two have a digit for each key.
 };
 
@@ -39,7 +39,8 @@ static void leave(weft_ctx *ctx, weft_entity entity) {
 }
 
 static void count_changes(weft_ctx *ctx, const weft_view *view) {
-    ((struct row *)weft_ctx_user(ctx))->changes += weft_view_count(view);
+    WEFT_EACH_ROW(view, i)
+        ((struct row *)weft_ctx_user(ctx))->changes += weft_view_was_written(view, i);
 }
 
 static void count_removals(weft_ctx *ctx) {
@@ -128,6 +129,63 @@ Test(crossing, arrivals_and_letters_come_in_order_of_tile) {
         cr_expect(rows[0].exits == 2 && !rows[0].removals && !rows[1].exits);
         free(job);
     }
+}
+
+/// Tile 1 cancels what tile 0 has set, but not what tile 2 sets, nor another mailbox's.
+static void set_and_cancel(weft_ctx *ctx, const weft_view *view) {
+    const struct row *const row = weft_ctx_user(ctx);
+    const weft_key *const key = WEFT_READ(view, weft_key, 0);
+    WEFT_EACH_ROW(view, i) {
+        if (key[i] == 1 || key[i] == 5) weft_ctx_send_key_after(ctx, row->timed, 9, 7, 1, NULL, 0);
+        if (key[i] == 2) weft_ctx_send_key_after(ctx, row->other, 9, 7, 1, NULL, 0);
+        if (key[i] == 3) weft_ctx_cancel_mail_key(ctx, row->timed, 1, 7);
+        if (key[i] == 4) weft_ctx_send_key(ctx, row->other, 4, NULL, 0);
+    }
+}
+
+static void move_on(weft_ctx *ctx, const weft_view *view) {
+    (void)ctx;
+    float(*const position)[2] = weft_view_write(view, 0, sizeof *position);
+    WEFT_EACH_ROW(view, i) position[i][0] = 3;
+}
+
+/// The letter in `other` is delivered in tile 1, and opened in tile 3.
+static bool set_up_more_mail(weft_sched *sched, void *handles, void *user) {
+    struct row *const row = handles;
+    weft_world *const world = weft_sched_world(sched);
+    if (!set_up_row(sched, handles, user)) return false;
+    row->timed = weft_mailbox_register_plain(world, "Timed", sizeof(weft_key), 0);
+    row->other = weft_mailbox_register_plain(world, "Other", sizeof(weft_key), 0);
+    const weft_system_desc systems[] = {
+        {"set", .query = {weft_reads(row->key)},
+         .access = {weft_sends(row->timed), weft_sends(row->other)}, .each = set_and_cancel,
+         .user = row},
+        {"move on", 2, .query = {weft_writes(row->position)}, .each = move_on},
+        {"hear late", 3, .query = {weft_opens(row->other)}, .each = hear, .user = row}};
+    bool added =
+        weft_sched_add_sync(sched,
+                            &(weft_sync_desc){"second", 2, .mailboxes = {row->timed, row->other}})
+            .id &&
+        weft_sched_add_sync(sched, &(weft_sync_desc){"third", 3, .mailboxes = {row->box}}).id;
+    for (size_t i = 0; i < 3; i++) added &= weft_sched_add(sched, &systems[i]).id != 0;
+    return added;
+}
+
+Test(crossing, a_cancel_goes_by_tile_and_mailbox_and_a_carried_letter_is_not_dropped) {
+    weft_cluster *const cluster =
+        weft_cluster_create(&(weft_cluster_desc){.tiles = {4},
+                                                 .handles_size = sizeof(struct row),
+                                                 .setup = set_up_more_mail,
+                                                 .populate = populate_row});
+    cr_assert_eq(weft_cluster_tick(cluster, 1), WEFT_OK);
+    cr_expect_eq(weft_cluster_last_tick(cluster)->letters_dropped, 1, "only that to key 99");
+    for (uint32_t i = 0; i < 4; i++) {
+        const weft_tile *const tile = weft_cluster_tile_at(cluster, i);
+        const struct row *const row = tile->handles;
+        cr_expect_eq(weft_mailbox_timers(tile->world, row->timed), i == 2, "tile %u", i);
+        cr_expect_eq(weft_mailbox_timers(tile->world, row->other), i == 0, "tile %u", i);
+    }
+    weft_cluster_destroy(cluster);
 }
 
 static void toil(weft_ctx *ctx, const weft_view *view) {

@@ -78,8 +78,12 @@ Test(oracle, a_restart_on_other_ranks_changes_no_bit) {
     free(run_ranks(
         3, play,
         &(struct arrangement){&local_herd, 1, .balance_every = 2, .ticks = 8, .save = "run"}));
-    job_of_threads *const resumed =
-        run_ranks(2, play, &(struct arrangement){&local_herd, 2, .ticks = 4, .load = "run"});
+    // It takes the checkpoint's seed, which its tiles keep when they move.
+    herd_options reseeded = local_herd;
+    reseeded.seed++;
+    job_of_threads *const resumed = run_ranks(
+        2, play,
+        &(struct arrangement){&reseeded, 2, .always_move = true, .ticks = 4, .load = "run"});
     cr_assert(straight->ranks[0].results[11]);
     cr_expect_arr_eq(resumed->ranks[1].results, straight->ranks[0].results + 8,
                      4 * sizeof(uint64_t));

@@ -196,3 +196,70 @@ Test(systems, a_space_must_be_added_before_its_users) {
     cr_assert(game.sched.tick(1) != WEFT_OK, "it searched a space that no sync builds");
     cr_assert(game.sched.add_sync<Field>("sync").id && game.sched.tick(1) == WEFT_OK);
 }
+
+Test(systems, const_parameters_only_read) {
+    Game game(2);
+    game.world.spawn(Age{1}, Health{1});
+    const auto reader = [](const Age &, const Health *, weft::res<const Score>) {};
+    game.sched.add("first", reader);
+    game.sched.add("second", reader);
+    cr_assert(weft_sched_compile(game.sched) == WEFT_OK);
+    cr_assert(weft_sched_system_at(game.sched, 1)->batch == 0);
+}
+
+Test(systems, options_order_them_and_pick_their_ticks) {
+    Game game;
+    std::string story;
+    game.sched.add("late", [&] { story += 'l'; });
+    game.sched.add({.name = "early", .before = {"late"}, .every = 3, .offset = 1},
+                   [&] { story += 'e'; });
+    for (int tick = 0; tick < 3; tick++) cr_assert(game.sched.tick(1) == WEFT_OK);
+    cr_assert(story == "lell");
+}
+
+Test(systems, a_change_of_either_type_is_seen_and_a_command_enables) {
+    Game game;
+    const weft::entity id = game.world.spawn(Age{1}, Health{1}, Armour{1});
+    game.world.disable<Armour>(id);
+    int runs = 0;
+    game.sched.add("watch", [&](weft::entity self, const Age &, const Health &, weft::changed<Age>,
+                                weft::changed<Health>, weft::commands<Armour> commands) {
+        runs++;
+        commands.enable<Armour>(self);
+    });
+    cr_assert(!game.world.has<Armour>(id) && !game.sched.tick(1) && game.world.has<Armour>(id));
+    game.world.edit<Age>(id)->years++;
+    cr_assert(!game.sched.tick(1) && runs == 2);
+    game.world.edit<Health>(id)->points++;
+    cr_assert(!game.sched.tick(1) && runs == 3);
+}
+
+Test(systems, events_past_a_queues_capacity_are_counted) {
+    Game game;
+    const weft_queue_desc bounded = {
+        .name = "Death", .size = sizeof(Death), .alignment = alignof(Death), .capacity = 2};
+    cr_assert(weft_queue_register(game.world, &bounded).id);
+    uint64_t lost = 0;
+    game.sched.add("count", [&](weft::events<Death> deaths) { lost = deaths.lost(); });
+    for (int i = 0; i < 5; i++) game.world.emit(Death{});
+    cr_assert(game.sched.tick(1) == WEFT_OK && lost == 3);
+}
+
+Test(systems, a_letter_goes_by_key_to_the_nearest_other) {
+    Game game;
+    const weft_component key = weft_key_component(game.world);
+    weft::add_space<Field>(game.world, {.high = {9, 9}, .reach = 2, .keyed = true});
+    const weft::entity sender = game.world.spawn(Place{1, 1}, Health{}, Age{});
+    const weft::entity other = game.world.spawn(Place{2, 1}, Health{});
+    for (const weft::entity id : {sender, other}) weft_add(game.world, id, key);
+    game.sched.add_sync<Field>("build");
+    game.sched.add("send", [](weft::entity self, const Place &place, weft::with<Age>,
+                              const weft::search<Field> &field, weft::mailer<Blow> blows) {
+        for (const auto near : field.nearest(place, 2, 1, self)) blows.send_key(near.key(), {1});
+    });
+    game.sched.add_sync<Blow>("deliver", WEFT_STAGE_UPDATE + 1);
+    weft::entity struck = 0;
+    game.sched.add({.name = "open", .stage = WEFT_STAGE_UPDATE + 1},
+                   [&](weft::entity self, weft::letters<Blow>) { struck = self; });
+    cr_assert(game.sched.tick(1) == WEFT_OK && struck == other);
+}

@@ -96,6 +96,10 @@ Test(reading, two_saves_give_their_differences_in_pages) {
     cr_assert_eq(json_array_size(at(got, "changes")), 1);
     cr_assert_str_eq(TEXT_AT(got, "changes/0/after"), "1");
     cr_assert(json_is_true(at(get("/api/changes?room=b&from_room=a"), "more")));
+    got = get("/api/changes?room=b&from_room=a&path=Stats.age&offset=1000&limit=1");
+    cr_assert(json_array_size(at(got, "changes")) == 1 && json_is_false(at(got, "more")));
+    cr_assert_eq(
+        json_array_size(at(get("/api/changes?room=b&from_room=a&path=Stats.a"), "changes")), 0);
 }
 
 Test(reading, storage_counts_every_entity_and_pair) {

@@ -3,6 +3,8 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
+#include "runtime/inspect/request.h"
+#include "runtime/inspect/router.h"
 #include "test/inspect/client.h"
 
 static fleet made;
@@ -40,6 +42,7 @@ Test(safety, another_sites_host_or_origin_is_refused_and_a_tunnel_is_not) {
         "Host: [::1\r\n",
         "Host: 192.0.2.1\r\n",
         "Host: localhost\r\nOrigin: http://other.test\r\n",
+        "Host: localhost\r\nOrigin: http://localhost.other.test\r\n",
         "Host: localhost\r\nOrigin: null\r\n",
         "Host: localhost:8\r\nOrigin: http://localhost:9\r\n",
         "Host: localhost\r\nSec-Fetch-Site: cross-site\r\n",
@@ -61,6 +64,8 @@ Test(safety, control_needs_the_permission_the_token_and_a_post) {
             cr_assert_eq(exchange("POST", paths[i], "Host: localhost\r\n", "").status, refusal);
             const char *const wrong = "Host: localhost\r\nAuthorization: Bearer sesamE\r\n";
             cr_assert_eq(exchange("POST", paths[i], wrong, "").status, refusal);
+            const char *const longer = "Host: localhost\r\nAuthorization: Bearer " TOKEN "s\r\n";
+            cr_assert_eq(exchange("POST", paths[i], longer, "").status, refusal);
             cr_assert_eq(exchange("GET", paths[i], "Host: localhost\r\n" AUTHORISED, "").status,
                          405);
             if (!control) cr_assert_eq(post(paths[i], "{}").status, 403);
@@ -137,4 +142,13 @@ Test(safety, a_refused_inspector_leaves_the_scheduler_free_for_another) {
     inspect((weft_inspector_desc){.sched = second.sched});
     weft_inspector_destroy(inspector);
     fleet_destroy(&second);
+}
+
+// It calls the router itself, so that no test listens beyond loopback.
+Test(safety, beyond_loopback_even_reading_needs_the_token) {
+    struct hub hub = {0};
+    const struct site site = {.hub = &hub, .guard = {.remote = true, .token = TOKEN}};
+    struct request request = {.site = &site, .path = "/api/session", .status = HTTP_OK};
+    weft__dispatch_request(&request);
+    cr_assert_eq(request.status, HTTP_UNAUTHORIZED);
 }

@@ -121,3 +121,13 @@ GAME_TEST(diff, matches_resources_by_name_where_each_side_has_its_own) {
                                           "0 resource c: - > '00'\n"));
     for (int side = 0; side < 2; side++) weft_snapshot_release(sides[side]);
 }
+
+GAME_TEST(diff, names_a_component_that_has_been_enabled) {
+    begin();
+    weft_snapshot_release(before);
+    CHECK_OK(weft_disable(fx.world, named("a"), gx.position));
+    before = weft_snapshot_take(fx.world);
+    CHECK_OK(weft_enable(fx.world, named("a"), gx.position));
+    check_listing("0 enabled Position: false > true\n");
+    weft_snapshot_release(before);
+}

@@ -174,3 +174,23 @@ GAME_TEST(mistake, limits_hold) {
     CHECK_OK(LOAD(chain_of_prefabs(WEFT_JSON_MAX_DEPTH, false)));
     CHECK_EQ(weft_world_count(fx.world), 2 * (WEFT_JSON_MAX_DEPTH + 1));
 }
+
+static weft_status read_over(weft_component component, void *value, const char *text) {
+    return weft_json_read_value(weft_world_contents(fx.world),
+                                weft_component_describe(fx.world, component), value,
+                                with_quotes(text), strlen(text));
+}
+
+GAME_TEST(mistake, an_id_has_at_most_16_digits) {
+    Aim aim = {0};
+    CHECK_OK(read_over(gx.aim, &aim, "{'at': '0x1000000000000001'}"));
+    CHECK_REFUSED(read_over(gx.aim, &aim, "{'at': '0x10000000000000001'}"), WEFT_ERR_FORMAT,
+                  "expected an id");
+    CHECK_EQ(aim.at, 0x1000000000000001);
+}
+
+GAME_TEST(mistake, a_shorter_string_leaves_nothing_of_the_last) {
+    Sign sign = {.text = "longer"};
+    CHECK_OK(read_over(gx.sign, &sign, "{'text': 'ab'}"));
+    CHECK(memcmp(sign.text, (char[sizeof sign.text]){"ab"}, sizeof sign.text) == 0);
+}

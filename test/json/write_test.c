@@ -241,3 +241,9 @@ Test(write, the_text_is_the_same_on_any_workers_and_in_any_order_of_registration
     }
     free(linear);
 }
+
+GAME_TEST(write, an_integer_is_quoted_from_the_first_that_a_double_cannot_hold) {
+    SPAWN(
+        WEFT_VALUE(gx.numbers, (Numbers){.u64 = (uint64_t)1 << 53, .i64 = ((int64_t)1 << 53) + 1}));
+    CHECK_TEXT(WRITTEN(), "'u64': 9007199254740992,|'i64': '9007199254740993'");
+}

@@ -82,14 +82,16 @@ WORLD_SWEEP(planning_joins_afresh_and_after_a_new_archetype) {
 }
 
 WORLD_SWEEP(copying_trees_with_buffers_and_overrides) {
-    const weft_component bag =
-        weft_component_register(fx.world, &(weft_component_desc){WEFT_BUFFER_LAYOUT(Bag)});
+    const weft_component bag = weft_component_register(
+        fx.world, &(weft_component_desc){WEFT_BUFFER_LAYOUT(Bag),
+                                         .fields = {WEFT_FIELD(Stack, maker, WEFT_ENTITY)}});
     const weft_relation needs =
         weft_relation_register(fx.world, &(weft_relation_desc){"Needs", .acyclic = true});
     Bag full = {0};
     CHECK(WEFT_SPLICE(fx.world, &full, 0, 0, NULL, 5));
-    const weft_entity root = WEFT_PREFAB(fx.world, WEFT_VALUE(bag, full));
     const weft_entity part = WEFT_PREFAB(fx.world, INT(fx.a, 1));
+    CHECK(WEFT_PUSH(fx.world, &full, (Stack){.maker = part}));
+    const weft_entity root = WEFT_PREFAB(fx.world, WEFT_VALUE(bag, full));
     WEFT_CLEAR(&full);
     TRY_TWICE(!weft_set_parent(fx.world, part, root));
     TRY_TWICE(!weft_relate(fx.world, needs, root, part, NULL, 0));
@@ -97,8 +99,11 @@ WORLD_SWEEP(copying_trees_with_buffers_and_overrides) {
                                  .override_count = 1};
     weft_entity copies[3];
     TRY_TWICE(!weft_instantiate_many(fx.world, root, 3, &desc, copies));
-    weft_pairs children = weft_children_of(fx.world, copies[2]);
-    CHECK(weft_pairs_next(&children) && value_of(children.source, fx.a) == 1);
+    for (int i = 0; i < 3; i++) {
+        weft_pairs children = weft_children_of(fx.world, copies[i]);
+        CHECK(weft_pairs_next(&children) && value_of(children.source, fx.a) == 1);
+        CHECK_EQ(WEFT_ELEMENTS(WEFT_GET(fx.world, copies[i], Bag, bag))[5].maker, children.source);
+    }
     CHECK(sum_of(fx.a) == 3 && sum_of(fx.b) == 6);
 }
 

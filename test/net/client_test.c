@@ -182,3 +182,35 @@ Test(client, misuse_is_named) {
     r.sched = weft_sched_create(r.server.world, NULL);
     REFUSED(weft_client_predict(FIRST->client, r.sched, 1), WEFT_ERR_FOREIGN, "own world");
 }
+
+Test(client, interpolation_forgets_the_ticks_that_the_server_has_taken_back) {
+    OPEN();
+    const weft_entity entity = SERVER_SPAWN(AT(0, 0));
+    for (int x = 1; x <= 10; x++) {
+        EDIT(entity, Spot, SPOT)->x = (float)x;
+        rig_step(&r, 1);
+    }
+    r.tick = 5;
+    EDIT(entity, Spot, SPOT)->x = 15;
+    rig_step(&r, 1);
+    CHECK(x_at(entity, 5) == 5 && x_at(entity, 5.5) == 10 && x_at(entity, 9) == 15);
+}
+
+Test(client, an_event_waits_for_its_subject_however_many_have_waited_before) {
+    enum { CROWD = 200 };
+    OPEN(.packet_size = 256);
+    weft_reader *const reader =
+        weft_reader_create(FIRST->side.world, weft_consumes(FIRST->side.events[TO_VIEWERS]));
+    for (int round = 0; round < 16; round++) {
+        weft_entity crowd[CROWD];
+        for (int i = 0; i < CROWD; i++) crowd[i] = SERVER_SPAWN(AT(1, 1));
+        for (int i = 0; i < CROWD; i += 66)
+            weft_emit(r.server.world, r.server.events[TO_VIEWERS], &(Notice){0, 0, crowd[i]},
+                      sizeof(Notice));
+        SETTLE();
+        const weft_events heard = weft_reader_take(reader, sizeof(Notice));
+        cr_assert_eq(heard.count, 4);
+        for (size_t n = 0; n < heard.count; n++)
+            CHECK_EQ(((const Notice *)heard.values)[n].subject, MIRROR(FIRST, crowd[66 * n]));
+    }
+}

@@ -210,3 +210,18 @@ Test(prediction, ends_right_on_a_bad_link_and_alike_at_any_worker_count) {
         CHECK_EQ(play_badly_connected(workers), linear);
     }
 }
+
+Test(prediction, an_input_on_its_way_goes_back_with_the_server) {
+    start((lossy_link){.lag = 2}, 1, 0);
+    weft_snapshot *const earlier = weft_snapshot_take(r.server.world);
+    rig_step(&r, 400);
+    FIRST->up.loss = 1;
+    play(1, WALK);
+    CHECK_OK(weft_world_restore(r.server.world, earlier));
+    weft_snapshot_release(earlier);
+    r.tick = weft_sched_next_tick(r.sched);
+    rig_step(&r, 10);
+    FIRST->up.loss = 0;
+    rig_step(&r, 150);
+    CHECK_EQ(session_of(FIRST)->inputs, 1);
+}

@@ -1,4 +1,5 @@
 // What a sender puts in its packets, and what it keeps.
+#include "ecs/net/packet.h"
 #include "test/net/support.h"
 #include <math.h>
 
@@ -264,4 +265,74 @@ Test(sender, misuse_is_named) {
     REFUSED(weft_sender_set_interest(r.sender, 1, &(weft_interest){.radius = NAN}),
             WEFT_ERR_INVALID, "radius");
     REFUSED(weft_sender_write(r.sender), WEFT_ERR_ORDER, "weft_sender_capture");
+}
+
+Test(sender, an_event_about_an_earlier_entity_of_a_slot_is_not_for_the_viewers_of_the_next) {
+    OPEN();
+    weft_reader *const reader =
+        weft_reader_create(FIRST->side.world, weft_consumes(FIRST->side.events[TO_VIEWERS]));
+    const weft_entity earlier = SERVER_SPAWN(AT(1, 1));
+    weft_despawn(r.server.world, earlier);
+    CHECK_EQ((uint32_t)SERVER_SPAWN(AT(1, 1)), (uint32_t)earlier);
+    SETTLE();
+    weft_emit(r.server.world, r.server.events[TO_VIEWERS], &(Notice){0, 1, earlier},
+              sizeof(Notice));
+    rig_step(&r, 40);
+    CHECK_EQ(weft_reader_take(reader, sizeof(Notice)).count, 0);
+}
+
+Test(sender, everything_leaves_out_what_has_only_another_owners_secrets) {
+    OPEN();
+    const weft_entity hidden = SERVER_SPAWN(weft_zeroed(r.server.c[SECRET])),
+                      shown = SERVER_SPAWN(AT(1, 1));
+    rig_step(&r, 3);
+    CHECK(MIRROR(FIRST, shown) && !MIRROR(FIRST, hidden));
+}
+
+struct kept_packet {
+    uint8_t bytes[1200];
+    size_t size;
+};
+
+static struct kept_packet clients_packet(void) {
+    const weft_packet packet = weft_client_packet(FIRST->client);
+    struct kept_packet kept = {.size = packet.size};
+    memcpy(kept.bytes, packet.bytes, packet.size);
+    return kept;
+}
+
+Test(sender, an_overtaken_packet_takes_back_no_confirmation) {
+    OPEN();
+    const weft_entity entity = SERVER_SPAWN(AT(1, 2));
+    rig_step(&r, 40);
+    const size_t idle = FIRST->sent.size;
+    EDIT(entity, Spot, SPOT)->x = 50;
+    rig_serve(&r);
+    const struct kept_packet early = clients_packet();
+    CHECK_OK(weft_client_receive(FIRST->client, FIRST->sent.bytes, FIRST->sent.size));
+    const struct kept_packet late = clients_packet();
+    CHECK_OK(weft_sender_receive(r.sender, 1, late.bytes, late.size));
+    CHECK_OK(weft_sender_receive(r.sender, 1, early.bytes, early.size));
+    rig_serve(&r);
+    CHECK_EQ(FIRST->sent.size, idle);
+}
+
+Test(sender, a_packet_that_confirms_a_frame_to_come_is_refused) {
+    OPEN();
+    rig_step(&r, 1);
+    const struct kept_packet first = clients_packet();
+    CHECK_OK(weft_sender_remove(r.sender, 1));
+    CHECK_OK(weft_sender_add(r.sender, 1, FIRST->side.net.session_key));
+    REFUSED(weft_sender_receive(r.sender, 1, first.bytes, first.size), WEFT_ERR_FORMAT,
+            "malformed");
+}
+
+Test(sender, a_packet_that_says_it_is_the_servers_is_refused) {
+    OPEN();
+    rig_step(&r, 1);
+    struct kept_packet packet = clients_packet();
+    packet.bytes[8] ^= 1;
+    weft__packet_seal(packet.bytes, packet.size, FIRST->side.net.session_key);
+    REFUSED(weft_sender_receive(r.sender, 1, packet.bytes, packet.size), WEFT_ERR_FORMAT,
+            "malformed");
 }

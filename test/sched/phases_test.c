@@ -272,3 +272,68 @@ SCENARIO(phases, deferred_hooks_tell_the_net_change_with_exits_first) {
     CHECK_FAILS(!TRY_ADD(.name = "none", .run = run_nothing, .defer_hooks = true).id,
                 WEFT_ERR_INVALID, ".defer_hooks");
 }
+
+static void toggle_round_many_sets(weft_ctx *ctx) {
+    weft_cmd_disable(ctx, fx.e[0], fx.b);
+    for (int i = 0; i < 300; i++) weft_cmd_set(ctx, fx.e[0], INT(fx.a, i));
+    weft_cmd_enable(ctx, fx.e[0], fx.b);
+}
+
+static void tick_in_phases(weft_run_fn *run) {
+    ADD(.name = "command", .run = run, .access = {weft_no_access()});
+    TICK(1);
+    CHECK(!fx.workers || fx.workers == 3 || last_tick()->commands_in_phases);
+}
+
+SCENARIO(phases, a_bit_is_right_after_hundreds_of_other_changes) {
+    populate(1, fx.b);
+    tick_in_phases(toggle_round_many_sets);
+    CHECK(value_of(fx.e[0], fx.a) == 299 && value_of(fx.e[0], fx.b) == 0);
+}
+
+static void adopt_and_die(weft_ctx *ctx) {
+    weft_cmd_relate(ctx, owns, fx.e[1], fx.e[0], NULL, 0);
+    weft_cmd_despawn(ctx, fx.e[0]);
+}
+
+SCENARIO(phases, a_despawn_takes_a_source_that_was_related_just_before) {
+    populate(3, ALPHA_ONLY);
+    owns = weft_relation_register(fx.world,
+                                  &(weft_relation_desc){.name = "Owns", .despawn_sources = true});
+    tick_in_phases(adopt_and_die);
+    CHECK_EQ(weft_world_count(fx.world), 1);
+}
+
+static void despawn_two(weft_ctx *ctx) {
+    weft_cmd_set(ctx, fx.e[2], INT(fx.a, 0));
+    for (int i = 0; i < 2; i++) weft_cmd_despawn(ctx, fx.e[i]);
+}
+
+SCENARIO(phases, a_despawn_logs_no_resident_that_is_absent) {
+    const weft_component resident =
+        weft_component_register(fx.world, &(weft_component_desc){"Resident", 8, .resident = true});
+    populate(3, resident);
+    CHECK_OK(weft_remove(fx.world, fx.e[0], resident));
+    weft_reader *const reader = weft_reader_create(fx.world, weft_consumes_removed(resident));
+    tick_in_phases(despawn_two);
+    const weft_events removed = weft_reader_take(reader, 8);
+    CHECK(removed.count == 1 && removed.entities[0] == fx.e[1]);
+}
+
+static void give_beta_to_the_next(weft_ctx *ctx) {
+    weft_cmd_add(ctx, fx.e[fx.n[0]++], fx.b);
+}
+
+static void keep_a_pending_id(weft_ctx *ctx, weft_entity entity) {
+    fx.e[2 + slot_of(entity)] = WEFT_CMD_SPAWN(ctx, INT(fx.c, 0));
+}
+
+SCENARIO(phases, two_rounds_of_deferred_hooks_get_different_pending_ids) {
+    populate(2, ALPHA_ONLY);
+    ADD(.name = "members", .query = {weft_reads(fx.b)}, .each = each_nothing,
+        .on_enter = keep_a_pending_id, .defer_hooks = true);
+    ADD(.name = "early", .run = give_beta_to_the_next, .access = {weft_no_access()});
+    ADD(.name = "late", .run = give_beta_to_the_next, .access = {weft_no_access()}, .stage = 1);
+    TICK(1);
+    CHECK(fx.e[2] && fx.e[3] && fx.e[2] != fx.e[3]);
+}

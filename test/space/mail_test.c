@@ -290,3 +290,38 @@ WORLD_TEST(mail, a_letter_may_be_empty_or_aligned_and_only_its_fields_are_hashed
     CHECK_EQ(hashes[0], hashes[1]);
     CHECK_EQ(fx.n[1], 2);
 }
+
+static const char alphabet[] = "abcdefghijklmnopq";
+
+static void send_alphabet(weft_ctx *ctx) {
+    CHECK_OK(weft_ctx_send(ctx, box, fx.e[0], alphabet, (size_t)fx.n[0]));
+}
+
+static void open_alphabet(weft_ctx *ctx, const weft_view *view) {
+    (void)ctx;
+    const weft_events mail = weft_view_mail(view, 0, 0, (size_t)fx.n[0]);
+    fx.n[1] = mail.count == 1 && memcmp(mail.values, alphabet, (size_t)fx.n[0]) == 0;
+}
+
+Test(mail, a_letter_of_any_size_arrives_whole) {
+    for (size_t size = 1; size < sizeof alphabet; size++) {
+        fixture_open(NULL);
+        fx.n[0] = (int64_t)size;
+        box = weft_mailbox_register_plain(fx.world, "Text", size, 1);
+        populate(1, ALPHA_ONLY);
+        ADD(.name = "send", .access = {weft_sends(box)}, .run = send_alphabet);
+        SYNC(.name = "post", .stage = 1, .mailboxes = {box});
+        ADD(.name = "open", .stage = 1, .query = {weft_opens(box)}, .each = open_alphabet);
+        TICK(1);
+        cr_expect(fx.n[1], "%zu bytes", size);
+        fixture_close();
+    }
+}
+
+WORLD_TEST(mail, a_further_query_that_opens_undelivered_mail_is_reported) {
+    open_box();
+    ADD(.name = "open", .access = {weft_uses_query(QUERY(.terms = {weft_opens(box)}))},
+        .run = run_nothing);
+    (void)weft_sched_compile(fx.sched);
+    CHECK_REPORTED(WEFT_ERR_ORDER, "open|Note|no sync");
+}

@@ -242,3 +242,36 @@ WORLD_TEST(search, a_system_that_keeps_its_view_searches_afresh_in_each_tick) {
     for (int i = 0; i < 40; i++) CHECK_OK(try_tick());
     CHECK_EQ(fx.n[0], 80);
 }
+
+enum { HALVES = 200 };
+
+static size_t times_found(weft_found found, const weft_points *points, weft_entity entity) {
+    size_t times = 0;
+    for (size_t n = 0; n < found.count; n++) times += points->entities[found.points[n]] == entity;
+    return times;
+}
+
+static void search_from_opposite(weft_ctx *ctx) {
+    const weft_points *const points = weft_ctx_points(ctx, cloud.space);
+    const double reach = cloud.desc.reach;
+    for (const struct cloud_point *point = cloud.points; point < cloud.points + HALVES; point++) {
+        const spot at = spot_at(spot_axis(&point->at, 0) - reach, 0, 0);
+        fx.n[0] +=
+            times_found(weft_ctx_within(ctx, cloud.space, &at, reach), points, point->entity) == 2;
+        CHECK(!times_found(weft_ctx_within_except(ctx, cloud.space, &at, reach, point->entity),
+                           points, point->entity));
+    }
+}
+
+WORLD_TEST(search, an_exception_holds_for_a_point_that_rounding_puts_on_both_sides) {
+    cloud_open((weft_space_desc){.dimensions = 2,
+                                 .type = WEFT_F32,
+                                 .low = {100.4, 0},
+                                 .high = {102.1, 1},
+                                 .wrap = {true},
+                                 .reach = (102.1 - 100.4) / 2});
+    for (int i = 0; i < HALVES; i++) cloud_add(spot_at(101.3 + i * 0.003, 0, 0), 0);
+    ADD(.name = "search", .run = search_from_opposite, .access = {weft_searches(cloud.space)});
+    TICK(1);
+    CHECK(fx.n[0] > 0);
+}

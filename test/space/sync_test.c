@@ -251,3 +251,17 @@ Test(sync, registering_with_no_memory_can_be_tried_again) {
         fixture_close();
     }
 }
+
+WORLD_TEST(sync, a_resource_is_not_totalled_into_itself) {
+    CHECK_FAILS(!TRY_SYNC(.name = "sync", .totals = {{fx.score, fx.score, add_numbers}}).id,
+                WEFT_ERR_INVALID, "Score|two resources");
+}
+
+SCENARIO(sync, an_inactive_entity_gets_a_key_too) {
+    const weft_component key = weft_key_component(fx.world);
+    populate(1, key);
+    CHECK_OK(weft_set_active(fx.world, fx.e[0], false));
+    SYNC(.name = "sync");
+    TICK(1);
+    CHECK_EQ(*WEFT_GET_RAW(fx.world, fx.e[0], weft_key, key), first_given);
+}

@@ -375,3 +375,33 @@ Test(timer, waiting_ones_load_into_renamed_and_changed_types) {
     }
     weft_buffer_free(&file);
 }
+
+WORLD_TEST(timer, that_finds_no_memory_arrives_in_the_next_tick) {
+    add_reader();
+    set(1, 0, 7);
+    TICK(1);
+    test_allocator_refuse(&fx.memory, 0, SIZE_MAX);
+    CHECK_EQ(weft_sched_tick(fx.sched, 1), WEFT_ERR_NO_MEMORY);
+    CHECK_REPORTED(WEFT_ERR_NO_MEMORY, "timers");
+    test_allocator_refuse(&fx.memory, 0, 0);
+    TICK(1);
+    CHECK_TRACE("7@2");
+}
+
+WORLD_TEST(timer, the_hash_does_not_depend_on_the_size_of_the_wheel) {
+    set(20, 0, 1); // In a wheel of 16 its bucket comes first.
+    set(5, 0, 2);
+    const uint64_t hash = weft_world_hash(fx.world);
+    for (int i = 0; i < 40; i++) set(1, 9, 0);
+    CHECK_OK(weft_cancel_events(fx.world, fx.hits, 9));
+    CHECK(weft_world_hash(fx.world) == hash);
+}
+
+WORLD_TEST(timer, with_no_value_is_zeros_even_in_the_place_of_another) {
+    add_reader();
+    set(1, 9, 7);
+    CHECK_OK(weft_cancel_events(fx.world, fx.hits, 9));
+    CHECK_OK(weft_emit_after(fx.world, fx.hits, 1, 0, NULL, 0));
+    TICK(2);
+    CHECK_TRACE("0@1");
+}

@@ -106,3 +106,18 @@ static uint64_t run_rounds(bool in_bulk) {
 Test(bulk, instances_have_the_pairs_that_single_calls_make) {
     cr_assert_eq(run_rounds(true), run_rounds(false));
 }
+
+WORLD_TEST(bulk, an_entity_in_a_payload_is_each_copys_own) {
+    fx.relation = RELATION(.name = "Guards", sizeof(weft_entity),
+                           .fields = {{"for", WEFT_ENTITY, 0, sizeof(weft_entity)}});
+    const weft_entity prefab = WEFT_PREFAB(fx.world, INT(fx.a, 0)),
+                      part = WEFT_PREFAB(fx.world, INT(fx.a, 1));
+    CHECK_OK(weft_set_parent(fx.world, part, prefab));
+    CHECK_OK(weft_relate(fx.world, fx.relation, prefab, part, &prefab, sizeof prefab));
+    weft_entity roots[3];
+    CHECK_OK(weft_instantiate_many(fx.world, prefab, 3, NULL, roots));
+    for (int i = 0; i < 3; i++) {
+        weft_pairs pairs = weft_pairs_of(fx.world, fx.relation, roots[i], 0);
+        CHECK(weft_pairs_next(&pairs) && *(const weft_entity *)pairs.payload == roots[i]);
+    }
+}

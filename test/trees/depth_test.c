@@ -187,3 +187,59 @@ WORLD_TEST(depth, the_kept_order_of_a_graph_is_a_fresh_one) {
 WORLD_TEST(depth, the_kept_order_of_a_tree_is_a_fresh_one) {
     compare_orders(true);
 }
+
+static void trace_source(weft_ctx *ctx, weft_entity source, weft_entity target, const void *payload,
+                         void *arg) {
+    (void)ctx, (void)target, (void)payload, (void)arg;
+    trace("%d", slot_of(source));
+}
+
+static void trace_sources(weft_ctx *ctx) {
+    CHECK_OK(weft_ctx_pass_by_depth(ctx, fx.relation, trace_source, NULL));
+}
+
+#define CHECK_ORDER(wanted)                                                                        \
+    (CHECK_OK(weft_world_run(fx.world, trace_sources, NULL)), CHECK_TRACE(wanted))
+
+/// 2 follows 1, which follows 0. There is room for more pairs.
+static void grow_line(void) {
+    populate(8, ALPHA_ONLY);
+    fx.relation = RELATION(.name = "Link");
+    for (int i = 1; i < 8; i++) CHECK_OK(RELATE(i, i - 1));
+    for (int i = 3; i < 8; i++)
+        CHECK_OK(weft_unrelate(fx.world, fx.relation, fx.e[i], fx.e[i - 1]));
+}
+
+WORLD_TEST(depth, a_new_leaf_is_visited_though_its_sibling_has_gone) {
+    grow_line();
+    CHECK_ORDER("1 2");
+    CHECK_OK(RELATE(3, 1));
+    CHECK_OK(weft_unrelate(fx.world, fx.relation, fx.e[2], fx.e[1]));
+    CHECK_ORDER("1 3");
+}
+
+WORLD_TEST(depth, a_new_leaf_does_not_follow_a_sibling_that_is_deeper) {
+    grow_line();
+    CHECK_OK(RELATE(3, 1));
+    CHECK_OK(RELATE(3, 2));
+    CHECK_ORDER("1 2 3 3");
+    CHECK_OK(RELATE(4, 1));
+    CHECK_ORDER("1 2 4 3 3");
+}
+
+WORLD_TEST(depth, is_right_after_moves_that_cost_more_than_a_fresh_start) {
+    fx.relation = weft_parent_relation(fx.world);
+    grow_tree();
+    const weft_entity *const spare = nodes + NODES - 6;
+    for (int i = 0; i < 6; i++)
+        CHECK_OK(weft_set_parent(fx.world, spare[i], i == 5 ? spare[4] : 0));
+    ADD(.name = "measure", .run = measure,
+        .query = {weft_writes(fx.a), weft_writes(fx.b), weft_reads_target(fx.relation, fx.a)},
+        .access = {weft_reads_relation(fx.relation), weft_reads(fx.b), weft_emits(fx.hits)});
+    TICK(1);
+    CHECK_OK(weft_set_parent(fx.world, nodes[0], spare[0]));
+    CHECK_OK(weft_set_parent(fx.world, spare[0], spare[1]));
+    CHECK_OK(weft_set_parent(fx.world, spare[4], spare[3]));
+    TICK(1);
+    check_measures();
+}

@@ -141,3 +141,12 @@ SCENARIO(names, parallel_calls_name_by_command_and_look_up) {
     TICK(1);
     CHECK_EQ(weft_world_count(fx.world), 2 * MANY);
 }
+
+WORLD_TEST(names, a_pair_with_bytes_after_its_terminator_is_no_name) {
+    populate(1, ALPHA_ONLY);
+    CHECK_OK(weft_set_name(fx.world, fx.e[0], "a"));
+    const char name[WEFT_MAX_ENTITY_NAME + 1] = "b\0c";
+    CHECK_REFUSED(weft_relate(fx.world, weft_relation_find(fx.world, WEFT_NAME_RELATION), fx.e[0],
+                              fx.e[0], name, sizeof name),
+                  WEFT_ERR_INVALID, "not a name");
+}

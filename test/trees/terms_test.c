@@ -113,3 +113,31 @@ SCENARIO(terms, a_parallel_pass_may_not_read_through_a_pair_what_it_writes) {
     CHECK_EQ(try_tick(), WEFT_ERR_ACCESS);
     CHECK_REPORTED(WEFT_ERR_ACCESS, "race|Alpha|weft_ctx_pass_by_depth_with");
 }
+
+static weft_term uses_parents_alpha(void) {
+    return weft_uses_query(
+        QUERY(.terms = {weft_reads_target(weft_parent_relation(fx.world), fx.a)}));
+}
+
+POOL_TEST(terms, the_plan_orders_a_read_through_a_pair_in_a_further_query, 2) {
+    ADD(.name = "grow", .query = {weft_writes(fx.a)}, .each = increment);
+    ADD(.name = "read", .access = {uses_parents_alpha()}, .run = run_nothing);
+    CHECK_EQ(batch_of("read"), 1);
+}
+
+// So many reads after so many writers would meet through a join, of which it is itself a source.
+POOL_TEST(terms, a_writer_that_reads_through_many_pairs_does_not_wait_for_itself, 2) {
+    enum { CROWD = 20 };
+    weft_system_desc last = {"last", .query = {weft_writes(fx.a)}, .each = increment};
+    for (int i = 0; i < CROWD; i++) {
+        ADD(.name = (char[]){(char)('A' + i), 0}, .query = {weft_writes(fx.a)}, .each = increment);
+        last.access[i] = uses_parents_alpha();
+    }
+    CHECK(weft_sched_add(fx.sched, &last).id);
+    CHECK_EQ(batch_of("last"), 1);
+    const weft_segment *segment = NULL;
+    CHECK_OK(weft_sched_begin(fx.sched, 1));
+    CHECK_OK(weft_sched_next_segment(fx.sched, &segment));
+    CHECK_EQ(segment->edge_count, CROWD);
+    CHECK_OK(weft_sched_end(fx.sched));
+}

@@ -299,3 +299,24 @@ WORLD_TEST(buffer, a_world_restored_from_another_keeps_none_of_its_memory) {
     CHECK(test_allocator_clean(&memory));
     CHECK(counts_to(WEFT_GET(fx.world, entity, Numbers, numbers), 9));
 }
+
+WORLD_TEST(buffer, a_splice_takes_its_own_elements_as_they_were_and_none_past_the_end) {
+    Numbers own = {0};
+    for (int32_t i = 0; i < 9; i++) CHECK(WEFT_PUSH(fx.world, &own, i));
+    CHECK(WEFT_SPLICE(fx.world, &own, 0, 0, WEFT_ELEMENTS(&own) + 4, 2));
+    CHECK(memcmp(WEFT_ELEMENTS(&own), (int32_t[]){4, 5, 0, 1}, 4 * sizeof(int32_t)) == 0);
+    CHECK_FAILS(!WEFT_SPLICE(fx.world, &own, 10, 2, NULL, 0), WEFT_ERR_INVALID, "past the end");
+    CHECK_EQ(own.count, 11);
+    WEFT_CLEAR(&own);
+}
+
+WORLD_TEST(buffer, an_instance_redirects_its_entities_and_leaves_its_prefabs) {
+    register_buffers(fx.world);
+    const weft_entity prefab = WEFT_PREFAB(fx.world, weft_zeroed(links));
+    for (int i = 0; i < 5; i++)
+        CHECK(WEFT_PUSH(fx.world, WEFT_EDIT(fx.world, prefab, Links, links), (Link){0, prefab}));
+    weft_entity entities[3] = {prefab};
+    CHECK_OK(weft_instantiate_many(fx.world, prefab, 2, NULL, entities + 1));
+    for (int i = 0; i < 3; i++)
+        CHECK_EQ(WEFT_ELEMENTS(WEFT_GET(fx.world, entities[i], Links, links))[4].to, entities[i]);
+}

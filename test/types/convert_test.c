@@ -362,3 +362,25 @@ WORLD_TEST(convert, locals_wait_in_a_snapshot_for_a_system_that_comes_later) {
     weft_snapshot_release(loaded);
     weft_buffer_free(&bytes);
 }
+
+WORLD_TEST(convert, bytes_that_end_inside_an_element_do_not_begin_it) {
+    check_as(DESC("T", .size = 3), "abc", 1,
+             DESC(ONE_FIELD(WEFT_U16, 4),
+                  .details = WEFT_DETAILS({WEFT_TYPE_ITSELF, .extends_bytes = true})),
+             "ab\0", "converted T;");
+}
+
+WORLD_TEST(convert, dropping_a_field_drops_its_members_but_no_longer_name) {
+    weft_buffer bytes = save_values(
+        DESC("T", 3,
+             .fields = {{"v", WEFT_U8, 0, 1}, {"at.x", WEFT_U8, 1, 1}, {"atom", WEFT_U8, 2, 1}}),
+        "abc", 1);
+    weft_world *const world = bare_world();
+    weft_component_register(world, DESC(ONE_FIELD(WEFT_U8, 1)));
+    CHECK_OK(weft_declare_dropped(world, "T.at"));
+    CHECK_OK(load_noting(world, bytes, (weft_load_desc){0}));
+    CHECK_CONTAINS(changes, "dropped T.at.x;lost T.atom;");
+    CHECK_REPORTED(WEFT_ERR_UNKNOWN, "T.atom");
+    weft_world_destroy(world);
+    weft_buffer_free(&bytes);
+}
