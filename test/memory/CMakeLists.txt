@@ -4,8 +4,8 @@ if(BUILD_SHARED_LIBS OR WEFT_SANITIZE STREQUAL "thread")
 endif()
 weft_add_criterion(test-memory
   refusals.c stacks.c bump_takes.c core_test.c net_test.c programs_test.c)
-if(WEFT_SANITIZE) # Without the slowest three.
-  weft_add_run(memory test-memory --filter "!(*/ranks_agree*|*/serves_a_running*|*_sees_everything_*)")
+if(WEFT_SANITIZE) # Without the slowest.
+  weft_add_run(memory test-memory --filter "!(*/ranks_*|*/reads_saves|*/serves_*|*_sees_everything_*)")
 else()
   weft_add_run(memory test-memory)
 endif()

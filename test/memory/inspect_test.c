@@ -124,8 +124,8 @@ static void sweep_running(const char *path, const char *body) {
     SWEEP(ONCE, FRAMES) {
         fleet running =
             fleet_create(3, &(weft_world_desc){.diagnostics = recorder_hooks(&said)}, &profiled);
-        weft_sched_tick(running.sched, 1);
         inspect((weft_inspector_desc){.sched = running.sched, .control = true});
+        weft_sched_tick(running.sched, 1);
         uv_thread_t ticker;
         ticking = true;
         cr_assert_eq(uv_thread_create(&ticker, tick_on, running.sched), 0);
