@@ -18,11 +18,12 @@ ALWAYS_INLINE void store_value(char *to, const void *data, size_t size) {
 
 /// Makes a resident component absent. Its value becomes zeros, so that the hash forgets it.
 ALWAYS_INLINE void vacate(struct place place, uint32_t column) {
-    static const char zeros[16];
     const size_t size = place.chunk->archetype->columns[column].size;
     char *const value = value_at(place.chunk, column, place.row);
-    if (size == 4 || size == 8) {
-        copy_value(value, zeros, size);
+    if (size == 4) {
+        memset(value, 0, 4);
+    } else if (size == 8) {
+        memset(value, 0, 8);
     } else {
         memset(value, 0, size);
     }
