@@ -6,6 +6,8 @@
 #include "perf/compare/libraries.h"
 #include "perf/compare/melt.h"
 
+// The guard lets tools read this file where LAMMPS is not installed.
+#ifdef COMPARE_HAVE_LAMMPS
 #include <fcntl.h>
 #include <inttypes.h>
 #include <spawn.h>
@@ -157,3 +159,4 @@ static const compare_contender contenders[] = {
 };
 
 const compare_library compare_lammps = {"LAMMPS", COMPARE_LAMMPS_VERSION, NULL, {contenders}};
+#endif
