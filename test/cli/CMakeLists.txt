@@ -1,7 +1,11 @@
 if(NOT TARGET weft-cli OR NOT TARGET weft-bench OR CMAKE_CROSSCOMPILING)
   return()
 endif()
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 QUIET COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  message(STATUS "Skipping the suite cli: install python3")
+  return()
+endif()
 
 weft_add_suite(cli command_test.c ../json/game.c ../perf/shell.c)
 target_link_libraries(test-cli PRIVATE weft::json)

@@ -1,7 +1,11 @@
 if(NOT TARGET weft-bench)
   return()
 endif()
-find_package(Python3 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 QUIET COMPONENTS Interpreter)
+if(NOT Python3_FOUND)
+  message(STATUS "Skipping the suite perf: install python3")
+  return()
+endif()
 
 file(GLOB sources CONFIGURE_DEPENDS *.c)
 weft_add_suite(perf ${sources})
