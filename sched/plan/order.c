@@ -59,14 +59,15 @@ static void require(struct ordering *ordering, struct system *system, const char
     }
 }
 
-/// Returns the number of orders.
+/// Returns the number of orders. They are taken as they were added, so that no earlier plan decides
+/// which of several faults is named.
 static uint32_t resolve_names(struct ordering *ordering) {
     struct system *const *const systems = ordering->sched->systems.at;
     const uint32_t count = ordering->sched->systems.count;
     for (uint32_t i = 0; i < count; i++)
         systems[i]->predecessors.count = systems[i]->successor_count = 0;
     for (uint32_t i = 0; i < count; i++) {
-        struct system *const system = systems[i];
+        struct system *const system = system_of(ordering->sched->state.systems.at[i]);
         for (uint32_t n = 0; n < system->after.count; n++)
             require(ordering, system, system->after.at[n], true);
         for (uint32_t n = 0; n < system->before.count; n++)

@@ -49,6 +49,12 @@ SCENARIO(plan, an_order_against_the_stages_is_an_error) {
     CHECK_TRACE("");
 }
 
+SCENARIO(plan, of_several_bad_orders_every_tick_names_the_first_added) {
+    SAY("dusk", .stage = WEFT_STAGE_LAST, .after = {"ghost"});
+    SAY("dawn", .stage = WEFT_STAGE_FIRST, .after = {"dusk"});
+    for (int i = 0; i < 3; i++) CHECK_REFUSED(try_tick(), WEFT_ERR_UNKNOWN, "dusk|ghost");
+}
+
 SCENARIO(plan, names_are_copied) {
     char name[] = "late", other[] = "soon";
     ADD(.name = name, .after = {other}, .run = trace_user, .user = "late");
