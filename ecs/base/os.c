@@ -35,6 +35,8 @@ void weft__backoff(uint32_t round) {
     }
 }
 
+#if HAS_ADDRESS_SANITIZER
+// The sanitizer must know each block's own bounds.
 void *weft__heap_allocate(size_t size, size_t alignment) {
     if (alignment <= _Alignof(max_align_t)) return malloc(size);
     return aligned_alloc(alignment, (size + alignment - 1) & ~(alignment - 1));
@@ -43,5 +45,24 @@ void *weft__heap_allocate(size_t size, size_t alignment) {
 void weft__heap_release(void *memory) {
     free(memory);
 }
+#else
+// glibc's aligned_alloc() searches for more room than it keeps, so a freed block is too small for
+// the next of its size, and a server that takes a snapshot in every tick keeps growing. This
+// keeps the padding, and puts malloc()'s pointer just before the block.
+void *weft__heap_allocate(size_t size, size_t alignment) {
+    if (alignment < _Alignof(max_align_t)) alignment = _Alignof(max_align_t);
+    if (size > SIZE_MAX - 2 * alignment) return NULL;
+    char *const start = malloc(((size + alignment - 1) & ~(alignment - 1)) + alignment);
+    if (!start) return NULL;
+    void **const block =
+        (void **)(void *)(start + alignment - ((uintptr_t)start & (alignment - 1)));
+    block[-1] = start;
+    return block;
+}
+
+void weft__heap_release(void *memory) {
+    if (memory) free(((void **)memory)[-1]);
+}
+#endif
 
 #endif

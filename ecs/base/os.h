@@ -30,6 +30,14 @@ uintptr_t weft__thread_id(void);
 void weft__backoff(uint32_t round);
 enum { BACKOFF_SPIN_ROUNDS = 128 };
 
+#ifdef __SANITIZE_ADDRESS__
+#define HAS_ADDRESS_SANITIZER 1
+#elif defined(__has_feature)
+#define HAS_ADDRESS_SANITIZER __has_feature(address_sanitizer)
+#else
+#define HAS_ADDRESS_SANITIZER 0
+#endif
+
 /// The C library's heap, at any alignment. What the first returns goes only to the second.
 void *weft__heap_allocate(size_t size, size_t alignment);
 void weft__heap_release(void *memory);
