@@ -1,5 +1,6 @@
 // The default allocator.
 #include "ecs/base/os.h"
+#include "test/support/fixture.h"
 
 #include <criterion/criterion.h>
 #include <stdlib.h>
@@ -17,7 +18,7 @@ Test(heap, blocks_are_aligned_and_whole) {
 }
 
 // The sanitizers have heaps of their own.
-#if defined(__GLIBC__) && !HAS_ADDRESS_SANITIZER && !defined(__SANITIZE_THREAD__)
+#if defined(__GLIBC__) && !HAS_ADDRESS_SANITIZER && !UNDER_TSAN
 #include <malloc.h>
 
 Test(heap, a_size_that_padding_would_wrap_is_refused) {
